@@ -1,0 +1,84 @@
+# `make help` lists the commands. This file holds what they share; each file in mk/ adds one area.
+
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+include boards/boards.mk
+
+BOARD ?= m4
+FEATURES ?=
+ifeq ($($(BOARD).cc),)
+$(error BOARD is "$(BOARD)"; choose one of: $(BOARDS))
+endif
+
+CACHE := $(or $(BARETENSOR_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/baretensor)
+PYTHON_ENV := $(or $(BARETENSOR_PYTHON_ENV),$(CACHE)/python)
+PYTHON := $(PYTHON_ENV)/bin/python
+
+WARNINGS := -Wall -Wextra -Werror
+# Without contraction, a program's own float arithmetic is the same on every board too.
+PROGRAM_FLAGS := -O2 -g $(WARNINGS) -ffp-contract=off -ffunction-sections -fdata-sections -Iinclude
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+comma := ,
+space := $() $()
+
+# $(call archive,BOARD[,FEATURES]): the path of an archive. Each set of features has its own, so none is rebuilt.
+archive = build/$1/lib/$(or $(subst $(space),+,$(sort $(subst $(comma), ,$2))),default)/libbaretensor.a
+
+archive_board = $(firstword $(subst /, ,$*))
+archive_features = $(subst +,$(comma),$(filter-out default,$(notdir $*)))
+
+# Cargo decides what is out of date; the archive's time stamp changes only with its contents.
+build/%/libbaretensor.a: FORCE
+	@scripts/setup $(archive_board)
+	@[ -f $@ ] || echo "building $@"
+	@scripts/archive --output $@ --features '$(archive_features)' \
+	  --target '$($(archive_board).target)' --cpu '$($(archive_board).cpu)' \
+	  --cc '$(if $($(archive_board).tools),$($(archive_board).tools)gcc $($(archive_board).arch),$(CC))'
+
+# $(eval $(call program,BOARD,NAME,SOURCES[,FEATURES[,FLAGS]])) defines build/BOARD/NAME.elf, and
+# run-BOARD-NAME to run it. SOURCES are C or C++ files, and the headers that they depend on.
+define program
+build/$1/$2.elf: $3 $(call archive,$1,$4) $(wildcard include/*) boards/boards.mk
+	@mkdir -p $$(@D)
+	@$(if $(filter %.cpp,$3),$($1.cxx) -std=c++17 -fno-exceptions -fno-rtti,$($1.cc) -std=c11) $(PROGRAM_FLAGS) \
+	  $(filter %.c %.cpp %.S %.o %.a,$3) $(call archive,$1,$4) $5 $($1.ldflags) -o $$@
+.PHONY: run-$1-$2
+run-$1-$2: build/$1/$2.elf
+	@$$($1.run) $$<
+endef
+
+# A prerequisite such as setup-vulkan installs that component of scripts/setup.
+setup-%: FORCE
+	@scripts/setup $*
+
+# The phony targets that `make test` runs.
+CHECKS :=
+
+include $(sort $(wildcard mk/*.mk))
+
+.PHONY: FORCE help lib header test clean
+
+lib: $(call archive,$(BOARD),$(FEATURES)) ## Write build/BOARD/libbaretensor.a, with FEATURES (heap, portable, std)
+	@cp $< build/$(BOARD)/libbaretensor.a
+	@echo "wrote build/$(BOARD)/libbaretensor.a"
+
+header: ## Regenerate include/baretensor.h
+	@scripts/header
+
+test: ## Set up what is missing and run every check
+	@scripts/run-checks $(CHECKS)
+
+clean: ## Remove everything that was built
+	rm -rf build target
+
+help: ## List the commands
+	@sed -n 's/^\([a-z-]*\):.* ## /\1|/p' $(MAKEFILE_LIST) | sort | awk -F'|' '{ printf "make %-14s %s\n", $$1, $$2 }'
+	@echo
+	@echo "BOARD is one of: $(BOARDS) (default m4)."
+	@echo "Each part of \`make test\` also runs alone: $(CHECKS)" | fold -s -w 110

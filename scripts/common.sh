@@ -1,0 +1,34 @@
+# Shared by the project's shell scripts, which source it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${BARETENSOR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/baretensor}
+python_env=${BARETENSOR_PYTHON_ENV:-$cache/python}
+cbindgen_version=0.29.4
+
+have() { command -v "$1" >/dev/null; }
+
+fail() {
+  echo "$(basename "$0"): $*" >&2
+  exit 1
+}
+
+# Prints the calling script's opening comment, and exits.
+usage() {
+  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0" >&2
+  exit 2
+}
+
+# Sets `work` to a new folder that is removed on exit.
+make_work_folder() {
+  work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+}
+
+# Holds a lock on the file until `unlock` or exit, so that `make -j` is safe.
+lock() {
+  mkdir -p "$(dirname "$1")"
+  exec 8>"$1"
+  if have flock; then flock 8; fi
+}
+
+unlock() { exec 8>&-; }

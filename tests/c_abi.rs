@@ -1,0 +1,80 @@
+//! Compiles each C test against the static library, and runs it on the host.
+#![cfg(unix)]
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn output_of(command: &mut Command) -> String {
+    let output = command.current_dir(ROOT).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{command:?}: {}\n{printed}{errors}", output.status);
+    printed
+}
+
+/// Builds the library with debug assertions, from the dependencies that `cargo test` has just compiled.
+fn static_library() -> PathBuf {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--message-format=json-render-diagnostics", "--workspace", "--lib"]);
+    // Naming a test brings in the features of the dev-dependencies. Without them wgpu would be built again.
+    cargo.args(["--test", "c_abi", "--features", "baretensor/heap"]);
+    cargo.arg("--target-dir").arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join(".."));
+    if cfg!(feature = "std") {
+        cargo.args(["--features", "baretensor/std"]);
+    }
+    if !cfg!(debug_assertions) {
+        cargo.arg("--release");
+    }
+    let messages = output_of(&mut cargo);
+    let library = messages
+        .lines()
+        .filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok())
+        .find(|message| message["target"]["name"] == "baretensor_staticlib")
+        .expect("cargo reports the static library");
+    library["filenames"][0].as_str().expect("the library has a path").into()
+}
+
+fn c_files(folder: &str) -> Vec<PathBuf> {
+    let entries = Path::new(ROOT).join(folder).read_dir().into_iter().flatten();
+    let paths = entries.map(|entry| entry.expect("the folder is readable").path());
+    paths.filter(|path| path.extension() == Some(OsStr::new("c"))).collect()
+}
+
+#[test]
+fn c_programs_pass() {
+    let mut sources = c_files("tests/c");
+    assert!(!sources.is_empty(), "tests/c holds no programs");
+    if cfg!(feature = "std") {
+        sources.extend(c_files("tests/c/std"));
+    } else {
+        println!("skipped tests/c/std: it needs the feature std");
+    }
+
+    let library = static_library();
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let program = folder.path().join("test");
+    for source in sources {
+        let mut compiler = Command::new(std::env::var_os("CC").unwrap_or_else(|| "cc".into()));
+        compiler.args([
+            "-std=c11",
+            "-Wall",
+            "-Wextra",
+            "-Werror",
+            "-ffp-contract=off",
+            "-Iinclude",
+            "-Itests/c",
+        ]);
+        compiler.arg(&source).arg(&library).args(["-lm", "-lpthread", "-ldl", "-o"]).arg(&program);
+        if cfg!(target_os = "linux") {
+            compiler.arg("-Wl,--gc-sections");
+        } else if cfg!(all(target_os = "macos", feature = "std")) {
+            let frameworks = ["CoreGraphics", "Foundation", "Metal", "QuartzCore"];
+            compiler.args(frameworks.iter().flat_map(|name| ["-framework", name]));
+        }
+        output_of(&mut compiler);
+        print!("{}", output_of(&mut Command::new(&program)));
+    }
+}
