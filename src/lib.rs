@@ -2,4 +2,16 @@
 #![no_std]
 #![deny(unsafe_code, missing_docs, clippy::undocumented_unsafe_blocks)]
 
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+mod error;
+mod ffi;
 mod kernel;
+mod layout;
+pub mod ops;
+mod tensor;
+
+pub use error::{Error, Result};
+pub use layout::*;
+pub use tensor::*;

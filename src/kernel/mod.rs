@@ -1,6 +1,11 @@
-//! Loops over validated views.
+//! Loops over validated views. They use raw pointers throughout, since C may pass aliasing tensors.
 #![allow(unsafe_code)]
 
+pub(crate) mod copy;
 pub(crate) mod dense;
+pub(crate) mod general;
+pub(crate) mod map;
 pub(crate) mod math;
+pub(crate) mod spatial;
 pub(crate) mod matmul;
+pub(crate) mod walk;

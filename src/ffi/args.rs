@@ -1,0 +1,128 @@
+//! Every conversion from a C pointer. Each is sound under the contract in the parent module.
+
+use crate::error::status::{TENSOR_OK, tensor_status_t};
+use crate::error::{Error, Result, require};
+use crate::layout::text::Text;
+use crate::{MAX_RANK, tensor::RawTensor};
+use core::ffi::c_char;
+
+/// Runs a wrapper's body and gives its status.
+#[inline(always)]
+pub(crate) fn status(body: impl FnOnce() -> Result<()>) -> tensor_status_t {
+    to_status(body())
+}
+
+#[inline(never)]
+fn to_status(result: Result<()>) -> tensor_status_t {
+    result.map_or_else(Error::status, |()| TENSOR_OK)
+}
+
+#[inline(always)]
+pub(crate) fn check_pointer<T>(pointer: *const T) -> Result<()> {
+    require(!pointer.is_null(), Error::NullPointer)?;
+    require(pointer.is_aligned(), Error::Misaligned)
+}
+
+/// A required input. The library never holds a `&mut` that could overlap it.
+#[inline(always)]
+pub(crate) unsafe fn input<'a, T>(pointer: *const T) -> Result<&'a T> {
+    // SAFETY: not null, aligned, and valid by the contract.
+    check_pointer(pointer).map(|()| unsafe { &*pointer })
+}
+
+/// An input that may be null.
+#[inline(always)]
+pub(crate) unsafe fn optional<'a, T>(pointer: *const T) -> Result<Option<&'a T>> {
+    // SAFETY: by the contract.
+    if pointer.is_null() { Ok(None) } else { unsafe { input(pointer) }.map(Some) }
+}
+
+/// A validated tensor.
+#[inline(always)]
+pub(crate) unsafe fn tensor<'a>(pointer: *const RawTensor) -> Result<&'a RawTensor> {
+    // SAFETY: by the contract.
+    Ok(unsafe { input(pointer) }?.check()?.tensor)
+}
+
+/// `count` items; the pointer may be null if there are none.
+#[inline]
+pub(crate) unsafe fn list<'a, T>(pointer: *const T, count: usize) -> Result<&'a [T]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
+    check_pointer(pointer)?;
+    require(count <= isize::MAX as usize / size_of::<T>(), Error::Overflow)?;
+    // SAFETY: not null, aligned, and valid for `count` items by the contract.
+    Ok(unsafe { core::slice::from_raw_parts(pointer, count) })
+}
+
+/// One item an axis. The rank is checked before anything is read.
+#[inline]
+pub(crate) unsafe fn per_axis<'a, T>(pointer: *const T, rank: usize) -> Result<&'a [T]> {
+    require(rank <= MAX_RANK, Error::Rank)?;
+    // SAFETY: by the contract.
+    unsafe { list(pointer, rank) }
+}
+
+/// Checks `pointer`, runs `make`, and stores its value only on success. `make` may read the same memory.
+#[inline(always)]
+pub(crate) unsafe fn output<T>(pointer: *mut T, make: impl FnOnce() -> Result<T>) -> tensor_status_t {
+    status(|| {
+        check_pointer(pointer)?;
+        let value = make()?;
+        // SAFETY: not null, aligned, and writable by the contract; `make`'s borrows have ended.
+        unsafe { pointer.write(value) };
+        Ok(())
+    })
+}
+
+/// Reports a size through a pointer that may be null.
+#[inline]
+pub(crate) unsafe fn report(pointer: *mut usize, size: usize) -> Result<()> {
+    if !pointer.is_null() {
+        check_pointer(pointer)?;
+        // SAFETY: not null, aligned, and writable by the contract.
+        unsafe { pointer.write(size) };
+    }
+    Ok(())
+}
+
+/// Writes NUL-terminated text, all or nothing, and reports the bytes that it takes through `needed`.
+/// A null `buffer` with 0 `bytes` only asks.
+pub(crate) unsafe fn text(
+    buffer: *mut c_char,
+    bytes: usize,
+    needed: *mut usize,
+    write: &dyn Fn(&mut dyn Text),
+) -> Result<()> {
+    struct Cursor {
+        buffer: *mut u8,
+        bytes: usize,
+        used: usize,
+    }
+    impl Text for Cursor {
+        fn put(&mut self, text: &str) {
+            let end = self.used.saturating_add(text.len());
+            if end <= self.bytes {
+                // SAFETY: the bytes lie inside the caller's buffer, or there are none.
+                unsafe { self.buffer.wrapping_add(self.used).copy_from(text.as_ptr(), text.len()) };
+            }
+            self.used = end;
+        }
+    }
+    let pass = |bytes| {
+        let mut cursor = Cursor { buffer: buffer.cast(), bytes, used: 0 };
+        write(&mut cursor);
+        cursor.put("\0");
+        cursor.used
+    };
+    let size = pass(0);
+    // SAFETY: by the contract.
+    unsafe { report(needed, size) }?;
+    if buffer.is_null() {
+        return require(bytes == 0, Error::NullPointer);
+    }
+    require(size <= bytes, Error::BufferTooSmall)?;
+    pass(bytes);
+    Ok(())
+}

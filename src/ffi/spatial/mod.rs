@@ -1,0 +1,1 @@
+//! C calls for convolution, pooling and normalisation.

@@ -1,0 +1,129 @@
+//! Making tensors, and their elements.
+
+use crate::ffi::args::{self, output, status};
+use crate::error::status::tensor_status_t;
+use crate::layout::dtype::tensor_dtype_t;
+use crate::tensor::RawTensor;
+use crate::{DType, Descriptor, Flags, Result};
+use core::ffi::c_void;
+
+pub(super) unsafe fn layout(
+    dtype: tensor_dtype_t,
+    rank: usize,
+    shape: *const usize,
+    strides: *const isize,
+    flags: u32,
+) -> Result<Descriptor> {
+    // SAFETY: by the contract.
+    unsafe {
+        let shape = args::per_axis(shape, rank)?;
+        let strides = if strides.is_null() { None } else { Some(args::per_axis(strides, rank)?) };
+        Descriptor::with_layout(DType::from_code(dtype)?, shape, strides, Flags(flags))
+    }
+}
+
+/// The bytes that `tensor_create` or `tensor_wrap` needs for this layout.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_required_bytes(
+    dtype: tensor_dtype_t,
+    rank: usize,
+    shape: *const usize,
+    strides: *const isize,
+    flags: u32,
+    bytes: *mut usize,
+) -> tensor_status_t {
+    // SAFETY: by the contract.
+    unsafe { output(bytes, || Ok(layout(dtype, rank, shape, strides, flags)?.required_bytes())) }
+}
+
+/// Makes a zero-filled tensor in `buffer`, which must be aligned to the element size.
+/// `strides` count elements; NULL means dense. They must not be negative, and may overlap only by
+/// being 0, which makes the tensor read-only. `flags` takes `TENSOR_PINNED` and `TENSOR_COLUMN_MAJOR`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_create(
+    tensor: *mut RawTensor,
+    buffer: *mut c_void,
+    bytes: usize,
+    dtype: tensor_dtype_t,
+    rank: usize,
+    shape: *const usize,
+    strides: *const isize,
+    flags: u32,
+) -> tensor_status_t {
+    // SAFETY: by the contract.
+    unsafe {
+        output(tensor, || {
+            RawTensor::create(buffer.cast(), bytes, layout(dtype, rank, shape, strides, flags)?)
+        })
+    }
+}
+
+/// As `tensor_create`, but keeps the contents. With negative strides the lowest element is at the
+/// buffer's start. Overlapping strides make the tensor read-only.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_wrap(
+    tensor: *mut RawTensor,
+    buffer: *mut c_void,
+    bytes: usize,
+    dtype: tensor_dtype_t,
+    rank: usize,
+    shape: *const usize,
+    strides: *const isize,
+    flags: u32,
+) -> tensor_status_t {
+    // SAFETY: by the contract.
+    unsafe {
+        output(tensor, || RawTensor::wrap(buffer.cast(), bytes, layout(dtype, rank, shape, strides, flags)?))
+    }
+}
+
+/// As `tensor_wrap`, but read-only: for data in flash.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_wrap_const(
+    tensor: *mut RawTensor,
+    buffer: *const c_void,
+    bytes: usize,
+    dtype: tensor_dtype_t,
+    rank: usize,
+    shape: *const usize,
+    strides: *const isize,
+    flags: u32,
+) -> tensor_status_t {
+    // SAFETY: by the contract.
+    unsafe {
+        output(tensor, || {
+            RawTensor::wrap_const(buffer.cast(), bytes, layout(dtype, rank, shape, strides, flags)?)
+        })
+    }
+}
+
+/// Reads the element of an f32 tensor at `index`, which has one entry an axis.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_get_f32(
+    tensor: *const RawTensor,
+    index: *const usize,
+    value: *mut f32,
+) -> tensor_status_t {
+    // SAFETY: by the contract; the address is that of an f32 element (T2, T3).
+    unsafe {
+        output(value, || {
+            let tensor = args::tensor(tensor)?;
+            Ok(tensor.typed_element::<f32>(args::per_axis(index, tensor.desc.rank())?)?.read())
+        })
+    }
+}
+
+/// Writes the element of an f32 tensor at `index`, which has one entry an axis.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_set_f32(
+    tensor: *const RawTensor,
+    index: *const usize,
+    value: f32,
+) -> tensor_status_t {
+    // SAFETY: by the contract; the address is that of a writable f32 element (T2 to T4).
+    status(|| unsafe {
+        let tensor = args::input(tensor)?.check_output()?.tensor;
+        tensor.typed_element::<f32>(args::per_axis(index, tensor.desc.rank())?)?.write(value);
+        Ok(())
+    })
+}

@@ -1,0 +1,4 @@
+//! C calls on tensors, descriptors and memory.
+
+mod create;
+mod views;

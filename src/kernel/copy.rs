@@ -1,0 +1,84 @@
+//! Copies that keep every bit, for any dtype.
+
+use super::dense;
+use super::walk::{self, Row};
+use crate::tensor::RawTensor;
+
+/// Copies `source`, broadcast, into `out`.
+///
+/// # Safety
+/// Both are valid with one element size, `out` is writable, and they are apart or identical.
+pub(crate) unsafe fn copy(source: &RawTensor, out: &RawTensor) {
+    let shift = out.desc.size_shift();
+    if shift == 2
+        && source.desc.same_shape(&out.desc)
+        && let (Some(row_axis), Some(column_axis)) = (unit_axis(source), unit_axis(out))
+        && row_axis != column_axis
+    {
+        let (rows, columns) = (out.desc.shape[row_axis], out.desc.shape[column_axis]);
+        let (source_stride, out_stride) = (source.desc.strides[column_axis], out.desc.strides[row_axis]);
+        let plane = walk::skip_bit(out, row_axis) | walk::skip_bit(out, column_axis);
+        // SAFETY: each position starts a plane of both tensors, which differ in layout and so are apart.
+        return walk::positions(&[out, source], plane, &mut |data| unsafe {
+            dense::transpose(rows, columns, data[1].cast(), source_stride, data[0].cast(), out_stride);
+        });
+    }
+    // SAFETY: a row holds elements of the two tensors, of the size chosen here.
+    walk::rows(&[out, source], 0, &mut |row| unsafe {
+        match shift {
+            _ if row.steps[0] == 1 << shift && row.steps[1] == 1 << shift => {
+                if row.data[0] != row.data[1] {
+                    row.data[0].copy_from_nonoverlapping(row.data[1], row.count << shift);
+                }
+            }
+            0 => copy_row::<u8>(row),
+            1 => copy_row::<u16>(row),
+            2 => copy_row::<u32>(row),
+            _ => copy_row::<u64>(row),
+        }
+    });
+}
+
+fn unit_axis(tensor: &RawTensor) -> Option<usize> {
+    (0..tensor.desc.rank()).find(|&axis| tensor.desc.strides[axis] == 1 && tensor.desc.shape[axis] > 1)
+}
+
+#[inline(always)]
+unsafe fn copy_row<T>(row: &Row) {
+    let row = *row;
+    for index in 0..row.count {
+        // SAFETY: the caller vouches for the row.
+        unsafe { row.at::<T>(0, index).write(row.at::<T>(1, index).read()) };
+    }
+}
+
+/// Copies in logical row-major order between two shapes with as many elements.
+///
+/// # Safety
+/// As for `copy`; identical here means the same addresses in that order.
+pub(crate) unsafe fn copy_reshaped(source: &RawTensor, out: &RawTensor) {
+    // SAFETY: a reshaped view holds the same elements, and `offsets` gives only elements.
+    unsafe {
+        if let Ok(view) = out.desc.reshape_like(&source.desc) {
+            copy(source, &out.with(view));
+        } else if let Ok(view) = source.desc.reshape_like(&out.desc) {
+            copy(&source.with(view), out);
+        } else {
+            for (from, to) in source.desc.offsets().zip(out.desc.offsets()) {
+                out.element::<u8>(to).copy_from(source.element(from), 1 << out.desc.size_shift());
+            }
+        }
+    }
+}
+
+/// Sets every element of an f32 tensor.
+///
+/// # Safety
+/// `out` is a valid, writable f32 tensor.
+pub(crate) unsafe fn fill_f32(out: &RawTensor, value: f32) {
+    walk::rows(&[out], 0, &mut |row| {
+        let row = *row;
+        // SAFETY: a row holds elements of `out`.
+        (0..row.count).for_each(|index| unsafe { row.at::<f32>(0, index).write(value) });
+    });
+}

@@ -1,0 +1,308 @@
+//! The descriptor: where each element of a tensor lies.
+
+use super::dtype::{DType, size_shift, tensor_dtype_t};
+use crate::error::{Error, Result, require};
+
+/// The most axes that a tensor can have.
+pub const TENSOR_MAX_RANK: usize = 6;
+/// The most axes that a tensor can have.
+pub const MAX_RANK: usize = TENSOR_MAX_RANK;
+
+/// The address is fixed. The buffer starts on a 32-byte cache line and fills whole lines.
+pub const TENSOR_PINNED: u32 = 1;
+/// Dense strides run from the first axis, as in Fortran.
+pub const TENSOR_COLUMN_MAJOR: u32 = 2;
+/// Writes are refused. The library sets it for const data and for views whose elements may alias.
+pub const TENSOR_READ_ONLY: u32 = 4;
+
+/// Options for a new tensor; combine them with `|`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Flags(pub(crate) u32);
+
+impl Flags {
+    /// Row-major and not pinned.
+    pub const NONE: Self = Self(0);
+    /// The address is fixed. The buffer starts on a 32-byte cache line and fills whole lines.
+    pub const PINNED: Self = Self(TENSOR_PINNED);
+    /// Dense strides run from the first axis, as in Fortran.
+    pub const COLUMN_MAJOR: Self = Self(TENSOR_COLUMN_MAJOR);
+}
+
+impl core::ops::BitOr for Flags {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// Which end of the shape varies fastest in a dense layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Order {
+    /// The last axis, as in C.
+    RowMajor,
+    /// The first axis, as in Fortran.
+    ColumnMajor,
+}
+
+/// A tensor's layout, without its data. Element `[i, j]` is number
+/// `offset + i * strides[0] + j * strides[1]` in the buffer.
+//
+// Invariants, established by `measure` and kept by every view operation:
+//  D1. `dtype`, `order` and `flags` are known codes, and `rank` is at most `MAX_RANK`.
+//  D2. Each length, and the elements' total size in bytes, fits in an `isize`.
+//  D3. Every element's number is at least 0, and its end in bytes fits in an `isize`.
+// Nothing is promised about the strides of an empty layout, or of an axis of length 1.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(C)]
+pub struct Descriptor {
+    /// The number of axes.
+    pub(crate) rank: u8,
+    /// 0 for row-major, 1 for column-major: how the layout was made. The strides decide where elements lie.
+    pub(crate) order: u8,
+    /// `TENSOR_PINNED` and `TENSOR_READ_ONLY`.
+    pub(crate) flags: u16,
+    /// The element type.
+    pub(crate) dtype: tensor_dtype_t,
+    /// Elements from the buffer's start to element `[0, 0, ...]`.
+    pub(crate) offset: usize,
+    /// The length of each axis.
+    pub(crate) shape: [usize; TENSOR_MAX_RANK],
+    /// Elements from one index to the next, on each axis.
+    pub(crate) strides: [isize; TENSOR_MAX_RANK],
+}
+
+/// What `Descriptor::measure` learns about a valid layout.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    /// The number of elements.
+    pub len: usize,
+    /// Every element lies in bytes `start..end` of the buffer.
+    pub start: usize,
+    pub end: usize,
+    /// The elements are consecutive, in row-major order.
+    pub row_major: bool,
+}
+
+impl Descriptor {
+    /// A dense, row-major layout.
+    pub fn new(dtype: DType, shape: &[usize]) -> Result<Self> {
+        Self::with_layout(dtype, shape, None, Flags::NONE)
+    }
+
+    /// A layout with explicit strides or flags. With negative strides, the lowest element is number 0.
+    /// If elements may alias, the layout is read-only.
+    pub fn with_layout(
+        dtype: DType,
+        shape: &[usize],
+        strides: Option<&[isize]>,
+        flags: Flags,
+    ) -> Result<Self> {
+        require(shape.len() <= MAX_RANK, Error::Rank)?;
+        require(flags.0 & !(TENSOR_PINNED | TENSOR_COLUMN_MAJOR) == 0, Error::Flags)?;
+        let mut layout = Self::scalar(dtype);
+        layout.rank = shape.len() as u8;
+        layout.order = u8::from(flags.0 & TENSOR_COLUMN_MAJOR != 0);
+        layout.flags = (flags.0 & TENSOR_PINNED) as u16;
+        layout.shape.iter_mut().zip(shape).for_each(|(length, given)| *length = *given);
+        layout.fill_dense_strides();
+        if let Some(strides) = strides {
+            require(strides.len() == shape.len(), Error::Strides)?;
+            let empty = layout.is_empty();
+            for ((stride, &given), &length) in layout.strides.iter_mut().zip(strides).zip(shape) {
+                *stride = given;
+                if given < 0 && !empty {
+                    // If this wraps, `measure` finds the overflow.
+                    layout.offset =
+                        layout.offset.wrapping_add((length - 1).wrapping_mul(given.unsigned_abs()));
+                }
+            }
+        }
+        layout.measure()?;
+        layout.protect_aliases();
+        Ok(layout)
+    }
+
+    pub(crate) const fn scalar(dtype: DType) -> Self {
+        Self {
+            rank: 0,
+            order: 0,
+            flags: 0,
+            dtype: dtype.code(),
+            offset: 0,
+            shape: [0; MAX_RANK],
+            strides: [0; MAX_RANK],
+        }
+    }
+
+    pub(crate) fn fill_dense_strides(&mut self) {
+        let (rank, column_major) = (self.rank(), self.order != 0);
+        let mut stride = 1usize;
+        for step in 0..rank {
+            let axis = if column_major { step } else { rank - 1 - step };
+            self.strides[axis] = stride as isize;
+            // Only an empty or invalid layout overflows, and their strides are never used.
+            stride =
+                stride.checked_mul(self.shape[axis].max(1)).filter(|&next| next as isize > 0).unwrap_or(0);
+        }
+    }
+
+    /// The one validator: checks D1 to D3 on fields that may hold anything.
+    #[inline]
+    pub(crate) fn measure(&self) -> Result<Extent> {
+        require(usize::from(self.rank) <= MAX_RANK, Error::Rank)?;
+        DType::from_code(self.dtype)?;
+        require(
+            self.order <= 1 && u32::from(self.flags) & !(TENSOR_PINNED | TENSOR_READ_ONLY) == 0,
+            Error::Flags,
+        )?;
+        let shift = self.size_shift();
+        let limit = isize::MAX as usize >> shift;
+        let (mut len, mut below, mut above, mut row_major) = (1usize, 0usize, 0usize, true);
+        for (&length, &stride) in self.shape().iter().zip(self.strides()).rev() {
+            if length == 1 {
+                continue;
+            }
+            row_major &= stride == len as isize;
+            len = len.saturating_mul(length);
+            let reach = length.wrapping_sub(1).saturating_mul(stride.unsigned_abs());
+            let side = if stride < 0 { &mut below } else { &mut above };
+            *side = side.saturating_add(reach);
+        }
+        if len == 0 {
+            require(
+                self.offset <= limit && self.shape().iter().all(|&length| length as isize >= 0),
+                Error::Overflow,
+            )?;
+            return Ok(Extent {
+                len,
+                start: self.offset << shift,
+                end: self.offset << shift,
+                row_major: true,
+            });
+        }
+        let last = self.offset.saturating_add(above);
+        require(len <= limit && below < limit && last < limit, Error::Overflow)?;
+        let first = self.offset.checked_sub(below).ok_or(Error::Strides)?;
+        Ok(Extent { len, start: first << shift, end: (last + 1) << shift, row_major })
+    }
+
+    /// Whether two indices might reach one element. False if each stride steps over all the smaller ones.
+    pub(crate) fn may_alias(&self) -> bool {
+        let axes = || (0..self.rank()).filter(|&axis| self.shape[axis] > 1);
+        let step = |axis: usize| (self.strides[axis].unsigned_abs(), axis);
+        !self.is_empty()
+            && axes().any(|axis| {
+                let smaller = axes().filter(|&other| step(other) < step(axis));
+                smaller.map(|other| (self.shape[other] - 1) * step(other).0).sum::<usize>() >= step(axis).0
+            })
+    }
+
+    pub(crate) fn protect_aliases(&mut self) {
+        if self.may_alias() {
+            self.flags |= TENSOR_READ_ONLY as u16;
+        }
+    }
+
+    /// The element type.
+    #[inline]
+    pub fn dtype(&self) -> DType {
+        DType::from_code(self.dtype).unwrap_or(DType::Bool)
+    }
+
+    #[inline(always)]
+    pub(crate) fn size_shift(&self) -> u32 {
+        size_shift(self.dtype)
+    }
+
+    /// The number of axes.
+    #[inline(always)]
+    pub fn rank(&self) -> usize {
+        // The `min` changes nothing (D1), but lets the compiler drop bounds checks.
+        usize::from(self.rank).min(MAX_RANK)
+    }
+
+    /// The length of each axis.
+    #[inline(always)]
+    pub fn shape(&self) -> &[usize] {
+        &self.shape[..self.rank()]
+    }
+
+    /// Elements from one index to the next, on each axis.
+    #[inline(always)]
+    pub fn strides(&self) -> &[isize] {
+        &self.strides[..self.rank()]
+    }
+
+    /// Elements from the buffer's start to element `[0, 0, ...]`.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// The order that the layout was made in.
+    pub fn order(&self) -> Order {
+        if self.order == 0 { Order::RowMajor } else { Order::ColumnMajor }
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.shape().iter().fold(1, |len, &length| len.wrapping_mul(length))
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.shape().contains(&0)
+    }
+
+    /// Whether the memory is pinned.
+    pub fn is_pinned(&self) -> bool {
+        u32::from(self.flags) & TENSOR_PINNED != 0
+    }
+
+    /// Whether writes are refused.
+    pub fn is_read_only(&self) -> bool {
+        u32::from(self.flags) & TENSOR_READ_ONLY != 0
+    }
+
+    /// The bytes that a buffer needs for this layout; whole cache lines if it is pinned.
+    pub fn required_bytes(&self) -> usize {
+        let end = self.measure().map_or(0, |extent| extent.end);
+        if self.is_pinned() { end.next_multiple_of(CACHE_LINE) } else { end }
+    }
+
+    /// Resolves an axis; a negative one counts from the end.
+    #[inline]
+    pub(crate) fn axis(&self, axis: i32) -> Result<usize> {
+        let resolved = if axis < 0 { axis + self.rank() as i32 } else { axis } as usize;
+        require(resolved < self.rank(), Error::Axis)?;
+        Ok(resolved)
+    }
+
+    /// The number of the element at `index` in the buffer.
+    pub(crate) fn locate(&self, index: &[usize]) -> Result<usize> {
+        require(index.len() == self.rank(), Error::Index)?;
+        let mut element = self.offset;
+        for ((&at, &length), &stride) in index.iter().zip(&self.shape).zip(&self.strides) {
+            require(at < length, Error::Index)?;
+            element = element.wrapping_add(at.wrapping_mul(stride as usize));
+        }
+        Ok(element)
+    }
+
+    /// Compares without `memcmp`, which is slow on a few words.
+    #[inline]
+    pub(crate) fn same_shape(&self, other: &Self) -> bool {
+        self.rank == other.rank && self.shape().iter().zip(&other.shape).all(|(a, b)| a == b)
+    }
+
+    /// Whether the strides agree wherever they matter, given the same shape.
+    pub(crate) fn same_strides(&self, other: &Self) -> bool {
+        (0..self.rank()).all(|axis| self.shape[axis] <= 1 || self.strides[axis] == other.strides[axis])
+    }
+}
+
+/// The alignment and granule of pinned memory.
+pub(crate) const CACHE_LINE: usize = 32;

@@ -1,0 +1,12 @@
+//! Dtypes, descriptors and stride arithmetic. Nothing here touches data.
+
+pub(crate) mod descriptor;
+pub(crate) mod dtype;
+mod offsets;
+mod reshape;
+pub(crate) mod text;
+mod views;
+
+pub use descriptor::{Descriptor, Flags, MAX_RANK, Order};
+pub use dtype::DType;
+pub(crate) use views::broadcast_shape;

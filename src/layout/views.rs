@@ -1,0 +1,144 @@
+//! Views that move, cut or repeat axes. A negative axis counts from the end.
+
+use super::{Descriptor, MAX_RANK};
+use crate::error::{Error, Result, require};
+
+impl Descriptor {
+    /// Swaps two axes.
+    pub fn transpose(&self, axis0: i32, axis1: i32) -> Result<Self> {
+        let (axis0, axis1) = (self.axis(axis0)?, self.axis(axis1)?);
+        let mut view = *self;
+        view.shape.swap(axis0, axis1);
+        view.strides.swap(axis0, axis1);
+        Ok(view)
+    }
+
+    /// Axis `i` of the result is axis `axes[i]` of `self`.
+    pub fn permute(&self, axes: &[i32]) -> Result<Self> {
+        require(axes.len() == self.rank(), Error::Axis)?;
+        self.axis_mask(axes)?;
+        let mut view = *self;
+        for ((length, stride), &axis) in view.shape.iter_mut().zip(&mut view.strides).zip(axes) {
+            let axis = self.axis(axis)?;
+            (*length, *stride) = (self.shape[axis], self.strides[axis]);
+        }
+        Ok(view)
+    }
+
+    /// Reverses an axis.
+    pub fn flip(&self, axis: i32) -> Result<Self> {
+        self.slice(axis, isize::MAX, isize::MIN, -1)
+    }
+
+    /// Python's `start:stop:step` on one axis, clamping included. `isize::MIN` and `isize::MAX` are
+    /// the open ends.
+    pub fn slice(&self, axis: i32, start: isize, stop: isize, step: isize) -> Result<Self> {
+        let axis = self.axis(axis)?;
+        require(step != 0, Error::Argument)?;
+        let length = self.shape[axis] as isize;
+        let (lowest, highest) = if step > 0 { (0, length) } else { (-1, length - 1) };
+        let resolve =
+            |index: isize| if index < 0 { (index + length).max(lowest) } else { index.min(highest) };
+        let (start, stop) = (resolve(start), resolve(stop));
+        let distance = if step > 0 { stop - start } else { start - stop };
+        let mut view = *self;
+        view.shape[axis] = (distance.max(0) as usize).div_ceil(step.unsigned_abs());
+        view.strides[axis] = self.strides[axis].checked_mul(step).unwrap_or(0);
+        if !view.is_empty() {
+            view.offset = self.offset.wrapping_add_signed(start.wrapping_mul(self.strides[axis]));
+        }
+        Ok(view)
+    }
+
+    /// Takes one index of an axis, and drops the axis. A negative index counts from the end.
+    pub fn select(&self, axis: i32, index: isize) -> Result<Self> {
+        let resolved = self.axis(axis)?;
+        let length = self.shape[resolved] as isize;
+        require((-length..length).contains(&index), Error::Index)?;
+        Ok(self.slice(axis, index, isize::MAX, isize::MAX)?.without_axes(1 << resolved))
+    }
+
+    /// Repeats axes of length 1, and adds leading ones, by NumPy's rules. A repeating view is read-only.
+    pub fn broadcast(&self, shape: &[usize]) -> Result<Self> {
+        require(shape.len() <= MAX_RANK, Error::Rank)?;
+        let added = shape.len().checked_sub(self.rank()).ok_or(Error::ShapeMismatch)?;
+        let mut view = Self { rank: shape.len() as u8, strides: [0; MAX_RANK], ..*self };
+        view.shape.iter_mut().zip(shape).for_each(|(length, given)| *length = *given);
+        let kept = view.shape.iter().zip(&mut view.strides).skip(added);
+        for ((&length, stride), (&old_length, &old_stride)) in
+            kept.zip(self.shape().iter().zip(self.strides()))
+        {
+            require(old_length == length || old_length == 1, Error::ShapeMismatch)?;
+            *stride = if old_length == length { old_stride } else { 0 };
+        }
+        view.measure()?;
+        view.protect_aliases();
+        Ok(view)
+    }
+
+    /// Windows of `size` elements, `step` apart, as PyTorch's `unfold`: `axis` counts the windows and
+    /// a new last axis runs along each. Overlapping windows are read-only.
+    pub fn windows(&self, axis: i32, size: usize, step: usize) -> Result<Self> {
+        let axis = self.axis(axis)?;
+        require(step > 0, Error::Argument)?;
+        let spare = self.shape[axis].checked_sub(size).ok_or(Error::ShapeMismatch)?;
+        let mut view = self.with_axis(self.rank(), size, self.strides[axis])?;
+        view.shape[axis] = spare / step + 1;
+        view.strides[axis] = self.strides[axis].wrapping_mul(step as isize);
+        view.measure()?;
+        view.protect_aliases();
+        Ok(view)
+    }
+
+    /// Bit `i` is set if `axes` names axis `i`. Naming one twice is an error.
+    pub(crate) fn axis_mask(&self, axes: &[i32]) -> Result<u8> {
+        axes.iter().try_fold(0, |mask, &axis| {
+            let bit = 1 << self.axis(axis)?;
+            require(mask & bit == 0, Error::Axis).map(|()| mask | bit)
+        })
+    }
+
+    /// Inserts an axis before position `at`. The caller keeps the invariants.
+    pub(crate) fn with_axis(&self, at: usize, length: usize, stride: isize) -> Result<Self> {
+        require(self.rank() < MAX_RANK, Error::Rank)?;
+        require(at <= self.rank(), Error::Axis)?;
+        let mut view = Self { rank: self.rank + 1, ..*self };
+        for axis in at..self.rank() {
+            (view.shape[axis + 1], view.strides[axis + 1]) = (self.shape[axis], self.strides[axis]);
+        }
+        (view.shape[at], view.strides[at]) = (length, stride);
+        Ok(view)
+    }
+
+    /// Drops the axes in `mask`, keeping index 0 of each. The caller keeps the invariants.
+    pub(crate) fn without_axes(&self, mask: u8) -> Self {
+        let mut view = Self { rank: 0, ..*self };
+        let kept = (0..self.rank()).filter(|axis| mask >> axis & 1 == 0);
+        for ((length, stride), axis) in view.shape.iter_mut().zip(&mut view.strides).zip(kept) {
+            (*length, *stride) = (self.shape[axis], self.strides[axis]);
+            view.rank += 1;
+        }
+        view
+    }
+}
+
+/// The shape that all of `layouts` broadcast to, on a copy of the first whose strides mean nothing.
+pub(crate) fn broadcast_shape(first: &Descriptor, others: &[&Descriptor]) -> Result<Descriptor> {
+    let mut result = *first;
+    for other in others {
+        let (short, mut long) = if other.rank > result.rank {
+            (result, Descriptor { dtype: first.dtype, ..**other })
+        } else {
+            (**other, result)
+        };
+        let rank = long.rank();
+        for (length, &given) in long.shape[..rank].iter_mut().rev().zip(short.shape().iter().rev()) {
+            require(*length == given || *length == 1 || given == 1, Error::ShapeMismatch)?;
+            if given != 1 {
+                *length = given;
+            }
+        }
+        result = long;
+    }
+    Ok(result)
+}
