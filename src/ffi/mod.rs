@@ -5,7 +5,7 @@
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
 
 pub(crate) mod args;
-mod status;
 mod spatial;
+mod status;
 mod tensors;
 mod version;

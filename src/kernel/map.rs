@@ -25,7 +25,8 @@ pub(crate) unsafe fn binary<A, B, Out>(row: &Row, formula: impl Fn(A, B) -> Out)
 pub(crate) unsafe fn ternary<A, B, C, Out>(row: &Row, formula: impl Fn(A, B, C) -> Out) {
     // SAFETY: the caller vouches for the row.
     each(row, &[size_of::<Out>(), size_of::<A>(), size_of::<B>(), size_of::<C>()], |row, index| unsafe {
-        let (a, b, c) = (row.at::<A>(1, index).read(), row.at::<B>(2, index).read(), row.at::<C>(3, index).read());
+        let (a, b, c) =
+            (row.at::<A>(1, index).read(), row.at::<B>(2, index).read(), row.at::<C>(3, index).read());
         row.at::<Out>(0, index).write(formula(a, b, c));
     });
 }
@@ -35,7 +36,8 @@ pub(crate) unsafe fn ternary<A, B, C, Out>(row: &Row, formula: impl Fn(A, B, C) 
 #[inline(always)]
 fn each(row: &Row, sizes: &[usize], element: impl Fn(&Row, usize)) {
     let mut row = *row;
-    if cfg!(not(target_os = "none")) && sizes.iter().zip(row.steps).all(|(&size, step)| step == size as isize) {
+    if cfg!(not(target_os = "none")) && sizes.iter().zip(row.steps).all(|(&size, step)| step == size as isize)
+    {
         row.steps.iter_mut().zip(sizes).for_each(|(step, &size)| *step = size as isize);
         return (0..row.count).for_each(|index| element(&row, index));
     }

@@ -6,6 +6,6 @@ pub(crate) mod dense;
 pub(crate) mod general;
 pub(crate) mod map;
 pub(crate) mod math;
-pub(crate) mod spatial;
 pub(crate) mod matmul;
+pub(crate) mod spatial;
 pub(crate) mod walk;

@@ -1,7 +1,7 @@
 //! Making tensors, and their elements.
 
-use crate::ffi::args::{self, output, status};
 use crate::error::status::tensor_status_t;
+use crate::ffi::args::{self, output, status};
 use crate::layout::dtype::tensor_dtype_t;
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor, Flags, Result};

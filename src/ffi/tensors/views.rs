@@ -1,7 +1,7 @@
 //! Views. A negative axis counts from the end, and `view` may be `tensor` itself.
 
-use crate::ffi::args;
 use crate::error::status::tensor_status_t;
+use crate::ffi::args;
 use crate::tensor::RawTensor;
 use crate::{Descriptor, Result};
 
