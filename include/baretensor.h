@@ -314,6 +314,23 @@ typedef struct tensor_t {
 /** A sentence that explains `status`. The text is static, and never null. */
 const char *tensor_status_message(tensor_status_t status);
 
+/** `out = a + b`, broadcasting. All three have one dtype: f32, f64, or an integer, which wraps. */
+tensor_status_t tensor_add(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** As `tensor_add`, but links only the f32 kernel. */
+tensor_status_t tensor_add_f32(const tensor_t *a,
+                               const tensor_t *b,
+                               const tensor_t *out);
+
+/** Copies `source`, broadcast to the shape of `out`, bit for bit. The dtypes must match. */
+tensor_status_t tensor_copy(const tensor_t *source, const tensor_t *out);
+
+/**
+ * The gradient of a reshape: lays `gradient` out, in row-major order, in the forward input's shape, which
+ * `out` has, with any strides. There is no arithmetic.
+ */
+tensor_status_t tensor_reshape_gradient(const tensor_t *gradient, const tensor_t *out);
+
 /** The bytes that `tensor_create` or `tensor_wrap` needs for this layout. */
 tensor_status_t tensor_required_bytes(tensor_dtype_t dtype,
                                       size_t rank,

@@ -1,6 +1,7 @@
 //! Views over borrowed bytes.
 
 mod aligned;
+pub(crate) mod dense;
 mod element;
 mod overlap;
 #[allow(unsafe_code)]

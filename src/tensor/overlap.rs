@@ -19,6 +19,13 @@ impl Checked<'_> {
         )
     }
 
+    /// Whether both visit the same addresses in row-major order, whatever their shapes.
+    pub fn is_same_sequence(&self, other: &Self) -> bool {
+        let (layout, other_layout) = (&self.tensor.desc, &other.tensor.desc);
+        (self.start, self.end, self.len) == (other.start, other.end, other.len)
+            && layout.reshape_like(other_layout).is_ok_and(|view| view.same_strides(other_layout))
+    }
+
     #[inline(always)]
     fn ranges_apart(&self, other: &Self) -> bool {
         self.end <= other.start || other.end <= self.start || self.len == 0 || other.len == 0

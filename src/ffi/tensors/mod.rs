@@ -1,4 +1,6 @@
 //! C calls on tensors, descriptors and memory.
 
+mod arithmetic;
+mod copy;
 mod create;
 mod views;
