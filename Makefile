@@ -6,6 +6,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .SECONDARY:
+# Cargo would warn that it cannot reach make's job server.
+unexport MAKEFLAGS
 
 include boards/boards.mk
 
@@ -24,6 +26,8 @@ WARNINGS := -Wall -Wextra -Werror
 PROGRAM_FLAGS := -O2 -g $(WARNINGS) -ffp-contract=off -ffunction-sections -fdata-sections -Iinclude
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+
 comma := ,
 space := $() $()
 
@@ -37,9 +41,8 @@ archive_features = $(subst +,$(comma),$(filter-out default,$(notdir $*)))
 build/%/libbaretensor.a: FORCE
 	@scripts/setup $(archive_board)
 	@[ -f $@ ] || echo "building $@"
-	@scripts/archive --output $@ --features '$(archive_features)' \
-	  --target '$($(archive_board).target)' --cpu '$($(archive_board).cpu)' \
-	  --cc '$(if $($(archive_board).tools),$($(archive_board).tools)gcc $($(archive_board).arch),$(CC))'
+	@scripts/archive --output=$@ --features='$(archive_features)' \
+	  $(foreach option,target cpu tools,--$(option)='$($(archive_board).$(option))')
 
 # $(eval $(call program,BOARD,NAME,SOURCES[,FEATURES[,FLAGS]])) defines build/BOARD/NAME.elf, and
 # run-BOARD-NAME to run it. SOURCES are C or C++ files, and the headers that they depend on.
@@ -59,12 +62,14 @@ setup-%: FORCE
 
 # The phony targets that `make test` runs.
 CHECKS :=
+# Checks share one archive a board, since each takes a whole-program optimisation to build.
+CHECK_FEATURES := heap
 
 include $(sort $(wildcard mk/*.mk))
 
 .PHONY: FORCE help lib header test clean
 
-lib: $(call archive,$(BOARD),$(FEATURES)) ## Write build/BOARD/libbaretensor.a, with FEATURES (heap, portable, std)
+lib: $(call archive,$(BOARD),$(FEATURES)) ## Write build/BOARD/libbaretensor.a [FEATURES=heap,portable,std]
 	@cp $< build/$(BOARD)/libbaretensor.a
 	@echo "wrote build/$(BOARD)/libbaretensor.a"
 

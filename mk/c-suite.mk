@@ -1,8 +1,6 @@
 # Each tests/c/*.c is a program that runs on every board, and on the host under ASan and UBSan.
 
 C_TESTS := $(basename $(notdir $(wildcard tests/c/*.c)))
-# Checks share one archive a board, since each takes a whole-program optimisation to build.
-CHECK_FEATURES := heap
 
 $(foreach board,$(BOARDS) aarch64,$(foreach name,$(C_TESTS),$(eval $(call program,$(board),test-$(name), \
   tests/c/$(name).c $(wildcard tests/c/*.h tests/fixtures/*.h),$(CHECK_FEATURES), \

@@ -5,6 +5,9 @@ cache=${BARETENSOR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/baretensor}
 python_env=${BARETENSOR_PYTHON_ENV:-$cache/python}
 cbindgen_version=0.29.4
 
+# Cargo would warn that it cannot reach the job server of a calling make.
+unset MAKEFLAGS MFLAGS
+
 have() { command -v "$1" >/dev/null; }
 
 fail() {
@@ -32,3 +35,25 @@ lock() {
 }
 
 unlock() { exec 8>&-; }
+
+# run_all TITLE [--silent] FUNCTION...: runs each as a test, and shows the output of those that fail.
+# With --silent, printing anything is a failure too.
+run_all() {
+  local title=$1 must_be_silent='' failed=0 name status
+  shift
+  [[ $1 != --silent ]] || { must_be_silent=yes && shift; }
+  for name in "$@"; do
+    # A subshell that is tested by `if` or `||` would ignore errexit.
+    set +e
+    (set -e; "$name") >"$work/output" 2>&1
+    status=$?
+    set -e
+    if ((status != 0)) || [[ $must_be_silent && -s $work/output ]]; then
+      echo "FAILED: $title: ${name//_/ }"
+      tail -n 40 "$work/output" | sed 's/^/    /'
+      failed=$((failed + 1))
+    fi
+  done
+  echo "$title: $(($# - failed)) passed, $failed failed"
+  ((failed == 0))
+}

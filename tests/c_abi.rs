@@ -4,6 +4,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -43,6 +44,42 @@ fn c_files(folder: &str) -> Vec<PathBuf> {
     paths.filter(|path| path.extension() == Some(OsStr::new("c"))).collect()
 }
 
+/// Compiles and runs one program, and returns what it printed.
+fn run_c(source: &Path) -> String {
+    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(static_library);
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let program = folder.path().join("test");
+    let mut compiler = Command::new(std::env::var_os("CC").unwrap_or_else(|| "cc".into()));
+    compiler.args(["-std=c11", "-Wall", "-Wextra", "-Werror", "-ffp-contract=off", "-Iinclude", "-Itests/c"]);
+    compiler.arg(source).arg(&*LIBRARY).args(["-lm", "-lpthread", "-ldl", "-o"]).arg(&program);
+    if cfg!(target_os = "linux") {
+        compiler.arg("-Wl,--gc-sections");
+    } else if cfg!(all(target_os = "macos", feature = "std")) {
+        let frameworks = ["CoreGraphics", "Foundation", "Metal", "QuartzCore"];
+        compiler.args(frameworks.iter().flat_map(|name| ["-framework", name]));
+    }
+    output_of(&mut compiler);
+    output_of(&mut Command::new(&program))
+}
+
+#[test]
+#[cfg_attr(not(feature = "std"), ignore = "the header also declares the calls of the feature std")]
+fn the_library_defines_every_call_in_the_header() {
+    let header = include_str!("../include/baretensor.h");
+    let is_prototype = |line: &&str| line.starts_with(char::is_lowercase) && !line.starts_with("extern ");
+    let heads = header.lines().filter(is_prototype).filter(|line| !line.starts_with("typedef "));
+    let names = heads.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next());
+    let uses: String = names.map(|name| format!("    call = (void (*)(void)){name};\n")).collect();
+    assert!(uses.contains("tensor_create;"));
+
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let source = folder.path().join("every_call.c");
+    let program =
+        format!("#include <baretensor.h>\nvoid (*volatile call)(void);\nint main(void) {{\n{uses}}}\n");
+    std::fs::write(&source, program).expect("the folder is writable");
+    run_c(&source);
+}
+
 #[test]
 fn c_programs_pass() {
     let mut sources = c_files("tests/c");
@@ -52,29 +89,7 @@ fn c_programs_pass() {
     } else {
         println!("skipped tests/c/std: it needs the feature std");
     }
-
-    let library = static_library();
-    let folder = tempfile::tempdir().expect("a temporary folder");
-    let program = folder.path().join("test");
     for source in sources {
-        let mut compiler = Command::new(std::env::var_os("CC").unwrap_or_else(|| "cc".into()));
-        compiler.args([
-            "-std=c11",
-            "-Wall",
-            "-Wextra",
-            "-Werror",
-            "-ffp-contract=off",
-            "-Iinclude",
-            "-Itests/c",
-        ]);
-        compiler.arg(&source).arg(&library).args(["-lm", "-lpthread", "-ldl", "-o"]).arg(&program);
-        if cfg!(target_os = "linux") {
-            compiler.arg("-Wl,--gc-sections");
-        } else if cfg!(all(target_os = "macos", feature = "std")) {
-            let frameworks = ["CoreGraphics", "Foundation", "Metal", "QuartzCore"];
-            compiler.args(frameworks.iter().flat_map(|name| ["-framework", name]));
-        }
-        output_of(&mut compiler);
-        print!("{}", output_of(&mut Command::new(&program)));
+        print!("{}", run_c(&source));
     }
 }

@@ -11,7 +11,12 @@ from declarations import IDENTIFIER, POINTER_BITS, Declaration, Model, parse, va
 ROOT = Path(__file__).resolve().parents[2]
 HEADER = ROOT / "include/baretensor.h"
 FRAME = Path(__file__).with_name("frame.h.in")
+LINE_LENGTH = 110
 RUST_SOURCES = ("src/lib.rs", "staticlib/src/hooks.rs")
+
+
+def has_prefix(name: str) -> bool:
+    return name.startswith(("tensor_", "TENSOR_"))
 
 
 def run_cbindgen(cbindgen: str, source: str) -> list[Declaration]:
@@ -26,7 +31,7 @@ def run_cbindgen(cbindgen: str, source: str) -> list[Declaration]:
 
 
 def public_items(declarations: list[Declaration]) -> list[Declaration]:
-    """Drops the crate's other constants, which cbindgen also writes, and resolves references to them."""
+    """Drops the crate's other constants and their types, which cbindgen also writes, and resolves references."""
     constants = [item for item in declarations if item.kind == "constant"]
     private = {item.name: value_of(item) for item in constants if not item.name.startswith("TENSOR_")}
     aliases = {value_of(item): item.name for item in constants if item.name.startswith("TENSOR_")}
@@ -44,10 +49,29 @@ def public_items(declarations: list[Declaration]) -> list[Declaration]:
         pieces[0::2] = [resolve(code, item.kind != "constant") for code in pieces[0::2]]
         pieces[0::2] = [re.sub(r"(?<!typedef )\bstruct (?=tensor_)", "", code) for code in pieces[0::2]]
         pieces[1::2] = [plain_comment(comment) for comment in pieces[1::2]]
-        return "".join(pieces)
+        return rewrapped("".join(pieces)) if item.kind == "function" else "".join(pieces)
 
-    kept = [item for item in declarations if item.name not in private and item.kind != "other"]
-    return parse("\n\n".join(for_c(item) for item in kept))
+    # A function with another name is kept, to be reported: it would be exported all the same.
+    kept = [item for item in declarations if has_prefix(item.name) or item.kind == "function"]
+    public = parse("\n\n".join(for_c(item) for item in kept))
+    hidden_types = {item.name for item in declarations if item.kind in ("struct", "typedef") and item not in kept}
+    for item in public:
+        for name in hidden_types.intersection(IDENTIFIER.findall(item.code)):
+            raise SystemExit(f"header: {item.name} uses {name}, which needs a tensor_ name")
+    return public
+
+
+def rewrapped(function: str) -> str:
+    """Fills a prototype's lines, where cbindgen gives each parameter its own."""
+    comment, end, prototype = function.rpartition("*/\n")
+    first, *parameters = re.split(r"(?<=,)\s+", prototype)
+    lines = [first]
+    for parameter in parameters:
+        if len(lines[-1]) + len(parameter) < LINE_LENGTH:
+            lines[-1] += f" {parameter}"
+        else:
+            lines.append(" " * (first.index("(") + 1) + parameter)
+    return comment + end + "\n".join(lines)
 
 
 def plain_comment(comment: str) -> str:
@@ -71,7 +95,7 @@ def layout_assertions(declarations: list[Declaration]) -> str:
 def faults(declarations: list[Declaration]) -> list[str]:
     found = []
     for item in declarations:
-        if not item.name.startswith(("tensor_", "TENSOR_")):
+        if not has_prefix(item.name):
             found.append(f"{item.name} reaches the header without the prefix tensor_")
         if item.kind in ("function", "hook") and not item.text.startswith("/**"):
             found.append(f"{item.name} has no documentation")

@@ -1,0 +1,86 @@
+# Use with add_subdirectory or FetchContent, and link baretensor::baretensor. See docs/firmware.md.
+cmake_minimum_required(VERSION 3.18)
+
+file(STRINGS Cargo.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(baretensor VERSION ${version} LANGUAGES C)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+set(BARETENSOR_FEATURES "" CACHE STRING "Cargo features: any of heap, portable and std")
+set(BARETENSOR_CPU_FLAGS "" CACHE STRING "The firmware's CPU flags, if they are set on its targets only")
+set(BARETENSOR_RUST_TARGET "" CACHE STRING "The Rust target, in place of the one that the compiler flags imply")
+option(BARETENSOR_INSTALL "Add baretensor's install rules" ${top_level})
+
+include(cmake/baretensorTarget.cmake)
+if(BARETENSOR_RUST_TARGET)
+  set(RUST_TARGET "${BARETENSOR_RUST_TARGET}")
+  set(RUST_CPU "")
+else()
+  baretensor_rust_target(RUST_TARGET RUST_CPU)
+endif()
+
+string(REGEX MATCHALL "[^ ,;]+" features "${BARETENSOR_FEATURES}")
+foreach(feature IN LISTS features)
+  if(NOT feature MATCHES "^(heap|portable|std)$")
+    message(FATAL_ERROR "baretensor: BARETENSOR_FEATURES names \"${feature}\"; choose from heap, portable and std.")
+  elseif(feature STREQUAL "std" AND RUST_TARGET MATCHES "-none")
+    message(FATAL_ERROR "baretensor: the feature std needs an operating system, and ${RUST_TARGET} has none.")
+  endif()
+endforeach()
+list(JOIN features "," features)
+message(STATUS "baretensor: target \"${RUST_TARGET}\", CPU \"${RUST_CPU}\", features \"${features}\"")
+
+# GNU binutils seal the archive: a cross GCC's own, or else the usual ones for the architecture.
+set(rust_target_option "")
+set(tools "")
+set(components host)
+if(NOT RUST_TARGET STREQUAL "host")
+  set(rust_target_option "${RUST_TARGET}")
+  set(components "target:${RUST_TARGET}")
+  if(CMAKE_C_COMPILER MATCHES "^(.*-)gcc[-.0-9]*(\\.exe)?$")
+    set(tools "${CMAKE_MATCH_1}")
+  elseif(RUST_TARGET MATCHES "^thumb")
+    set(tools arm-none-eabi-)
+  elseif(RUST_TARGET MATCHES "^riscv")
+    set(tools riscv64-unknown-elf-)
+  elseif(RUST_TARGET MATCHES "^([^-]+)-unknown-linux-gnu$")
+    set(tools "${CMAKE_MATCH_1}-linux-gnu-")
+  endif()
+endif()
+
+execute_process(COMMAND bash "${PROJECT_SOURCE_DIR}/scripts/setup" ${components} RESULT_VARIABLE failed)
+if(failed)
+  message(FATAL_ERROR "baretensor: building from source needs bash, and Rust for ${RUST_TARGET}; see above. "
+                      "A prebuilt archive from `make dist` needs neither.")
+endif()
+
+set(archive "${PROJECT_BINARY_DIR}/libbaretensor.a")
+set(cargo_folder "${PROJECT_BINARY_DIR}/cargo")
+if(DEFINED ENV{CARGO_TARGET_DIR})
+  set(cargo_folder "$ENV{CARGO_TARGET_DIR}")
+endif()
+# Cargo decides what is out of date, so this always runs; the archive's time stamp changes only with its contents.
+add_custom_target(baretensor_archive ALL
+  COMMAND "${CMAKE_COMMAND}" -E env "CARGO_TARGET_DIR=${cargo_folder}"
+          bash "${PROJECT_SOURCE_DIR}/scripts/archive" "--output=${archive}" "--target=${rust_target_option}"
+          "--cpu=${RUST_CPU}" "--features=${features}" "--tools=${tools}"
+  BYPRODUCTS "${archive}"
+  COMMENT "Building libbaretensor.a"
+  VERBATIM)
+
+baretensor_import("${archive}" "${PROJECT_SOURCE_DIR}/include" "${RUST_TARGET}" GLOBAL)
+add_dependencies(baretensor::baretensor baretensor_archive)
+
+if(BARETENSOR_INSTALL)
+  set(VERSION "${PROJECT_VERSION}")
+  baretensor_link_flags(flags "${RUST_TARGET}")
+  list(JOIN flags " " LINK_FLAGS)
+  foreach(name baretensorConfig.cmake baretensorConfigVersion.cmake baretensor.pc)
+    configure_file(cmake/${name}.in ${name} @ONLY)
+  endforeach()
+  install(FILES "${archive}" DESTINATION lib)
+  install(DIRECTORY include/ DESTINATION include)
+  install(FILES "${PROJECT_BINARY_DIR}/baretensor.pc" DESTINATION lib/pkgconfig)
+  install(FILES cmake/baretensorTarget.cmake "${PROJECT_BINARY_DIR}/baretensorConfig.cmake"
+                "${PROJECT_BINARY_DIR}/baretensorConfigVersion.cmake" DESTINATION lib/cmake/baretensor)
+endif()

@@ -1,0 +1,48 @@
+# Formatting, lints, every feature set, the API documentation, and the Rust tests.
+
+# $(call sources,PATTERN): the project's own files with such a name.
+sources = $(patsubst ./%,%,$(shell find . \( -name target -o -name build -o -name '.?*' \) -prune -o -name '$1' -print))
+# Packages outside the workspace: benchmarks, examples, fuzz targets and consumers.
+SIDE_PACKAGES = $(filter-out ./ staticlib/,$(dir $(call sources,Cargo.toml)))
+CLIPPY := cargo clippy --quiet
+DENY := -- -D warnings
+
+.PHONY: check-format check-clippy check-python check-docs check-rust
+CHECKS += check-format check-clippy check-python check-docs check-rust
+
+check-format: setup-rust-lints
+	@rustfmt --check --edition 2024 $(call sources,*.rs)
+
+# $(call clippy_board,BOARD,FEATURES): the library as that board's archive is compiled.
+define clippy_board
+	RUSTFLAGS='$(if $($1.cpu),-Ctarget-cpu=$($1.cpu))' $(CLIPPY) --workspace --target $($1.target) --features '$2' $(DENY)
+
+endef
+
+# A package that names a bare-metal target in its own .cargo/config.toml has no test harness to check.
+define clippy_side_package
+	cd $1 && $(CLIPPY) --target-dir $(CURDIR)/target $(if $(wildcard $1.cargo/config.toml),,--all-targets) $(DENY)
+
+endef
+
+check-clippy: setup-rust-lints $(FIRMWARE_BOARDS:%=setup-%)
+	$(CLIPPY) --workspace --all-targets $(DENY)
+	$(CLIPPY) --workspace --all-targets --all-features $(DENY)
+	$(CLIPPY) --features std $(DENY)
+	$(foreach board,$(FIRMWARE_BOARDS),$(call clippy_board,$(board),heap defmt))
+	$(call clippy_board,m4,)
+	$(call clippy_board,m4,heap)
+	$(call clippy_board,m4,defmt)
+	$(call clippy_board,m55,portable)
+	$(foreach package,$(SIDE_PACKAGES),$(call clippy_side_package,$(package)))
+
+# Scripts import their neighbours, so mypy takes one folder at a time.
+check-python: setup-python
+	@$(PYTHON) -m ruff check --quiet $(call sources,*.py)
+	@for folder in $(sort $(dir $(call sources,*.py))); do $(PYTHON) -m mypy --no-error-summary $$folder*.py; done
+
+check-docs: setup-host
+	RUSTDOCFLAGS='-D warnings' cargo doc --quiet --no-deps --lib --all-features
+
+check-rust: setup-host setup-vulkan
+	cargo test --features std,heap --no-fail-fast
