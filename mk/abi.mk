@@ -30,12 +30,15 @@ build/$1/$2.a: tests/archive/$2.rs $(wildcard staticlib/src/*.rs) | setup-$1
 	@rustc --edition 2024 --crate-type staticlib -D warnings -O --target $($1.target) $$< -o $$@
 endef
 
+# Unsealed, those libraries make the linker warn about an executable stack.
+test_flags = -Itests/c -DCHECK_BOARD='"$1"' -z noexecstack
+
 $(eval $(call rust_library,m4,neighbour))
-$(eval $(call program,m4,two-libraries,tests/archive/two_libraries.c build/m4/neighbour.a,,-Itests/c))
+$(eval $(call program,m4,two-libraries,tests/archive/two_libraries.c build/m4/neighbour.a,,$(call test_flags,m4)))
 $(foreach board,m0 m4, \
   $(eval $(call rust_library,$(board),support)) \
   $(eval $(call program,$(board),support,tests/archive/support.c build/$(board)/support.a,$(CHECK_FEATURES), \
-    -Itests/c -DCHECK_BOARD='"$(board)"')))
+    $(call test_flags,$(board)))))
 
 # $(call inspect,BOARD,FEATURES)
 define inspect

@@ -56,6 +56,11 @@ def parse(source: str) -> list[Declaration]:
     return declarations
 
 
+def parse_header(header: str) -> list[Declaration]:
+    """The declarations of the finished header, without the layout assertions that end it."""
+    return parse(header[: header.index("#define TENSOR_ASSERT_")])
+
+
 def value_of(constant: Declaration) -> str:
     return constant.code.split(" ", 2)[2]
 
@@ -86,7 +91,7 @@ class Model:
         arithmetic = re.sub(r"(?<=\d)[uUlL]+\b|\(\w+_t\)", "", self.expand(expression))
         if not re.fullmatch(r"[\d\s()+*/<>|&~-]+", arithmetic):
             return None
-        return int(eval(arithmetic.replace("/", "//")))  # noqa: S307 - only digits and operators
+        return int(eval(arithmetic.replace("/", "//")))
 
     def variable(self, code: str) -> tuple[str, Layout]:
         """The name and layout of a declarator such as `size_t shape[6]`."""

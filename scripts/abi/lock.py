@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from declarations import IDENTIFIER, POINTER_BITS, Declaration, Model, parse, value_of
+from declarations import IDENTIFIER, POINTER_BITS, Declaration, Model, parse_header, value_of
 
 ROOT = Path(__file__).resolve().parents[2]
 HEADER = ROOT / "include/baretensor.h"
@@ -34,14 +34,14 @@ def facts_of_item(item: Declaration, model: Model) -> Facts:
     layout = model.layout(item.name)
     facts = {f"size {item.name}": str(layout.size), f"alignment {item.name}": str(layout.alignment)}
     for field in layout.fields:
-        code = without_parameter_names(model.expand(field.code))
-        facts[f"field {item.name}.{field.name}"] = f"{field.offset} {code}"
+        code = re.sub(r"(?<=\[).*?(?=\])", lambda length: str(model.evaluate(length[0])), field.code)
+        facts[f"field {item.name}.{field.name}"] = f"{field.offset} {without_parameter_names(code)}"
     return facts
 
 
 def facts_of(header: str, bits: int) -> Facts:
     """Everything in the header that a compiled program depends on. The version is meant to change."""
-    declarations = parse(header[: header.index("#define TENSOR_ASSERT_")])
+    declarations = parse_header(header)
     model = Model(declarations, bits)
     facts: Facts = {}
     for item in declarations:
