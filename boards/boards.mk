@@ -53,8 +53,9 @@ $(foreach board,$(FIRMWARE_BOARDS), \
   $(eval $(board).cc := $($(board).tools)gcc $($(board).arch) --specs=picolibc.specs) \
   $(eval $(board).cxx := $($(board).tools)g++ $($(board).arch) --specs=picolibcpp.specs))
 
-# 64-bit Arm Linux, for checking that another kind of desk computes the same bits.
-aarch64.target := aarch64-unknown-linux-gnu
+# 64-bit Arm Linux, for checking that another kind of desk computes the same bits. The archive is the
+# bare-metal one, whose Rust target can be built from source.
+aarch64.target := aarch64-unknown-none
 aarch64.tools := aarch64-linux-gnu-
 aarch64.cc := aarch64-linux-gnu-gcc
 aarch64.ldflags := -static -Wl,--gc-sections -lm

@@ -9,5 +9,5 @@ $(foreach board,$(BOARDS) aarch64,$(foreach name,$(C_TESTS),$(eval $(call progra
 $(foreach board,$(BOARDS) aarch64,$(eval check-c-$(board): $(C_TESTS:%=run-$(board)-test-%)))
 
 .PHONY: check-c $(BOARDS:%=check-c-%) check-c-aarch64
-check-c: $(BOARDS:%=check-c-%)
+check-c: $(BOARDS:%=check-c-%) check-c-aarch64
 CHECKS += check-c
