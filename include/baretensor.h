@@ -47,9 +47,6 @@ extern "C" {
 /** Writes are refused. The library sets it for const data and for views whose elements may alias. */
 #define TENSOR_READ_ONLY 4
 
-/** Options for a new tensor; combine them with `|`. */
-typedef struct Flags Flags;
-
 /** `TENSOR_OK` or one of the `TENSOR_ERR_` numbers. Later releases may add more. */
 typedef int32_t tensor_status_t;
 
@@ -318,9 +315,7 @@ const char *tensor_status_message(tensor_status_t status);
 tensor_status_t tensor_add(const tensor_t *a, const tensor_t *b, const tensor_t *out);
 
 /** As `tensor_add`, but links only the f32 kernel. */
-tensor_status_t tensor_add_f32(const tensor_t *a,
-                               const tensor_t *b,
-                               const tensor_t *out);
+tensor_status_t tensor_add_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
 
 /** Copies `source`, broadcast to the shape of `out`, bit for bit. The dtypes must match. */
 tensor_status_t tensor_copy(const tensor_t *source, const tensor_t *out);
@@ -332,49 +327,27 @@ tensor_status_t tensor_copy(const tensor_t *source, const tensor_t *out);
 tensor_status_t tensor_reshape_gradient(const tensor_t *gradient, const tensor_t *out);
 
 /** The bytes that `tensor_create` or `tensor_wrap` needs for this layout. */
-tensor_status_t tensor_required_bytes(tensor_dtype_t dtype,
-                                      size_t rank,
-                                      const size_t *shape,
-                                      const ptrdiff_t *strides,
-                                      uint32_t flags,
-                                      size_t *bytes);
+tensor_status_t tensor_required_bytes(tensor_dtype_t dtype, size_t rank, const size_t *shape,
+                                      const ptrdiff_t *strides, uint32_t flags, size_t *bytes);
 
 /**
  * Makes a zero-filled tensor in `buffer`, which must be aligned to the element size.
  * `strides` count elements; NULL means dense. They must not be negative, and may overlap only by
  * being 0, which makes the tensor read-only. `flags` takes `TENSOR_PINNED` and `TENSOR_COLUMN_MAJOR`.
  */
-tensor_status_t tensor_create(tensor_t *tensor,
-                              void *buffer,
-                              size_t bytes,
-                              tensor_dtype_t dtype,
-                              size_t rank,
-                              const size_t *shape,
-                              const ptrdiff_t *strides,
-                              uint32_t flags);
+tensor_status_t tensor_create(tensor_t *tensor, void *buffer, size_t bytes, tensor_dtype_t dtype, size_t rank,
+                              const size_t *shape, const ptrdiff_t *strides, uint32_t flags);
 
 /**
  * As `tensor_create`, but keeps the contents. With negative strides the lowest element is at the
  * buffer's start. Overlapping strides make the tensor read-only.
  */
-tensor_status_t tensor_wrap(tensor_t *tensor,
-                            void *buffer,
-                            size_t bytes,
-                            tensor_dtype_t dtype,
-                            size_t rank,
-                            const size_t *shape,
-                            const ptrdiff_t *strides,
-                            uint32_t flags);
+tensor_status_t tensor_wrap(tensor_t *tensor, void *buffer, size_t bytes, tensor_dtype_t dtype, size_t rank,
+                            const size_t *shape, const ptrdiff_t *strides, uint32_t flags);
 
 /** As `tensor_wrap`, but read-only: for data in flash. */
-tensor_status_t tensor_wrap_const(tensor_t *tensor,
-                                  const void *buffer,
-                                  size_t bytes,
-                                  tensor_dtype_t dtype,
-                                  size_t rank,
-                                  const size_t *shape,
-                                  const ptrdiff_t *strides,
-                                  uint32_t flags);
+tensor_status_t tensor_wrap_const(tensor_t *tensor, const void *buffer, size_t bytes, tensor_dtype_t dtype,
+                                  size_t rank, const size_t *shape, const ptrdiff_t *strides, uint32_t flags);
 
 /** Reads the element of an f32 tensor at `index`, which has one entry an axis. */
 tensor_status_t tensor_get_f32(const tensor_t *tensor, const size_t *index, float *value);
@@ -386,16 +359,10 @@ tensor_status_t tensor_set_f32(const tensor_t *tensor, const size_t *index, floa
  * A view of the same elements, in the same row-major order, under another shape. One length may be -1.
  * Gives `TENSOR_ERR_NEEDS_COPY` where NumPy would copy.
  */
-tensor_status_t tensor_reshape(const tensor_t *tensor,
-                               size_t rank,
-                               const ptrdiff_t *shape,
-                               tensor_t *view);
+tensor_status_t tensor_reshape(const tensor_t *tensor, size_t rank, const ptrdiff_t *shape, tensor_t *view);
 
 /** A view with two axes swapped. */
-tensor_status_t tensor_transpose(const tensor_t *tensor,
-                                 int32_t axis0,
-                                 int32_t axis1,
-                                 tensor_t *view);
+tensor_status_t tensor_transpose(const tensor_t *tensor, int32_t axis0, int32_t axis1, tensor_t *view);
 
 /** A view with one axis reversed. */
 tensor_status_t tensor_flip(const tensor_t *tensor, int32_t axis, tensor_t *view);
@@ -404,21 +371,14 @@ tensor_status_t tensor_flip(const tensor_t *tensor, int32_t axis, tensor_t *view
  * A view of Python's `start:stop:step` on one axis, clamping included. `PTRDIFF_MIN` and `PTRDIFF_MAX`
  * are the open ends.
  */
-tensor_status_t tensor_slice(const tensor_t *tensor,
-                             int32_t axis,
-                             ptrdiff_t start,
-                             ptrdiff_t stop,
-                             ptrdiff_t step,
-                             tensor_t *view);
+tensor_status_t tensor_slice(const tensor_t *tensor, int32_t axis, ptrdiff_t start, ptrdiff_t stop,
+                             ptrdiff_t step, tensor_t *view);
 
 /**
  * A view that repeats axes of length 1, and adds leading ones, by NumPy's rules. It is read-only if
  * anything repeats.
  */
-tensor_status_t tensor_broadcast(const tensor_t *tensor,
-                                 size_t rank,
-                                 const size_t *shape,
-                                 tensor_t *view);
+tensor_status_t tensor_broadcast(const tensor_t *tensor, size_t rank, const size_t *shape, tensor_t *view);
 
 /** The `TENSOR_VERSION` of the archive that the program is linked with. */
 uint32_t tensor_version(void);
@@ -462,6 +422,9 @@ extern void tensor_critical_exit(uint32_t state);
 #define TENSOR_ASSERT_SIZE_(type, narrow, wide) TENSOR_ASSERT_(type##_has_its_size, sizeof(type), narrow, wide)
 #define TENSOR_ASSERT_OFFSET_(type, field, narrow, wide) \
     TENSOR_ASSERT_(type##_places_##field, offsetof(type, field), narrow, wide)
+
+struct tensor_alignment_probe_ { char before; tensor_t tensor; };
+TENSOR_ASSERT_(tensor_t_has_its_alignment, offsetof(struct tensor_alignment_probe_, tensor), 4, 8);
 
 TENSOR_ASSERT_SIZE_(tensor_desc_t, 60, 112);
 TENSOR_ASSERT_OFFSET_(tensor_desc_t, order, 1, 1);

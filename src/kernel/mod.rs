@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 pub(crate) mod copy;
+mod cores;
 pub(crate) mod dense;
 pub(crate) mod general;
 pub(crate) mod map;

@@ -2,63 +2,40 @@
 //!
 //! # Safety
 //! Every pointer is valid for `count` elements. An output is identical to an input or apart from it.
-#![allow(unsafe_op_in_unsafe_fn)]
 
-use super::math;
+use super::cores::{Core, Native};
 
-pub(crate) unsafe fn add(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
-    (0..count).for_each(|i| *out.add(i) = *a.add(i) + *b.add(i));
-}
-
-pub(crate) unsafe fn sub(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
-    (0..count).for_each(|i| *out.add(i) = *a.add(i) - *b.add(i));
-}
-
-pub(crate) unsafe fn mul(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
-    (0..count).for_each(|i| *out.add(i) = *a.add(i) * *b.add(i));
-}
-
-/// NaN stays NaN.
-pub(crate) unsafe fn relu(count: usize, x: *const f32, out: *mut f32) {
-    (0..count).for_each(|i| *out.add(i) = if *x.add(i) <= 0.0 { 0.0 } else { *x.add(i) });
-}
-
-/// `y` is the ReLU's output.
-pub(crate) unsafe fn relu_gradient(count: usize, y: *const f32, gradient: *const f32, out: *mut f32) {
-    (0..count).for_each(|i| *out.add(i) = if *y.add(i) <= 0.0 { 0.0 } else { *gradient.add(i) });
-}
-
-pub(crate) unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
-    (0..count).for_each(|i| *out.add(i) = math::exp(*x.add(i)));
-}
-
-pub(crate) unsafe fn sum(count: usize, x: *const f32) -> f32 {
-    (0..count).fold(0.0, |sum, i| sum + *x.add(i))
-}
-
-pub(crate) unsafe fn dot(count: usize, a: *const f32, b: *const f32) -> f32 {
-    (0..count).fold(0.0, |sum, i| sum + *a.add(i) * *b.add(i))
-}
-
-pub(crate) unsafe fn all_finite(count: usize, x: *const f32) -> bool {
-    (0..count).all(|i| (*x.add(i)).is_finite())
-}
-
-/// Copies 32-bit elements, bit for bit: `out[row * out_stride + column] = source[column * source_stride + row]`.
-/// The two do not overlap.
-pub(crate) unsafe fn transpose(
-    rows: usize,
-    columns: usize,
-    source: *const u32,
-    source_stride: isize,
-    out: *mut u32,
-    out_stride: isize,
-) {
-    for row in 0..rows as isize {
-        for column in 0..columns as isize {
-            *out.offset(row * out_stride + column) = *source.offset(column * source_stride + row);
+/// Publishes this build's version of each kernel.
+macro_rules! native {
+    ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $kind:ty),*);)*) => {$(
+        $(#[$doc])*
+        #[inline]
+        pub(crate) unsafe fn $name($($argument: $kind),*) {
+            // SAFETY: `Core`'s kernels have this module's contract.
+            unsafe { Native::$name($($argument),*) }
         }
-    }
+    )*};
+}
+
+native! {
+    fn add(count: usize, a: *const f32, b: *const f32, out: *mut f32);
+    fn sub(count: usize, a: *const f32, b: *const f32, out: *mut f32);
+    fn mul(count: usize, a: *const f32, b: *const f32, out: *mut f32);
+    /// NaN stays NaN, and -0 becomes +0.
+    fn relu(count: usize, x: *const f32, out: *mut f32);
+    /// `y` must be the ReLU's output, not its input: the gradient is dropped only where `y` is +0.
+    fn relu_gradient(count: usize, y: *const f32, gradient: *const f32, out: *mut f32);
+    fn exp(count: usize, x: *const f32, out: *mut f32);
+    /// Copies 32-bit elements, bit for bit:
+    /// `out[row * out_stride + column] = source[column * source_stride + row]`. The two do not overlap.
+    fn transpose(
+        rows: usize, columns: usize, source: *const u32, source_stride: isize, out: *mut u32, out_stride: isize
+    );
+    fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32);
+    fn momentum(count: usize, update: &Update, gradient: *const f32, weight: *mut f32, velocity: *mut f32);
+    fn adam(
+        count: usize, update: &Update, gradient: *const f32, weight: *mut f32, mean: *mut f32, square: *mut f32
+    );
 }
 
 /// One optimiser step's coefficients.
@@ -80,47 +57,58 @@ pub(crate) struct Update {
     pub epsilon: f32,
 }
 
-impl Update {
-    fn gradient(&self, raw: f32, weight: f32) -> f32 {
-        let scaled = raw * self.gradient_scale;
-        if self.weight_decay == 0.0 { scaled } else { scaled + self.weight_decay * weight }
+/// The most elements that are summed without compensation.
+const BLOCK: usize = 1024;
+
+type BlockTotal = unsafe fn(usize, *const f32, *const f32) -> f32;
+
+/// Adds up the totals of blocks, and the rounding errors of doing so, so that the error does not grow
+/// with `count`.
+#[inline(never)]
+unsafe fn total_of_blocks(count: usize, a: *const f32, b: *const f32, block_total: BlockTotal) -> f32 {
+    let (mut total, mut lost, mut done) = (0f32, 0f32, 0);
+    while done < count {
+        let length = BLOCK.min(count - done);
+        // SAFETY: the block lies within `count`.
+        let term = unsafe { block_total(length, a.add(done), b.add(done)) };
+        let next = total + term;
+        let absorbed = next - total;
+        lost += (total - (next - absorbed)) + (term - absorbed);
+        (total, done) = (next, done + length);
+    }
+    if lost.is_finite() { total + lost } else { total }
+}
+
+/// The order depends only on `count`: see `Core::block_sum` and `total_of_blocks`.
+#[inline]
+pub(crate) unsafe fn sum(count: usize, x: *const f32) -> f32 {
+    // SAFETY: the contract is the same, and each block lies within `x`.
+    unsafe {
+        if count <= BLOCK {
+            return Native::block_sum(count, x);
+        }
+        total_of_blocks(count, x, x, |length, block, _| Native::block_sum(length, block))
     }
 }
 
-pub(crate) unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) {
-    for i in 0..count {
-        *weight.add(i) -= update.rate * update.gradient(*gradient.add(i), *weight.add(i));
+/// Sums the products in `sum`'s order.
+#[inline]
+pub(crate) unsafe fn dot(count: usize, a: *const f32, b: *const f32) -> f32 {
+    // SAFETY: the contract is the same.
+    unsafe {
+        if count <= BLOCK {
+            Native::block_dot(count, a, b)
+        } else {
+            total_of_blocks(count, a, b, Native::block_dot)
+        }
     }
 }
 
-pub(crate) unsafe fn momentum(
-    count: usize,
-    update: &Update,
-    gradient: *const f32,
-    weight: *mut f32,
-    velocity: *mut f32,
-) {
-    for i in 0..count {
-        *velocity.add(i) =
-            update.beta1 * *velocity.add(i) + update.gradient(*gradient.add(i), *weight.add(i));
-        *weight.add(i) -= update.rate * *velocity.add(i);
-    }
-}
-
-pub(crate) unsafe fn adam(
-    count: usize,
-    update: &Update,
-    gradient: *const f32,
-    weight: *mut f32,
-    mean: *mut f32,
-    square: *mut f32,
-) {
-    for i in 0..count {
-        let g = update.gradient(*gradient.add(i), *weight.add(i));
-        let m = update.beta1 * *mean.add(i) + (1.0 - update.beta1) * g;
-        let v = update.beta2 * *square.add(i) + (1.0 - update.beta2) * (g * g);
-        (*mean.add(i), *square.add(i)) = (m, v);
-        *weight.add(i) =
-            *weight.add(i) * update.weight_scale - update.rate * m / (math::sqrt(v) + update.epsilon);
+pub(crate) unsafe fn all_finite(count: usize, x: *const f32) -> bool {
+    // SAFETY: the caller vouches for `count` elements.
+    unsafe {
+        // With float hardware a sum is the quickest look. It is finite only if every term is.
+        (cfg!(not(kernels = "portable")) && Native::block_sum(count, x).is_finite())
+            || (0..count).all(|index| (*x.add(index)).is_finite())
     }
 }

@@ -1,7 +1,10 @@
 //! The matrix product.
 
+use super::cores::{Core, Native};
+
 /// An f32 matrix with strides in elements. Strides may be negative, and zero in an input.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Matrix {
     pub data: *mut f32,
     pub row_stride: isize,
@@ -17,6 +20,12 @@ impl Matrix {
             .wrapping_add((column as isize).wrapping_mul(self.column_stride));
         self.data.wrapping_offset(offset)
     }
+
+    #[cfg_attr(kernels = "portable", allow(dead_code))]
+    #[inline(always)]
+    pub fn transposed(self) -> Self {
+        Self { data: self.data, row_stride: self.column_stride, column_stride: self.row_stride }
+    }
 }
 
 /// `out = start + a × b`, where `a` is `rows` by `depth` and `b` is `depth` by `columns`.
@@ -31,22 +40,31 @@ pub(crate) struct Product {
     pub out: Matrix,
 }
 
+#[cfg(not(kernels = "portable"))]
+impl Product {
+    /// `outᵀ = startᵀ + bᵀ × aᵀ`: the same sums, with the operands' roles swapped.
+    #[inline(never)]
+    pub(super) fn transposed(&self) -> Self {
+        Self {
+            rows: self.columns,
+            columns: self.rows,
+            depth: self.depth,
+            a: self.b.transposed(),
+            b: self.a.transposed(),
+            start: self.start.map(Matrix::transposed),
+            out: self.out.transposed(),
+        }
+    }
+}
+
 /// Every element is summed in rising order of depth, rounding after each multiply and each add.
 /// So tiling, and splitting the depth over calls that start from `out`, never change the bits.
+/// Helium is the exception: it fuses the two roundings, and may sum in four lanes.
 ///
 /// # Safety
 /// Every element of each matrix is valid, and `out` overlaps no input but an identical `start`.
+#[inline(always)]
 pub(crate) unsafe fn multiply(product: &Product) {
-    for row in 0..product.rows {
-        for column in 0..product.columns {
-            // SAFETY: every index is in range, so the caller vouches for the element.
-            unsafe {
-                let mut sum = product.start.map_or(0.0, |start| *start.at(row, column));
-                for step in 0..product.depth {
-                    sum += *product.a.at(row, step) * *product.b.at(step, column);
-                }
-                *product.out.at(row, column) = sum;
-            }
-        }
-    }
+    // SAFETY: the contract is the same.
+    unsafe { Native::multiply(product) }
 }

@@ -1,0 +1,49 @@
+//! Picks the family of tuned kernels, as `cfg(kernels = "...")`.
+//!
+//! Stable Rust does not show Arm's 32-bit target features to `cfg`, so this reads the target's name and
+//! the compiler flags.
+
+use std::env;
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
+/// Whether the flags ask for a core with Helium floats. Later flags win, as they do in the compiler.
+fn has_helium_floats(flags: &str) -> bool {
+    let values = |option| flags.split('\x1f').filter_map(move |flag| Some(flag.split_once(option)?.1));
+    let cpu = values("target-cpu=").next_back();
+    let by_cpu = matches!(cpu, Some("cortex-m52" | "cortex-m55" | "cortex-m85"));
+    values("target-feature=").flat_map(|list| list.split(',')).fold(by_cpu, |has, feature| match feature {
+        "+mve.fp" => true,
+        "-mve.fp" | "-mve" => false,
+        _ => has,
+    })
+}
+
+fn family() -> &'static str {
+    let target = variable("TARGET");
+    let has_feature = |name| variable("CARGO_CFG_TARGET_FEATURE").split(',').any(|feature| feature == name);
+    if env::var_os("CARGO_CFG_MIRI").is_some() || variable("CARGO_CFG_TARGET_ENDIAN") != "little" {
+        return "portable";
+    }
+    if (target.starts_with("thumbv7em") || target.starts_with("thumbv8m.main")) && target.ends_with("eabihf")
+    {
+        let wants_portable_bits = env::var_os("CARGO_FEATURE_PORTABLE").is_some();
+        let helium = has_helium_floats(&variable("CARGO_ENCODED_RUSTFLAGS"));
+        return if helium && !wants_portable_bits { "helium" } else { "cortex_m4" };
+    }
+    match variable("CARGO_CFG_TARGET_ARCH").as_str() {
+        "x86_64" if has_feature("sse2") => "avx2",
+        "aarch64" if has_feature("neon") => "neon",
+        _ => "portable",
+    }
+}
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!(
+        r#"cargo::rustc-check-cfg=cfg(kernels, values("portable", "cortex_m4", "helium", "avx2", "neon"))"#
+    );
+    println!(r#"cargo::rustc-cfg=kernels="{}""#, family());
+}

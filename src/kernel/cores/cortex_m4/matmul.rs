@@ -1,0 +1,165 @@
+//! The matrix product as 4x4 register tiles, with matrix-vector products along the edges.
+
+use core::arch::asm;
+use core::mem::offset_of;
+
+use crate::kernel::matmul::{Matrix, Product};
+
+const TILE: usize = 4;
+
+/// How the four values that one step of depth takes from `a`, and from `b`, lie in memory: in four lines
+/// that each run along the depth, or in one run.
+#[derive(Clone, Copy)]
+#[repr(u32)]
+enum Layout {
+    /// `a × b`, both row-major.
+    LinesByRuns,
+    /// `a × bᵀ`.
+    LinesByLines,
+    /// `aᵀ × b`.
+    RunsByRuns,
+}
+
+/// A matrix with strides in bytes.
+#[repr(C)]
+struct Plane {
+    data: *mut f32,
+    row_bytes: isize,
+    column_bytes: isize,
+}
+
+impl Plane {
+    #[inline(always)]
+    fn new(matrix: Matrix) -> Self {
+        Self { data: matrix.data, row_bytes: matrix.row_stride << 2, column_bytes: matrix.column_stride << 2 }
+    }
+}
+
+/// What `strip.s` works on. It loads the first six fields together, in this order.
+#[repr(C)]
+struct Strip {
+    a: *mut f32,
+    a_row_bytes: isize,
+    b: *mut f32,
+    b_column_bytes: isize,
+    /// Turns of the layout's unrolled loop, which follow the single steps.
+    turns: usize,
+    /// 0 if the whole depth is turns of `LinesByRuns`.
+    detour: usize,
+    /// What one step of depth adds to the addresses in `a` and in `b`.
+    step_bytes: [isize; 2],
+    single_steps: usize,
+    layout: Layout,
+    /// A positive multiple of `TILE`.
+    columns: usize,
+    /// Null for sums that start from zero.
+    start: Plane,
+    out: Plane,
+}
+
+#[inline(never)]
+pub(super) unsafe fn multiply(product: &Product) {
+    // SAFETY: the tiles and the edges share out the caller's product between them.
+    unsafe {
+        if product.rows >= TILE && product.columns >= TILE {
+            let Product { a, b, out, .. } = product;
+            // The tiles have no loop for runs by lines, and store rows faster than columns.
+            let lines_by_runs = a.column_stride == 1 && b.column_stride == 1;
+            if !lines_by_runs && (out.row_stride == 1 || (a.row_stride == 1 && b.row_stride == 1)) {
+                tiles(&product.transposed());
+            } else {
+                tiles(product);
+            }
+        }
+        let (spare_rows, spare_columns) = (product.rows % TILE, product.columns % TILE);
+        // The corner goes with the thinner edge, where it wastes less.
+        let (rows, columns) = match spare_columns <= spare_rows {
+            true => (product.rows, product.columns - spare_columns),
+            false => (product.rows - spare_rows, product.columns),
+        };
+        if spare_columns != 0 {
+            last_columns(product, rows, spare_columns);
+        }
+        if spare_rows != 0 {
+            last_columns(&product.transposed(), columns, spare_rows);
+        }
+    }
+}
+
+/// Computes every whole tile. There is at least one.
+#[inline(never)]
+unsafe fn tiles(product: &Product) {
+    let Product { a, b, depth, .. } = *product;
+    let (layout, turns, single_steps) = match (a.row_stride, a.column_stride, b.row_stride, b.column_stride) {
+        (_, 1, _, 1) if depth != 0 => (Layout::LinesByRuns, depth / 4, depth % 4),
+        (1, _, _, 1) => (Layout::RunsByRuns, depth / 2, depth % 2),
+        (_, 1, 1, _) => (Layout::LinesByLines, depth / 2, depth % 2),
+        _ => (Layout::LinesByLines, 0, depth),
+    };
+    let (a, b) = (Plane::new(a), Plane::new(b));
+    let nothing = Plane { data: core::ptr::null_mut(), row_bytes: 0, column_bytes: 0 };
+    let mut strip = Strip {
+        a: a.data,
+        a_row_bytes: a.row_bytes,
+        b: b.data,
+        b_column_bytes: b.column_bytes,
+        turns,
+        detour: layout as usize | single_steps,
+        step_bytes: [a.column_bytes, b.row_bytes],
+        single_steps,
+        layout,
+        columns: product.columns - product.columns % TILE,
+        start: product.start.map_or(nothing, Plane::new),
+        out: Plane::new(product.out),
+    };
+    for _ in 0..product.rows / TILE {
+        // SAFETY: it touches four rows and `columns` columns, all in range, and restores r6 and r7.
+        unsafe {
+            asm!(
+                include_str!("strip.s"),
+                steps = const offset_of!(Strip, step_bytes),
+                single_steps = const offset_of!(Strip, single_steps),
+                layout = const offset_of!(Strip, layout),
+                columns = const offset_of!(Strip, columns),
+                start = const offset_of!(Strip, start),
+                out = const offset_of!(Strip, out),
+                lines_by_lines = const Layout::LinesByLines as u32,
+                in("r11") &strip,
+                out("r0") _, out("r1") _, out("r2") _, out("r3") _, out("r4") _, out("r5") _,
+                out("r8") _, out("r9") _, out("r10") _, out("r12") _, out("lr") _,
+                out("d0") _, out("d1") _, out("d2") _, out("d3") _, out("d4") _, out("d5") _, out("d6") _,
+                out("d7") _, out("d8") _, out("d9") _, out("d10") _, out("d11") _, out("d12") _,
+            );
+        }
+        let below = |data: *mut f32, row_bytes: isize| data.wrapping_byte_offset(row_bytes << 2);
+        strip.a = below(strip.a, strip.a_row_bytes);
+        strip.start.data = below(strip.start.data, strip.start.row_bytes);
+        strip.out.data = below(strip.out.data, strip.out.row_bytes);
+    }
+}
+
+/// Computes the first `rows` rows of the product's last `count` columns, as matrix-vector products.
+#[inline(never)]
+unsafe fn last_columns(product: &Product, rows: usize, count: usize) {
+    let Some(last_row) = rows.checked_sub(1) else { return };
+    for column in product.columns - count..product.columns {
+        // SAFETY: the rows and the column are in range, and it restores r6 and r7.
+        unsafe {
+            asm!(
+                include_str!("column.s"),
+                a = const offset_of!(Product, a),
+                b = const offset_of!(Product, b),
+                out = const offset_of!(Product, out),
+                depth = const offset_of!(Product, depth),
+                in("r0") last_row * size_of::<f32>(),
+                in("r1") product.start.as_ref().map_or(core::ptr::null(), core::ptr::from_ref),
+                in("r11") product,
+                in("lr") column * size_of::<f32>(),
+                out("r2") _, out("r3") _, out("r4") _, out("r5") _,
+                out("r8") _, out("r9") _, out("r10") _, out("r12") _,
+                out("d0") _, out("d1") _, out("d2") _, out("d3") _, out("d4") _, out("d5") _, out("d6") _,
+                out("d7") _, out("d8") _, out("d9") _, out("d10") _, out("d11") _, out("d12") _, out("d13") _,
+            );
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Cortex-M cores with Helium floats: M52, M55 and M85.
+//!
+//! These kernels fuse multiplies with adds, sum in four lanes, and treat subnormal numbers as zero, so
+//! their last bits differ from the portable ones. None is inlined, since `asm!` cannot declare that it
+//! changes the predicate register.
+
+use core::arch::asm;
+
+use super::Core;
+use super::lanes::LAST_NEGATIVE;
+use crate::kernel::dense::Update;
+use crate::kernel::math;
+use crate::kernel::matmul::Product;
+
+pub(crate) struct Helium;
+
+/// Runs `$step`, which handles four elements, until `$count` are done; the last turn is predicated.
+/// `unrolled` first takes sixteen at a time. `$before` and `$after` run once. q0 to q3 are free to use.
+macro_rules! vector_loop {
+    (unrolled $count:expr, [$($before:literal),*], [$($step:literal),*], [$($after:literal),*], $($operand:tt)*) => {
+        vector_loop!(
+            $count,
+            [$($before,)* "lsr lr, {count}, #4", "wls lr, lr, 3f", "2: .rept 4", $($step,)* ".endr",
+                "le lr, 2b", "3: and {count}, {count}, #15"],
+            [$($step),*],
+            [$($after),*],
+            $($operand)*
+        )
+    };
+    ($count:expr, [$($before:literal),*], [$($step:literal),*], [$($after:literal),*], $($operand:tt)*) => {
+        asm!(
+            $($before,)* "wlstp.32 lr, {count}, 5f", "4:", $($step,)* "letp lr, 4b", "5:", $($after,)*
+            count = inout(reg) $count => _,
+            $($operand)*
+            out("lr") _, out("q0") _, out("q1") _, out("q2") _, out("q3") _,
+            options(nostack),
+        )
+    };
+}
+
+mod matmul;
+mod updates;
+
+/// A kernel that finds its two inputs in q0 and q1, and leaves its result in q0.
+macro_rules! binary {
+    ($name:ident, $($step:literal),*) => {
+        #[inline(never)]
+        unsafe fn $name(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
+            // SAFETY: the loop covers `count` elements, and reads each before it writes it.
+            unsafe {
+                vector_loop!(
+                    unrolled count, [],
+                    ["vldrw.u32 q0, [{a}], #16", "vldrw.u32 q1, [{b}], #16", $($step,)* "vstrw.32 q0, [{out}], #16"],
+                    [],
+                    a = inout(reg) a => _, b = inout(reg) b => _, out = inout(reg) out => _,
+                );
+            }
+        }
+    };
+}
+
+/// A kernel that sums into the lanes of q0.
+macro_rules! reduction {
+    ($name:ident($($input:ident),*), $($step:literal),*) => {
+        #[inline(never)]
+        unsafe fn $name(count: usize, $($input: *const f32),*) -> f32 {
+            let total;
+            // SAFETY: the loop reads `count` elements.
+            unsafe {
+                vector_loop!(
+                    unrolled count, ["vmov.i32 q0, #0"], [$($step),*],
+                    ["vadd.f32 s0, s0, s2", "vadd.f32 s1, s1, s3", "vadd.f32 s0, s0, s1", "vmov {total}, s0"],
+                    $($input = inout(reg) $input => _,)* total = lateout(reg) total,
+                );
+            }
+            total
+        }
+    };
+}
+
+impl Core for Helium {
+    #[inline(always)]
+    fn sqrt(x: f32) -> f32 {
+        super::arm_sqrt(x)
+    }
+
+    #[inline(always)]
+    unsafe fn multiply(product: &Product) {
+        // SAFETY: the contract is the same.
+        unsafe { matmul::multiply(product) }
+    }
+
+    binary!(add, "vadd.f32 q0, q0, q1");
+    binary!(sub, "vsub.f32 q0, q0, q1");
+    binary!(mul, "vmul.f32 q0, q0, q1");
+    binary!(relu_gradient, "vpt.i32 ne, q0, zr", "vmovt q0, q1");
+    reduction!(block_sum(x), "vldrw.u32 q1, [{x}], #16", "vadd.f32 q0, q0, q1");
+    reduction!(
+        block_dot(a, b),
+        "vldrw.u32 q1, [{a}], #16",
+        "vldrw.u32 q2, [{b}], #16",
+        "vfma.f32 q0, q1, q2"
+    );
+
+    #[inline(never)]
+    unsafe fn relu(count: usize, x: *const f32, out: *mut f32) {
+        // SAFETY: the loop covers `count` elements, and reads each before it writes it.
+        unsafe {
+            vector_loop!(
+                count, [],
+                ["vldrw.u32 q0, [{x}], #16", "vpt.s32 le, q0, {negative}", "vmovt.i32 q0, #0", "vstrw.32 q0, [{out}], #16"],
+                [],
+                x = inout(reg) x => _, out = inout(reg) out => _, negative = in(reg) LAST_NEGATIVE,
+            );
+        }
+    }
+
+    /// `math::exp`'s method, with no branches.
+    #[inline(never)]
+    unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
+        let [c4, c3, c2, c1, c0] = math::EXP_SERIES;
+        let spread = [core::f32::consts::LOG2_E, -math::LN_2_HIGH, -math::LN_2_LOW, c4];
+        // SAFETY: the loop covers `count` elements, and reads each before it writes it.
+        unsafe {
+            vector_loop!(
+                count,
+                [
+                    "ldr lr, [{spread}]; vdup.32 q4, lr; ldr lr, [{spread}, #4]; vdup.32 q5, lr",
+                    "ldr lr, [{spread}, #8]; vdup.32 q6, lr; ldr lr, [{spread}, #12]; vdup.32 q7, lr",
+                    "mov {spread}, #0x3F800000" // From here on it holds 1.
+                ],
+                [
+                    "vldrw.u32 q0, [{x}], #16",
+                    // Clamps in a way that lets NaN pass.
+                    "vneg.f32 q1, q0",
+                    "vpt.f32 gt, q0, {highest}; vdupt.32 q0, {highest}",
+                    "vpt.f32 gt, q1, {highest}; vdupt.32 q0, {lowest}",
+                    // q1 becomes the power of two, and q2 the factor.
+                    "vmul.f32 q1, q0, q4; vrintn.f32 q1, q1",
+                    "vfma.f32 q0, q1, q5; vmov q2, q7; vfma.f32 q0, q1, q6; vcvt.s32.f32 q1, q1",
+                    "vfmas.f32 q2, q0, {c3}; vshr.s32 q3, q1, #1",
+                    "vfmas.f32 q2, q0, {c2}; vsub.i32 q1, q1, q3",
+                    "vfmas.f32 q2, q0, {c1}; vshl.i32 q3, q3, #23",
+                    "vfmas.f32 q2, q0, {c0}; vshl.i32 q1, q1, #23",
+                    "vfmas.f32 q2, q0, {spread}; vadd.i32 q1, q1, {spread}",
+                    "vfmas.f32 q2, q0, {spread}",
+                    // The power goes on in two halves, so that the product overflows or underflows.
+                    "vadd.i32 q2, q2, q3; vmul.f32 q2, q2, q1",
+                    "vstrw.32 q2, [{out}], #16"
+                ],
+                [],
+                x = inout(reg) x => _, out = inout(reg) out => _, spread = inout(reg) &spread => _,
+                highest = in(reg) math::EXP_SATURATION, lowest = in(reg) -math::EXP_SATURATION,
+                c3 = in(reg) c3, c2 = in(reg) c2, c1 = in(reg) c1, c0 = in(reg) c0,
+                out("q4") _, out("q5") _, out("q6") _, out("q7") _,
+            );
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { updates::sgd(count, update, gradient, weight) }
+    }
+
+    #[inline(always)]
+    unsafe fn momentum(
+        count: usize,
+        update: &Update,
+        gradient: *const f32,
+        weight: *mut f32,
+        velocity: *mut f32,
+    ) {
+        // SAFETY: the contract is the same.
+        unsafe { updates::momentum(count, update, gradient, weight, velocity) }
+    }
+
+    #[inline(always)]
+    unsafe fn adam(
+        count: usize,
+        update: &Update,
+        gradient: *const f32,
+        weight: *mut f32,
+        mean: *mut f32,
+        square: *mut f32,
+    ) {
+        // SAFETY: the contract is the same.
+        unsafe { updates::adam(count, update, gradient, weight, [mean, square]) }
+    }
+
+    /// Gathers two rows of `out` at a time. An odd last row is written twice.
+    #[inline(never)]
+    unsafe fn transpose(
+        rows: usize,
+        columns: usize,
+        source: *const u32,
+        source_stride: isize,
+        out: *mut u32,
+        out_stride: isize,
+    ) {
+        let mut row = 0;
+        while row < rows {
+            let next = (row + 1).min(rows - 1);
+            let out_row = |row: usize| out.wrapping_offset(out_stride.wrapping_mul(row as isize));
+            // SAFETY: both rows are in range, and the loop covers `columns` elements of each.
+            unsafe {
+                vector_loop!(
+                    columns,
+                    ["mov lr, #0; vidup.u32 q0, lr, #1; vmul.i32 q0, q0, {stride}; lsl {stride}, {stride}, #2"],
+                    [
+                        "vldrw.u32 q1, [{upper}, q0, uxtw #2]; vstrw.32 q1, [{upper_out}], #16",
+                        "vldrw.u32 q2, [{lower}, q0, uxtw #2]; vadd.i32 q0, q0, {stride}",
+                        "vstrw.32 q2, [{lower_out}], #16"
+                    ],
+                    [],
+                    stride = inout(reg) source_stride => _,
+                    upper = in(reg) source.wrapping_add(row), lower = in(reg) source.wrapping_add(next),
+                    upper_out = inout(reg) out_row(row) => _, lower_out = inout(reg) out_row(next) => _,
+                );
+            }
+            row += 2;
+        }
+    }
+}

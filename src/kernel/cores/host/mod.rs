@@ -1,0 +1,42 @@
+//! Hosts: AVX2 where the processor turns out to have it, and NEON. Both give the portable bits.
+
+use super::formulas::{self, Formula};
+use super::{Core, portable};
+use crate::kernel::matmul::Product;
+
+#[cfg_attr(kernels = "avx2", path = "avx2.rs")]
+#[cfg_attr(kernels = "neon", path = "neon.rs")]
+mod instructions;
+mod matmul;
+
+use instructions::{Vector, available};
+
+pub(crate) struct Host;
+
+/// # Safety
+/// As `formulas::apply`, and `available()` is true.
+#[cfg_attr(kernels = "avx2", target_feature(enable = "avx2"))]
+unsafe fn apply_vectors(count: usize, formula: impl Formula) {
+    // SAFETY: the contract is the same.
+    unsafe { formulas::apply::<Vector>(count, formula) }
+}
+
+impl Core for Host {
+    #[inline(always)]
+    fn sqrt(x: f32) -> f32 {
+        instructions::sqrt(x)
+    }
+
+    unsafe fn multiply(product: &Product) {
+        // SAFETY: the contract is the same, and the instructions exist.
+        unsafe { if available() { matmul::multiply(product) } else { portable::multiply(product) } }
+    }
+
+    #[inline(always)]
+    unsafe fn apply(count: usize, formula: impl Formula) {
+        // SAFETY: the contract is the same, and the instructions exist.
+        unsafe {
+            if available() { apply_vectors(count, formula) } else { formulas::apply::<f32>(count, formula) }
+        }
+    }
+}
