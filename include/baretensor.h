@@ -35,6 +35,15 @@ extern "C" {
 /** The whole version as one number that grows with each release: 1.2.3 is 1002003. It works in `#if`. */
 #define TENSOR_VERSION (((TENSOR_VERSION_MAJOR * 1000000) + (TENSOR_VERSION_MINOR * 1000)) + TENSOR_VERSION_PATCH)
 
+/** Axis 0 is not the batch: the input always has its whole shape. */
+#define TENSOR_INPUT_UNBATCHED 1
+
+/** Gradients flow to the input, which must be f32. */
+#define TENSOR_INPUT_DIFFERENTIABLE 2
+
+/** The alignment of a graph's arena. It suits the node storage too. */
+#define TENSOR_ARENA_ALIGN 16
+
 /** The most axes that a tensor can have. */
 #define TENSOR_MAX_RANK 6
 

@@ -7,11 +7,13 @@ extern crate std;
 
 mod error;
 mod ffi;
+mod graph;
 mod kernel;
 mod layout;
 pub mod ops;
 mod tensor;
 
 pub use error::{Error, Result};
+pub use graph::{ARENA_ALIGN, Frozen, Graph, InputFlags, NODE_BYTES, Node, OptimizerOptions, Parameter, Run};
 pub use layout::*;
 pub use tensor::*;

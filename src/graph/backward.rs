@@ -1,0 +1,213 @@
+//! The reverse pass. It appends ordinary nodes, so a back end implements kernels and nothing else.
+
+use super::builtin::{ADD_GRADIENTS, END, SEED, SUM_TO_SHAPE};
+use super::node::{Id, NO_ID, Node, leaf, mark};
+use super::op::{Attributes, Op, Storage};
+use super::record::operands;
+use super::{Code, Graph};
+use crate::Descriptor;
+use crate::error::{Error, Result, require};
+
+/// What a gradient rule sees: one forward node, and the gradient of its result.
+pub(crate) struct Backward<'g, 'a> {
+    pub(super) graph: &'g mut Graph<'a>,
+    /// The forward node.
+    pub result: Id,
+    /// The gradient of `result`.
+    pub gradient: Id,
+    /// The first failure. After one, `emit` appends nothing.
+    pub(super) status: Result<()>,
+}
+
+impl Backward<'_, '_> {
+    /// An operand of the forward node.
+    pub fn input(&self, position: usize) -> Id {
+        self.inputs()[position]
+    }
+
+    pub fn inputs(&self) -> &[Id] {
+        self.graph.slot(self.result).inputs()
+    }
+
+    /// The forward node's attributes.
+    pub fn attributes(&self) -> Attributes {
+        self.graph.slot(self.result).attributes
+    }
+
+    pub fn layout(&self, id: Id) -> &Descriptor {
+        &self.graph.slot(id).tensor.desc
+    }
+
+    pub fn code(&self, id: Id) -> Code {
+        self.graph.slot(id).code()
+    }
+
+    /// Appends a node with the forward node's attributes, and the shape and batch axes of `like`.
+    pub fn emit(&mut self, op: &'static Op, inputs: &[Id], like: Id) -> Id {
+        self.emit_with(op, inputs, &self.attributes(), like)
+    }
+
+    /// As `emit`, with other attributes. A view op here broadcasts its operand.
+    pub fn emit_with(&mut self, op: &'static Op, inputs: &[Id], attributes: &Attributes, like: Id) -> Id {
+        let mut slot = self.graph.blank(op, operands(inputs), attributes, mark::DERIVED);
+        let like = self.graph.slot(like);
+        (slot.batch_axes, slot.batch_leaf) = (like.batch_axes, like.batch_leaf);
+        (slot.tensor.desc.rank, slot.tensor.desc.shape) = (like.tensor.desc.rank, like.tensor.desc.shape);
+        self.attempt(|graph| graph.place(slot))
+    }
+
+    /// Appends a view of `source`, repeated to the shape of `like`.
+    pub fn emit_broadcast(&mut self, op: &'static Op, source: Id, like: Id) -> Id {
+        let id = self.emit(op, &[source], like);
+        self.attempt(|graph| {
+            let view = graph.slot(source).tensor.desc.broadcast(graph.slot(like).tensor.desc.shape())?;
+            graph.slot_mut(id).tensor.desc = view;
+            Ok(id)
+        })
+    }
+
+    /// Appends a node whose op's shape rule gives its layout, such as a view of the gradient.
+    pub fn emit_inferred(&mut self, op: &'static Op, inputs: &[Id], attributes: &Attributes) -> Id {
+        self.attempt(|graph| graph.append(op, operands(inputs), attributes, mark::DERIVED))
+    }
+
+    pub(super) fn attempt(&mut self, append: impl FnOnce(&mut Graph) -> Result<Id>) -> Id {
+        self.status.and_then(|()| append(self.graph)).unwrap_or_else(|error| {
+            self.status = Err(error);
+            self.gradient
+        })
+    }
+
+    /// Adds one use's share to the gradient of `target`.
+    fn contribute(&mut self, target: Id, mut share: Id) {
+        if !self.layout(share).same_shape(self.layout(target)) {
+            share = self.emit(&SUM_TO_SHAPE, &[share], target);
+        }
+        if let Some(earlier) = self.gradient_of(target) {
+            share = self.emit(&ADD_GRADIENTS, &[earlier, share], target);
+        }
+        self.set_gradient(target, share);
+    }
+
+    pub(super) fn gradient_of(&self, id: Id) -> Option<Id> {
+        self.graph.slot(id).link.checked_sub(1)
+    }
+
+    fn set_gradient(&mut self, id: Id, gradient: Id) {
+        let slot = self.graph.slot_mut(id);
+        slot.link = gradient + 1;
+        if slot.is_leaf() {
+            slot.attributes.0[leaf::GRADIENT] = slot.link.into();
+        }
+    }
+
+    /// Visits the forward nodes from the last to the first. Calls `finished` on each leaf as soon as its
+    /// gradient is whole and nothing later reads its value.
+    pub(super) fn sweep(&mut self, finished: &mut dyn FnMut(&mut Self, Id)) {
+        for id in (0..=self.result).rev() {
+            let slot = self.graph.slot(id);
+            let (op, inputs) = (slot.op, slot.operands);
+            let inputs = inputs.iter().copied().take_while(|&input| input != NO_ID);
+            if let (Some(rule), Some(gradient)) = (op.gradient, self.gradient_of(id)) {
+                (self.result, self.gradient) = (id, gradient);
+                for (position, (input, nodes)) in inputs.clone().zip(op.gradient_nodes).enumerate() {
+                    if nodes > 0 && self.graph.slot(input).has(mark::NEEDS_GRADIENT) {
+                        let share = rule(self, position);
+                        self.contribute(input, share);
+                    }
+                }
+            }
+            for input in inputs {
+                let slot = self.graph.slot(input);
+                if slot.is_leaf() && slot.attributes.0[leaf::FIRST_USE] == id.into() {
+                    finished(self, input);
+                }
+            }
+        }
+    }
+
+    /// Appends the entry that runs the nodes from `first` on.
+    pub(super) fn end(&mut self, first: Id, output: Id, training: bool, optimizes: bool) -> Result<Id> {
+        self.status?;
+        let attributes = Attributes::new([first.into(), training.into(), optimizes.into()]);
+        let end = self.graph.blank(&END, operands(&[output]), &attributes, mark::DERIVED);
+        self.graph.place(end)
+    }
+}
+
+impl<'a> Graph<'a> {
+    /// Records the gradients of `output`, and returns the entry that computes those that
+    /// [`gradient`](Self::gradient) then asks for. Without an `output_gradient`, `output` must hold one
+    /// element. `training` turns dropout and batch statistics on.
+    pub fn backward(&mut self, output: Node, output_gradient: Option<Node>, training: bool) -> Node {
+        let first = self.next_id();
+        let outcome = self.begin_pass(output, output_gradient, 0).and_then(|mut pass| {
+            pass.sweep(&mut |_, _| {});
+            pass.end(first, output.id(), training, false)
+        });
+        self.conclude_pass(outcome, output)
+    }
+
+    /// The gradient of a parameter or differentiable input in the latest reverse pass, as an output.
+    pub fn gradient(&mut self, leaf: Node) -> Node {
+        let id = self.resolve(leaf);
+        let outcome = self.claim(0).and(id).and_then(|id| {
+            let slot = self.slot(id);
+            require(slot.is_leaf(), Error::WrongNode)?;
+            let gradient =
+                (slot.attributes.0[leaf::GRADIENT] as Id).checked_sub(1).ok_or(Error::NoGradient)?;
+            self.slot_mut(gradient).marks |= mark::OUTPUT;
+            Ok(gradient)
+        });
+        self.conclude(outcome, Code::End, operands(&[id.unwrap_or(NO_ID)]), None, false)
+    }
+
+    /// Claims the slots of a pass, `extra` more for what follows it, and seeds it.
+    pub(super) fn begin_pass(
+        &mut self,
+        output: Node,
+        output_gradient: Option<Node>,
+        extra: u32,
+    ) -> Result<Backward<'_, 'a>> {
+        // The seed and the end.
+        self.claim(self.gradient_demand.saturating_add(extra).saturating_add(2))?;
+        let result = self.resolve(output)?;
+        let given = output_gradient.map(|gradient| self.resolve(gradient)).transpose()?;
+        require(output.needs_gradient(), Error::NoGradient)?;
+        let slot = self.slot(result);
+        match given.map(|id| self.slot(id)) {
+            Some(gradient) => {
+                require(gradient.op.storage != Storage::Nothing, Error::WrongNode)?;
+                super::op::same_f32(&[&slot.tensor.desc, &gradient.tensor.desc], &Attributes::NONE)?;
+            }
+            None => require(slot.tensor.desc.len() == 1, Error::ShapeMismatch)?,
+        }
+        let follows_batch = given.is_none_or(|id| self.slot(id).batch_axes == slot.batch_axes);
+        self.slot_mut(result).marks |= mark::OUTPUT;
+        for slot in self.slots_mut() {
+            slot.link = 0;
+            if slot.is_leaf() {
+                slot.attributes.0[leaf::GRADIENT] = 0;
+            }
+        }
+        let mut pass = Backward { graph: self, result, gradient: result, status: Ok(()) };
+        let seed = match given {
+            Some(gradient) => pass.attempt(|graph| graph.given_seed(gradient, follows_batch)),
+            None => pass.emit(&SEED, &[result], result),
+        };
+        pass.set_gradient(result, seed);
+        Ok(pass)
+    }
+
+    /// A view of the caller's gradient, so that every gradient is a node of its pass.
+    fn given_seed(&mut self, gradient: Id, follows_batch: bool) -> Result<Id> {
+        static ALIAS: Op = Op { storage: Storage::View, ..Op::new(Code::StopGradient) };
+        let marks = if follows_batch { mark::DERIVED } else { mark::DERIVED | mark::FULL_BATCH };
+        self.append(&ALIAS, operands(&[gradient]), &Attributes::NONE, marks)
+    }
+
+    pub(super) fn conclude_pass(&mut self, outcome: Result<Id>, output: Node) -> Node {
+        let output = self.resolve(output).unwrap_or(NO_ID);
+        self.conclude(outcome, Code::End, operands(&[output]), None, false)
+    }
+}

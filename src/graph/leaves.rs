@@ -1,0 +1,212 @@
+//! Nodes in the caller's memory: inputs, parameters, frozen tensors and states.
+
+use super::node::{Id, NO_ID, Node, leaf, mark};
+use super::op::{Attributes, Op, Storage};
+use super::record::operands;
+use super::{Code, Frozen, Graph, Parameter, Phase};
+use crate::error::{Error, Result, require};
+use crate::tensor::{Checked, RawTensor};
+use crate::{DType, Descriptor};
+use core::ops::Range;
+
+/// Axis 0 is not the batch: the input always has its whole shape.
+pub const TENSOR_INPUT_UNBATCHED: u32 = 1;
+/// Gradients flow to the input, which must be f32.
+pub const TENSOR_INPUT_DIFFERENTIABLE: u32 = 2;
+
+/// Options for a graph's input; combine them with `|`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct InputFlags(pub(crate) u32);
+
+impl InputFlags {
+    /// Axis 0 is the batch, and no gradient flows to the input.
+    pub const NONE: Self = Self(0);
+    /// Axis 0 is not the batch: the input always has its whole shape.
+    pub const UNBATCHED: Self = Self(TENSOR_INPUT_UNBATCHED);
+    /// Gradients flow to the input, which must be f32.
+    pub const DIFFERENTIABLE: Self = Self(TENSOR_INPUT_DIFFERENTIABLE);
+}
+
+impl core::ops::BitOr for InputFlags {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+const fn leaf_op(code: Code) -> Op {
+    Op { storage: Storage::Leaf, arity: [0, 0], ..Op::new(code) }
+}
+
+static INPUT: Op = leaf_op(Code::Input);
+pub(crate) static PARAMETER: Op = leaf_op(Code::Parameter);
+pub(crate) static FROZEN: Op = leaf_op(Code::Frozen);
+pub(crate) static STATE: Op = leaf_op(Code::State);
+
+pub(super) fn ranges_meet(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start.max(b.start) < a.end.min(b.end)
+}
+
+impl<'a> Graph<'a> {
+    /// A dense input. Axis 0 is the batch, and its length here is the largest that a run may use.
+    pub fn input(&mut self, name: &'a str, dtype: DType, shape: &[usize]) -> Node {
+        self.record_input(name.as_bytes(), Descriptor::new(dtype, shape), InputFlags::NONE)
+    }
+
+    /// An input with the dtype, shape and strides of `layout`.
+    pub fn input_with(&mut self, name: &'a str, layout: &Descriptor, flags: InputFlags) -> Node {
+        self.record_input(name.as_bytes(), Ok(*layout), flags)
+    }
+
+    /// An f32 tensor that the optimiser trains, where it lies.
+    pub fn parameter(&mut self, name: &'a str, parameter: Parameter<'a>) -> Node {
+        self.record_tensor(&PARAMETER, name.as_bytes(), Ok(&parameter.raw), false)
+    }
+
+    /// A tensor that the graph only reads. It can stay in flash, and costs one node.
+    pub fn frozen(&mut self, name: &'a str, tensor: impl Into<Frozen<'a>>) -> Node {
+        self.record_tensor(&FROZEN, name.as_bytes(), Ok(&tensor.into().raw), false)
+    }
+
+    /// An f32 tensor that lasts from run to run without being trained: a recurrent state or batch-norm
+    /// statistics. If `batched`, axis 0 is the batch.
+    pub fn state(&mut self, name: &'a str, state: Parameter<'a>, batched: bool) -> Node {
+        self.record_tensor(&STATE, name.as_bytes(), Ok(&state.raw), batched)
+    }
+
+    pub(crate) fn record_input(
+        &mut self,
+        name: &'a [u8],
+        layout: Result<Descriptor>,
+        flags: InputFlags,
+    ) -> Node {
+        let differentiable = flags.0 & TENSOR_INPUT_DIFFERENTIABLE != 0;
+        let outcome = self.claim(1).and(layout).and_then(|mut desc| {
+            require(flags.0 & !(TENSOR_INPUT_UNBATCHED | TENSOR_INPUT_DIFFERENTIABLE) == 0, Error::Flags)?;
+            if differentiable {
+                desc.require_dtype(DType::F32)?;
+            }
+            desc.offset -= desc.measure()?.start >> desc.size_shift();
+            desc.flags = 0;
+            let tensor =
+                RawTensor { data: core::ptr::null_mut(), bytes: 0, reserved: core::ptr::null(), desc };
+            self.append_leaf(
+                &INPUT,
+                name,
+                &tensor,
+                flags.0 as i32,
+                flags.0 & TENSOR_INPUT_UNBATCHED == 0,
+                differentiable,
+            )
+        });
+        self.conclude(outcome, Code::Input, operands(&[]), layout.as_ref().ok(), differentiable)
+    }
+
+    /// Records a parameter, frozen tensor or state. Its memory must stay live during `'a`.
+    pub(crate) fn record_tensor(
+        &mut self,
+        op: &'static Op,
+        name: &'a [u8],
+        tensor: Result<&RawTensor>,
+        batched: bool,
+    ) -> Node {
+        let (trained, written) = (op.code == Code::Parameter, op.code != Code::Frozen);
+        if trained && !self.is_planned() {
+            self.parameters = self.parameters.saturating_add(1);
+        }
+        let checked = tensor.and_then(|tensor| if written { tensor.check_output() } else { tensor.check() });
+        let outcome = self.claim(1).and(checked).and_then(|checked| {
+            if written {
+                checked.tensor.require_dtype(DType::F32)?;
+            }
+            self.require_free(&checked, written)?;
+            self.leaf_hull = self.leaf_hull.start.min(checked.start)..self.leaf_hull.end.max(checked.end);
+            self.append_leaf(op, name, checked.tensor, batched.into(), batched, trained)
+        });
+        self.conclude(
+            outcome,
+            op.code,
+            operands(&[]),
+            checked.ok().map(|checked| &checked.tensor.desc),
+            trained,
+        )
+    }
+
+    fn append_leaf(
+        &mut self,
+        op: &'static Op,
+        name: &'a [u8],
+        tensor: &RawTensor,
+        word: i32,
+        batched: bool,
+        needs_gradient: bool,
+    ) -> Result<Id> {
+        let marks = if needs_gradient { mark::NEEDS_GRADIENT } else { 0 };
+        let mut slot = self.blank(op, operands(&[]), &Attributes::new([word]), marks);
+        slot.tensor = *tensor;
+        // A largest batch of 1 never shrinks, so it needs no tracking.
+        if batched && tensor.desc.shape().first().is_some_and(|&largest| largest > 1) {
+            (slot.batch_axes, slot.batch_leaf) = (1, self.next_id());
+        }
+        let id = self.place(slot)?;
+        self.set_name(id, name);
+        Ok(id)
+    }
+
+    /// Fails if a run would write memory of `tensor` under another name, or `written` memory is in use.
+    fn require_free(&self, tensor: &Checked, written: bool) -> Result<()> {
+        let range = tensor.start..tensor.end;
+        let arena = self.arena.addr()..self.arena.addr() + self.arena_size;
+        require(!ranges_meet(&range, &self.storage_range()) && !ranges_meet(&range, &arena), Error::Overlap)?;
+        if ranges_meet(&range, &self.leaf_hull) {
+            for (id, slot) in self.slots().iter().enumerate() {
+                if slot.is_written_leaf() || (written && slot.code() == Code::Frozen) {
+                    slot.tensor.with(self.full_layout(id as Id)).check()?.require_apart(tensor)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Points an input at `tensor`, whose memory must be live in every run until the input is bound anew.
+    pub(crate) fn bind(&mut self, input: Node, tensor: &RawTensor) -> Result<()> {
+        self.status()?;
+        let id = self.resolve(input).or_else(|error| self.fail(error, NO_ID))?;
+        let checked = tensor.check().or_else(|error| self.fail(error, id))?;
+        let rows = self.rows_to_bind(id, &checked).inspect_err(|&error| {
+            if let Some(failure) = self.note(error, id) {
+                failure.given = Some(tensor.desc);
+            }
+        })?;
+        let slot = self.slot_mut(id);
+        let offset = slot.tensor.desc.offset << tensor.desc.size_shift();
+        slot.tensor.data = tensor.first::<u8>().wrapping_sub(offset).cast();
+        slot.attributes.0[leaf::BOUND] = (rows as i32).wrapping_add(1);
+        Ok(())
+    }
+
+    fn rows_to_bind(&self, id: Id, tensor: &Checked) -> Result<usize> {
+        require(self.is_planned(), Error::NotPlanned)?;
+        require(self.phase != Phase::Running, Error::Running)?;
+        let slot = self.slot(id);
+        require(slot.code() == Code::Input, Error::WrongNode)?;
+        let (mut expected, given) = (self.full_layout(id), &tensor.tensor.desc);
+        require(given.dtype == expected.dtype, Error::DTypeMismatch)?;
+        let rows = if slot.batch_axes == 0 { 0 } else { given.shape[0] };
+        if slot.batch_axes != 0 {
+            expected.shape[0] = expected.shape[0].min(rows);
+        }
+        require(given.same_shape(&expected), Error::ShapeMismatch)?;
+        require(tensor.len == 0 || given.same_strides(&expected), Error::Strides)?;
+        self.require_free(tensor, false)?;
+        Ok(rows)
+    }
+
+    pub(super) fn unbind_all(&mut self) {
+        for slot in self.slots_mut().iter_mut().filter(|slot| slot.code() == Code::Input) {
+            slot.attributes.0[leaf::BOUND] = 0;
+        }
+    }
+}

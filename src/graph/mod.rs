@@ -1,0 +1,42 @@
+//! The graph: recorded once in the caller's storage, differentiated, planned, and run many times.
+//!
+//! This layer knows no particular op beyond the few that every reverse pass needs; `ops` adds the rest.
+
+#[cfg(feature = "std")]
+pub(crate) mod backend;
+pub(crate) mod backward;
+mod batch;
+pub(crate) mod builtin;
+pub(crate) mod code;
+mod entry;
+pub(crate) mod failure;
+mod gaps;
+pub(crate) mod leaves;
+pub(crate) mod node;
+pub(crate) mod op;
+pub(crate) mod optimizer;
+pub(crate) mod outputs;
+#[allow(unsafe_code)]
+mod parameter;
+#[allow(unsafe_code)]
+pub(crate) mod plan;
+mod record;
+#[allow(unsafe_code)]
+mod run;
+#[allow(unsafe_code)]
+mod runner;
+#[allow(unsafe_code)]
+mod storage;
+#[allow(unsafe_code)]
+pub(crate) mod updates;
+
+pub(crate) use code::Code;
+pub use leaves::InputFlags;
+pub(crate) use node::Id;
+pub use node::{NODE_BYTES, Node};
+pub use optimizer::OptimizerOptions;
+pub use parameter::{Frozen, Parameter};
+pub use plan::ARENA_ALIGN;
+pub use run::Run;
+pub use storage::Graph;
+pub(crate) use storage::Phase;

@@ -1,0 +1,121 @@
+//! Nodes, and the handles that name them.
+
+use super::Code;
+use super::op::{Attributes, MAX_INPUTS, Op, Storage};
+use crate::tensor::RawTensor;
+
+/// A node's place in its graph. Operands always come before their users.
+pub(crate) type Id = u16;
+pub(crate) const NO_ID: Id = Id::MAX;
+
+/// Storage for each node. A node takes less, so that it can grow without programs needing more.
+pub const NODE_BYTES: usize = 40 + 24 * size_of::<usize>();
+const _: () = assert!(size_of::<Slot>() <= NODE_BYTES);
+// No padding: the storage is the caller's bytes again when the graph is gone.
+const _: () = assert!(size_of::<Slot>() == size_of::<RawTensor>() + 3 * size_of::<usize>() + 40);
+
+/// Names a node of one graph.
+//
+// Bits 0 to 15 are the id, and bits 32 to 63 tell graphs apart. The handle also says whether a gradient
+// flows to the node, so that a graph can count the storage it needs when it has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(transparent)]
+pub struct Node(pub(crate) u64);
+
+impl Node {
+    const NEEDS_GRADIENT: u64 = 1 << 16;
+    const PRESENT: u64 = 1 << 17;
+
+    pub(crate) fn new(graph_tag: u32, id: Id, needs_gradient: bool) -> Self {
+        let gradient = if needs_gradient { Self::NEEDS_GRADIENT } else { 0 };
+        Self(u64::from(graph_tag) << 32 | Self::PRESENT | gradient | u64::from(id))
+    }
+
+    pub(crate) fn id(self) -> Id {
+        self.0 as Id
+    }
+
+    pub(crate) fn needs_gradient(self) -> bool {
+        self.0 & Self::NEEDS_GRADIENT != 0
+    }
+}
+
+/// Bits of `Slot::marks`.
+pub(crate) mod mark {
+    /// A gradient flows through it to a parameter or a differentiable input.
+    pub const NEEDS_GRADIENT: u8 = 1;
+    /// The caller asked to read it.
+    pub const OUTPUT: u8 = 2;
+    /// The plan keeps its value to the end of a run.
+    pub const KEPT: u8 = 4;
+    /// The current entry needs it.
+    pub const ACTIVE: u8 = 8;
+    /// It cannot follow a smaller batch.
+    pub const FULL_BATCH: u8 = 16;
+    /// A reverse pass appended it.
+    pub const DERIVED: u8 = 32;
+}
+
+/// Words of a leaf's attributes that the graph uses for its own notes. Word 0 is the leaf's own.
+pub(crate) mod leaf {
+    /// For an input: 1 more than the rows of the bound tensor, or 0 if there is none.
+    pub const BOUND: usize = 1;
+    /// 1 more than the node that holds its gradient in the latest reverse pass, or 0.
+    pub const GRADIENT: usize = 2;
+    /// The first node that uses it, or 0.
+    pub const FIRST_USE: usize = 3;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Slot {
+    /// The value. During a run, its shape follows the batch; its strides never do.
+    pub tensor: RawTensor,
+    pub op: &'static Op,
+    /// Lives as long as the graph's borrows; `Graph::name` gives it that lifetime back.
+    pub(super) name: &'static [u8],
+    pub attributes: Attributes,
+    /// Ends at the first `NO_ID`.
+    pub operands: [Id; MAX_INPUTS],
+    /// The node whose memory holds the value: itself, unless it is a view.
+    pub base: Id,
+    /// Working space: 1 more than its gradient during a reverse pass, its last user during planning.
+    pub(super) link: Id,
+    /// The leaf whose axis 0 is the largest batch, if there are batch axes.
+    pub(super) batch_leaf: Id,
+    /// A bit for each axis whose length is proportional to the batch.
+    pub(super) batch_axes: u8,
+    pub marks: u8,
+}
+
+impl Slot {
+    pub fn inputs(&self) -> &[Id] {
+        let count = self.operands.iter().take_while(|&&id| id != NO_ID).count();
+        &self.operands[..count.min(MAX_INPUTS)]
+    }
+
+    #[inline(always)]
+    pub fn has(&self, mark: u8) -> bool {
+        self.marks & mark != 0
+    }
+
+    #[inline(always)]
+    pub fn code(&self) -> Code {
+        self.op.code
+    }
+
+    #[inline(always)]
+    pub fn is_leaf(&self) -> bool {
+        self.op.storage == Storage::Leaf
+    }
+
+    /// Whether a run may write to this leaf.
+    pub fn is_written_leaf(&self) -> bool {
+        matches!(self.code(), Code::Parameter | Code::State)
+    }
+
+    /// Whether it is a derived node that runs for what it changes or checks, and not for a user.
+    pub fn is_effect(&self) -> bool {
+        self.has(mark::DERIVED) && matches!(self.op.storage, Storage::Lasting | Storage::Nothing)
+    }
+}

@@ -1,0 +1,106 @@
+//! Which values can be read after a run, and their names.
+
+use super::node::{Id, NO_ID, Node, leaf, mark};
+use super::op::{Attributes, MAX_INPUTS, Op, Storage};
+use super::record::operands;
+use super::{Code, Graph, Phase};
+use crate::error::{Error, Result, require};
+use crate::layout::descriptor::TENSOR_READ_ONLY;
+use crate::tensor::RawTensor;
+use crate::{DType, Descriptor};
+
+pub(crate) static GROUP: Op = Op {
+    storage: Storage::Nothing,
+    arity: [1, MAX_INPUTS as u8],
+    shape: |_, _| Ok(Descriptor::scalar(DType::F32)),
+    batch: Some(|_, _, _, _| Some(0)),
+    ..Op::new(Code::Group)
+};
+
+impl<'a> Graph<'a> {
+    /// Names `node` (unless `name` is empty) and keeps its value readable after any run that computes
+    /// it. The entry of a run, a loss, and a node that nothing uses are readable without this.
+    pub fn output(&mut self, name: &'a str, node: Node) -> Node {
+        self.mark_output(name.as_bytes(), node)
+    }
+
+    pub(crate) fn mark_output(&mut self, name: &'a [u8], node: Node) -> Node {
+        let outcome = self.claim(0).and(self.resolve(node)).and_then(|id| {
+            if !name.is_empty() {
+                require(!self.slot(id).is_leaf(), Error::WrongNode)?;
+                self.set_name(id, name);
+            }
+            self.slot_mut(id).marks |= mark::OUTPUT;
+            Ok(id)
+        });
+        self.conclude(outcome, Code::Group, operands(&[]), None, node.needs_gradient())
+    }
+
+    /// An entry that computes all of `nodes` in one run, and keeps them readable.
+    pub fn group(&mut self, nodes: &[Node]) -> Node {
+        self.record_chain(&GROUP, nodes, Attributes::NONE)
+    }
+
+    /// Records an op over any number of nodes: each further node takes the one before as its first operand.
+    pub(crate) fn record_chain(&mut self, op: &'static Op, nodes: &[Node], attributes: Attributes) -> Node {
+        let (first, rest) = nodes.split_at(nodes.len().min(MAX_INPUTS));
+        let mut result = self.record(op, first, attributes);
+        for chunk in rest.chunks(MAX_INPUTS - 1) {
+            let mut inputs = [result; MAX_INPUTS];
+            inputs[1..=chunk.len()].copy_from_slice(chunk);
+            result = self.record(op, &inputs[..=chunk.len()], attributes);
+        }
+        result
+    }
+
+    /// Keeps every value readable and reuses no memory, for debugging. Call it before planning.
+    pub fn keep_values(&mut self) -> Result<()> {
+        require(!self.is_planned(), Error::AlreadyPlanned)?;
+        self.keeps_values = true;
+        Ok(())
+    }
+
+    /// The first node with this name.
+    pub fn find(&self, name: &str) -> Result<Node> {
+        self.find_bytes(name.as_bytes())
+    }
+
+    pub(crate) fn find_bytes(&self, name: &[u8]) -> Result<Node> {
+        self.status()?;
+        let id = (0..self.next_id()).find(|&id| !name.is_empty() && self.name(id) == name);
+        Ok(self.handle(id.ok_or(Error::NotFound)?))
+    }
+
+    /// A read-only view of a value of the last run, valid until the next one starts.
+    pub(crate) fn value(&mut self, node: Node) -> Result<RawTensor> {
+        self.status()?;
+        let id = self.resolve(node).or_else(|error| self.fail(error, NO_ID))?;
+        self.readable(id).or_else(|error| self.fail(error, id))
+    }
+
+    pub(super) fn readable(&self, id: Id) -> Result<RawTensor> {
+        let (slot, base) = (self.slot(id), self.slot(self.slot(id).base));
+        require(self.is_planned(), Error::NotPlanned)?;
+        require(self.phase != Phase::Running, Error::Running)?;
+        require(slot.op.storage != Storage::Nothing, Error::WrongNode)?;
+        require(slot.has(mark::KEPT) || base.is_leaf() || id == self.selection.entry, Error::NotAnOutput)?;
+        require(self.phase == Phase::Finished && slot.has(mark::ACTIVE), Error::NotComputed)?;
+        if base.code() == Code::Input {
+            require(self.covers_batch(base), Error::Unbound)?;
+        }
+        let mut desc = slot.tensor.desc;
+        desc.flags = TENSOR_READ_ONLY as u16;
+        let mut value = base.tensor.with(desc);
+        // Cut the buffer to the elements, since a bound input may be shorter than its largest batch.
+        let extent = desc.measure()?;
+        value.desc.offset -= extent.start >> desc.size_shift();
+        (value.data, value.bytes) = (value.data.wrapping_byte_add(extent.start), extent.end - extent.start);
+        Ok(value)
+    }
+
+    /// Whether an input is bound, to enough rows for the selected batch.
+    pub(super) fn covers_batch(&self, input: &super::node::Slot) -> bool {
+        let rows = if input.batch_axes == 0 { 0 } else { input.tensor.desc.shape[0] };
+        input.attributes.0[leaf::BOUND] as u32 as usize > rows
+    }
+}

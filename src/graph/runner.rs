@@ -1,0 +1,132 @@
+//! Running the selected nodes on the CPU.
+
+use super::node::{Id, NO_ID, Node, mark};
+use super::op::{Call, Kernel, MAX_INPUTS};
+use super::{Code, Graph, Phase};
+use crate::error::{Error, Result, require};
+use crate::kernel::finite;
+
+impl Graph<'_> {
+    /// Starts a run, after every check that needs no computing.
+    ///
+    /// # Safety
+    /// Each bound input stays live and unwritten until the run ends.
+    pub(crate) unsafe fn begin(&mut self, entry: Node, batch: usize) -> Result<()> {
+        self.status()?;
+        let entry = require(self.is_planned(), Error::NotPlanned)
+            .and(require(self.phase != Phase::Running, Error::Running))
+            .and(self.resolve(entry))
+            .or_else(|error| self.fail(error, NO_ID))?;
+        self.select(entry, batch)?;
+        (self.context.training, self.context.guarded) = (self.selection.training, self.selection.guarded);
+        if let Some(optimizer) = self.optimizer.as_ref().filter(|_| self.selection.optimizes) {
+            (optimizer.prepare)(optimizer, &mut self.context);
+        }
+        for id in 0..self.selection.end {
+            if self.slot(id).has(mark::ACTIVE) {
+                // SAFETY: by this function's contract.
+                unsafe { self.prepare(id) }.or_else(|error| self.fail(error, id))?;
+            }
+        }
+        (self.phase, self.cursor) = (Phase::Running, 0);
+        #[cfg(feature = "defmt")]
+        defmt::trace!("run of node {=u16}, batch {=usize}", entry, batch);
+        Ok(())
+    }
+
+    /// Checks an input or the labels in one, or points a view at its base.
+    unsafe fn prepare(&mut self, id: Id) -> Result<()> {
+        let slot = self.slot(id);
+        if slot.base != id {
+            self.slot_mut(id).tensor.data = self.slot(slot.base).tensor.data;
+        } else if slot.code() == Code::Input {
+            require(slot.attributes.0[super::node::leaf::BOUND] != 0, Error::Unbound)?;
+            require(self.covers_batch(slot), Error::Batch)?;
+            // SAFETY: the input is bound to live memory that covers the batch.
+            require(!self.context.guarded || unsafe { finite::all_finite(&slot.tensor) }, Error::NotFinite)?;
+        } else if let Some(check) = slot.op.check.filter(|_| self.checks_a_leaf(id)) {
+            // SAFETY: a check reads only operand 1, which is prepared.
+            unsafe { self.call(id, check) }?;
+        }
+        Ok(())
+    }
+
+    /// Whether the operand that a node's `check` reads is in the caller's memory, so that `begin` checks it.
+    pub(crate) fn checks_a_leaf(&self, id: Id) -> bool {
+        self.slot(self.slot(self.slot(id).operands[1]).base).is_leaf()
+    }
+
+    /// Runs up to `kernels` nodes that compute something, and returns whether the run has ended.
+    /// A run that fails has ended too.
+    pub(crate) fn proceed(&mut self, kernels: usize) -> Result<bool> {
+        self.status()?;
+        if self.phase != Phase::Running {
+            return self.fail(Error::NotRunning, NO_ID);
+        }
+        let finished = self.compute(kernels).inspect_err(|_| self.phase = Phase::Idle)?;
+        if finished {
+            if let Some(optimizer) = self.optimizer.as_mut().filter(|_| self.selection.optimizes) {
+                optimizer.advance(self.context.applies);
+            }
+            self.context.random_step = self.context.random_step.wrapping_add(self.selection.training.into());
+            self.phase = Phase::Finished;
+        }
+        Ok(finished)
+    }
+
+    fn compute(&mut self, mut kernels: usize) -> Result<bool> {
+        #[cfg(feature = "std")]
+        if self.backend.is_some() {
+            return self.run_on_device().map(|()| true);
+        }
+        for id in self.cursor..self.selection.end {
+            let slot = self.slot(id);
+            let Some(run) = slot.op.run.filter(|_| slot.has(mark::ACTIVE) && slot.base == id) else {
+                continue;
+            };
+            if kernels == 0 {
+                self.cursor = id;
+                return Ok(false);
+            }
+            kernels -= 1;
+            #[cfg(feature = "defmt")]
+            defmt::trace!("node {=u16}: {=str}", id, slot.code().name());
+            let check = slot.op.check.filter(|_| !self.checks_a_leaf(id));
+            // SAFETY: the plan gives each live value its own memory, and `begin` prepared the leaves.
+            let outcome = unsafe {
+                check.map_or(Ok(()), |check| self.call(id, check)).and_then(|()| self.call(id, run))
+            };
+            outcome.or_else(|error| self.fail(error, id))?;
+        }
+        for id in (0..self.selection.end).take_while(|_| self.selection.commits) {
+            let slot = self.slot(id);
+            if let Some(commit) = slot.op.commit.filter(|_| slot.has(mark::ACTIVE)) {
+                // SAFETY: as above; a node with a commit is kept.
+                unsafe { self.call(id, commit) }?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// # Safety
+    /// The node's operands hold what `kernel` reads.
+    unsafe fn call(&self, id: Id, kernel: Kernel) -> Result<()> {
+        let slot = self.slot(id);
+        let mut inputs = [&slot.tensor; MAX_INPUTS];
+        let mut count = 0;
+        while let Some(input) =
+            slot.operands.get(count).and_then(|&input| self.slots().get(usize::from(input)))
+        {
+            inputs[count] = &input.tensor;
+            count += 1;
+        }
+        let call = Call {
+            inputs: &inputs[..count],
+            out: &slot.tensor,
+            attributes: &slot.attributes,
+            context: &self.context,
+        };
+        // SAFETY: recording applied the shape rule, and the plan allows only the op's own in-place operands.
+        unsafe { kernel(&call) }
+    }
+}

@@ -1,0 +1,198 @@
+//! The graph's state, and its nodes in the caller's storage.
+
+use super::entry::Selection;
+use super::failure::Failure;
+use super::node::{Id, NO_ID, NODE_BYTES, Node, Slot, mark};
+use super::op::Context;
+use super::optimizer::Optimizer;
+use crate::error::{Error, Result, require};
+use core::marker::PhantomData;
+use core::ops::Range;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Phase {
+    Recording,
+    /// Recording failed. Later calls only count the storage that they would need.
+    Stuck,
+    /// Planned, with no values to read.
+    Idle,
+    Running,
+    /// The values of the selected entry can be read.
+    Finished,
+}
+
+/// A computation that is recorded once, planned once and run many times, in memory that the caller gives.
+///
+/// Recording calls return handles and never fail on the spot: the first error sticks, and
+/// [`plan`](Self::plan) or [`status`](Self::status) reports it.
+///
+/// ```
+/// use baretensor::{Aligned, DType, Graph, NODE_BYTES, OptimizerOptions, Parameter, Tensor, TensorMut};
+///
+/// let (mut storage, mut arena) = (Aligned::<{ 16 * NODE_BYTES }>::new(), Aligned::<256>::new());
+/// let mut slope = [0.0f32];
+/// let weight = Parameter::new(TensorMut::from_slice(&mut slope, &[1, 1])?);
+///
+/// let mut graph = Graph::new(&mut storage.0)?;
+/// let x = graph.input("x", DType::F32, &[2, 1]);
+/// let y = graph.input("y", DType::F32, &[2, 1]);
+/// let w = graph.parameter("w", weight);
+/// let prediction = graph.linear(x, w, None);
+/// let loss = graph.mse_loss(prediction, y);
+/// let step = graph.sgd(loss, &OptimizerOptions::new(0.1));
+/// graph.plan(&mut arena.0)?;
+///
+/// let data = [(x, Tensor::from_slice(&[1.0f32, 2.0], &[2, 1])?), (y, Tensor::from_slice(&[3.0f32, 6.0], &[2, 1])?)];
+/// for _ in 0..30 {
+///     graph.run(step, 2, &data)?;
+/// }
+/// assert!((weight.get::<f32>(&[0, 0])? - 3.0).abs() < 1e-4);
+/// # Ok::<(), baretensor::Error>(())
+/// ```
+pub struct Graph<'a> {
+    slots: *mut Slot,
+    /// The storage's size.
+    pub(super) storage_size: usize,
+    /// Slots that are initialised; never more than the storage holds.
+    len: Id,
+    /// Slots that the calls so far ask for. It depends on the calls alone, and is at least `len`.
+    pub(super) demand: u32,
+    /// Slots that a reverse pass over everything recorded may need.
+    pub(super) gradient_demand: u32,
+    pub(super) parameters: u32,
+    /// How many dropout nodes there are, so that each draws its own mask.
+    pub(crate) dropouts: u16,
+    /// Addresses that cover every leaf, to spare most overlap searches.
+    pub(super) leaf_hull: Range<usize>,
+    pub(super) keeps_values: bool,
+    pub(crate) arena: *mut u8,
+    /// The bytes of the arena that the plan uses; the first `lasting_bytes` carry over from run to run.
+    pub(crate) arena_size: usize,
+    pub(crate) lasting_bytes: usize,
+    pub(crate) phase: Phase,
+    pub(crate) selection: Selection,
+    /// The next node of the run in progress.
+    pub(super) cursor: Id,
+    pub(crate) context: Context,
+    pub(crate) optimizer: Option<Optimizer>,
+    pub(super) failure: Failure,
+    #[cfg(feature = "std")]
+    pub(crate) backend: Option<std::boxed::Box<dyn super::backend::Backend>>,
+    borrow: PhantomData<&'a mut [u8]>,
+}
+
+impl<'a> Graph<'a> {
+    /// An empty graph that keeps its nodes in `storage`, which must be aligned for a pointer.
+    /// With too little storage, or none, recording still works out [`storage_bytes`](Self::storage_bytes).
+    pub fn new(storage: &'a mut [u8]) -> Result<Self> {
+        // SAFETY: an exclusive slice, borrowed for `'a`. A slot has no padding, so the bytes stay initialised.
+        unsafe { Self::from_raw(storage.as_mut_ptr(), storage.len()) }
+    }
+
+    /// # Safety
+    /// `storage` is valid for `bytes` bytes, and nothing else uses them during `'a`.
+    #[inline]
+    pub(crate) unsafe fn from_raw(storage: *mut u8, bytes: usize) -> Result<Self> {
+        require(bytes == 0 || !storage.is_null(), Error::NullPointer)?;
+        require(bytes == 0 || storage.cast::<Slot>().is_aligned(), Error::Misaligned)?;
+        require(storage.addr().checked_add(bytes).is_some(), Error::Overflow)?;
+        Ok(Self {
+            slots: if bytes == 0 { core::ptr::dangling_mut() } else { storage.cast() },
+            storage_size: bytes,
+            len: 0,
+            demand: 0,
+            gradient_demand: 0,
+            parameters: 0,
+            dropouts: 0,
+            leaf_hull: Range { start: usize::MAX, end: 0 },
+            keeps_values: false,
+            arena: core::ptr::null_mut(),
+            arena_size: 0,
+            lasting_bytes: 0,
+            phase: Phase::Recording,
+            selection: Selection::NONE,
+            cursor: 0,
+            context: Context::PREDICTING,
+            optimizer: None,
+            failure: Failure::NONE,
+            #[cfg(feature = "std")]
+            backend: None,
+            borrow: PhantomData,
+        })
+    }
+
+    /// The storage that the calls so far need, gradient nodes included, whatever storage was given.
+    pub fn storage_bytes(&self) -> usize {
+        (self.demand as usize).saturating_mul(NODE_BYTES)
+    }
+
+    #[inline(always)]
+    pub(crate) fn slots(&self) -> &[Slot] {
+        // SAFETY: the first `len` slots are initialised, and the graph alone uses them.
+        unsafe { core::slice::from_raw_parts(self.slots, self.len.into()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn slots_mut(&mut self) -> &mut [Slot] {
+        // SAFETY: as for `slots`.
+        unsafe { core::slice::from_raw_parts_mut(self.slots, self.len.into()) }
+    }
+
+    /// The id that the next node will get.
+    #[inline(always)]
+    pub(crate) fn next_id(&self) -> Id {
+        self.len
+    }
+
+    pub(super) fn push(&mut self, slot: &Slot) -> Result<Id> {
+        let id = self.len;
+        require(id < NO_ID && usize::from(id) < self.storage_size / NODE_BYTES, Error::GraphFull)?;
+        // SAFETY: the slot lies inside the storage, which is aligned.
+        unsafe { self.slots.add(id.into()).write(*slot) };
+        self.len += 1;
+        Ok(id)
+    }
+
+    pub(super) fn storage_range(&self) -> Range<usize> {
+        self.slots.addr()..self.slots.addr() + self.storage_size
+    }
+
+    /// Live graphs have different storage, and so different tags, unless they lie 16 GiB apart.
+    pub(super) fn tag(&self) -> u32 {
+        (self.slots.addr() >> 2) as u32
+    }
+
+    pub(crate) fn handle(&self, id: Id) -> Node {
+        let needs_gradient =
+            self.slots().get(usize::from(id)).is_some_and(|slot| slot.has(mark::NEEDS_GRADIENT));
+        Node::new(self.tag(), id, needs_gradient)
+    }
+
+    pub(crate) fn resolve(&self, node: Node) -> Result<Id> {
+        require(node.id() < self.len && self.handle(node.id()) == node, Error::ForeignNode)?;
+        Ok(node.id())
+    }
+
+    pub(crate) fn name(&self, id: Id) -> &'a [u8] {
+        self.slot(id).name
+    }
+
+    pub(crate) fn set_name(&mut self, id: Id, name: &'a [u8]) {
+        // SAFETY: only `name` reads the field, and it restores the lifetime.
+        self.slot_mut(id).name = unsafe { &*core::ptr::from_ref(name) };
+    }
+
+    pub(crate) fn is_planned(&self) -> bool {
+        !matches!(self.phase, Phase::Recording | Phase::Stuck)
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, id: Id) -> &Slot {
+        &self.slots()[usize::from(id)]
+    }
+
+    #[inline]
+    pub(super) fn slot_mut(&mut self, id: Id) -> &mut Slot {
+        &mut self.slots_mut()[usize::from(id)]
+    }
+}
