@@ -20,14 +20,14 @@ unsafe extern "C" {
     pub fn tensor_critical_exit(state: u32);
 }
 
-#[cfg(target_arch = "arm")]
+#[cfg(any(target_arch = "arm", target_arch = "aarch64"))]
 macro_rules! trap {
     () => {
         "udf #0"
     };
 }
 
-#[cfg(not(target_arch = "arm"))]
+#[cfg(target_arch = "riscv32")]
 macro_rules! trap {
     () => {
         "unimp"
@@ -37,7 +37,7 @@ macro_rules! trap {
 // The default hook. Stable Rust has weak symbols only in assembly.
 core::arch::global_asm!(
     ".pushsection .text.tensor_fault, \"ax\"",
-    ".balign 2",
+    ".balign 4",
     ".weak tensor_fault",
     ".type tensor_fault, %function",
     "tensor_fault:",
