@@ -56,6 +56,12 @@ extern "C" {
 /** Writes are refused. The library sets it for const data and for views whose elements may alias. */
 #define TENSOR_READ_ONLY 4
 
+/** Marks the descriptor from `tensor_desc_empty`, which has rank 0 and no elements. No tensor has it. */
+#define TENSOR_EMPTY 8
+
+/** The most words in a shapeInfo. */
+#define TENSOR_MAX_SHAPE_INFO 16
+
 /** `TENSOR_OK` or one of the `TENSOR_ERR_` numbers. Later releases may add more. */
 typedef int32_t tensor_status_t;
 
@@ -64,12 +70,12 @@ typedef uint32_t tensor_dtype_t;
 
 /**
  * A tensor's layout, without its data. Element `[i, j]` is number
- * `offset + i * strides[0] + j * strides[1]` in the buffer.
+ * `offset + i * strides[0] + j * strides[1]` in the buffer. Entries past the rank mean nothing.
  */
 typedef struct tensor_desc_t {
   /** The number of axes. */
   uint8_t rank;
-  /** 0 for row-major, 1 for column-major: how the layout was made. The strides decide where elements lie. */
+  /** 0 if the layout was made row-major, 1 if column-major. The strides alone decide where elements lie. */
   uint8_t order;
   /** `TENSOR_PINNED` and `TENSOR_READ_ONLY`. */
   uint16_t flags;
@@ -94,6 +100,39 @@ typedef struct tensor_t {
   /** The layout. */
   tensor_desc_t desc;
 } tensor_t;
+
+/** A position among a tensor's elements. Its contents are private. */
+typedef struct tensor_iterator_t {
+  size_t opaque[32];
+} tensor_iterator_t;
+
+/** Makes tensors in a buffer, and releases them in reverse order. Its contents are private. */
+typedef struct tensor_arena_t {
+  size_t opaque[12];
+} tensor_arena_t;
+
+/** Makes tensors that are freed in any order, inside a region. Its contents are private. */
+typedef struct tensor_heap_t {
+  size_t opaque[24];
+} tensor_heap_t;
+
+/**
+ * A byte offset into a buffer whose bounds it knows. It may point outside; a load or a store there is an
+ * error. C may read the fields.
+ */
+typedef struct tensor_indexer_t {
+  /** The buffer's start. */
+  void *base;
+  /** The buffer's size. */
+  size_t bytes;
+  /** Bytes from `base`. The type that is loaded or stored never scales it. */
+  ptrdiff_t offset;
+  /** 0 or `TENSOR_READ_ONLY`. */
+  uint32_t flags;
+} tensor_indexer_t;
+
+/** One of the `TENSOR_EQUAL` to `TENSOR_GREATER_EQUAL` codes. With a NaN, only `TENSOR_NOT_EQUAL` holds. */
+typedef uint32_t tensor_comparison_t;
 
 /** Success. */
 #define TENSOR_OK 0
@@ -278,6 +317,24 @@ typedef struct tensor_t {
 /** The call does not support a dtype: the status is this number plus that dtype's code. */
 #define TENSOR_ERR_UNSUPPORTED_DTYPE 1000
 
+/** `a == b` */
+#define TENSOR_EQUAL 1
+
+/** `a != b` */
+#define TENSOR_NOT_EQUAL 2
+
+/** `a < b` */
+#define TENSOR_LESS 3
+
+/** `a <= b` */
+#define TENSOR_LESS_EQUAL 4
+
+/** `a > b` */
+#define TENSOR_GREATER 5
+
+/** `a >= b` */
+#define TENSOR_GREATER_EQUAL 6
+
 /** One byte, read as true if it is not zero. */
 #define TENSOR_BOOL 1
 
@@ -320,21 +377,6 @@ typedef struct tensor_t {
 /** A sentence that explains `status`. The text is static, and never null. */
 const char *tensor_status_message(tensor_status_t status);
 
-/** `out = a + b`, broadcasting. All three have one dtype: f32, f64, or an integer, which wraps. */
-tensor_status_t tensor_add(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/** As `tensor_add`, but links only the f32 kernel. */
-tensor_status_t tensor_add_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/** Copies `source`, broadcast to the shape of `out`, bit for bit. The dtypes must match. */
-tensor_status_t tensor_copy(const tensor_t *source, const tensor_t *out);
-
-/**
- * The gradient of a reshape: lays `gradient` out, in row-major order, in the forward input's shape, which
- * `out` has, with any strides. There is no arithmetic.
- */
-tensor_status_t tensor_reshape_gradient(const tensor_t *gradient, const tensor_t *out);
-
 /** The bytes that `tensor_create` or `tensor_wrap` needs for this layout. */
 tensor_status_t tensor_required_bytes(tensor_dtype_t dtype, size_t rank, const size_t *shape,
                                       const ptrdiff_t *strides, uint32_t flags, size_t *bytes);
@@ -358,11 +400,51 @@ tensor_status_t tensor_wrap(tensor_t *tensor, void *buffer, size_t bytes, tensor
 tensor_status_t tensor_wrap_const(tensor_t *tensor, const void *buffer, size_t bytes, tensor_dtype_t dtype,
                                   size_t rank, const size_t *shape, const ptrdiff_t *strides, uint32_t flags);
 
+/** As `tensor_create`, with the layout that `desc` gives. */
+tensor_status_t tensor_create_from_desc(tensor_t *tensor, void *buffer, size_t bytes,
+                                        const tensor_desc_t *desc);
+
+/** As `tensor_wrap`, with the layout that `desc` gives. */
+tensor_status_t tensor_wrap_from_desc(tensor_t *tensor, void *buffer, size_t bytes,
+                                      const tensor_desc_t *desc);
+
+/** As `tensor_wrap_const`, with the layout that `desc` gives. */
+tensor_status_t tensor_wrap_const_from_desc(tensor_t *tensor, const void *buffer, size_t bytes,
+                                            const tensor_desc_t *desc);
+
+/**
+ * Reads the element at `index`, which has one entry an axis, into a variable of type `dtype`. If that is
+ * not the dtype of the tensor, the value is converted as by `tensor_cast`.
+ */
+tensor_status_t tensor_get(const tensor_t *tensor, const size_t *index, tensor_dtype_t dtype, void *value);
+
+/**
+ * Writes the element at `index`, which has one entry an axis, from a variable of type `dtype`. If that is
+ * not the dtype of the tensor, the value is converted as by `tensor_cast`.
+ */
+tensor_status_t tensor_set(const tensor_t *tensor, const size_t *index, tensor_dtype_t dtype,
+                           const void *value);
+
 /** Reads the element of an f32 tensor at `index`, which has one entry an axis. */
 tensor_status_t tensor_get_f32(const tensor_t *tensor, const size_t *index, float *value);
 
 /** Writes the element of an f32 tensor at `index`, which has one entry an axis. */
 tensor_status_t tensor_set_f32(const tensor_t *tensor, const size_t *index, float value);
+
+/** Starts before the first element of `tensor`. The iterator keeps its own copy of the layout. */
+tensor_status_t tensor_iterator_init(tensor_iterator_t *iterator, const tensor_t *tensor);
+
+/**
+ * The address of the next element, in row-major order of the indices. It is NULL after the last, and if
+ * `iterator` is NULL. Do not write through it if the tensor is read-only.
+ */
+void *tensor_iterator_next(tensor_iterator_t *iterator);
+
+/**
+ * Writes the values as NUL-terminated nested lists, such as `[[1, 2], [3, 4]]`, without `printf`. `needed`,
+ * if not NULL, gets the bytes that this takes. A NULL `buffer` with 0 `bytes` only asks.
+ */
+tensor_status_t tensor_format(const tensor_t *tensor, char *buffer, size_t bytes, size_t *needed);
 
 /**
  * A view of the same elements, in the same row-major order, under another shape. One length may be -1.
@@ -388,6 +470,558 @@ tensor_status_t tensor_slice(const tensor_t *tensor, int32_t axis, ptrdiff_t sta
  * anything repeats.
  */
 tensor_status_t tensor_broadcast(const tensor_t *tensor, size_t rank, const size_t *shape, tensor_t *view);
+
+/** A view of the elements along one axis, in row-major order. Fails as `tensor_reshape` does. */
+tensor_status_t tensor_flatten(const tensor_t *tensor, tensor_t *view);
+
+/** A view without an axis of length 1. */
+tensor_status_t tensor_squeeze(const tensor_t *tensor, int32_t axis, tensor_t *view);
+
+/** A view without any axis of length 1. */
+tensor_status_t tensor_squeeze_all(const tensor_t *tensor, tensor_t *view);
+
+/** A view with a new axis of length 1, which is axis `axis` of the result. */
+tensor_status_t tensor_unsqueeze(const tensor_t *tensor, int32_t axis, tensor_t *view);
+
+/** A view whose axis `i` is axis `axes[i]` of `tensor`. `rank` must be the rank of `tensor`. */
+tensor_status_t tensor_permute(const tensor_t *tensor, size_t rank, const int32_t *axes, tensor_t *view);
+
+/** A view of one index of an axis, without that axis. A negative index counts from the end. */
+tensor_status_t tensor_select(const tensor_t *tensor, int32_t axis, ptrdiff_t index, tensor_t *view);
+
+/**
+ * A view without two axes, and with a new last one that holds the elements whose index on `axis1` is
+ * `offset` more than that on `axis0`.
+ */
+tensor_status_t tensor_diagonal(const tensor_t *tensor, ptrdiff_t offset, int32_t axis0, int32_t axis1,
+                                tensor_t *view);
+
+/**
+ * A view of windows of `size` elements, `step` apart, as PyTorch's `unfold`: `axis` counts the windows and
+ * a new last axis runs along each. Overlapping windows are read-only.
+ */
+tensor_status_t tensor_windows(const tensor_t *tensor, int32_t axis, size_t size, size_t step,
+                               tensor_t *view);
+
+/**
+ * A view with any shape and strides inside the span of a dense tensor. `offset` counts elements from the
+ * span's start to element `[0, 0, ...]`. If elements may alias, the view is read-only.
+ */
+tensor_status_t tensor_as_strided(const tensor_t *tensor, size_t rank, const size_t *shape,
+                                  const ptrdiff_t *strides, size_t offset, tensor_t *view);
+
+/**
+ * A view of the same bytes as another dtype, as NumPy's `view`. If the size differs, the last axis must be
+ * consecutive and changes its length. Every element must be aligned for the new dtype.
+ */
+tensor_status_t tensor_reinterpret(const tensor_t *tensor, tensor_dtype_t dtype, tensor_t *view);
+
+/** Views of the part of an axis before `index`, and of the rest. They share no element. */
+tensor_status_t tensor_split_at(const tensor_t *tensor, int32_t axis, size_t index, tensor_t *first,
+                                tensor_t *rest);
+
+/** The bytes in an element of this dtype, which is also its alignment; 0 if the code is unknown. */
+size_t tensor_dtype_size(tensor_dtype_t dtype);
+
+/** The name of a dtype, such as "f32", or "unknown". The text is static. */
+const char *tensor_dtype_name(tensor_dtype_t dtype);
+
+/** The descriptor that `tensor_wrap` would give a tensor. */
+tensor_status_t tensor_desc_init(tensor_desc_t *desc, tensor_dtype_t dtype, size_t rank, const size_t *shape,
+                                 const ptrdiff_t *strides, uint32_t flags);
+
+/** ND4J's empty descriptor: rank 0 and no elements. A tensor made from it has shape [0]. */
+tensor_status_t tensor_desc_empty(tensor_desc_t *desc, tensor_dtype_t dtype);
+
+/** The same shape, strides, offset and order with another dtype. It converts no data. */
+tensor_status_t tensor_desc_with_dtype(const tensor_desc_t *desc, tensor_dtype_t dtype, tensor_desc_t *out);
+
+/** The number of elements. */
+tensor_status_t tensor_desc_len(const tensor_desc_t *desc, size_t *len);
+
+/** Whether there are no elements. */
+tensor_status_t tensor_desc_is_empty(const tensor_desc_t *desc, bool *empty);
+
+/** Whether the elements fill their span with no gaps and no repeats, in any order of axes. */
+tensor_status_t tensor_desc_is_dense(const tensor_desc_t *desc, bool *dense);
+
+/** The bytes that a buffer needs for this layout; whole cache lines if it is pinned. */
+tensor_status_t tensor_desc_required_bytes(const tensor_desc_t *desc, size_t *bytes);
+
+/** A hash of what `tensor_desc_equal` covers, the same on every target and in every release. */
+tensor_status_t tensor_desc_hash(const tensor_desc_t *desc, uint64_t *hash);
+
+/**
+ * Whether the shape, strides, offset, order and dtype are the same. The flags do not count, nor does the
+ * stride of an axis of length 0 or 1.
+ */
+tensor_status_t tensor_desc_equal(const tensor_desc_t *desc, const tensor_desc_t *other, bool *equal);
+
+/**
+ * Writes NUL-terminated text such as `f32[2, 3]`, then the strides and the offset where they are not the
+ * default. `needed`, if not NULL, gets the bytes that this takes. A NULL `buffer` with 0 `bytes` only asks.
+ */
+tensor_status_t tensor_desc_format(const tensor_desc_t *desc, char *buffer, size_t bytes, size_t *needed);
+
+/** A dense, row-major descriptor from signed 32-bit lengths. */
+tensor_status_t tensor_desc_from_shape_i32(tensor_desc_t *desc, tensor_dtype_t dtype, size_t rank,
+                                           const int32_t *shape);
+
+/** A dense, row-major descriptor from signed 64-bit lengths. */
+tensor_status_t tensor_desc_from_shape_i64(tensor_desc_t *desc, tensor_dtype_t dtype, size_t rank,
+                                           const int64_t *shape);
+
+/** A dense, row-major descriptor with the dtype that ND4J's `extras` names. */
+tensor_status_t tensor_desc_from_extras(tensor_desc_t *desc, size_t rank, const int64_t *shape,
+                                        int64_t extras);
+
+/**
+ * A descriptor from every field of ND4J's `LongShapeDescriptor`. `order` is 'c' or 'f'. An
+ * `element_wise_stride` of 0 or -1 means unknown; another must agree with the strides and the order.
+ */
+tensor_status_t tensor_desc_from_fields_i64(tensor_desc_t *desc, size_t rank, const int64_t *shape,
+                                            const int64_t *strides, int64_t offset,
+                                            int64_t element_wise_stride, int32_t order, int64_t extras);
+
+/** As `tensor_desc_from_fields_i64`, from ND4J's 32-bit `ShapeDescriptor`. */
+tensor_status_t tensor_desc_from_fields_i32(tensor_desc_t *desc, size_t rank, const int32_t *shape,
+                                            const int32_t *strides, int64_t offset,
+                                            int32_t element_wise_stride, int32_t order, int64_t extras);
+
+/** Reads ND4J's shapeInfo from exactly `count` words. It holds no offset, so the lowest element is number 0. */
+tensor_status_t tensor_desc_from_shape_info(tensor_desc_t *desc, size_t count, const int64_t *words);
+
+/**
+ * Writes ND4J's shapeInfo: rank, shape, strides, extras, element-wise stride and order. `needed`, if not
+ * NULL, gets its 2 * rank + 4 words. NULL `words` with a `capacity` of 0 only asks.
+ */
+tensor_status_t tensor_desc_shape_info(const tensor_desc_t *desc, int64_t *words, size_t capacity,
+                                       size_t *needed);
+
+/**
+ * 'c' (row-major) or 'f' (column-major): the order in which the elements are evenly spaced. Where that is
+ * both or neither, the order that the layout was made in.
+ */
+tensor_status_t tensor_desc_order(const tensor_desc_t *desc, int32_t *order);
+
+/** The constant step from each element to the next, or 0 if there is none. With fewer than two elements it is 1. */
+tensor_status_t tensor_desc_element_wise_stride(const tensor_desc_t *desc, ptrdiff_t *stride);
+
+/** ND4J's bits for the dtype, and for having no elements. */
+tensor_status_t tensor_desc_extras(const tensor_desc_t *desc, int64_t *extras);
+
+/** As `tensor_desc_format`, in the form of ND4J's `toString`: `[2,2, 3,3, 1,8192,1,c]`. */
+tensor_status_t tensor_desc_format_nd4j(const tensor_desc_t *desc, char *buffer, size_t bytes,
+                                        size_t *needed);
+
+/** Sets up an arena over `buffer`, which may have any alignment and holds no bookkeeping. */
+tensor_status_t tensor_arena_init(tensor_arena_t *arena, void *buffer, size_t bytes);
+
+/**
+ * As `tensor_create`, in the arena's buffer. No release or reset reuses the memory of a pinned tensor.
+ * After `TENSOR_ERR_OUT_OF_MEMORY`, `tensor_arena_required_bytes` gives the size that would do.
+ */
+tensor_status_t tensor_arena_create(tensor_arena_t *arena, tensor_dtype_t dtype, size_t rank,
+                                    const size_t *shape, const ptrdiff_t *strides, uint32_t flags,
+                                    tensor_t *tensor);
+
+/** What the high-water mark would be after creating this tensor, whether or not it fits. */
+tensor_status_t tensor_arena_required_bytes(const tensor_arena_t *arena, tensor_dtype_t dtype, size_t rank,
+                                            const size_t *shape, const ptrdiff_t *strides, uint32_t flags,
+                                            size_t *bytes);
+
+/** The present position, for `tensor_arena_release`. */
+tensor_status_t tensor_arena_mark(const tensor_arena_t *arena, size_t *mark);
+
+/**
+ * Frees every tensor created since `mark`, pinned ones aside. They must not be used again. A mark beyond
+ * the present position gives `TENSOR_ERR_ARGUMENT`.
+ */
+tensor_status_t tensor_arena_release(tensor_arena_t *arena, size_t mark);
+
+/** Frees every tensor, pinned ones aside. The high-water mark stays. */
+tensor_status_t tensor_arena_reset(tensor_arena_t *arena);
+
+/** The bytes in use, padding included. */
+tensor_status_t tensor_arena_used(const tensor_arena_t *arena, size_t *bytes);
+
+/** The most bytes ever in use: the smallest buffer that would have served, at the same address modulo 32. */
+tensor_status_t tensor_arena_high_water(const tensor_arena_t *arena, size_t *bytes);
+
+/**
+ * Sets up a heap in `region`. Tasks and interrupts may then share it: firmware defines
+ * `tensor_critical_enter` and `tensor_critical_exit`. Needs the feature `heap`.
+ */
+tensor_status_t tensor_heap_init(tensor_heap_t *heap, void *region, size_t bytes);
+
+/** As `tensor_create`, in the heap's region. Needs the feature `heap`. */
+tensor_status_t tensor_heap_create(tensor_heap_t *heap, tensor_dtype_t dtype, size_t rank,
+                                   const size_t *shape, const ptrdiff_t *strides, uint32_t flags,
+                                   tensor_t *tensor);
+
+/**
+ * Frees the memory of a tensor from `tensor_heap_create`, given that tensor or any view of it, and makes
+ * `*tensor` invalid. Other views must not be used again. Memory that is not live in this heap gives
+ * `TENSOR_ERR_ARGUMENT`. Needs the feature `heap`.
+ */
+tensor_status_t tensor_heap_free(tensor_heap_t *heap, tensor_t *tensor);
+
+/**
+ * The bytes that a tensor takes in a heap: its own, rounded up to two words, and two words more. A pinned
+ * one must also start on a cache line. Needs the feature `heap`.
+ */
+tensor_status_t tensor_heap_required_bytes(tensor_dtype_t dtype, size_t rank, const size_t *shape,
+                                           const ptrdiff_t *strides, uint32_t flags, size_t *bytes);
+
+/** The bytes in use. Needs the feature `heap`. */
+tensor_status_t tensor_heap_used(const tensor_heap_t *heap, size_t *bytes);
+
+/** The bytes not in use, which need not be in one piece. Needs the feature `heap`. */
+tensor_status_t tensor_heap_available(const tensor_heap_t *heap, size_t *bytes);
+
+/** An indexer that points `offset` bytes after the start of a buffer of `bytes` bytes. */
+tensor_status_t tensor_indexer_build(tensor_indexer_t *indexer, void *buffer, size_t bytes, ptrdiff_t offset);
+
+/** As `tensor_indexer_build`, but stores are refused. */
+tensor_status_t tensor_indexer_build_const(tensor_indexer_t *indexer, const void *buffer, size_t bytes,
+                                           ptrdiff_t offset);
+
+/**
+ * An indexer at the element of a dense tensor at `index`, which has one entry an axis. Its bounds are the
+ * tensor's span, and it is read-only if the tensor is.
+ */
+tensor_status_t tensor_indexer_from_tensor(tensor_indexer_t *indexer, const tensor_t *tensor,
+                                           const size_t *index);
+
+/** The buffer's start plus the offset, whether or not that is inside the buffer. */
+tensor_status_t tensor_indexer_pointer(const tensor_indexer_t *indexer, void **pointer);
+
+/** The indexer that points `bytes` further on; a negative count goes back. `out` may be `indexer` itself. */
+tensor_status_t tensor_indexer_displace(const tensor_indexer_t *indexer, ptrdiff_t bytes,
+                                        tensor_indexer_t *out);
+
+/** The bytes from the address that `other` points at to the one that `indexer` does. */
+tensor_status_t tensor_indexer_difference(const tensor_indexer_t *indexer, const tensor_indexer_t *other,
+                                          ptrdiff_t *bytes);
+
+/**
+ * Reads `values[i]`, of type `dtype`, from `lanes[i]` bytes further on, for `count` lanes. Every lane is
+ * checked first.
+ */
+tensor_status_t tensor_indexer_gather(const tensor_indexer_t *indexer, size_t count, const ptrdiff_t *lanes,
+                                      tensor_dtype_t dtype, void *values);
+
+/**
+ * Writes `values[i]`, of type `dtype`, at `lanes[i]` bytes further on, for `count` lanes. Every lane is
+ * checked first, and the last lane wins a shared address.
+ */
+tensor_status_t tensor_indexer_scatter(const tensor_indexer_t *indexer, size_t count, const ptrdiff_t *lanes,
+                                       tensor_dtype_t dtype, const void *values);
+
+/** Reads an i8 where the indexer points. */
+tensor_status_t tensor_indexer_load_i8(const tensor_indexer_t *indexer, int8_t *value);
+
+/** Reads an i16 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_load_i16(const tensor_indexer_t *indexer, int16_t *value);
+
+/** Reads an i32 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_load_i32(const tensor_indexer_t *indexer, int32_t *value);
+
+/** Reads an i64 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_load_i64(const tensor_indexer_t *indexer, int64_t *value);
+
+/** Reads a u8 where the indexer points. */
+tensor_status_t tensor_indexer_load_u8(const tensor_indexer_t *indexer, uint8_t *value);
+
+/** Reads a u16 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_load_u16(const tensor_indexer_t *indexer, uint16_t *value);
+
+/** Reads a u32 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_load_u32(const tensor_indexer_t *indexer, uint32_t *value);
+
+/** Reads a u64 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_load_u64(const tensor_indexer_t *indexer, uint64_t *value);
+
+/** Reads an f32 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_load_f32(const tensor_indexer_t *indexer, float *value);
+
+/** Reads an f64 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_load_f64(const tensor_indexer_t *indexer, double *value);
+
+/** Reads a pointer where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_load_pointer(const tensor_indexer_t *indexer, void **value);
+
+/** Writes an i8 where the indexer points. */
+tensor_status_t tensor_indexer_store_i8(const tensor_indexer_t *indexer, int8_t value);
+
+/** Writes an i16 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_store_i16(const tensor_indexer_t *indexer, int16_t value);
+
+/** Writes an i32 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_store_i32(const tensor_indexer_t *indexer, int32_t value);
+
+/** Writes an i64 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_store_i64(const tensor_indexer_t *indexer, int64_t value);
+
+/** Writes a u8 where the indexer points. */
+tensor_status_t tensor_indexer_store_u8(const tensor_indexer_t *indexer, uint8_t value);
+
+/** Writes a u16 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_store_u16(const tensor_indexer_t *indexer, uint16_t value);
+
+/** Writes a u32 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_store_u32(const tensor_indexer_t *indexer, uint32_t value);
+
+/** Writes a u64 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_store_u64(const tensor_indexer_t *indexer, uint64_t value);
+
+/** Writes an f32 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_store_f32(const tensor_indexer_t *indexer, float value);
+
+/** Writes an f64 where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_store_f64(const tensor_indexer_t *indexer, double value);
+
+/** Writes a pointer where the indexer points, at any alignment. */
+tensor_status_t tensor_indexer_store_pointer(const tensor_indexer_t *indexer, const void *value);
+
+/** Writes the address that `other` points at, its base plus its offset, where `indexer` points. */
+tensor_status_t tensor_indexer_store_indexer(const tensor_indexer_t *indexer, const tensor_indexer_t *other);
+
+/** Copies `source`, broadcast to the shape of `out`, bit for bit. The dtypes must match. */
+tensor_status_t tensor_copy(const tensor_t *source, const tensor_t *out);
+
+/**
+ * The gradient of a reshape: lays `gradient` out, in row-major order, in the forward input's shape, which
+ * `out` has, with any strides. There is no arithmetic.
+ */
+tensor_status_t tensor_reshape_gradient(const tensor_t *gradient, const tensor_t *out);
+
+/** The copying form of `tensor_reshape`: copies the elements, in row-major order, into the shape of `out`. */
+tensor_status_t tensor_reshape_copy(const tensor_t *source, const tensor_t *out);
+
+/**
+ * Sets every element to `value`, cast to the dtype of `out`. For a 64-bit integer that no double holds,
+ * give `tensor_copy` a tensor of rank 0.
+ */
+tensor_status_t tensor_fill(double value, const tensor_t *out);
+
+/** As `tensor_fill`, but links only the f32 kernel. */
+tensor_status_t tensor_fill_f32(float value, const tensor_t *out);
+
+/**
+ * Joins an array of `count` tensors along an axis. They have the dtype of `out`, and its length on every
+ * other axis. A part may already lie in its own place in `out`.
+ */
+tensor_status_t tensor_concat(size_t count, const tensor_t *parts, int32_t axis, const tensor_t *out);
+
+/**
+ * Surrounds `x` with `value`, cast to its dtype: `before[i]` and `after[i]` elements on axis `i`. `x` may
+ * already lie in its own place in `out`.
+ */
+tensor_status_t tensor_pad(const tensor_t *x, const size_t *before, const size_t *after, double value,
+                           const tensor_t *out);
+
+/** As `tensor_pad` on f32, without linking the value's conversions. */
+tensor_status_t tensor_pad_f32(const tensor_t *x, const size_t *before, const size_t *after, float value,
+                               const tensor_t *out);
+
+/**
+ * Converts `source`, broadcast, to the dtype of `out`. Float to integer drops the fraction and saturates,
+ * and NaN gives 0. Integer to integer wraps. A float result is rounded once, to nearest even. Anything
+ * but zero is true.
+ */
+tensor_status_t tensor_cast(const tensor_t *source, const tensor_t *out);
+
+/** As `tensor_cast`, but links only the kernel from f16 to f32. */
+tensor_status_t tensor_cast_f16_to_f32(const tensor_t *source, const tensor_t *out);
+
+/** As `tensor_cast`, but links only the kernel from f32 to f16. */
+tensor_status_t tensor_cast_f32_to_f16(const tensor_t *source, const tensor_t *out);
+
+/** As `tensor_cast`, but links only the kernel from bf16 to f32. */
+tensor_status_t tensor_cast_bf16_to_f32(const tensor_t *source, const tensor_t *out);
+
+/** As `tensor_cast`, but links only the kernel from f32 to bf16. */
+tensor_status_t tensor_cast_f32_to_bf16(const tensor_t *source, const tensor_t *out);
+
+/**
+ * `out = source * scale + offset`, computed in f32, which one of the two tensors must be. An integer result
+ * is rounded to nearest even and saturates, and NaN gives 0. Q15 takes a scale of 1/32768 in, 32768 out.
+ */
+tensor_status_t tensor_cast_scaled(const tensor_t *source, float scale, float offset, const tensor_t *out);
+
+/** As `tensor_cast_scaled`, but links only the kernel from i8 to f32. */
+tensor_status_t tensor_cast_scaled_i8_to_f32(const tensor_t *source, float scale, float offset,
+                                             const tensor_t *out);
+
+/** As `tensor_cast_scaled`, but links only the kernel from u8 to f32. */
+tensor_status_t tensor_cast_scaled_u8_to_f32(const tensor_t *source, float scale, float offset,
+                                             const tensor_t *out);
+
+/** As `tensor_cast_scaled`, but links only the kernel from i16 to f32. */
+tensor_status_t tensor_cast_scaled_i16_to_f32(const tensor_t *source, float scale, float offset,
+                                              const tensor_t *out);
+
+/** As `tensor_cast_scaled`, but links only the kernel from u16 to f32. */
+tensor_status_t tensor_cast_scaled_u16_to_f32(const tensor_t *source, float scale, float offset,
+                                              const tensor_t *out);
+
+/** As `tensor_cast_scaled`, but links only the kernel from i32 to f32. */
+tensor_status_t tensor_cast_scaled_i32_to_f32(const tensor_t *source, float scale, float offset,
+                                              const tensor_t *out);
+
+/** As `tensor_cast_scaled`, but links only the kernel from f32 to i8. */
+tensor_status_t tensor_cast_scaled_f32_to_i8(const tensor_t *source, float scale, float offset,
+                                             const tensor_t *out);
+
+/** As `tensor_cast_scaled`, but links only the kernel from f32 to u8. */
+tensor_status_t tensor_cast_scaled_f32_to_u8(const tensor_t *source, float scale, float offset,
+                                             const tensor_t *out);
+
+/** As `tensor_cast_scaled`, but links only the kernel from f32 to i16. */
+tensor_status_t tensor_cast_scaled_f32_to_i16(const tensor_t *source, float scale, float offset,
+                                              const tensor_t *out);
+
+/** As `tensor_cast_scaled`, but links only the kernel from f32 to u16. */
+tensor_status_t tensor_cast_scaled_f32_to_u16(const tensor_t *source, float scale, float offset,
+                                              const tensor_t *out);
+
+/** As `tensor_cast_scaled`, but links only the kernel from f32 to i32. */
+tensor_status_t tensor_cast_scaled_f32_to_i32(const tensor_t *source, float scale, float offset,
+                                              const tensor_t *out);
+
+/**
+ * Copies a window of a ring buffer. It begins at index `start` of `axis`, carries on from index 0 at the
+ * end, and is as long as `out` is on that axis. The other axes and the dtypes must match.
+ */
+tensor_status_t tensor_ring_copy(const tensor_t *ring, int32_t axis, size_t start, const tensor_t *out);
+
+/** As `tensor_ring_copy`, converting as `tensor_cast_scaled` does. */
+tensor_status_t tensor_ring_cast_scaled(const tensor_t *ring, int32_t axis, size_t start, float scale,
+                                        float offset, const tensor_t *out);
+
+/** As `tensor_ring_cast_scaled`, but links only the kernel from i16 to f32. */
+tensor_status_t tensor_ring_cast_scaled_i16_to_f32(const tensor_t *ring, int32_t axis, size_t start,
+                                                   float scale, float offset, const tensor_t *out);
+
+/** As `tensor_ring_cast_scaled`, but links only the kernel from u16 to f32. */
+tensor_status_t tensor_ring_cast_scaled_u16_to_f32(const tensor_t *ring, int32_t axis, size_t start,
+                                                   float scale, float offset, const tensor_t *out);
+
+/** As `tensor_ring_cast_scaled`, but links only the kernel from i32 to f32. */
+tensor_status_t tensor_ring_cast_scaled_i32_to_f32(const tensor_t *ring, int32_t axis, size_t start,
+                                                   float scale, float offset, const tensor_t *out);
+
+/**
+ * `out = a + b`, broadcasting. All three have one dtype: f32, f64, or an integer, which wraps.
+ * `out` may be the same elements as an input.
+ */
+tensor_status_t tensor_add(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** As `tensor_add`, but links only the f32 kernel. */
+tensor_status_t tensor_add_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** `out = a - b`, with the rules of `tensor_add`. */
+tensor_status_t tensor_sub(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** As `tensor_sub`, but links only the f32 kernel. */
+tensor_status_t tensor_sub_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** `out = a * b`, element by element, with the rules of `tensor_add`. */
+tensor_status_t tensor_mul(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** As `tensor_mul`, but links only the f32 kernel. */
+tensor_status_t tensor_mul_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** The smaller of each pair, or NaN if either is, with the rules of `tensor_add`. */
+tensor_status_t tensor_minimum(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** As `tensor_minimum`, but links only the f32 kernel. */
+tensor_status_t tensor_minimum_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** The larger of each pair, or NaN if either is, with the rules of `tensor_add`. */
+tensor_status_t tensor_maximum(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** As `tensor_maximum`, but links only the f32 kernel. */
+tensor_status_t tensor_maximum_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/**
+ * Writes 1 to the bool tensor `out` where the comparison holds, and 0 elsewhere, broadcasting. `a` and `b`
+ * have one dtype: f32, f64 or an integer.
+ */
+tensor_status_t tensor_compare(const tensor_t *a, tensor_comparison_t comparison, const tensor_t *b,
+                               const tensor_t *out);
+
+/** As `tensor_compare`, but links only the f32 kernel. */
+tensor_status_t tensor_compare_f32(const tensor_t *a, tensor_comparison_t comparison, const tensor_t *b,
+                                   const tensor_t *out);
+
+/**
+ * Takes from `a` where the bool `condition` is true and from `b` elsewhere, broadcasting. `a`, `b` and
+ * `out` have any one dtype.
+ */
+tensor_status_t tensor_where(const tensor_t *condition, const tensor_t *a, const tensor_t *b,
+                             const tensor_t *out);
+
+/**
+ * `minimum(maximum(x, low), high)`, so NaN stays NaN. The bounds are cast to the dtype of `x` and `out`:
+ * f32, f64 or an integer. An infinity leaves that side open.
+ */
+tensor_status_t tensor_clamp(const tensor_t *x, double low, double high, const tensor_t *out);
+
+/** As `tensor_clamp`, but links only the f32 kernel. */
+tensor_status_t tensor_clamp_f32(const tensor_t *x, float low, float high, const tensor_t *out);
+
+/**
+ * Takes the slices of `x` at `indices` on one axis; `out` has the axes of `indices` in place of that one.
+ * `x` has any dtype, and `indices` any integer one. A negative index is out of range.
+ */
+tensor_status_t tensor_index_select(const tensor_t *x, int32_t axis, const tensor_t *indices,
+                                    const tensor_t *out);
+
+/**
+ * PyTorch's `gather`: on axis 1, `out[i][j] = x[i][indices[i][j]]`. `out` has the shape of `indices`, which
+ * is no longer than `x` on the other axes. The dtypes are as for `tensor_index_select`.
+ */
+tensor_status_t tensor_gather(const tensor_t *x, int32_t axis, const tensor_t *indices, const tensor_t *out);
+
+/**
+ * PyTorch's `scatter_add_`: on axis 1, `out[i][indices[i][j]] += source[i][j]`, in rising order of `j`.
+ * `indices` is no longer than `source` on any axis, nor than `out` on the others. Integers wrap.
+ */
+tensor_status_t tensor_scatter_add(const tensor_t *source, int32_t axis, const tensor_t *indices,
+                                   const tensor_t *out);
+
+/** As `tensor_scatter_add`, but links only the f32 kernel. */
+tensor_status_t tensor_scatter_add_f32(const tensor_t *source, int32_t axis, const tensor_t *indices,
+                                       const tensor_t *out);
+
+/**
+ * Sums over `count` axes, or over all if `count` is 0. `out` keeps those axes with length 1, or drops them
+ * all. It has the dtype of an f32 or f64 `x`. For an integer `x` it is i64 or u64, and wraps at 64 bits.
+ */
+tensor_status_t tensor_sum(const tensor_t *x, size_t count, const int32_t *axes, const tensor_t *out);
+
+/** As `tensor_sum`, but links only the f32 kernel. */
+tensor_status_t tensor_sum_f32(const tensor_t *x, size_t count, const int32_t *axes, const tensor_t *out);
+
+/**
+ * The index on `axis` of the first NaN, or else of the first largest element. `out` keeps that axis with
+ * length 1, or drops it, and has any integer dtype that holds every index.
+ */
+tensor_status_t tensor_argmax(const tensor_t *x, int32_t axis, const tensor_t *out);
+
+/** As `tensor_argmax`, but links only the f32 kernel. */
+tensor_status_t tensor_argmax_f32(const tensor_t *x, int32_t axis, const tensor_t *out);
+
+/**
+ * Sums `a * b` over the last axis, broadcasting the others; two vectors give a tensor of rank 0. The dtype
+ * of `out` is as for `tensor_sum`, and integers are multiplied in 64 bits too.
+ */
+tensor_status_t tensor_dot(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** As `tensor_dot`, but links only the f32 kernel. */
+tensor_status_t tensor_dot_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
 
 /** The `TENSOR_VERSION` of the archive that the program is linked with. */
 uint32_t tensor_version(void);
@@ -446,6 +1080,13 @@ TENSOR_ASSERT_SIZE_(tensor_t, 72, 136);
 TENSOR_ASSERT_OFFSET_(tensor_t, bytes, 4, 8);
 TENSOR_ASSERT_OFFSET_(tensor_t, reserved, 8, 16);
 TENSOR_ASSERT_OFFSET_(tensor_t, desc, 12, 24);
+TENSOR_ASSERT_SIZE_(tensor_iterator_t, 128, 256);
+TENSOR_ASSERT_SIZE_(tensor_arena_t, 48, 96);
+TENSOR_ASSERT_SIZE_(tensor_heap_t, 96, 192);
+TENSOR_ASSERT_SIZE_(tensor_indexer_t, 16, 32);
+TENSOR_ASSERT_OFFSET_(tensor_indexer_t, bytes, 4, 8);
+TENSOR_ASSERT_OFFSET_(tensor_indexer_t, offset, 8, 16);
+TENSOR_ASSERT_OFFSET_(tensor_indexer_t, flags, 12, 24);
 
 #undef TENSOR_ASSERT_
 #undef TENSOR_ASSERT_SIZE_

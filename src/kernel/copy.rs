@@ -1,8 +1,10 @@
 //! Copies that keep every bit, for any dtype.
 
-use super::dense;
+use super::general::for_size;
 use super::walk::{self, Row};
+use super::{dense, map};
 use crate::tensor::RawTensor;
+use crate::tensor::number::Scalar;
 
 /// Copies `source`, broadcast, into `out`.
 ///
@@ -23,32 +25,24 @@ pub(crate) unsafe fn copy(source: &RawTensor, out: &RawTensor) {
             dense::transpose(rows, columns, data[1].cast(), source_stride, data[0].cast(), out_stride);
         });
     }
+    let kernel = for_size!(shift, copy_row);
     // SAFETY: a row holds elements of the two tensors, of the size chosen here.
-    walk::rows(&[out, source], 0, &mut |row| unsafe {
-        match shift {
-            _ if row.steps[0] == 1 << shift && row.steps[1] == 1 << shift => {
-                if row.data[0] != row.data[1] {
-                    row.data[0].copy_from_nonoverlapping(row.data[1], row.count << shift);
-                }
-            }
-            0 => copy_row::<u8>(row),
-            1 => copy_row::<u16>(row),
-            2 => copy_row::<u32>(row),
-            _ => copy_row::<u64>(row),
-        }
-    });
+    walk::rows(&[out, source], 0, &mut |row| unsafe { kernel(row) });
 }
 
 fn unit_axis(tensor: &RawTensor) -> Option<usize> {
     (0..tensor.desc.rank()).find(|&axis| tensor.desc.strides[axis] == 1 && tensor.desc.shape[axis] > 1)
 }
 
-#[inline(always)]
 unsafe fn copy_row<T>(row: &Row) {
     let row = *row;
-    for index in 0..row.count {
-        // SAFETY: the caller vouches for the row.
-        unsafe { row.at::<T>(0, index).write(row.at::<T>(1, index).read()) };
+    // SAFETY: the caller vouches for the row, whose two operands are apart or identical.
+    unsafe {
+        if !row.is_dense::<T>(2) {
+            (0..row.count).for_each(|index| row.at::<T>(0, index).write(row.at::<T>(1, index).read()));
+        } else if row.data[0] != row.data[1] {
+            row.at::<T>(0, 0).copy_from_nonoverlapping(row.at(1, 0), row.count);
+        }
     }
 }
 
@@ -76,9 +70,20 @@ pub(crate) unsafe fn copy_reshaped(source: &RawTensor, out: &RawTensor) {
 /// # Safety
 /// `out` is a valid, writable f32 tensor.
 pub(crate) unsafe fn fill_f32(out: &RawTensor, value: f32) {
-    walk::rows(&[out], 0, &mut |row| {
-        let row = *row;
-        // SAFETY: a row holds elements of `out`.
-        (0..row.count).for_each(|index| unsafe { row.at::<f32>(0, index).write(value) });
-    });
+    // SAFETY: a row holds elements of `out`.
+    walk::rows(&[out], 0, &mut |row| unsafe { map::constant(row, value) });
+}
+
+/// Sets every element of a tensor.
+///
+/// # Safety
+/// `out` is valid and writable, and has the dtype of `value`.
+pub(crate) unsafe fn fill(out: &RawTensor, value: &Scalar) {
+    unsafe fn fill_row<T: bytemuck::Pod>(row: &Row, value: &Scalar) {
+        // SAFETY: the caller vouches for the row.
+        unsafe { map::constant(row, value.read::<T>()) }
+    }
+    let kernel = for_size!(out.desc.size_shift(), fill_row);
+    // SAFETY: a row holds elements of `out`, of the size chosen here.
+    walk::rows(&[out], 0, &mut |row| unsafe { kernel(row, value) });
 }

@@ -6,6 +6,12 @@
 use super::walk::Row;
 
 #[inline(always)]
+pub(crate) unsafe fn constant<Out: Copy>(row: &Row, value: Out) {
+    // SAFETY: the caller vouches for the row.
+    each(row, &[size_of::<Out>()], |row, index| unsafe { row.at::<Out>(0, index).write(value) });
+}
+
+#[inline(always)]
 pub(crate) unsafe fn unary<A, Out>(row: &Row, formula: impl Fn(A) -> Out) {
     // SAFETY: the caller vouches for the row.
     each(row, &[size_of::<Out>(), size_of::<A>()], |row, index| unsafe {

@@ -14,6 +14,8 @@ pub const TENSOR_PINNED: u32 = 1;
 pub const TENSOR_COLUMN_MAJOR: u32 = 2;
 /// Writes are refused. The library sets it for const data and for views whose elements may alias.
 pub const TENSOR_READ_ONLY: u32 = 4;
+/// Marks the descriptor from `tensor_desc_empty`, which has rank 0 and no elements. No tensor has it.
+pub const TENSOR_EMPTY: u32 = 8;
 
 /// Options for a new tensor; combine them with `|`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -48,20 +50,20 @@ pub enum Order {
 }
 
 /// A tensor's layout, without its data. Element `[i, j]` is number
-/// `offset + i * strides[0] + j * strides[1]` in the buffer.
+/// `offset + i * strides[0] + j * strides[1]` in the buffer. Entries past the rank mean nothing.
 //
 // Invariants, established by `measure` and kept by every view operation:
 //  D1. `dtype`, `order` and `flags` are known codes, and `rank` is at most `MAX_RANK`.
 //  D2. Each length, and the elements' total size in bytes, fits in an `isize`.
 //  D3. Every element's number is at least 0, and its end in bytes fits in an `isize`.
 // Nothing is promised about the strides of an empty layout, or of an axis of length 1.
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+// The value from `Descriptor::empty` alone fails `measure`; `with_axes` gives its valid form.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Descriptor {
     /// The number of axes.
     pub(crate) rank: u8,
-    /// 0 for row-major, 1 for column-major: how the layout was made. The strides decide where elements lie.
+    /// 0 if the layout was made row-major, 1 if column-major. The strides alone decide where elements lie.
     pub(crate) order: u8,
     /// `TENSOR_PINNED` and `TENSOR_READ_ONLY`.
     pub(crate) flags: u16,
@@ -242,19 +244,21 @@ impl Descriptor {
         self.offset
     }
 
-    /// The order that the layout was made in.
-    pub fn order(&self) -> Order {
-        if self.order == 0 { Order::RowMajor } else { Order::ColumnMajor }
-    }
-
     /// The number of elements.
     pub fn len(&self) -> usize {
-        self.shape().iter().fold(1, |len, &length| len.wrapping_mul(length))
+        let unit = usize::from(u32::from(self.flags) & TENSOR_EMPTY == 0);
+        self.shape().iter().fold(unit, |len, &length| len.wrapping_mul(length))
     }
 
     /// Whether there are no elements.
     pub fn is_empty(&self) -> bool {
-        self.shape().contains(&0)
+        u32::from(self.flags) & TENSOR_EMPTY != 0 || self.shape().contains(&0)
+    }
+
+    /// Whether the elements fill their span with no gaps and no repeats, in any order of axes.
+    pub fn is_dense(&self) -> bool {
+        let fills = |extent: Extent| extent.end - extent.start == extent.len << self.size_shift();
+        self.is_empty() || (self.measure().is_ok_and(fills) && !self.may_alias())
     }
 
     /// Whether the memory is pinned.

@@ -102,25 +102,39 @@ impl DType {
 
     /// The name as Rust spells it, such as `f32`.
     pub const fn name(self) -> &'static str {
+        let terminated = self.terminated_name();
+        match terminated.split_at_checked(terminated.len() - 1) {
+            Some((name, _)) => name,
+            None => terminated,
+        }
+    }
+
+    pub(crate) const fn terminated_name(self) -> &'static str {
         match self {
-            Self::Bool => "bool",
-            Self::I8 => "i8",
-            Self::I16 => "i16",
-            Self::I32 => "i32",
-            Self::I64 => "i64",
-            Self::U8 => "u8",
-            Self::U16 => "u16",
-            Self::U32 => "u32",
-            Self::U64 => "u64",
-            Self::F16 => "f16",
-            Self::BF16 => "bf16",
-            Self::F32 => "f32",
-            Self::F64 => "f64",
+            Self::Bool => "bool\0",
+            Self::I8 => "i8\0",
+            Self::I16 => "i16\0",
+            Self::I32 => "i32\0",
+            Self::I64 => "i64\0",
+            Self::U8 => "u8\0",
+            Self::U16 => "u16\0",
+            Self::U32 => "u32\0",
+            Self::U64 => "u64\0",
+            Self::F16 => "f16\0",
+            Self::BF16 => "bf16\0",
+            Self::F32 => "f32\0",
+            Self::F64 => "f64\0",
         }
     }
 
     pub(crate) const fn is_integer(self) -> bool {
         matches!(self.code(), TENSOR_I8..=TENSOR_U64)
+    }
+}
+
+impl core::fmt::Display for DType {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
+        formatter.pad(self.name())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Descriptor, MAX_RANK};
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Offsets {
     layout: Descriptor,
     index: [usize; MAX_RANK],
@@ -25,7 +25,7 @@ impl Iterator for Offsets {
         let current = layout.offset;
         for axis in (0..layout.rank()).rev() {
             let (index, stride) = (&mut self.index[axis], layout.strides[axis] as usize);
-            *index += 1;
+            *index = index.wrapping_add(1);
             layout.offset = layout.offset.wrapping_add(stride);
             if *index < layout.shape[axis] {
                 break;

@@ -1,5 +1,6 @@
 //! Reshape as a view, wherever NumPy makes one.
 
+use super::descriptor::TENSOR_EMPTY;
 use super::{Descriptor, MAX_RANK};
 use crate::error::{Error, Result, require};
 
@@ -10,10 +11,16 @@ impl Descriptor {
         self.restride(self.resolve_shape(shape)?)
     }
 
+    /// The elements along one axis, in row-major order. Fails as [`reshape`](Self::reshape) does.
+    pub fn flatten(&self) -> Result<Self> {
+        self.reshape(&[-1])
+    }
+
     /// A copy of `self` with the new shape, -1 worked out, and strides that mean nothing yet.
     pub(crate) fn resolve_shape(&self, shape: &[isize]) -> Result<Self> {
         require(shape.len() <= MAX_RANK, Error::Rank)?;
         let mut result = Self { rank: shape.len() as u8, order: 0, ..*self };
+        result.flags &= !(TENSOR_EMPTY as u16);
         let (mut known, mut unknown) = (1usize, None);
         for (length, &given) in result.shape.iter_mut().zip(shape) {
             if given == -1 && unknown.is_none() {

@@ -20,6 +20,28 @@ impl dyn Text + '_ {
         }
     }
 
+    /// Kept apart from `unsigned`, which then needs no 64-bit division.
+    pub fn unsigned_64(&mut self, value: u64) {
+        let mut power = 10u64.pow(value.checked_ilog10().unwrap_or(0));
+        while power > 0 {
+            self.unsigned((value / power % 10) as usize);
+            power /= 10;
+        }
+    }
+
+    pub fn signed(&mut self, value: i64) {
+        self.put(if value < 0 { "-" } else { "" });
+        self.unsigned_64(value.unsigned_abs());
+    }
+
+    /// Such as `3, -1`.
+    pub fn signed_list(&mut self, values: &mut dyn Iterator<Item = i64>) {
+        for (position, value) in values.enumerate() {
+            self.put(if position == 0 { "" } else { ", " });
+            self.signed(value);
+        }
+    }
+
     /// Such as `f32[2, 3]`.
     pub fn dtype_and_shape(&mut self, layout: &Descriptor) {
         self.put(layout.dtype().name());
@@ -46,4 +68,12 @@ pub(crate) fn display(
     let mut adapter = Adapter(formatter, Ok(()));
     write(&mut adapter);
     adapter.1
+}
+
+/// Lets a `defmt::Format` implementation share it too.
+#[cfg(feature = "defmt")]
+impl Text for defmt::Formatter<'_> {
+    fn put(&mut self, text: &str) {
+        defmt::write!(*self, "{=str}", text);
+    }
 }

@@ -61,12 +61,12 @@ impl Descriptor {
     /// Repeats axes of length 1, and adds leading ones, by NumPy's rules. A repeating view is read-only.
     pub fn broadcast(&self, shape: &[usize]) -> Result<Self> {
         require(shape.len() <= MAX_RANK, Error::Rank)?;
-        let added = shape.len().checked_sub(self.rank()).ok_or(Error::ShapeMismatch)?;
-        let mut view = Self { rank: shape.len() as u8, strides: [0; MAX_RANK], ..*self };
+        let old = self.with_axes();
+        let added = shape.len().checked_sub(old.rank()).ok_or(Error::ShapeMismatch)?;
+        let mut view = Self { rank: shape.len() as u8, strides: [0; MAX_RANK], ..old };
         view.shape.iter_mut().zip(shape).for_each(|(length, given)| *length = *given);
         let kept = view.shape.iter().zip(&mut view.strides).skip(added);
-        for ((&length, stride), (&old_length, &old_stride)) in
-            kept.zip(self.shape().iter().zip(self.strides()))
+        for ((&length, stride), (&old_length, &old_stride)) in kept.zip(old.shape().iter().zip(old.strides()))
         {
             require(old_length == length || old_length == 1, Error::ShapeMismatch)?;
             *stride = if old_length == length { old_stride } else { 0 };
@@ -88,6 +88,57 @@ impl Descriptor {
         view.measure()?;
         view.protect_aliases();
         Ok(view)
+    }
+
+    /// Drops an axis of length 1.
+    pub fn squeeze(&self, axis: i32) -> Result<Self> {
+        let axis = self.axis(axis)?;
+        require(self.shape[axis] == 1, Error::ShapeMismatch)?;
+        Ok(self.without_axes(1 << axis))
+    }
+
+    /// Drops every axis of length 1.
+    pub fn squeeze_all(&self) -> Self {
+        self.without_axes(
+            self.shape().iter().rev().fold(0, |mask, &length| mask << 1 | u8::from(length == 1)),
+        )
+    }
+
+    /// Inserts an axis of length 1, which is axis `axis` of the result.
+    pub fn unsqueeze(&self, axis: i32) -> Result<Self> {
+        let old = self.with_axes();
+        let at = if axis < 0 { axis + old.rank() as i32 + 1 } else { axis } as usize;
+        let next = old.shape().get(at).zip(old.strides().get(at));
+        old.with_axis(at, 1, next.map_or(1, |(&length, stride)| stride.wrapping_mul(length as isize)))
+    }
+
+    /// Drops two axes, and appends one that holds the elements whose index on `axis1` is `offset` more
+    /// than that on `axis0`.
+    pub fn diagonal(&self, offset: isize, axis0: i32, axis1: i32) -> Result<Self> {
+        let both = self.axis_mask(&[axis0, axis1])?;
+        let corner =
+            self.slice(if offset < 0 { axis0 } else { axis1 }, offset.saturating_abs(), isize::MAX, 1)?;
+        let (axis0, axis1) = (self.axis(axis0)?, self.axis(axis1)?);
+        let length = corner.shape[axis0].min(corner.shape[axis1]);
+        let stride = self.strides[axis0].wrapping_add(self.strides[axis1]);
+        corner.without_axes(both).with_axis(self.rank() - 2, length, stride)
+    }
+
+    /// The part of an axis before `index`, and the rest.
+    pub fn split_at(&self, axis: i32, index: usize) -> Result<(Self, Self)> {
+        let axis = self.axis(axis)?;
+        let rest = self.shape[axis].checked_sub(index).ok_or(Error::Index)?;
+        Ok((self.narrow(axis, 0, index), self.narrow(axis, index, rest)))
+    }
+
+    /// Keeps `length` indices of an axis from `start` on. The caller keeps them in range.
+    pub(crate) fn narrow(&self, axis: usize, start: usize, length: usize) -> Self {
+        let mut view = *self;
+        view.shape[axis] = length;
+        if !view.is_empty() {
+            view.offset = self.offset.wrapping_add(start.wrapping_mul(self.strides[axis] as usize));
+        }
+        view
     }
 
     /// Bit `i` is set if `axes` names axis `i`. Naming one twice is an error.

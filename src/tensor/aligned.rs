@@ -1,7 +1,8 @@
 //! Bytes aligned for any use in this library.
 
 /// `N` bytes aligned to 32, which suits every dtype, pinned tensors, and a graph's storage and arena.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C, align(32))]
 pub struct Aligned<const N: usize>(pub [u8; N]);
 

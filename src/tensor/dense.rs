@@ -1,22 +1,15 @@
-//! A short cut past the validator for the commonest call: dense f32 operands of one shape.
+//! Short cuts past the validator for the commonest small calls, on dense f32 operands.
 
 use super::RawTensor;
 use crate::layout::descriptor::{TENSOR_PINNED, TENSOR_READ_ONLY};
-use crate::{DType, MAX_RANK};
+use crate::{DType, Descriptor, MAX_RANK};
 
 /// The number of elements, if all three are valid (T1 to T4), row-major f32 tensors of one shape, and
 /// `out` is apart from each input or identical to it. `None` decides nothing: ask the validator.
 #[inline(always)]
 pub(crate) fn dense_f32_len(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Option<usize> {
     let (x, y, z) = (&a.desc, &b.desc, &out.desc);
-    let dtype = DType::F32.code();
-    let faults = (x.dtype ^ dtype)
-        | (y.dtype ^ dtype)
-        | (z.dtype ^ dtype)
-        | u32::from((x.rank ^ z.rank) | (y.rank ^ z.rank) | (x.order | y.order | z.order) >> 1)
-        | u32::from(x.flags | y.flags) & !(TENSOR_PINNED | TENSOR_READ_ONLY)
-        | u32::from(z.flags) & !TENSOR_PINNED;
-    if faults != 0 || usize::from(z.rank) > MAX_RANK {
+    if !are_f32(x, y, z) || x.rank != z.rank || y.rank != z.rank || usize::from(z.rank) > MAX_RANK {
         return None;
     }
     let mut len = 1usize;
@@ -36,7 +29,42 @@ pub(crate) fn dense_f32_len(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Op
     (allowed(a) && allowed(b)).then_some(len)
 }
 
+/// The length of `a` and `b`, if they are valid, consecutive f32 vectors of one length, and `out` is a valid
+/// f32 scalar apart from both. `None` decides nothing.
+#[inline(always)]
+pub(crate) fn dense_f32_dot_len(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Option<usize> {
+    let (x, y, z) = (&a.desc, &b.desc, &out.desc);
+    let len = x.shape[0];
+    let is_vector =
+        |layout: &Descriptor| layout.rank == 1 && layout.shape[0] == len && layout.strides[0] == 1;
+    if !(are_f32(x, y, z) && is_vector(x) && is_vector(y) && z.rank == 0 && len > 0) {
+        return None;
+    }
+    let (a, b, out) = (a.f32_start(len)?, b.f32_start(len)?, out.f32_start(1)?);
+    let apart = |input: usize| out.wrapping_sub(input) >= len * size_of::<f32>();
+    (apart(a) && apart(b)).then_some(len)
+}
+
+/// Whether all three are f32 with known orders and flags, and `out` is writable.
+#[inline(always)]
+fn are_f32(a: &Descriptor, b: &Descriptor, out: &Descriptor) -> bool {
+    let dtype = DType::F32.code();
+    let faults = (a.dtype ^ dtype)
+        | (b.dtype ^ dtype)
+        | (out.dtype ^ dtype)
+        | u32::from((a.order | b.order | out.order) >> 1)
+        | u32::from(a.flags | b.flags) & !(TENSOR_PINNED | TENSOR_READ_ONLY)
+        | u32::from(out.flags) & !TENSOR_PINNED;
+    faults == 0
+}
+
 impl RawTensor {
+    /// As `first`, without looking the dtype's size up.
+    #[inline(always)]
+    pub(crate) fn first_f32(&self) -> *mut f32 {
+        self.data.cast::<f32>().wrapping_add(self.desc.offset)
+    }
+
     /// The address of `len` consecutive f32 values from the offset on, if the buffer holds them.
     #[inline(always)]
     fn f32_start(&self, len: usize) -> Option<usize> {

@@ -1,15 +1,33 @@
-//! Views over borrowed bytes.
+//! Views over borrowed bytes, and the memory that they are made in.
 
 mod aligned;
+#[allow(unsafe_code)]
+pub(crate) mod arena;
+#[cfg(doctest)]
+mod borrow_rules;
 pub(crate) mod dense;
-mod element;
+pub(crate) mod element;
+#[cfg(feature = "heap")]
+#[allow(unsafe_code)]
+mod heap;
+#[allow(unsafe_code)]
+pub(crate) mod indexer;
+pub(crate) mod number;
 mod overlap;
 #[allow(unsafe_code)]
 mod owners;
+#[allow(unsafe_code)]
+pub(crate) mod parts;
+#[allow(unsafe_code)]
+mod print;
 pub(crate) mod raw;
 mod views;
 
 pub use aligned::Aligned;
+pub use arena::Arena;
 pub use element::Element;
+#[cfg(feature = "heap")]
+pub use heap::{Heap, HeapTensor};
+pub use indexer::{Indexer, IndexerMut};
 pub use owners::{Tensor, TensorMut};
 pub(crate) use raw::{Checked, RawTensor};

@@ -25,6 +25,15 @@ pub struct Tensor<'a> {
 /// An exclusive view of a buffer, like `&'a mut [T]` with a shape and strides.
 ///
 /// View methods consume it; call [`reborrow`](Self::reborrow) first to keep the original.
+///
+/// ```
+/// # use baretensor::TensorMut;
+/// let mut values = [0u8; 6];
+/// let mut matrix = TensorMut::from_slice(&mut values, &[2, 3])?;
+/// matrix.reborrow().flip(1)?.set(&[0, 0], 7u8)?;
+/// assert_eq!(matrix.get::<u8>(&[0, 2])?, 7);
+/// # Ok::<(), baretensor::Error>(())
+/// ```
 // T1 to T3 hold, and nothing else reads or writes the elements during `'a`.
 #[derive(Debug)]
 pub struct TensorMut<'a> {
@@ -50,7 +59,10 @@ impl<'a> Tensor<'a> {
 
     /// Lays `layout` over `buffer`.
     pub fn wrap(buffer: &'a [u8], layout: Descriptor) -> Result<Self> {
-        Ok(Self { raw: RawTensor::wrap_const(buffer.as_ptr(), buffer.len(), layout)?, borrow: PhantomData })
+        Ok(Self {
+            raw: RawTensor::wrap_const(buffer.as_ptr(), buffer.len(), layout.with_axes())?,
+            borrow: PhantomData,
+        })
     }
 
     /// A dense, row-major view of the first elements of `values`.
@@ -93,13 +105,16 @@ impl<'a> TensorMut<'a> {
     /// overlap other than by being 0.
     pub fn create(buffer: &'a mut [u8], layout: Descriptor) -> Result<Self> {
         // SAFETY: the pointer and the size are those of an exclusive slice.
-        let raw = unsafe { RawTensor::create(buffer.as_mut_ptr(), buffer.len(), layout)? };
+        let raw = unsafe { RawTensor::create(buffer.as_mut_ptr(), buffer.len(), layout.for_writing())? };
         Ok(Self { raw, borrow: PhantomData })
     }
 
     /// Lays `layout` over `buffer`, keeping the contents.
     pub fn wrap(buffer: &'a mut [u8], layout: Descriptor) -> Result<Self> {
-        Ok(Self { raw: RawTensor::wrap(buffer.as_mut_ptr(), buffer.len(), layout)?, borrow: PhantomData })
+        Ok(Self {
+            raw: RawTensor::wrap(buffer.as_mut_ptr(), buffer.len(), layout.for_writing())?,
+            borrow: PhantomData,
+        })
     }
 
     /// A dense, row-major view of the first elements of `values`.
@@ -126,6 +141,11 @@ impl<'a> TensorMut<'a> {
     /// The same view, for a shorter time.
     pub fn reborrow(&mut self) -> TensorMut<'_> {
         TensorMut { raw: self.raw, borrow: PhantomData }
+    }
+
+    /// Reads one element.
+    pub fn get<T: Element>(&self, index: &[usize]) -> Result<T> {
+        self.view().get(index)
     }
 
     /// Writes one element.

@@ -1,7 +1,8 @@
-//! Making tensors, and their elements.
+//! Making tensors.
 
+use super::descriptor::descriptor;
 use crate::error::status::tensor_status_t;
-use crate::ffi::args::{self, output, status};
+use crate::ffi::args::{self, output};
 use crate::layout::dtype::tensor_dtype_t;
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor, Flags, Result};
@@ -97,33 +98,38 @@ pub unsafe extern "C" fn tensor_wrap_const(
     }
 }
 
-/// Reads the element of an f32 tensor at `index`, which has one entry an axis.
+/// As `tensor_create`, with the layout that `desc` gives.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_get_f32(
-    tensor: *const RawTensor,
-    index: *const usize,
-    value: *mut f32,
+pub unsafe extern "C" fn tensor_create_from_desc(
+    tensor: *mut RawTensor,
+    buffer: *mut c_void,
+    bytes: usize,
+    desc: *const Descriptor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract; the address is that of an f32 element (T2, T3).
-    unsafe {
-        output(value, || {
-            let tensor = args::tensor(tensor)?;
-            Ok(tensor.typed_element::<f32>(args::per_axis(index, tensor.desc.rank())?)?.read())
-        })
-    }
+    // SAFETY: by the contract.
+    unsafe { output(tensor, || RawTensor::create(buffer.cast(), bytes, descriptor(desc)?.for_writing())) }
 }
 
-/// Writes the element of an f32 tensor at `index`, which has one entry an axis.
+/// As `tensor_wrap`, with the layout that `desc` gives.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_set_f32(
-    tensor: *const RawTensor,
-    index: *const usize,
-    value: f32,
+pub unsafe extern "C" fn tensor_wrap_from_desc(
+    tensor: *mut RawTensor,
+    buffer: *mut c_void,
+    bytes: usize,
+    desc: *const Descriptor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract; the address is that of a writable f32 element (T2 to T4).
-    status(|| unsafe {
-        let tensor = args::input(tensor)?.check_output()?.tensor;
-        tensor.typed_element::<f32>(args::per_axis(index, tensor.desc.rank())?)?.write(value);
-        Ok(())
-    })
+    // SAFETY: by the contract.
+    unsafe { output(tensor, || RawTensor::wrap(buffer.cast(), bytes, descriptor(desc)?.for_writing())) }
+}
+
+/// As `tensor_wrap_const`, with the layout that `desc` gives.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_wrap_const_from_desc(
+    tensor: *mut RawTensor,
+    buffer: *const c_void,
+    bytes: usize,
+    desc: *const Descriptor,
+) -> tensor_status_t {
+    // SAFETY: by the contract.
+    unsafe { output(tensor, || RawTensor::wrap_const(buffer.cast(), bytes, descriptor(desc)?.with_axes())) }
 }
