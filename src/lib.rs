@@ -16,4 +16,5 @@ mod tensor;
 pub use error::{Error, Result};
 pub use graph::{ARENA_ALIGN, Frozen, Graph, InputFlags, NODE_BYTES, Node, OptimizerOptions, Parameter, Run};
 pub use layout::*;
+pub use ops::random::Random;
 pub use tensor::*;

@@ -5,6 +5,9 @@
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
 
 pub(crate) mod args;
+pub(crate) mod eager;
+pub(crate) mod graph;
+pub(crate) mod options;
 mod spatial;
 mod status;
 mod tensors;

@@ -173,6 +173,8 @@ codes! {
     }
     // The reverse pass adds these. They are free to change.
     derived {
+        /// Never a node: names a C call whose arguments could not be read.
+        Arguments,
         /// (loss): 1, after checking that the loss is finite in a guarded run.
         Seed,
         /// The entry of a reverse pass. Attributes: its first node, 1 if training, 1 if it is the optimiser's.
@@ -285,6 +287,7 @@ codes! {
 impl Code {
     pub fn name(self) -> &'static str {
         op_name(self as u32).unwrap_or(match self {
+            Self::Arguments => "arguments",
             Self::Seed => "loss",
             Self::End => "step",
             _ => "gradient",

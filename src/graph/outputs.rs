@@ -90,17 +90,22 @@ impl<'a> Graph<'a> {
         }
         let mut desc = slot.tensor.desc;
         desc.flags = TENSOR_READ_ONLY as u16;
-        let mut value = base.tensor.with(desc);
-        // Cut the buffer to the elements, since a bound input may be shorter than its largest batch.
-        let extent = desc.measure()?;
-        value.desc.offset -= extent.start >> desc.size_shift();
-        (value.data, value.bytes) = (value.data.wrapping_byte_add(extent.start), extent.end - extent.start);
-        Ok(value)
+        Ok(base.tensor.with(desc).trimmed())
     }
 
     /// Whether an input is bound, to enough rows for the selected batch.
     pub(super) fn covers_batch(&self, input: &super::node::Slot) -> bool {
         let rows = if input.batch_axes == 0 { 0 } else { input.tensor.desc.shape[0] };
         input.attributes.0[leaf::BOUND] as u32 as usize > rows
+    }
+}
+
+impl RawTensor {
+    /// A node's value with its buffer cut to its elements, fit to hand out. A bound input may be shorter
+    /// than its largest batch, so the buffer that the node claims may not all exist.
+    pub(crate) fn trimmed(&self) -> Self {
+        let (start, end) = self.desc.measure().map_or((0, 0), |extent| (extent.start, extent.end));
+        let desc = Descriptor { offset: self.desc.offset - (start >> self.desc.size_shift()), ..self.desc };
+        Self { data: self.data.wrapping_byte_add(start), bytes: end - start, desc, ..*self }
     }
 }

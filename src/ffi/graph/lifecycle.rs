@@ -1,0 +1,83 @@
+//! Making a graph, sizing and planning its memory, and its errors.
+
+use super::{Tagged, graph_mut, graph_ref, install, tensor_graph_t};
+use crate::Graph;
+use crate::error::status::tensor_status_t;
+use crate::ffi::args::{self, output, status};
+use core::ffi::{c_char, c_void};
+
+/// Starts an empty graph that keeps its nodes in `storage`, which must be aligned for a pointer and
+/// outlive the graph. With too little storage, or NULL and 0, recording still works out
+/// `tensor_graph_storage_bytes`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_init(graph: *mut tensor_graph_t, storage: *mut c_void, bytes: usize) -> tensor_status_t {
+    // SAFETY: by the contract.
+    status(|| unsafe {
+        args::check_pointer(graph)?;
+        install(graph, Graph::from_raw(storage.cast(), bytes)?);
+        Ok(())
+    })
+}
+
+/// Releases whatever the graph holds on a device. Its buffers are then the caller's again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_deinit(graph: *mut tensor_graph_t) -> tensor_status_t {
+    // SAFETY: by the contract. Without its tag the graph is never used again.
+    status(|| unsafe {
+        core::ptr::drop_in_place(graph_mut(graph)?);
+        (*graph.cast::<Tagged>()).tag = 0;
+        Ok(())
+    })
+}
+
+/// The error that recording stuck on, or `TENSOR_OK`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_status(graph: *const tensor_graph_t) -> tensor_status_t {
+    // SAFETY: by the contract.
+    status(|| unsafe { graph_ref(graph) }?.status())
+}
+
+/// Writes the graph's latest error, with the node and the shapes, as NUL-terminated text. `needed`, unless
+/// NULL, gets the bytes that it takes. A NULL `buffer` with 0 `bytes` only asks.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_error_message(graph: *const tensor_graph_t, buffer: *mut c_char, bytes: usize, needed: *mut usize) -> tensor_status_t {
+    // SAFETY: by the contract.
+    status(|| unsafe {
+        let graph = graph_ref(graph)?;
+        args::text(buffer, bytes, needed, &|text| graph.write_error(text))
+    })
+}
+
+/// The node storage that the calls so far need, gradient nodes included, whatever storage was given.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_storage_bytes(graph: *const tensor_graph_t, bytes: *mut usize) -> tensor_status_t {
+    // SAFETY: by the contract.
+    unsafe { output(bytes, || Ok(graph_ref(graph)?.storage_bytes())) }
+}
+
+/// The size of the arena that `tensor_graph_plan` needs. It is the same on every target.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_arena_bytes(graph: *mut tensor_graph_t, bytes: *mut usize) -> tensor_status_t {
+    // SAFETY: by the contract.
+    unsafe { output(bytes, || graph_mut(graph)?.arena_bytes()) }
+}
+
+/// Ends recording, and lays the values out in `arena`, which must be aligned to `TENSOR_ARENA_ALIGN` and
+/// outlive the graph; its contents do not matter. `needed`, unless NULL, gets the arena's size, also when
+/// `bytes` is too few. The graph can then be planned again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_plan(graph: *mut tensor_graph_t, arena: *mut c_void, bytes: usize, needed: *mut usize) -> tensor_status_t {
+    // SAFETY: by the contract.
+    status(|| unsafe {
+        let graph = graph_mut(graph)?;
+        args::report(needed, graph.arena_bytes()?)?;
+        graph.plan_raw(arena.cast(), bytes)
+    })
+}
+
+/// Keeps every value readable and reuses no memory, for debugging. Call it before planning.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_keep_values(graph: *mut tensor_graph_t) -> tensor_status_t {
+    // SAFETY: by the contract.
+    status(|| unsafe { graph_mut(graph) }?.keep_values())
+}

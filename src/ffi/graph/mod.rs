@@ -1,0 +1,118 @@
+//! The graph's C calls.
+
+mod binary;
+mod combine;
+mod custom;
+mod leaves;
+mod lifecycle;
+mod rearrange;
+mod run;
+mod train;
+mod unary;
+
+use super::args;
+use crate::error::{Error, Result, require};
+use crate::graph::Code;
+use crate::graph::node::NO_ID;
+use crate::{Graph, Node};
+use core::ffi::c_char;
+
+/// Names a node of one graph. Recording calls return one even when they fail: the first error sticks,
+/// and `tensor_graph_plan` or `tensor_graph_status` reports it.
+pub type tensor_node_t = u64;
+
+/// Stands for an optional operand that is left out.
+pub const TENSOR_NO_NODE: tensor_node_t = 0;
+
+/// A graph's state. It can be `static`; its nodes and values lie in buffers of their own.
+#[repr(C)]
+pub struct tensor_graph_t {
+    /// Private.
+    opaque: [usize; 88],
+}
+
+/// What a `tensor_graph_t` holds.
+#[repr(C)]
+struct Tagged {
+    /// `INITIALIZED` from init to deinit.
+    tag: usize,
+    graph: Graph<'static>,
+}
+
+const INITIALIZED: usize = 0x6772_6166;
+const _: () = assert!(size_of::<Tagged>() <= size_of::<tensor_graph_t>() && align_of::<Tagged>() <= align_of::<tensor_graph_t>());
+
+/// The graph, for the length of one call.
+pub(crate) unsafe fn graph_mut<'a>(graph: *mut tensor_graph_t) -> Result<&'a mut Graph<'static>> {
+    // SAFETY: `graph_ref` found an initialised graph, which one call at a time uses, by the contract.
+    unsafe { graph_ref(graph).map(|_| &mut (*graph.cast::<Tagged>()).graph) }
+}
+
+pub(crate) unsafe fn graph_ref<'a>(graph: *const tensor_graph_t) -> Result<&'a Graph<'static>> {
+    args::check_pointer(graph)?;
+    let tagged = graph.cast::<Tagged>();
+    // SAFETY: valid by the contract, and only `install` writes the tag.
+    unsafe { require((*tagged).tag == INITIALIZED, Error::Uninitialized).map(|()| &(*tagged).graph) }
+}
+
+/// Moves a graph into C's storage, which `check_pointer` has passed.
+#[inline(always)]
+pub(crate) unsafe fn install(destination: *mut tensor_graph_t, graph: Graph<'static>) {
+    // SAFETY: valid by the contract, and large enough.
+    unsafe { destination.cast::<Tagged>().write(Tagged { tag: INITIALIZED, graph }) };
+}
+
+impl Graph<'static> {
+    /// Borrows the graph that C code made with `tensor_graph_init`. A run from Rust replaces its bindings.
+    ///
+    /// # Safety
+    /// `handle` is null or points to a `tensor_graph_t`. While the borrow lasts, C does not use the graph,
+    /// and its storage, arena and tensors stay live and are used by nothing else.
+    pub unsafe fn from_c<'a>(handle: *mut core::ffi::c_void) -> Result<&'a mut Self> {
+        // SAFETY: by this function's contract.
+        unsafe { graph_mut(handle.cast()) }
+    }
+}
+
+/// Runs a recording call. Without a graph there is nowhere to note the error; the next status reports it.
+#[inline(always)]
+pub(crate) unsafe fn record(graph: *mut tensor_graph_t, build: impl FnOnce(&mut Graph<'static>) -> Node) -> tensor_node_t {
+    // SAFETY: by the contract.
+    unsafe { graph_mut(graph) }.map_or(TENSOR_NO_NODE, |graph| build(graph).0)
+}
+
+/// As `record`, with arguments that may have failed to convert.
+#[inline(always)]
+pub(crate) unsafe fn record_with<T>(graph: *mut tensor_graph_t, arguments: Result<T>, build: impl FnOnce(&mut Graph<'static>, T) -> Node) -> tensor_node_t {
+    // SAFETY: by the contract.
+    unsafe {
+        record(graph, |graph| match arguments {
+            Ok(arguments) => build(graph, arguments),
+            Err(error) => refuse_arguments(graph, error),
+        })
+    }
+}
+
+fn refuse_arguments(graph: &mut Graph, error: Error) -> Node {
+    graph.refuse(error, Code::Arguments, [NO_ID; 4], None);
+    graph.handle(NO_ID)
+}
+
+pub(crate) fn optional_node(node: tensor_node_t) -> Option<Node> {
+    (node != TENSOR_NO_NODE).then_some(Node(node))
+}
+
+/// A NUL-terminated name; null is the empty one.
+pub(crate) unsafe fn name<'a>(name: *const c_char) -> &'a [u8] {
+    if name.is_null() {
+        return &[];
+    }
+    // SAFETY: terminated by the contract. Volatile reads keep the loop from becoming a call to `strlen`.
+    unsafe {
+        let mut length = 0;
+        while name.add(length).read_volatile() != 0 {
+            length += 1;
+        }
+        core::slice::from_raw_parts(name.cast(), length)
+    }
+}

@@ -1,0 +1,132 @@
+//! Cross-entropy on logits. Classes lie along axis 1, or axis 0 of a vector.
+
+use super::eager::eager;
+use super::loss::{loss, loss_calls, loss_gradient};
+use crate::error::{Error, Result, require};
+use crate::graph::Code;
+use crate::graph::op::{Attributes, Call, Op, same_f32};
+use crate::kernel::index;
+use crate::kernel::lanes::{self, LogSoftmax, each_lane};
+use crate::kernel::reduce::blocked_sum;
+use crate::kernel::walk::Row;
+use crate::tensor::RawTensor;
+use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
+
+pub(crate) static CROSS_ENTROPY: Op = Op {
+    gradient_nodes: [1, 0, 0, 0],
+    shape: |inputs, _| {
+        inputs[0].require_dtype(DType::F32)?;
+        index::require_integer(inputs[1])?;
+        let samples = inputs[0].without_axes(1 << class_axis(inputs[0]));
+        require(inputs[0].rank > 0 && samples.same_shape(inputs[1]), Error::ShapeMismatch)?;
+        Ok(Descriptor::scalar(DType::F32))
+    },
+    check: Some(check_labels),
+    ..loss(Code::CrossEntropy, labelled_kernel, |pass, _| loss_gradient(pass, &CROSS_ENTROPY_GRADIENT, 0))
+};
+static CROSS_ENTROPY_GRADIENT: Op = Op::derived(Code::CrossEntropyGradient, 1, labelled_gradient_kernel);
+
+pub(crate) static SOFT_CROSS_ENTROPY: Op = Op {
+    shape: |inputs, attributes| {
+        require(same_f32(inputs, attributes)?.rank > 0, Error::ShapeMismatch)?;
+        Ok(Descriptor::scalar(DType::F32))
+    },
+    ..loss(Code::SoftCrossEntropy, soft_kernel, |pass, operand| loss_gradient(pass, if operand == 0 { &SOFT_GRADIENT } else { &PROBABILITIES_GRADIENT }, operand))
+};
+static SOFT_GRADIENT: Op = Op::derived(Code::SoftCrossEntropyGradient, 0, soft_gradient_kernel);
+static PROBABILITIES_GRADIENT: Op = Op::derived(Code::ProbabilitiesGradient, 0, probabilities_gradient_kernel);
+
+pub(crate) fn class_axis(logits: &Descriptor) -> usize {
+    usize::from(logits.rank > 1)
+}
+
+fn samples(logits: &Descriptor) -> f32 {
+    logits.without_axes(1 << class_axis(logits)).len() as f32
+}
+
+/// The labels, with a class axis of length 1.
+fn labels(call: &Call) -> Result<RawTensor> {
+    Ok(call.inputs[1].with(call.inputs[1].desc.with_axis(class_axis(&call.inputs[0].desc), 1, 0)?))
+}
+
+unsafe fn check_labels(call: &Call) -> Result<()> {
+    let logits = &call.inputs[0].desc;
+    // SAFETY: by `Call`'s promises.
+    require(unsafe { index::all_below(call.inputs[1], logits.shape[class_axis(logits)]) }, Error::Label)
+}
+
+/// Writes the mean of `term` over lanes of (logits, target).
+unsafe fn average(call: &Call, target: &RawTensor, term: &dyn Fn(&Row) -> f32) -> Result<()> {
+    let (logits, mut total) = (call.inputs[0], 0.0);
+    if !logits.desc.is_empty() {
+        each_lane(&[logits, target], class_axis(&logits.desc), &mut |lane| total += term(lane));
+    }
+    // SAFETY: the result is one f32.
+    unsafe { call.out.first::<f32>().write(total / samples(&logits.desc)) };
+    Ok(())
+}
+
+/// Gives `write` each lane of (logits, result, target), and one sample's share of the gradient.
+unsafe fn spread(call: &Call, target: &RawTensor, write: &dyn Fn(&Row, f32)) -> Result<()> {
+    let logits = call.inputs[0];
+    // SAFETY: the gradient is one f32.
+    let share = unsafe { call.inputs[2].first::<f32>().read() } / samples(&logits.desc);
+    if !logits.desc.is_empty() {
+        each_lane(&[logits, call.out, target], class_axis(&logits.desc), &mut |lane| write(lane, share));
+    }
+    Ok(())
+}
+
+unsafe fn labelled_kernel(call: &Call) -> Result<()> {
+    let dtype = call.inputs[1].desc.dtype();
+    // SAFETY: by `Call`'s promises; `check_labels` has passed.
+    unsafe { average(call, &labels(call)?, &|lane| -LogSoftmax::of(lane).apply(lane.get(0, index::load(lane.data[1], dtype)))) }
+}
+
+unsafe fn labelled_gradient_kernel(call: &Call) -> Result<()> {
+    let dtype = call.inputs[1].desc.dtype();
+    // SAFETY: by `Call`'s promises; the forward node checked these labels.
+    unsafe {
+        spread(call, &labels(call)?, &|lane, share| {
+            lanes::softmax(lane, share);
+            *lane.at::<f32>(1, index::load(lane.data[2], dtype)) -= share;
+        })
+    }
+}
+
+unsafe fn soft_kernel(call: &Call) -> Result<()> {
+    // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
+    unsafe {
+        average(call, call.inputs[1], &|lane| {
+            let log_softmax = LogSoftmax::of(lane);
+            -blocked_sum(lane.count, |class| lane.get(1, class) * log_softmax.apply(lane.get(0, class)))
+        })
+    }
+}
+
+unsafe fn soft_gradient_kernel(call: &Call) -> Result<()> {
+    // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
+    unsafe {
+        spread(call, call.inputs[1], &|lane, share| {
+            lanes::softmax(lane, blocked_sum(lane.count, |class| lane.get(2, class)));
+            lane.set_each(1, |class| (lane.get(1, class) - lane.get(2, class)) * share);
+        })
+    }
+}
+
+unsafe fn probabilities_gradient_kernel(call: &Call) -> Result<()> {
+    // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
+    unsafe {
+        spread(call, call.inputs[1], &|lane, share| {
+            let log_softmax = LogSoftmax::of(lane);
+            lane.set_each(1, |class| -log_softmax.apply(lane.get(0, class)) * share);
+        })
+    }
+}
+
+loss_calls! {
+    /// The mean cross-entropy of `logits` (classes on axis 1) and integer class `labels`.
+    cross_entropy(logits, labels): CROSS_ENTROPY;
+    /// The mean cross-entropy of `logits` (classes on axis 1) and class `probabilities`.
+    soft_cross_entropy(logits, probabilities): SOFT_CROSS_ENTROPY;
+}

@@ -1,0 +1,132 @@
+//! Losses that average a formula over a prediction and a target of the same shape.
+
+use super::activations::logistic;
+use super::eager::eager;
+use super::elementwise::each_row;
+use super::unary::sign;
+use crate::error::{Error, Result, require};
+use crate::graph::backward::Backward;
+use crate::graph::op::{Attributes, Call, GradientRule, Kernel, Op, float_word, same_f32};
+use crate::graph::{Code, Id};
+use crate::kernel::reduce::blocked_sum;
+use crate::kernel::{arithmetic, map, math, walk};
+use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
+
+pub(super) const fn loss(code: Code, run: Kernel, gradient: GradientRule) -> Op {
+    Op { arity: [2, 2], gradient_nodes: [1, 1, 0, 0], shape, run: Some(run), gradient: Some(gradient), ..Op::new(code) }
+}
+
+fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
+    same_f32(inputs, attributes).map(|_| Descriptor::scalar(DType::F32))
+}
+
+/// Appends `op` of (the forward operands, gradient).
+pub(super) fn loss_gradient(pass: &mut Backward, op: &'static Op, operand: usize) -> Id {
+    pass.emit(op, &[pass.input(0), pass.input(1), pass.gradient], pass.input(operand))
+}
+
+/// For a loss that is the same with its operands swapped.
+fn symmetric_gradient(pass: &mut Backward, op: &'static Op, operand: usize) -> Id {
+    pass.emit(op, &[pass.input(operand), pass.input(1 - operand), pass.gradient], pass.input(operand))
+}
+
+#[inline(always)]
+unsafe fn average(call: &Call, term: impl Fn(f32, f32) -> f32) -> Result<()> {
+    let mut total = 0.0;
+    // SAFETY: by `Call`'s promises, these are rows of f32 elements and the result is one f32.
+    unsafe {
+        walk::rows(call.inputs, 0, &mut |row| total += blocked_sum(row.count, |index| term(row.get(0, index), row.get(1, index))));
+        call.out.first::<f32>().write(total / call.inputs[0].desc.len() as f32);
+    }
+    Ok(())
+}
+
+#[inline(always)]
+unsafe fn spread(call: &Call, slope: impl Fn(f32, f32) -> f32) -> Result<()> {
+    // SAFETY: by `Call`'s promises, the gradient is one f32 and these are rows of f32 elements.
+    unsafe {
+        let share = call.inputs[2].first::<f32>().read() / call.out.desc.len() as f32;
+        each_row(&Call { inputs: &call.inputs[..2], ..*call }, &mut |row| map::binary(row, |a, b| slope(a, b) * share))
+    }
+}
+
+/// A kernel that gives `$combine` a formula of the two operands and, if named, the first attribute.
+macro_rules! kernel {
+    ($combine:ident, $([$setting:ident])? |$a:pat_param, $b:pat_param| $value:expr) => {
+        |call| {
+            $(let $setting = call.attributes.float(0);)?
+            let formula = |$a: f32, $b: f32| $value;
+            // SAFETY: the same contract.
+            unsafe { $combine(call, formula) }
+        }
+    };
+}
+
+pub(crate) static MSE_LOSS: Op = loss(Code::MseLoss, kernel!(average, |a, b| (a - b) * (a - b)), |pass, operand| symmetric_gradient(pass, &MSE_GRADIENT, operand));
+static MSE_GRADIENT: Op = Op::derived(Code::MseGradient, 0b11, kernel!(spread, |a, b| 2.0 * (a - b)));
+
+pub(crate) static L1_LOSS: Op = loss(Code::L1Loss, kernel!(average, |a, b| (a - b).abs()), |pass, operand| symmetric_gradient(pass, &L1_GRADIENT, operand));
+static L1_GRADIENT: Op = Op::derived(Code::L1Gradient, 0b11, kernel!(spread, |a, b| sign(a - b)));
+
+pub(crate) static HUBER_LOSS: Op = Op {
+    shape: |inputs, attributes| require(attributes.float(0) > 0.0, Error::Argument).and(shape(inputs, attributes)),
+    ..loss(Code::HuberLoss, kernel!(average, [delta] |a, b| huber((a - b).abs(), delta)), |pass, operand| symmetric_gradient(pass, &HUBER_GRADIENT, operand))
+};
+static HUBER_GRADIENT: Op = Op::derived(Code::HuberGradient, 0b11, kernel!(spread, [delta] |a, b| arithmetic::minimum(arithmetic::maximum(a - b, -delta), delta)));
+
+fn huber(distance: f32, delta: f32) -> f32 {
+    if distance < delta { 0.5 * distance * distance } else { delta * (distance - 0.5 * delta) }
+}
+
+pub(crate) static BCE_WITH_LOGITS: Op = loss(Code::BceWithLogits, kernel!(average, |logit, target| binary_cross_entropy(logit, target)), |pass, operand| {
+    loss_gradient(pass, if operand == 0 { &BCE_GRADIENT } else { &BCE_TARGET_GRADIENT }, operand)
+});
+static BCE_GRADIENT: Op = Op::derived(Code::BceGradient, 0b11, kernel!(spread, |logit, target| logistic(logit) - target));
+static BCE_TARGET_GRADIENT: Op = Op::derived(Code::BceTargetGradient, 0b11, kernel!(spread, |logit, _| -logit));
+
+/// In this form no exponent is positive, so a saturated logit keeps its precision.
+fn binary_cross_entropy(logit: f32, target: f32) -> f32 {
+    let linear = if logit > 0.0 { (1.0 - target) * logit } else { -target * logit };
+    linear + libm::log1pf(math::exp(-logit.abs()))
+}
+
+/// Defines the graph method and the eager call of each loss that has no attributes.
+macro_rules! loss_calls {
+    ($($(#[$doc:meta])* $name:ident($a:ident, $b:ident): $op:ident;)*) => {
+        impl Graph<'_> {$(
+            $(#[$doc])*
+            pub fn $name(&mut self, $a: Node, $b: Node) -> Node {
+                self.record(&$op, &[$a, $b], Attributes::NONE)
+            }
+        )*}
+        $(
+            $(#[$doc])*
+            /// `out` has rank 0.
+            pub fn $name($a: Tensor, $b: Tensor, out: &mut TensorMut) -> Result<()> {
+                eager(&$op, &[&$a.raw, &$b.raw], Attributes::NONE, &out.raw)
+            }
+        )*
+    };
+}
+pub(super) use loss_calls;
+
+loss_calls! {
+    /// The mean squared difference.
+    mse_loss(prediction, target): MSE_LOSS;
+    /// The mean absolute difference.
+    l1_loss(prediction, target): L1_LOSS;
+    /// The mean binary cross-entropy of `sigmoid(logits)`.
+    bce_with_logits(logits, target): BCE_WITH_LOGITS;
+}
+
+/// The mean Huber loss: squared below `delta`, linear above. `out` has rank 0.
+pub fn huber_loss(prediction: Tensor, target: Tensor, delta: f32, out: &mut TensorMut) -> Result<()> {
+    eager(&HUBER_LOSS, &[&prediction.raw, &target.raw], Attributes::new([float_word(delta)]), &out.raw)
+}
+
+impl Graph<'_> {
+    /// The mean Huber loss: squared below `delta`, linear above.
+    pub fn huber_loss(&mut self, prediction: Node, target: Node, delta: f32) -> Node {
+        self.record(&HUBER_LOSS, &[prediction, target], Attributes::new([float_word(delta)]))
+    }
+}

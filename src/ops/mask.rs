@@ -1,0 +1,97 @@
+//! Ops that let some elements through: `where` and dropout.
+
+use super::elementwise::each_row;
+use super::random::{mix, unit};
+use crate::error::{Error, Result, require};
+use crate::graph::Code;
+use crate::graph::op::{Attributes, Call, Op, all_f32, float_word, same_f32};
+use crate::kernel::{copy, map};
+use crate::layout::broadcast_shape;
+use crate::{DType, Descriptor, Graph, Node};
+
+pub(crate) static WHERE: Op = Op {
+    arity: [3, 3],
+    in_place: 0b111,
+    gradient_nodes: [0, 2, 2, 0],
+    shape: where_shape,
+    run: Some(where_kernel),
+    gradient: Some(|pass, operand| pass.emit_with(&MASK, &[pass.input(0), pass.gradient], &Attributes::new([(operand == 1).into()]), pass.result)),
+    ..Op::new(Code::Where)
+};
+static MASK: Op = Op::derived(Code::Mask, 0b11, mask_kernel);
+
+fn where_shape(inputs: &[&Descriptor], _: &Attributes) -> Result<Descriptor> {
+    all_f32(&inputs[1..])?;
+    inputs[0].require_dtype(DType::Bool).or(inputs[0].require_dtype(DType::F32))?;
+    broadcast_shape(inputs[1], inputs)
+}
+
+unsafe fn where_kernel(call: &Call) -> Result<()> {
+    let pick = |condition: bool, a: f32, b: f32| if condition { a } else { b };
+    // SAFETY: by `Call`'s promises, these are rows of the types named.
+    each_row(call, &mut |row| unsafe {
+        match call.inputs[0].desc.dtype() {
+            DType::Bool => map::ternary(row, |condition: u8, a, b| pick(condition != 0, a, b)),
+            _ => map::ternary(row, |condition: f32, a, b| pick(condition != 0.0, a, b)),
+        }
+    })
+}
+
+unsafe fn mask_kernel(call: &Call) -> Result<()> {
+    let passes = call.attributes.0[0] != 0;
+    let pick = |condition: bool, gradient: f32| if condition == passes { gradient } else { 0.0 };
+    // SAFETY: by `Call`'s promises, these are rows of the types named.
+    each_row(call, &mut |row| unsafe {
+        match call.inputs[0].desc.dtype() {
+            DType::Bool => map::binary(row, |condition: u8, gradient| pick(condition != 0, gradient)),
+            _ => map::binary(row, |condition: f32, gradient| pick(condition != 0.0, gradient)),
+        }
+    })
+}
+
+/// The mask is a hash of each element's place, so the gradient recomputes it and it takes no RAM.
+pub(crate) static DROPOUT: Op = Op {
+    shape: |inputs, attributes| {
+        require((0.0..=1.0).contains(&attributes.float(0)), Error::Argument)?;
+        same_f32(inputs, attributes)
+    },
+    ..super::unary::unary(Code::Dropout, dropout_kernel, |pass, _| pass.emit(&DROPOUT, &[pass.gradient], pass.result))
+};
+
+/// What makes one node's mask in one run differ from every other.
+pub(crate) fn dropout_key(attributes: &Attributes, random_step: u32) -> u32 {
+    mix(attributes.0[1] as u32 ^ mix(attributes.0[2] as u32 ^ mix(!random_step)))
+}
+
+unsafe fn dropout_kernel(call: &Call) -> Result<()> {
+    if !call.context.training {
+        // SAFETY: by `Call`'s promises.
+        unsafe { copy::copy(call.inputs[0], call.out) };
+        return Ok(());
+    }
+    let (probability, key) = (call.attributes.float(0), dropout_key(call.attributes, call.context.random_step));
+    let (scale, first) = (1.0 / (1.0 - probability), call.out.first::<f32>().addr());
+    each_row(call, &mut |row| {
+        for index in 0..row.count {
+            let out = row.at::<f32>(0, index);
+            let place = ((out.addr() - first) / size_of::<f32>()) as u32;
+            let factor = if unit(mix(mix(place) ^ key)) < probability { 0.0 } else { scale };
+            // SAFETY: by `Call`'s promises, these are rows of f32 elements.
+            unsafe { out.write(row.at::<f32>(1, index).read() * factor) };
+        }
+    })
+}
+
+impl Graph<'_> {
+    /// `a` where `condition` (bool or f32) is not zero, else `b`, broadcasting.
+    pub fn select_where(&mut self, condition: Node, a: Node, b: Node) -> Node {
+        self.record(&WHERE, &[condition, a, b], Attributes::NONE)
+    }
+
+    /// In a training run, zeroes each element with this probability and scales the rest up to match.
+    /// The masks follow from `seed` and the number of training runs so far.
+    pub fn dropout(&mut self, x: Node, probability: f32, seed: u32) -> Node {
+        self.dropouts = self.dropouts.wrapping_add(1);
+        self.record(&DROPOUT, &[x], Attributes::new([float_word(probability), seed as i32, self.dropouts.into()]))
+    }
+}

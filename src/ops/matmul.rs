@@ -1,0 +1,146 @@
+//! The matrix product and the linear layer, on f32.
+
+use super::eager::eager;
+use crate::error::{Error, Result, require};
+use crate::graph::backward::Backward;
+use crate::graph::op::{Attributes, Call, Op, all_f32};
+use crate::graph::{Code, Id};
+use crate::kernel::matmul::{Matrix, Product, multiply};
+use crate::kernel::product::{Form, product};
+use crate::layout::broadcast_shape;
+use crate::tensor::RawTensor;
+use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
+
+pub(crate) static MATMUL: Op = Op {
+    arity: [2, 2],
+    gradient_nodes: [1, 1, 0, 0],
+    shape: |inputs, _| product_shape(inputs, false),
+    // SAFETY: the same contract.
+    run: Some(|call| unsafe { forward(call, false) }),
+    gradient: Some(gradient),
+    ..Op::new(Code::Matmul)
+};
+
+pub(crate) static LINEAR: Op = Op {
+    arity: [2, 3],
+    gradient_nodes: [1, 1, 1, 0],
+    shape: |inputs, _| {
+        let bias_fits = inputs.get(2).is_none_or(|bias| bias.rank == 1 && bias.shape[0] == inputs[1].shape[0]);
+        require(inputs[1].rank == 2 && bias_fits, Error::ShapeMismatch)?;
+        product_shape(inputs, true)
+    },
+    // SAFETY: the same contract.
+    run: Some(|call| unsafe { forward(call, true) }),
+    gradient: Some(gradient),
+    ..Op::new(Code::Linear)
+};
+
+static PRODUCT: Op = Op::derived(Code::Product, 0, product_kernel);
+
+/// The forms of both operands and the result of a matmul or, with a transposed `b`, a linear layer.
+pub(crate) fn forms(a: &Descriptor, b: &Descriptor, linear: bool) -> [Form; 3] {
+    let left = if a.rank == 1 { Form::NO_ROWS } else { Form::PLAIN };
+    let right = match b.rank {
+        _ if linear => Form::TRANSPOSED,
+        1 => Form::NO_COLUMNS,
+        _ => Form::PLAIN,
+    };
+    [left, right, left.times(right)]
+}
+
+fn product_shape(inputs: &[&Descriptor], linear: bool) -> Result<Descriptor> {
+    all_f32(inputs)?;
+    let (mut a, mut b) = (*inputs[0], *inputs[1]);
+    let [left, right, _] = forms(&a, &b, linear);
+    let ((a_batch, rows, a_depth), (b_batch, b_depth, columns)) = (left.split(&a), right.split(&b));
+    require(a.rank > 0 && b.rank > 0 && a_depth.0 == b_depth.0, Error::ShapeMismatch)?;
+    (a.rank, b.rank) = (a_batch as u8, b_batch as u8);
+    let mut result = broadcast_shape(&a, &[&b])?;
+    for (missing, length) in [(left == Form::NO_ROWS, rows.0), (right == Form::NO_COLUMNS, columns.0)] {
+        if !missing {
+            result = result.with_axis(result.rank(), length, 0)?;
+        }
+    }
+    Ok(result)
+}
+
+unsafe fn forward(call: &Call, linear: bool) -> Result<()> {
+    let (a, b) = (call.inputs[0], call.inputs[1]);
+    // SAFETY: by `Call`'s promises.
+    unsafe { product([a, b, call.out], forms(&a.desc, &b.desc, linear), call.inputs.get(2).copied(), false) };
+    Ok(())
+}
+
+unsafe fn product_kernel(call: &Call) -> Result<()> {
+    let Attributes([a, b, out, ..]) = *call.attributes;
+    // SAFETY: by `Call`'s promises.
+    unsafe { product([call.inputs[0], call.inputs[1], call.out], [Form(a), Form(b), Form(out)], None, true) };
+    Ok(())
+}
+
+fn gradient(pass: &mut Backward, operand: usize) -> Id {
+    let (a, b) = (pass.input(0), pass.input(1));
+    let [left, right, result] = forms(pass.layout(a), pass.layout(b), pass.code(pass.result) == Code::Linear);
+    let (inputs, forms) = match operand {
+        0 => ([pass.gradient, b], [result.0, right.transposed().0, left.0]),
+        1 => ([a, pass.gradient], [left.transposed().0, result.0, right.0]),
+        _ => return pass.gradient,
+    };
+    pass.emit_with(&PRODUCT, &inputs, &Attributes::new(forms), pass.input(operand))
+}
+
+/// Plain matrices skip the general shape rule, which would cost more than a small product.
+pub(crate) fn matmul_raw(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Result<()> {
+    let is_f32_matrix = |tensor: &RawTensor| tensor.desc.rank == 2 && tensor.desc.dtype == DType::F32.code();
+    if !(is_f32_matrix(a) && is_f32_matrix(b) && is_f32_matrix(out)) {
+        return eager(&MATMUL, &[a, b], Attributes::NONE, out);
+    }
+    let (written, left, right) = (out.check_output()?, a.check()?, b.check()?);
+    let (rows, depth, columns) = (a.desc.shape[0], a.desc.shape[1], b.desc.shape[1]);
+    require(b.desc.shape[0] == depth && out.desc.shape[0] == rows && out.desc.shape[1] == columns, Error::ShapeMismatch)?;
+    written.require_apart(&left)?;
+    written.require_apart(&right)?;
+    let matrix = |tensor: &RawTensor| Matrix { data: tensor.first(), row_stride: tensor.desc.strides[0], column_stride: tensor.desc.strides[1] };
+    if written.len > 0 {
+        // SAFETY: the three are valid (T1 to T4), their shapes agree, and `out` is apart.
+        unsafe { multiply(&Product { rows, columns, depth, a: matrix(a), b: matrix(b), start: None, out: matrix(out) }) };
+    }
+    Ok(())
+}
+
+/// The f32 matrix product, by NumPy's rules: leading axes broadcast, and an operand may be a vector.
+/// Any strides work, with no copy.
+///
+/// ```
+/// # use baretensor::{Tensor, TensorMut, ops};
+/// let a = Tensor::from_slice(&[1.0f32, 2.0, 3.0, 4.0], &[2, 2])?;
+/// let mut product = [0.0f32; 4];
+/// ops::matmul(a, a.transpose(0, 1)?, &mut TensorMut::from_slice(&mut product, &[2, 2])?)?;
+/// assert_eq!(product, [5.0, 11.0, 11.0, 25.0]);
+/// # Ok::<(), baretensor::Error>(())
+/// ```
+pub fn matmul(a: Tensor, b: Tensor, out: &mut TensorMut) -> Result<()> {
+    matmul_raw(&a.raw, &b.raw, &out.raw)
+}
+
+#[inline(always)]
+pub(crate) fn linear_raw(x: &RawTensor, weight: &RawTensor, bias: Option<&RawTensor>, out: &RawTensor) -> Result<()> {
+    eager(&LINEAR, &[x, weight, bias.unwrap_or(x)][..2 + usize::from(bias.is_some())], Attributes::NONE, out)
+}
+
+/// `x` times the transpose of `weight` (outputs by inputs), plus `bias`.
+pub fn linear(x: Tensor, weight: Tensor, bias: Option<Tensor>, out: &mut TensorMut) -> Result<()> {
+    linear_raw(&x.raw, &weight.raw, bias.as_ref().map(|bias| &bias.raw), &out.raw)
+}
+
+impl Graph<'_> {
+    /// The matrix product, by NumPy's rules: leading axes broadcast, and an operand may be a vector.
+    pub fn matmul(&mut self, a: Node, b: Node) -> Node {
+        self.record(&MATMUL, &[a, b], Attributes::NONE)
+    }
+
+    /// `x` times the transpose of `weight` (outputs by inputs), plus `bias`.
+    pub fn linear(&mut self, x: Node, weight: Node, bias: Option<Node>) -> Node {
+        self.record(&LINEAR, &[x, weight, bias.unwrap_or(x)][..2 + usize::from(bias.is_some())], Attributes::NONE)
+    }
+}

@@ -1,0 +1,84 @@
+//! Softmax and its logarithm. A lane of minus infinities gives NaN, as in PyTorch.
+
+use super::Input;
+use super::eager::eager;
+use super::unary::{from_result, slope, unary};
+use crate::error::Result;
+use crate::graph::Code;
+use crate::graph::op::{Attributes, Call, Op, same_f32};
+use crate::kernel::lanes::{self, LogSoftmax, each_lane};
+use crate::kernel::reduce::{dot_row, sum_row};
+use crate::kernel::math;
+use crate::kernel::walk::Row;
+use crate::tensor::RawTensor;
+use crate::{Descriptor, Graph, Node, TensorMut};
+
+pub(crate) static SOFTMAX: Op = Op { shape, ..unary(Code::Softmax, softmax_kernel, |pass, _| from_result(pass, &SOFTMAX_GRADIENT)) };
+static SOFTMAX_GRADIENT: Op = slope(Code::SoftmaxGradient, softmax_gradient_kernel);
+
+pub(crate) static LOG_SOFTMAX: Op = Op { shape, ..unary(Code::LogSoftmax, log_softmax_kernel, |pass, _| from_result(pass, &LOG_SOFTMAX_GRADIENT)) };
+static LOG_SOFTMAX_GRADIENT: Op = slope(Code::LogSoftmaxGradient, log_softmax_gradient_kernel);
+
+fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
+    inputs[0].axis(attributes.0[0])?;
+    same_f32(inputs, attributes)
+}
+
+fn along_axis(call: &Call, operands: &[&RawTensor], visit: &mut dyn FnMut(&Row)) -> Result<()> {
+    let axis = call.out.desc.axis(call.attributes.0[0])?;
+    if !call.out.desc.is_empty() {
+        each_lane(operands, axis, visit);
+    }
+    Ok(())
+}
+
+unsafe fn softmax_kernel(call: &Call) -> Result<()> {
+    // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
+    along_axis(call, &[call.inputs[0], call.out], &mut |lane| unsafe { lanes::softmax(lane, 1.0) })
+}
+
+unsafe fn log_softmax_kernel(call: &Call) -> Result<()> {
+    // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
+    along_axis(call, &[call.inputs[0], call.out], &mut |lane| unsafe {
+        let log_softmax = LogSoftmax::of(lane);
+        lane.set_each(1, |index| log_softmax.apply(lane.get(0, index)));
+    })
+}
+
+unsafe fn softmax_gradient_kernel(call: &Call) -> Result<()> {
+    // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
+    along_axis(call, &[call.inputs[1], call.inputs[0], call.out], &mut |lane| unsafe {
+        let expected = dot_row(lane);
+        lane.set_each(2, |index| lane.get(1, index) * (lane.get(0, index) - expected));
+    })
+}
+
+unsafe fn log_softmax_gradient_kernel(call: &Call) -> Result<()> {
+    // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
+    along_axis(call, &[call.inputs[1], call.inputs[0], call.out], &mut |lane| unsafe {
+        let total = sum_row(lane);
+        lane.set_each(2, |index| lane.get(0, index) - math::exp(lane.get(1, index)) * total);
+    })
+}
+
+/// Softmax of f32 `x` along an axis. A lane of minus infinities gives NaN.
+pub fn softmax(x: impl Input, axis: i32, out: &mut TensorMut) -> Result<()> {
+    eager(&SOFTMAX, &[out.operand(&x)], Attributes::new([axis]), &out.raw)
+}
+
+/// The logarithm of [`softmax`], without its overflow and underflow.
+pub fn log_softmax(x: impl Input, axis: i32, out: &mut TensorMut) -> Result<()> {
+    eager(&LOG_SOFTMAX, &[out.operand(&x)], Attributes::new([axis]), &out.raw)
+}
+
+impl Graph<'_> {
+    /// Softmax along an axis.
+    pub fn softmax(&mut self, x: Node, axis: i32) -> Node {
+        self.record(&SOFTMAX, &[x], Attributes::new([axis]))
+    }
+
+    /// The logarithm of softmax along an axis.
+    pub fn log_softmax(&mut self, x: Node, axis: i32) -> Node {
+        self.record(&LOG_SOFTMAX, &[x], Attributes::new([axis]))
+    }
+}

@@ -1,0 +1,109 @@
+//! Graph ops that move or cut axes without copying. A negative axis counts from the end.
+
+use crate::error::{Error, Result, require};
+use crate::graph::backward::Backward;
+use crate::graph::op::{Attributes, Call, GradientRule, Op, ShapeRule, Storage, size_word};
+use crate::graph::{Code, Id};
+use crate::kernel::{arithmetic, copy, walk};
+use crate::{Descriptor, Graph, Node};
+
+const fn view(code: Code, shape: ShapeRule, gradient: GradientRule) -> Op {
+    Op { storage: Storage::View, gradient_nodes: [1, 0, 0, 0], shape, gradient: Some(gradient), ..Op::new(code) }
+}
+
+/// The gradient of a view that undoes itself.
+fn same_view(pass: &mut Backward, op: &'static Op) -> Id {
+    pass.emit_inferred(op, &[pass.gradient], &pass.attributes())
+}
+
+/// Lengths in a graph fit in an `i32`, so saturating an index changes nothing.
+fn index_word(index: isize) -> i32 {
+    (index as i64).clamp(i32::MIN.into(), i32::MAX.into()) as i32
+}
+
+pub(crate) static TRANSPOSE: Op = view(Code::Transpose, |inputs, axes| inputs[0].transpose(axes.0[0], axes.0[1]), |pass, _| same_view(pass, &TRANSPOSE));
+pub(crate) static FLIP: Op = view(Code::Flip, |inputs, axis| inputs[0].flip(axis.0[0]), |pass, _| same_view(pass, &FLIP));
+pub(crate) static STOP_GRADIENT: Op = Op { storage: Storage::View, shape: |inputs, _| Ok(*inputs[0]), ..Op::new(Code::StopGradient) };
+
+pub(crate) static PERMUTE: Op = view(Code::Permute, |inputs, axes| inputs[0].permute(&axes.0[..inputs[0].rank()]), |pass, _| {
+    let (layout, mut inverse) = (pass.layout(pass.result), Attributes::NONE);
+    for (position, &axis) in (0..).zip(&pass.attributes().0[..layout.rank()]) {
+        inverse.0[layout.axis(axis).unwrap_or(0)] = position;
+    }
+    pass.emit_inferred(&PERMUTE, &[pass.gradient], &inverse)
+});
+
+pub(crate) static SLICE: Op = view(Code::Slice, slice_layout, |pass, _| pass.emit(&SLICE_GRADIENT, &[pass.gradient], pass.input(0)));
+pub(crate) static SELECT: Op = view(Code::Select, select_layout, |pass, _| pass.emit(&SELECT_GRADIENT, &[pass.gradient], pass.input(0)));
+pub(crate) static WINDOWS: Op = view(Code::Windows, windows_layout, |pass, _| pass.emit(&WINDOWS_GRADIENT, &[pass.gradient], pass.input(0)));
+
+fn slice_layout(inputs: &[&Descriptor], &Attributes([axis, start, stop, step, ..]): &Attributes) -> Result<Descriptor> {
+    inputs[0].slice(axis, start as isize, stop as isize, step as isize)
+}
+
+fn select_layout(inputs: &[&Descriptor], &Attributes([axis, index, ..]): &Attributes) -> Result<Descriptor> {
+    inputs[0].select(axis, index as isize)
+}
+
+fn windows_layout(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
+    inputs[0].windows(attributes.0[0], attributes.size(1)?, attributes.size(2)?)
+}
+
+// SAFETY: each of the three passes on its own contract.
+static SLICE_GRADIENT: Op = Op::derived(Code::SliceGradient, 0, |call| unsafe { add_through_view(call, slice_layout) });
+// SAFETY: as above.
+static SELECT_GRADIENT: Op = Op::derived(Code::SelectGradient, 0, |call| unsafe { add_through_view(call, select_layout) });
+// SAFETY: as above.
+static WINDOWS_GRADIENT: Op = Op::derived(Code::WindowsGradient, 0, |call| unsafe { add_through_view(call, windows_layout) });
+
+/// Zeroes the result, then adds the gradient to the forward view of it. Windows overlap, but no row does.
+unsafe fn add_through_view(call: &Call, layout: ShapeRule) -> Result<()> {
+    let (view, gradient) = (call.out.with(layout(&[&call.out.desc], call.attributes)?), call.inputs[0]);
+    require(view.desc.same_shape(&gradient.desc), Error::Batch)?;
+    // SAFETY: the view holds elements of the result.
+    unsafe {
+        copy::fill_f32(call.out, 0.0);
+        walk::rows(&[&view, &view, gradient], 0, &mut |row| arithmetic::add(row));
+    }
+    Ok(())
+}
+
+impl Graph<'_> {
+    /// A view with two axes swapped.
+    pub fn transpose(&mut self, x: Node, axis0: i32, axis1: i32) -> Node {
+        self.record(&TRANSPOSE, &[x], Attributes::new([axis0, axis1]))
+    }
+
+    /// A view whose axis `i` is axis `axes[i]` of `x`.
+    pub fn permute(&mut self, x: Node, axes: &[i32]) -> Node {
+        let mut attributes = Attributes::NONE;
+        attributes.0.iter_mut().zip(axes).for_each(|(word, axis)| *word = *axis);
+        let one_each = self.descriptor(x).and_then(|layout| require(axes.len() == layout.rank(), Error::Axis));
+        self.record_if(one_each, &PERMUTE, &[x], attributes)
+    }
+
+    /// A view with one axis reversed.
+    pub fn flip(&mut self, x: Node, axis: i32) -> Node {
+        self.record(&FLIP, &[x], Attributes::new([axis]))
+    }
+
+    /// A view of Python's `start:stop:step` on one axis.
+    pub fn slice(&mut self, x: Node, axis: i32, start: isize, stop: isize, step: isize) -> Node {
+        self.record(&SLICE, &[x], Attributes::new([axis, index_word(start), index_word(stop), index_word(step)]))
+    }
+
+    /// A view of one index of an axis, without that axis.
+    pub fn select(&mut self, x: Node, axis: i32, index: isize) -> Node {
+        self.record(&SELECT, &[x], Attributes::new([axis, index_word(index)]))
+    }
+
+    /// A view of windows of `size` elements, `step` apart; a new last axis runs along each.
+    pub fn windows(&mut self, x: Node, axis: i32, size: usize, step: usize) -> Node {
+        self.record(&WINDOWS, &[x], Attributes::new([axis, size_word(size), size_word(step)]))
+    }
+
+    /// A view of `x` that no gradient flows through.
+    pub fn stop_gradient(&mut self, x: Node) -> Node {
+        self.record(&STOP_GRADIENT, &[x], Attributes::NONE)
+    }
+}
