@@ -23,6 +23,9 @@
 extern "C" {
 #endif
 
+/** Stops a step whose gradients are not all finite. It keeps all gradients in the arena at once. */
+#define TENSOR_GUARD_GRADIENTS 1
+
 /** The major version of the release that this header belongs to. */
 #define TENSOR_VERSION_MAJOR 0
 
@@ -100,6 +103,85 @@ typedef struct tensor_t {
   /** The layout. */
   tensor_desc_t desc;
 } tensor_t;
+
+/** A seeded generator that gives the same numbers on every target. It is not for cryptography. */
+typedef struct tensor_random_t {
+  /** Private. */
+  uint32_t opaque[4];
+} tensor_random_t;
+
+/**
+ * Names a node of one graph. Recording calls return one even when they fail: the first error sticks,
+ * and `tensor_graph_plan` or `tensor_graph_status` reports it.
+ */
+typedef uint64_t tensor_node_t;
+
+/** A graph's state. It can be `static`; its nodes and values lie in buffers of their own. */
+typedef struct tensor_graph_t {
+  /** Private. */
+  size_t opaque[88];
+} tensor_graph_t;
+
+/**
+ * An op of your own, for the CPU. It takes 1 to 3 operands and gives f32. The struct must outlive the
+ * graph. Callbacks get tensors with any strides and the run's batch; they may call eager ops, but
+ * nothing on the graph.
+ */
+typedef struct tensor_custom_op_t {
+  /** The size of this struct; `tensor_custom_op_init` sets it. */
+  size_t size;
+  /** Passed to each callback. */
+  void *context;
+  /**
+   * Gives the result's rank and lengths (up to `TENSOR_MAX_RANK`), or false to refuse the operands. It is
+   * also called with other batch sizes, to learn which axes follow the batch. NULL means the shape of operand 0.
+   */
+  bool (*shape)(void *context, size_t count, const tensor_desc_t *inputs, size_t *rank, size_t *shape);
+  /** Writes every element of `out`, or returns false to stop the run with `TENSOR_ERR_CUSTOM_OP`. */
+  bool (*forward)(void *context, size_t count, const tensor_t *inputs, const tensor_t *out);
+  /**
+   * Writes every element of `out`, the gradient for operand `operand`, given the result's `gradient`.
+   * It cannot fail, since updates may have begun. NULL means that no gradient flows through the op.
+   */
+  void (*backward)(void *context,
+                   size_t count,
+                   const tensor_t *inputs,
+                   size_t operand,
+                   const tensor_t *gradient,
+                   const tensor_t *out);
+} tensor_custom_op_t;
+
+/** An optimiser's settings, with PyTorch's meanings. Start from `tensor_optimizer_options_init`. */
+typedef struct tensor_optimizer_options_t {
+  /** The size of this struct; the init call sets it. */
+  size_t size;
+  /** 0.001 by default. */
+  float learning_rate;
+  /** SGD only; 0 by default. Any other value costs one f32 of arena for each weight. */
+  float momentum;
+  /** Adam's decay of the mean gradient; 0.9 by default. */
+  float beta1;
+  /** Adam's decay of the mean square; 0.999 by default. */
+  float beta2;
+  /** Adam's guard against dividing by 0; 1e-8 by default. */
+  float epsilon;
+  /** 0 by default, for AdamW too. */
+  float weight_decay;
+  /**
+   * Scales the gradients down to this L2 norm over all of them; 0, the default, turns that off.
+   * Clipping keeps all gradients in the arena at once.
+   */
+  float max_gradient_norm;
+  /**
+   * Updates once in this many runs, with the mean of their gradients; 1 by default. More costs one
+   * f32 of arena for each weight.
+   */
+  uint32_t accumulation_steps;
+  /** `TENSOR_GUARD_GRADIENTS`, or 0. */
+  uint32_t flags;
+  /** Must be 0. */
+  uint32_t reserved;
+} tensor_optimizer_options_t;
 
 /** A position among a tensor's elements. Its contents are private. */
 typedef struct tensor_iterator_t {
@@ -317,6 +399,9 @@ typedef uint32_t tensor_comparison_t;
 /** The call does not support a dtype: the status is this number plus that dtype's code. */
 #define TENSOR_ERR_UNSUPPORTED_DTYPE 1000
 
+/** Stands for an optional operand that is left out. */
+#define TENSOR_NO_NODE 0
+
 /** `a == b` */
 #define TENSOR_EQUAL 1
 
@@ -373,6 +458,466 @@ typedef uint32_t tensor_comparison_t;
 
 /** IEEE 754 double precision. */
 #define TENSOR_F64 13
+
+/** `a / b` on f32, broadcasting. `out` may be an operand. */
+tensor_status_t tensor_div(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** `a` to the power `b` on f32, broadcasting. `out` may be an operand. */
+tensor_status_t tensor_pow(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/**
+ * The f32 matrix product, by NumPy's rules: leading axes broadcast, and an operand may be a vector.
+ * Any strides work, with no copy. `out` must not overlap an operand.
+ */
+tensor_status_t tensor_matmul(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** `x` times the transpose of `weight` (outputs by inputs), plus `bias` unless it is NULL. */
+tensor_status_t tensor_linear(const tensor_t *x, const tensor_t *weight, const tensor_t *bias,
+                              const tensor_t *out);
+
+/** The mean of f32 `x` over `count` axes, or over all if `count` is 0. `out` may keep or drop those axes. */
+tensor_status_t tensor_mean(const tensor_t *x, size_t count, const int32_t *axes, const tensor_t *out);
+
+/** The largest element of f32 `x` over `count` axes, or over all if `count` is 0. `out` may keep or drop those axes. */
+tensor_status_t tensor_max(const tensor_t *x, size_t count, const int32_t *axes, const tensor_t *out);
+
+/** The smallest element of f32 `x` over `count` axes, or over all if `count` is 0. `out` may keep or drop those axes. */
+tensor_status_t tensor_min(const tensor_t *x, size_t count, const int32_t *axes, const tensor_t *out);
+
+/** As `tensor_mean`, for the variance. The divisor is the count less `correction`; PyTorch uses 1. */
+tensor_status_t tensor_variance(const tensor_t *x, size_t count, const int32_t *axes, size_t correction,
+                                const tensor_t *out);
+
+/** Softmax of f32 `x` along an axis. `out` may be `x`. A row of minus infinities gives NaN. */
+tensor_status_t tensor_softmax(const tensor_t *x, int32_t axis, const tensor_t *out);
+
+/** The logarithm of softmax of f32 `x` along an axis. `out` may be `x`. A row of minus infinities gives NaN. */
+tensor_status_t tensor_log_softmax(const tensor_t *x, int32_t axis, const tensor_t *out);
+
+/** The mean squared difference. `out` has rank 0. */
+tensor_status_t tensor_mse_loss(const tensor_t *prediction, const tensor_t *target, const tensor_t *out);
+
+/** The mean absolute difference. `out` has rank 0. */
+tensor_status_t tensor_l1_loss(const tensor_t *prediction, const tensor_t *target, const tensor_t *out);
+
+/** The mean Huber loss: squared below `delta`, linear above. `out` has rank 0. */
+tensor_status_t tensor_huber_loss(const tensor_t *prediction, const tensor_t *target, float delta,
+                                  const tensor_t *out);
+
+/** The mean binary cross-entropy of `sigmoid(logits)`. `out` has rank 0. */
+tensor_status_t tensor_bce_with_logits(const tensor_t *logits, const tensor_t *target, const tensor_t *out);
+
+/** The mean cross-entropy of `logits` (classes on axis 1) and integer class `labels`. `out` has rank 0. */
+tensor_status_t tensor_cross_entropy(const tensor_t *logits, const tensor_t *labels, const tensor_t *out);
+
+/** The mean cross-entropy of `logits` (classes on axis 1) and class `probabilities`. `out` has rank 0. */
+tensor_status_t tensor_soft_cross_entropy(const tensor_t *logits, const tensor_t *probabilities,
+                                          const tensor_t *out);
+
+/** Starts a generator. */
+tensor_status_t tensor_random_init(tensor_random_t *random, uint32_t seed);
+
+/** Draws an integer in `0..bound`, for shuffling. `bound` must not be 0. */
+tensor_status_t tensor_random_below(tensor_random_t *random, uint32_t bound, uint32_t *value);
+
+/** Fills an f32 tensor, in row-major order, with values spread evenly from `low` to `high`. */
+tensor_status_t tensor_random_uniform(tensor_random_t *random, float low, float high, const tensor_t *out);
+
+/** Fills an f32 tensor, in row-major order, with normally distributed values. */
+tensor_status_t tensor_random_normal(tensor_random_t *random, float mean, float deviation,
+                                     const tensor_t *out);
+
+/**
+ * Gives a linear or convolution layer starting values from PyTorch's default distribution: uniform
+ * within `1 / sqrt(inputs to each output)` of 0. `bias` may be NULL.
+ */
+tensor_status_t tensor_random_layer(tensor_random_t *random, const tensor_t *weight, const tensor_t *bias);
+
+/** `-x`. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_neg(const tensor_t *x, const tensor_t *out);
+
+/** The absolute value. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_abs(const tensor_t *x, const tensor_t *out);
+
+/** The square root. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_sqrt(const tensor_t *x, const tensor_t *out);
+
+/** `e` to the power `x`. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_exp(const tensor_t *x, const tensor_t *out);
+
+/** The natural logarithm. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_log(const tensor_t *x, const tensor_t *out);
+
+/** The sine. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_sin(const tensor_t *x, const tensor_t *out);
+
+/** The cosine. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_cos(const tensor_t *x, const tensor_t *out);
+
+/** The hyperbolic tangent. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_tanh(const tensor_t *x, const tensor_t *out);
+
+/** `1 / (1 + exp(-x))`. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_sigmoid(const tensor_t *x, const tensor_t *out);
+
+/** `max(x, 0)`. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_relu(const tensor_t *x, const tensor_t *out);
+
+/** `min(max(x, 0), 6)`. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_relu6(const tensor_t *x, const tensor_t *out);
+
+/** GELU, in its exact form with the error function. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_gelu(const tensor_t *x, const tensor_t *out);
+
+/** `x * sigmoid(x)`. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_silu(const tensor_t *x, const tensor_t *out);
+
+/** `x` where it is positive, else `slope * x`. Element-wise on f32; `out` may be `x`. */
+tensor_status_t tensor_leaky_relu(const tensor_t *x, float slope, const tensor_t *out);
+
+/** An f32 constant of rank 0. */
+tensor_node_t tensor_graph_scalar(tensor_graph_t *graph, float value);
+
+/** `a + b`, broadcasting. */
+tensor_node_t tensor_graph_add(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** `a - b`, broadcasting. */
+tensor_node_t tensor_graph_sub(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** `a * b`, broadcasting. */
+tensor_node_t tensor_graph_mul(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** `a / b`, broadcasting. */
+tensor_node_t tensor_graph_div(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** The smaller of `a` and `b`, broadcasting. */
+tensor_node_t tensor_graph_minimum(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** The larger of `a` and `b`, broadcasting. */
+tensor_node_t tensor_graph_maximum(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** `a` to the power `b`, broadcasting. */
+tensor_node_t tensor_graph_pow(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** `a` where `condition` (bool or f32) is not zero, else `b`, broadcasting. */
+tensor_node_t tensor_graph_where(tensor_graph_t *graph, tensor_node_t condition, tensor_node_t a,
+                                 tensor_node_t b);
+
+/** The sum over `count` axes, or over all if `count` is 0. With `keep_axes` they stay, with length 1. */
+tensor_node_t tensor_graph_sum(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
+                               bool keep_axes);
+
+/** The mean over `count` axes, or over all if `count` is 0. With `keep_axes` they stay, with length 1. */
+tensor_node_t tensor_graph_mean(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
+                                bool keep_axes);
+
+/** The largest element over `count` axes, or over all if `count` is 0. With `keep_axes` they stay, with length 1. */
+tensor_node_t tensor_graph_max(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
+                               bool keep_axes);
+
+/** The smallest element over `count` axes, or over all if `count` is 0. With `keep_axes` they stay, with length 1. */
+tensor_node_t tensor_graph_min(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
+                               bool keep_axes);
+
+/** As `tensor_graph_mean`, for the variance. The divisor is the count less `correction`; PyTorch uses 1. */
+tensor_node_t tensor_graph_variance(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
+                                    size_t correction, bool keep_axes);
+
+/** Softmax along an axis. */
+tensor_node_t tensor_graph_softmax(tensor_graph_t *graph, tensor_node_t x, int32_t axis);
+
+/** The logarithm of softmax along an axis. */
+tensor_node_t tensor_graph_log_softmax(tensor_graph_t *graph, tensor_node_t x, int32_t axis);
+
+/** The matrix product, by NumPy's rules: leading axes broadcast, and an operand may be a vector. */
+tensor_node_t tensor_graph_matmul(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** `x` times the transpose of `weight` (outputs by inputs), plus `bias` unless it is `TENSOR_NO_NODE`. */
+tensor_node_t tensor_graph_linear(tensor_graph_t *graph, tensor_node_t x, tensor_node_t weight,
+                                  tensor_node_t bias);
+
+/** The mean squared difference. */
+tensor_node_t tensor_graph_mse_loss(tensor_graph_t *graph, tensor_node_t prediction, tensor_node_t target);
+
+/** The mean absolute difference. */
+tensor_node_t tensor_graph_l1_loss(tensor_graph_t *graph, tensor_node_t prediction, tensor_node_t target);
+
+/** The mean Huber loss: squared below `delta`, linear above. */
+tensor_node_t tensor_graph_huber_loss(tensor_graph_t *graph, tensor_node_t prediction, tensor_node_t target,
+                                      float delta);
+
+/** The mean binary cross-entropy of `sigmoid(logits)`. */
+tensor_node_t tensor_graph_bce_with_logits(tensor_graph_t *graph, tensor_node_t logits, tensor_node_t target);
+
+/** The mean cross-entropy of `logits` (classes on axis 1) and integer class `labels`. */
+tensor_node_t tensor_graph_cross_entropy(tensor_graph_t *graph, tensor_node_t logits, tensor_node_t labels);
+
+/** The mean cross-entropy of `logits` (classes on axis 1) and class `probabilities`. */
+tensor_node_t tensor_graph_soft_cross_entropy(tensor_graph_t *graph, tensor_node_t logits,
+                                              tensor_node_t probabilities);
+
+/** Sets every callback and the context to NULL. `size` is `sizeof *op`. */
+tensor_status_t tensor_custom_op_init(tensor_custom_op_t *op, size_t size);
+
+/** Records `op` on `count` operands. */
+tensor_node_t tensor_graph_custom(tensor_graph_t *graph, const tensor_custom_op_t *op, size_t count,
+                                  const tensor_node_t *inputs);
+
+/**
+ * A dense input. Axis 0 is the batch, and its length here is the largest that a run may use.
+ * Here and in the other recording calls, `name` is NULL or outlives the graph.
+ */
+tensor_node_t tensor_graph_input(tensor_graph_t *graph, const char *name, tensor_dtype_t dtype, size_t rank,
+                                 const size_t *shape);
+
+/** An input with these strides (NULL means dense) and `TENSOR_INPUT_` flags. */
+tensor_node_t tensor_graph_input_with(tensor_graph_t *graph, const char *name, tensor_dtype_t dtype,
+                                      size_t rank, const size_t *shape, const ptrdiff_t *strides,
+                                      uint32_t flags);
+
+/**
+ * An f32 tensor that the optimiser trains, where it lies. Its buffer must outlive the graph; the
+ * `tensor_t` need not. Other graphs may share it.
+ */
+tensor_node_t tensor_graph_parameter(tensor_graph_t *graph, const char *name, const tensor_t *tensor);
+
+/** A tensor that the graph only reads. It can stay in flash, and costs one node. */
+tensor_node_t tensor_graph_frozen(tensor_graph_t *graph, const char *name, const tensor_t *tensor);
+
+/**
+ * An f32 tensor that lasts from run to run without being trained: a recurrent state or batch-norm
+ * statistics. If `batched`, axis 0 is the batch.
+ */
+tensor_node_t tensor_graph_state(tensor_graph_t *graph, const char *name, const tensor_t *tensor,
+                                 bool batched);
+
+/**
+ * Makes `value` the next contents of `state`, after each successful run that reads `state`.
+ * No gradient flows from one run to another. Record it before the optimiser.
+ */
+tensor_node_t tensor_graph_carry(tensor_graph_t *graph, tensor_node_t state, tensor_node_t value);
+
+/**
+ * Names `node`, and keeps its value readable after any run that computes it. Returns `node`.
+ * The entry of a run, a loss, and a node that nothing uses are readable without this.
+ */
+tensor_node_t tensor_graph_output(tensor_graph_t *graph, const char *name, tensor_node_t node);
+
+/** An entry that computes `count` nodes in one run, and keeps them readable. */
+tensor_node_t tensor_graph_group(tensor_graph_t *graph, size_t count, const tensor_node_t *nodes);
+
+/** Finds the first node with this name. */
+tensor_status_t tensor_graph_find(const tensor_graph_t *graph, const char *name, tensor_node_t *node);
+
+/** The layout of a node's value at the largest batch. */
+tensor_status_t tensor_graph_descriptor(const tensor_graph_t *graph, tensor_node_t node, tensor_desc_t *desc);
+
+/**
+ * Starts an empty graph that keeps its nodes in `storage`, which must be aligned for a pointer and
+ * outlive the graph. With too little storage, or NULL and 0, recording still works out
+ * `tensor_graph_storage_bytes`.
+ */
+tensor_status_t tensor_graph_init(tensor_graph_t *graph, void *storage, size_t bytes);
+
+/** Releases whatever the graph holds on a device. Its buffers are then the caller's again. */
+tensor_status_t tensor_graph_deinit(tensor_graph_t *graph);
+
+/** The error that recording stuck on, or `TENSOR_OK`. */
+tensor_status_t tensor_graph_status(const tensor_graph_t *graph);
+
+/**
+ * Writes the graph's latest error, with the node and the shapes, as NUL-terminated text. `needed`, unless
+ * NULL, gets the bytes that it takes. A NULL `buffer` with 0 `bytes` only asks.
+ */
+tensor_status_t tensor_graph_error_message(const tensor_graph_t *graph, char *buffer, size_t bytes,
+                                           size_t *needed);
+
+/** The node storage that the calls so far need, gradient nodes included, whatever storage was given. */
+tensor_status_t tensor_graph_storage_bytes(const tensor_graph_t *graph, size_t *bytes);
+
+/** The size of the arena that `tensor_graph_plan` needs. It is the same on every target. */
+tensor_status_t tensor_graph_arena_bytes(tensor_graph_t *graph, size_t *bytes);
+
+/**
+ * Ends recording, and lays the values out in `arena`, which must be aligned to `TENSOR_ARENA_ALIGN` and
+ * outlive the graph; its contents do not matter. `needed`, unless NULL, gets the arena's size, also when
+ * `bytes` is too few. The graph can then be planned again.
+ */
+tensor_status_t tensor_graph_plan(tensor_graph_t *graph, void *arena, size_t bytes, size_t *needed);
+
+/** Keeps every value readable and reuses no memory, for debugging. Call it before planning. */
+tensor_status_t tensor_graph_keep_values(tensor_graph_t *graph);
+
+/** `x` under another shape; one length may be -1. It is a view where possible, and a copy otherwise. */
+tensor_node_t tensor_graph_reshape(tensor_graph_t *graph, tensor_node_t x, size_t rank,
+                                   const ptrdiff_t *shape);
+
+/** `gradient`, laid out in the shape of `input`: the gradient of a reshape of `input`. */
+tensor_node_t tensor_graph_reshape_gradient(tensor_graph_t *graph, tensor_node_t gradient,
+                                            tensor_node_t input);
+
+/** A view with two axes swapped. */
+tensor_node_t tensor_graph_transpose(tensor_graph_t *graph, tensor_node_t x, int32_t axis0, int32_t axis1);
+
+/** A view whose axis `i` is axis `axes[i]` of `x`. */
+tensor_node_t tensor_graph_permute(tensor_graph_t *graph, tensor_node_t x, size_t rank, const int32_t *axes);
+
+/** A view of Python's `start:stop:step` on one axis. */
+tensor_node_t tensor_graph_slice(tensor_graph_t *graph, tensor_node_t x, int32_t axis, ptrdiff_t start,
+                                 ptrdiff_t stop, ptrdiff_t step);
+
+/** A view of one index of an axis, without that axis. */
+tensor_node_t tensor_graph_select(tensor_graph_t *graph, tensor_node_t x, int32_t axis, ptrdiff_t index);
+
+/** A view with one axis reversed. */
+tensor_node_t tensor_graph_flip(tensor_graph_t *graph, tensor_node_t x, int32_t axis);
+
+/** A view that repeats axes of length 1, and adds leading ones. */
+tensor_node_t tensor_graph_broadcast(tensor_graph_t *graph, tensor_node_t x, size_t rank,
+                                     const size_t *shape);
+
+/** A view of windows of `size` elements, `step` apart; a new last axis runs along each. */
+tensor_node_t tensor_graph_windows(tensor_graph_t *graph, tensor_node_t x, int32_t axis, size_t size,
+                                   size_t step);
+
+/** A view of `x` that no gradient flows through. */
+tensor_node_t tensor_graph_stop_gradient(tensor_graph_t *graph, tensor_node_t x);
+
+/** Joins `count` nodes along an axis. */
+tensor_node_t tensor_graph_concat(tensor_graph_t *graph, size_t count, const tensor_node_t *parts,
+                                  int32_t axis);
+
+/** Surrounds `x` with `value`: `before[i]` and `after[i]` more elements on axis `i`. */
+tensor_node_t tensor_graph_pad(tensor_graph_t *graph, tensor_node_t x, size_t rank, const size_t *before,
+                               const size_t *after, float value);
+
+/** Looks `indices` up along one axis of `x`; their axes replace it. With axis 0 this is an embedding. */
+tensor_node_t tensor_graph_index_select(tensor_graph_t *graph, tensor_node_t x, int32_t axis,
+                                        tensor_node_t indices);
+
+/** PyTorch's `gather`: each element of `indices` picks from `x` along `axis`. */
+tensor_node_t tensor_graph_gather(tensor_graph_t *graph, tensor_node_t x, int32_t axis,
+                                  tensor_node_t indices);
+
+/**
+ * Points an input of a planned graph at `tensor`, with no copy. It has the declared dtype, shape and
+ * strides, but may have fewer samples. Its buffer must stay live until the input is bound anew.
+ */
+tensor_status_t tensor_graph_bind(tensor_graph_t *graph, tensor_node_t input, const tensor_t *tensor);
+
+/**
+ * Computes `entry` for the first `batch` samples of the bound inputs. If no input has a batch axis,
+ * `batch` is 1. A run that fails leaves all lasting state as it was.
+ */
+tensor_status_t tensor_graph_run(tensor_graph_t *graph, tensor_node_t entry, size_t batch);
+
+/**
+ * As `tensor_graph_run`, but computes nothing until `tensor_graph_advance`. The inputs must not change
+ * until the run has ended.
+ */
+tensor_status_t tensor_graph_start(tensor_graph_t *graph, tensor_node_t entry, size_t batch);
+
+/**
+ * Runs at most `nodes` more nodes, and says whether the run has finished. An error ends it too. Slices
+ * give the same bits as a whole run. Until a training step ends, its parameters are part old and part new.
+ */
+tensor_status_t tensor_graph_advance(tensor_graph_t *graph, size_t nodes, bool *finished);
+
+/** A read-only view of a value of the last run, valid until the next one starts. */
+tensor_status_t tensor_graph_read(tensor_graph_t *graph, tensor_node_t node, tensor_t *view);
+
+/** Reads a value of the last run that holds one f32, such as a loss. */
+tensor_status_t tensor_graph_read_f32(tensor_graph_t *graph, tensor_node_t node, float *value);
+
+/** Sets the defaults. `size` is `sizeof *options`. */
+tensor_status_t tensor_optimizer_options_init(tensor_optimizer_options_t *options, size_t size);
+
+/**
+ * Records stochastic gradient descent on `loss`, and returns the entry that takes one step.
+ * A graph has one optimiser.
+ */
+tensor_node_t tensor_graph_sgd(tensor_graph_t *graph, tensor_node_t loss,
+                               const tensor_optimizer_options_t *options);
+
+/** As `tensor_graph_sgd`, with Adam. It keeps two f32 in the arena for each weight. */
+tensor_node_t tensor_graph_adam(tensor_graph_t *graph, tensor_node_t loss,
+                                const tensor_optimizer_options_t *options);
+
+/** As `tensor_graph_adam`, with the weight decay applied to the weights and not the gradients. */
+tensor_node_t tensor_graph_adamw(tensor_graph_t *graph, tensor_node_t loss,
+                                 const tensor_optimizer_options_t *options);
+
+/** Sets the learning rate of the steps to come. */
+tensor_status_t tensor_graph_set_learning_rate(tensor_graph_t *graph, float learning_rate);
+
+/** Gives the entry that takes one optimiser step, and its loss: for a graph that was loaded. */
+tensor_status_t tensor_graph_step_and_loss(const tensor_graph_t *graph, tensor_node_t *step,
+                                           tensor_node_t *loss);
+
+/**
+ * Records the gradients of `output`, and returns the entry that computes those that
+ * `tensor_graph_gradient` then asks for. If `output_gradient` is `TENSOR_NO_NODE`, `output` must hold one
+ * element. `training` turns dropout and batch statistics on.
+ */
+tensor_node_t tensor_graph_backward(tensor_graph_t *graph, tensor_node_t output,
+                                    tensor_node_t output_gradient, bool training);
+
+/** The gradient of a parameter or differentiable input in the latest reverse pass or optimiser, as an output. */
+tensor_node_t tensor_graph_gradient(tensor_graph_t *graph, tensor_node_t leaf);
+
+/** `-x`. */
+tensor_node_t tensor_graph_neg(tensor_graph_t *graph, tensor_node_t x);
+
+/** The absolute value. */
+tensor_node_t tensor_graph_abs(tensor_graph_t *graph, tensor_node_t x);
+
+/** The square root. */
+tensor_node_t tensor_graph_sqrt(tensor_graph_t *graph, tensor_node_t x);
+
+/** `e` to the power `x`. */
+tensor_node_t tensor_graph_exp(tensor_graph_t *graph, tensor_node_t x);
+
+/** The natural logarithm. */
+tensor_node_t tensor_graph_log(tensor_graph_t *graph, tensor_node_t x);
+
+/** The sine. */
+tensor_node_t tensor_graph_sin(tensor_graph_t *graph, tensor_node_t x);
+
+/** The cosine. */
+tensor_node_t tensor_graph_cos(tensor_graph_t *graph, tensor_node_t x);
+
+/** The hyperbolic tangent. */
+tensor_node_t tensor_graph_tanh(tensor_graph_t *graph, tensor_node_t x);
+
+/** `1 / (1 + exp(-x))`. */
+tensor_node_t tensor_graph_sigmoid(tensor_graph_t *graph, tensor_node_t x);
+
+/** `max(x, 0)`. */
+tensor_node_t tensor_graph_relu(tensor_graph_t *graph, tensor_node_t x);
+
+/** `min(max(x, 0), 6)`. */
+tensor_node_t tensor_graph_relu6(tensor_graph_t *graph, tensor_node_t x);
+
+/** GELU, in its exact form with the error function. */
+tensor_node_t tensor_graph_gelu(tensor_graph_t *graph, tensor_node_t x);
+
+/** `x * sigmoid(x)`. */
+tensor_node_t tensor_graph_silu(tensor_graph_t *graph, tensor_node_t x);
+
+/** `x` where it is positive, else `slope * x`. */
+tensor_node_t tensor_graph_leaky_relu(tensor_graph_t *graph, tensor_node_t x, float slope);
+
+/** `x`, held between `low` and `high`. */
+tensor_node_t tensor_graph_clamp(tensor_graph_t *graph, tensor_node_t x, float low, float high);
+
+/** `x` as f32, from any dtype but f64. */
+tensor_node_t tensor_graph_cast(tensor_graph_t *graph, tensor_node_t x);
+
+/**
+ * In a training run, zeroes each element with this probability and scales the rest up to match.
+ * The masks follow from `seed` and the number of training runs so far.
+ */
+tensor_node_t tensor_graph_dropout(tensor_graph_t *graph, tensor_node_t x, float probability, uint32_t seed);
 
 /** A sentence that explains `status`. The text is static, and never null. */
 const char *tensor_status_message(tensor_status_t status);
@@ -1052,6 +1597,9 @@ extern uint32_t tensor_critical_enter(void);
 /** Hook: ends the critical section whose `tensor_critical_enter` returned `state`. */
 extern void tensor_critical_exit(uint32_t state);
 
+/** The node storage for a graph that needs `nodes` nodes; `tensor_graph_storage_bytes` gives the exact figure. */
+#define TENSOR_GRAPH_STORAGE_BYTES(nodes) ((size_t)(nodes) * (40 + 24 * sizeof(void *)))
+
 #ifdef __cplusplus
 }
 #endif
@@ -1080,6 +1628,24 @@ TENSOR_ASSERT_SIZE_(tensor_t, 72, 136);
 TENSOR_ASSERT_OFFSET_(tensor_t, bytes, 4, 8);
 TENSOR_ASSERT_OFFSET_(tensor_t, reserved, 8, 16);
 TENSOR_ASSERT_OFFSET_(tensor_t, desc, 12, 24);
+TENSOR_ASSERT_SIZE_(tensor_random_t, 16, 16);
+TENSOR_ASSERT_SIZE_(tensor_graph_t, 352, 704);
+TENSOR_ASSERT_SIZE_(tensor_custom_op_t, 20, 40);
+TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, context, 4, 8);
+TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, shape, 8, 16);
+TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, forward, 12, 24);
+TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, backward, 16, 32);
+TENSOR_ASSERT_SIZE_(tensor_optimizer_options_t, 44, 48);
+TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, learning_rate, 4, 8);
+TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, momentum, 8, 12);
+TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, beta1, 12, 16);
+TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, beta2, 16, 20);
+TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, epsilon, 20, 24);
+TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, weight_decay, 24, 28);
+TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, max_gradient_norm, 28, 32);
+TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, accumulation_steps, 32, 36);
+TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, flags, 36, 40);
+TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, reserved, 40, 44);
 TENSOR_ASSERT_SIZE_(tensor_iterator_t, 128, 256);
 TENSOR_ASSERT_SIZE_(tensor_arena_t, 48, 96);
 TENSOR_ASSERT_SIZE_(tensor_heap_t, 96, 192);

@@ -5,8 +5,12 @@
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+pub mod device;
 mod error;
+#[cfg(feature = "std")]
+pub mod exchange;
 mod ffi;
+pub mod format;
 mod graph;
 mod kernel;
 mod layout;

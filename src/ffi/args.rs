@@ -3,7 +3,8 @@
 use crate::error::status::{TENSOR_OK, tensor_status_t};
 use crate::error::{Error, Result, require};
 use crate::layout::text::Text;
-use crate::{MAX_RANK, tensor::RawTensor};
+use crate::tensor::RawTensor;
+use crate::{DType, Descriptor, Flags, MAX_RANK};
 use core::ffi::c_char;
 
 /// Runs a wrapper's body and gives its status.
@@ -62,6 +63,22 @@ pub(crate) unsafe fn per_axis<'a, T>(pointer: *const T, rank: usize) -> Result<&
     require(rank <= MAX_RANK, Error::Rank)?;
     // SAFETY: by the contract.
     unsafe { list(pointer, rank) }
+}
+
+/// A layout from the arguments of `tensor_create`.
+pub(crate) unsafe fn layout(
+    dtype: u32,
+    rank: usize,
+    shape: *const usize,
+    strides: *const isize,
+    flags: u32,
+) -> Result<Descriptor> {
+    // SAFETY: by the contract.
+    unsafe {
+        let shape = per_axis(shape, rank)?;
+        let strides = if strides.is_null() { None } else { Some(per_axis(strides, rank)?) };
+        Descriptor::with_layout(DType::from_code(dtype)?, shape, strides, Flags(flags))
+    }
 }
 
 /// Checks `pointer`, runs `make`, and stores its value only on success. `make` may read the same memory.

@@ -5,7 +5,10 @@
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
 
 pub(crate) mod args;
+mod device;
 pub(crate) mod eager;
+mod exchange;
+mod format;
 pub(crate) mod graph;
 pub(crate) mod options;
 mod spatial;

@@ -18,5 +18,7 @@ pub(crate) unsafe fn init_options<T>(options: *mut T, size: usize, defaults: T) 
 pub(crate) unsafe fn sized_options<'a, T>(options: *const T) -> Result<&'a T> {
     args::check_pointer(options)?;
     // SAFETY: valid by the contract; the size is read before the rest is trusted to exist.
-    unsafe { require(options.cast::<usize>().read() == size_of::<T>(), Error::Uninitialized).map(|()| &*options) }
+    unsafe {
+        require(options.cast::<usize>().read() == size_of::<T>(), Error::Uninitialized).map(|()| &*options)
+    }
 }

@@ -37,7 +37,7 @@ impl Selection {
 }
 
 impl Graph<'_> {
-    pub(super) fn select(&mut self, entry: Id, batch: usize) -> Result<()> {
+    pub(super) fn select_entry(&mut self, entry: Id, batch: usize) -> Result<()> {
         if entry != self.selection.entry {
             let slot = self.slot(entry);
             if slot.has(mark::DERIVED) && slot.code() != Code::End {

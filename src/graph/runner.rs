@@ -17,7 +17,7 @@ impl Graph<'_> {
             .and(require(self.phase != Phase::Running, Error::Running))
             .and(self.resolve(entry))
             .or_else(|error| self.fail(error, NO_ID))?;
-        self.select(entry, batch)?;
+        self.select_entry(entry, batch)?;
         (self.context.training, self.context.guarded) = (self.selection.training, self.selection.guarded);
         if let Some(optimizer) = self.optimizer.as_ref().filter(|_| self.selection.optimizes) {
             (optimizer.prepare)(optimizer, &mut self.context);

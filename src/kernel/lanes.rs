@@ -13,7 +13,9 @@ pub(crate) fn each_lane(operands: &[&RawTensor], axis: usize, visit: &mut dyn Fn
         *step = tensor.desc.strides[axis] << tensor.desc.size_shift();
     }
     let count = operands[0].desc.shape[axis];
-    walk::positions(operands, walk::skip_bit(operands[0], axis), &mut |&data| visit(&Row { count, data, steps }));
+    walk::positions(operands, walk::skip_bit(operands[0], axis), &mut |&data| {
+        visit(&Row { count, data, steps })
+    });
 }
 
 impl Row {
@@ -60,7 +62,10 @@ impl LogSoftmax {
         // SAFETY: by the contract.
         unsafe {
             let peak = peak(lane);
-            Self { peak, log_total: math::log(blocked_sum(lane.count, |index| math::exp(lane.get(0, index) - peak))) }
+            Self {
+                peak,
+                log_total: math::log(blocked_sum(lane.count, |index| math::exp(lane.get(0, index) - peak))),
+            }
         }
     }
 

@@ -34,7 +34,8 @@ impl Form {
     /// The number of batch axes, the rows and the columns.
     pub fn split(self, layout: &Descriptor) -> (usize, Side, Side) {
         let mut axes = layout.shape().iter().copied().zip(layout.strides().iter().copied());
-        let mut take = |missing: Self| if self.has(missing) { None } else { axes.next_back() }.unwrap_or((1, 0));
+        let mut take =
+            |missing: Self| if self.has(missing) { None } else { axes.next_back() }.unwrap_or((1, 0));
         let (columns, rows) = (take(Self::NO_COLUMNS), take(Self::NO_ROWS));
         if self.has(Self::TRANSPOSED) { (axes.len(), columns, rows) } else { (axes.len(), rows, columns) }
     }
@@ -45,19 +46,41 @@ impl Form {
 /// # Safety
 /// All are valid f32 tensors whose shapes agree in these forms; `out` is writable and apart from the rest.
 /// There is a bias only if no batch axis is summed.
-pub(crate) unsafe fn product(tensors: [&RawTensor; 3], forms: [Form; 3], bias: Option<&RawTensor>, sums_batches: bool) {
+pub(crate) unsafe fn product(
+    tensors: [&RawTensor; 3],
+    forms: [Form; 3],
+    bias: Option<&RawTensor>,
+    sums_batches: bool,
+) {
     let mut batch_ranks = [0; 3];
     let mut sides = [((0, 0), (0, 0)); 3];
     for operand in 0..3 {
         let (batch_rank, rows, columns) = forms[operand].split(&tensors[operand].desc);
         (batch_ranks[operand], sides[operand]) = (batch_rank, (rows, columns));
     }
-    let matrix = |operand: usize| Matrix { data: tensors[operand].first(), row_stride: sides[operand].0.1, column_stride: sides[operand].1.1 };
-    let start = bias.map(|bias| Matrix { data: bias.first(), row_stride: 0, column_stride: bias.desc.strides[0] });
-    let single = Product { rows: sides[2].0.0, columns: sides[2].1.0, depth: sides[0].1.0, a: matrix(0), b: matrix(1), start, out: matrix(2) };
+    let matrix = |operand: usize| Matrix {
+        data: tensors[operand].first(),
+        row_stride: sides[operand].0.1,
+        column_stride: sides[operand].1.1,
+    };
+    let start =
+        bias.map(|bias| Matrix { data: bias.first(), row_stride: 0, column_stride: bias.desc.strides[0] });
+    let single = Product {
+        rows: sides[2].0.0,
+        columns: sides[2].1.0,
+        depth: sides[0].1.0,
+        a: matrix(0),
+        b: matrix(1),
+        start,
+        out: matrix(2),
+    };
     // SAFETY: by the contract.
     unsafe {
-        if batch_ranks[0] | batch_ranks[1] | batch_ranks[2] == 0 { multiply(&single) } else { batched(&single, tensors, batch_ranks, sums_batches) }
+        if batch_ranks[0] | batch_ranks[1] | batch_ranks[2] == 0 {
+            multiply(&single)
+        } else {
+            batched(&single, tensors, batch_ranks, sums_batches)
+        }
     }
 }
 
@@ -76,7 +99,8 @@ unsafe fn batched(single: &Product, tensors: [&RawTensor; 3], batch_ranks: [usiz
         walk::rows(&batches.each_ref(), 0, &mut |row| {
             let mut product = Product { ..*single };
             for index in 0..merge(&mut product, row) {
-                (product.a.data, product.b.data, product.out.data) = (row.at(0, index), row.at(1, index), row.at(2, index));
+                (product.a.data, product.b.data, product.out.data) =
+                    (row.at(0, index), row.at(1, index), row.at(2, index));
                 if sums {
                     product.start = Some(product.out);
                 }
@@ -89,9 +113,15 @@ unsafe fn batched(single: &Product, tensors: [&RawTensor; 3], batch_ranks: [usiz
 /// Folds a row of products into one taller or deeper product where the strides allow, which is the usual
 /// case of a layer's weights on a batch of sequences. Returns how many products are left.
 fn merge(product: &mut Product, row: &Row) -> usize {
-    let continues = |operand: usize, length: usize, stride: isize| row.steps[operand] == stride.wrapping_mul(length as isize) << 2;
+    let continues = |operand: usize, length: usize, stride: isize| {
+        row.steps[operand] == stride.wrapping_mul(length as isize) << 2
+    };
     let Product { rows, depth, a, b, out, .. } = *product;
-    if row.steps[1] == 0 && continues(0, rows, a.row_stride) && continues(2, rows, out.row_stride) && row.steps[2] != 0 {
+    if row.steps[1] == 0
+        && continues(0, rows, a.row_stride)
+        && continues(2, rows, out.row_stride)
+        && row.steps[2] != 0
+    {
         product.rows *= row.count;
     } else if row.steps[2] == 0 && continues(0, depth, a.column_stride) && continues(1, depth, b.row_stride) {
         product.depth *= row.count;

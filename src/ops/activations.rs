@@ -35,28 +35,54 @@ unsafe fn relu_kernel(call: &Call) -> Result<()> {
 
 unsafe fn relu_gradient_kernel(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises, these are rows of f32 elements.
-    each_row(call, &mut |row| unsafe { arithmetic::tuned(row, dense::relu_gradient, |y, gradient| if y <= 0.0 { 0.0 } else { gradient }) })
+    each_row(call, &mut |row| unsafe {
+        arithmetic::tuned(row, dense::relu_gradient, |y, gradient| if y <= 0.0 { 0.0 } else { gradient })
+    })
 }
 
-pub(crate) static RELU6: Op = unary(Code::Relu6, formula!(|x| minimum(maximum(x, 0.0), 6.0)), |pass, _| from_result(pass, &RELU6_GRADIENT));
-static RELU6_GRADIENT: Op = slope(Code::Relu6Gradient, formula!(|y, gradient| if y <= 0.0 || y >= 6.0 { 0.0 } else { gradient }));
+pub(crate) static RELU6: Op = unary(Code::Relu6, formula!(|x| minimum(maximum(x, 0.0), 6.0)), |pass, _| {
+    from_result(pass, &RELU6_GRADIENT)
+});
+static RELU6_GRADIENT: Op =
+    slope(Code::Relu6Gradient, formula!(|y, gradient| if y <= 0.0 || y >= 6.0 { 0.0 } else { gradient }));
 
-pub(crate) static LEAKY_RELU: Op = unary(Code::LeakyRelu, formula!([leak] |x| if x > 0.0 { x } else { x * leak.float(0) }), |pass, _| from_operand(pass, &LEAKY_RELU_GRADIENT));
-static LEAKY_RELU_GRADIENT: Op = slope(Code::LeakyReluGradient, formula!([leak] |x, gradient| if x > 0.0 { gradient } else { gradient * leak.float(0) }));
+pub(crate) static LEAKY_RELU: Op =
+    unary(Code::LeakyRelu, formula!([leak] | x | if x > 0.0 { x } else { x * leak.float(0) }), |pass, _| {
+        from_operand(pass, &LEAKY_RELU_GRADIENT)
+    });
+static LEAKY_RELU_GRADIENT: Op = slope(
+    Code::LeakyReluGradient,
+    formula!([leak] | x, gradient | if x > 0.0 { gradient } else { gradient * leak.float(0) }),
+);
 
-pub(crate) static CLAMP: Op = unary(Code::Clamp, formula!([bounds] |x| minimum(maximum(x, bounds.float(0)), bounds.float(1))), |pass, _| from_operand(pass, &CLAMP_GRADIENT));
-static CLAMP_GRADIENT: Op = slope(Code::ClampGradient, formula!([bounds] |x, gradient| if (bounds.float(0)..=bounds.float(1)).contains(&x) { gradient } else { 0.0 }));
+pub(crate) static CLAMP: Op = unary(
+    Code::Clamp,
+    formula!([bounds] | x | minimum(maximum(x, bounds.float(0)), bounds.float(1))),
+    |pass, _| from_operand(pass, &CLAMP_GRADIENT),
+);
+static CLAMP_GRADIENT: Op = slope(
+    Code::ClampGradient,
+    formula!(
+        [bounds] | x,
+        gradient | if (bounds.float(0)..=bounds.float(1)).contains(&x) { gradient } else { 0.0 }
+    ),
+);
 
-pub(crate) static TANH: Op = unary(Code::Tanh, formula!(|x| math::tanh(x)), |pass, _| from_result(pass, &TANH_GRADIENT));
+pub(crate) static TANH: Op =
+    unary(Code::Tanh, formula!(|x| math::tanh(x)), |pass, _| from_result(pass, &TANH_GRADIENT));
 static TANH_GRADIENT: Op = slope(Code::TanhGradient, formula!(|y, gradient| gradient * (1.0 - y * y)));
 
-pub(crate) static SIGMOID: Op = unary(Code::Sigmoid, formula!(|x| logistic(x)), |pass, _| from_result(pass, &SIGMOID_GRADIENT));
+pub(crate) static SIGMOID: Op =
+    unary(Code::Sigmoid, formula!(|x| logistic(x)), |pass, _| from_result(pass, &SIGMOID_GRADIENT));
 static SIGMOID_GRADIENT: Op = slope(Code::SigmoidGradient, formula!(|y, gradient| gradient * (1.0 - y) * y));
 
-pub(crate) static GELU: Op = unary(Code::Gelu, formula!(|x| x * normal_below(x)), |pass, _| from_operand(pass, &GELU_GRADIENT));
-static GELU_GRADIENT: Op = slope(Code::GeluGradient, formula!(|x, gradient| gradient * (normal_below(x) + x * normal_density(x))));
+pub(crate) static GELU: Op =
+    unary(Code::Gelu, formula!(|x| x * normal_below(x)), |pass, _| from_operand(pass, &GELU_GRADIENT));
+static GELU_GRADIENT: Op =
+    slope(Code::GeluGradient, formula!(|x, gradient| gradient * (normal_below(x) + x * normal_density(x))));
 
-pub(crate) static SILU: Op = unary(Code::Silu, formula!(|x| x * logistic(x)), |pass, _| from_operand(pass, &SILU_GRADIENT));
+pub(crate) static SILU: Op =
+    unary(Code::Silu, formula!(|x| x * logistic(x)), |pass, _| from_operand(pass, &SILU_GRADIENT));
 static SILU_GRADIENT: Op = slope(Code::SiluGradient, formula!(|x, gradient| gradient * silu_slope(x)));
 
 fn silu_slope(x: f32) -> f32 {

@@ -13,7 +13,15 @@ use crate::{DType, Descriptor, Graph, Node, TensorMut};
 
 /// `nodes` is what each gradient rule appends; undoing a broadcast may take one more.
 const fn binary(code: Code, run: Kernel, nodes: [u8; 2], gradient: GradientRule) -> Op {
-    Op { arity: [2, 2], in_place: 0b11, gradient_nodes: [nodes[0] + 1, nodes[1] + 1, 0, 0], shape: broadcast_f32, run: Some(run), gradient: Some(gradient), ..Op::new(code) }
+    Op {
+        arity: [2, 2],
+        in_place: 0b11,
+        gradient_nodes: [nodes[0] + 1, nodes[1] + 1, 0, 0],
+        shape: broadcast_f32,
+        run: Some(run),
+        gradient: Some(gradient),
+        ..Op::new(code)
+    }
 }
 
 /// Appends `op` of (first, second, gradient).
@@ -21,7 +29,12 @@ fn with_gradient(pass: &mut Backward, op: &'static Op, first: Id, second: Id) ->
     pass.emit(op, &[first, second, pass.gradient], pass.result)
 }
 
-pub(crate) static SCALAR: Op = Op { arity: [0, 0], shape: |_, _| Ok(Descriptor::scalar(DType::F32)), run: Some(scalar_kernel), ..Op::new(Code::Scalar) };
+pub(crate) static SCALAR: Op = Op {
+    arity: [0, 0],
+    shape: |_, _| Ok(Descriptor::scalar(DType::F32)),
+    run: Some(scalar_kernel),
+    ..Op::new(Code::Scalar)
+};
 
 unsafe fn scalar_kernel(call: &Call) -> Result<()> {
     // SAFETY: the result is one f32.
@@ -41,22 +54,36 @@ unsafe fn sub_kernel(call: &Call) -> Result<()> {
     each_row(call, &mut |row| unsafe { arithmetic::sub(row) })
 }
 
-pub(crate) static MUL: Op = binary(Code::Mul, mul_kernel, [1, 1], |pass, operand| pass.emit(&MUL, &[pass.gradient, pass.input(1 - operand)], pass.result));
+pub(crate) static MUL: Op = binary(Code::Mul, mul_kernel, [1, 1], |pass, operand| {
+    pass.emit(&MUL, &[pass.gradient, pass.input(1 - operand)], pass.result)
+});
 
 unsafe fn mul_kernel(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises, these are rows of f32 elements.
     each_row(call, &mut |row| unsafe { arithmetic::mul(row) })
 }
 
-pub(crate) static DIV: Op = binary(Code::Div, formula!(|a, b| a / b), [1, 1], |pass, operand| match operand {
-    0 => pass.emit(&DIV, &[pass.gradient, pass.input(1)], pass.result),
-    _ => with_gradient(pass, &DIV_GRADIENT, pass.result, pass.input(1)),
-});
-static DIV_GRADIENT: Op = Op::derived(Code::DivGradient, 0b111, formula!(|quotient, divisor, gradient| -gradient * (quotient / divisor)));
+pub(crate) static DIV: Op =
+    binary(Code::Div, formula!(|a, b| a / b), [1, 1], |pass, operand| match operand {
+        0 => pass.emit(&DIV, &[pass.gradient, pass.input(1)], pass.result),
+        _ => with_gradient(pass, &DIV_GRADIENT, pass.result, pass.input(1)),
+    });
+static DIV_GRADIENT: Op = Op::derived(
+    Code::DivGradient,
+    0b111,
+    formula!(|quotient, divisor, gradient| -gradient * (quotient / divisor)),
+);
 
-pub(crate) static MINIMUM: Op = binary(Code::Minimum, formula!(|a, b| arithmetic::minimum(a, b)), [1, 1], |pass, operand| with_gradient(pass, &MAXIMUM_GRADIENT, pass.input(1 - operand), pass.input(operand)));
-pub(crate) static MAXIMUM: Op = binary(Code::Maximum, formula!(|a, b| arithmetic::maximum(a, b)), [1, 1], |pass, operand| with_gradient(pass, &MAXIMUM_GRADIENT, pass.input(operand), pass.input(1 - operand)));
-static MAXIMUM_GRADIENT: Op = Op::derived(Code::MaximumGradient, 0b111, formula!(|a, b, gradient| winner_share(a, b, gradient)));
+pub(crate) static MINIMUM: Op =
+    binary(Code::Minimum, formula!(|a, b| arithmetic::minimum(a, b)), [1, 1], |pass, operand| {
+        with_gradient(pass, &MAXIMUM_GRADIENT, pass.input(1 - operand), pass.input(operand))
+    });
+pub(crate) static MAXIMUM: Op =
+    binary(Code::Maximum, formula!(|a, b| arithmetic::maximum(a, b)), [1, 1], |pass, operand| {
+        with_gradient(pass, &MAXIMUM_GRADIENT, pass.input(operand), pass.input(1 - operand))
+    });
+static MAXIMUM_GRADIENT: Op =
+    Op::derived(Code::MaximumGradient, 0b111, formula!(|a, b, gradient| winner_share(a, b, gradient)));
 
 /// A tie splits the gradient evenly.
 fn winner_share(a: f32, b: f32, gradient: f32) -> f32 {
@@ -67,12 +94,29 @@ fn winner_share(a: f32, b: f32, gradient: f32) -> f32 {
     }
 }
 
-pub(crate) static POW: Op = binary(Code::Pow, formula!(|base, exponent| power(base, exponent)), [1, 1], |pass, operand| {
-    let op = if operand == 0 { &POW_BASE_GRADIENT } else { &POW_EXPONENT_GRADIENT };
-    with_gradient(pass, op, pass.input(0), pass.input(1))
-});
-static POW_BASE_GRADIENT: Op = Op::derived(Code::PowBaseGradient, 0b111, formula!(|base, exponent, gradient| if exponent == 0.0 { 0.0 } else { gradient * (exponent * power(base, exponent - 1.0)) }));
-static POW_EXPONENT_GRADIENT: Op = Op::derived(Code::PowExponentGradient, 0b111, formula!(|base, exponent, gradient| if base == 0.0 && exponent >= 0.0 { 0.0 } else { gradient * (power(base, exponent) * math::log(base)) }));
+pub(crate) static POW: Op =
+    binary(Code::Pow, formula!(|base, exponent| power(base, exponent)), [1, 1], |pass, operand| {
+        let op = if operand == 0 { &POW_BASE_GRADIENT } else { &POW_EXPONENT_GRADIENT };
+        with_gradient(pass, op, pass.input(0), pass.input(1))
+    });
+static POW_BASE_GRADIENT: Op = Op::derived(
+    Code::PowBaseGradient,
+    0b111,
+    formula!(|base, exponent, gradient| if exponent == 0.0 {
+        0.0
+    } else {
+        gradient * (exponent * power(base, exponent - 1.0))
+    }),
+);
+static POW_EXPONENT_GRADIENT: Op = Op::derived(
+    Code::PowExponentGradient,
+    0b111,
+    formula!(|base, exponent, gradient| if base == 0.0 && exponent >= 0.0 {
+        0.0
+    } else {
+        gradient * (power(base, exponent) * math::log(base))
+    }),
+);
 
 /// Squares, the usual case, and their gradients skip the general routine.
 fn power(base: f32, exponent: f32) -> f32 {

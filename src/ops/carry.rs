@@ -7,7 +7,14 @@ use crate::kernel::{copy, finite};
 use crate::{Graph, Node};
 
 /// The value waits in the arena until the run has succeeded, since gradients read the old state.
-pub(crate) static CARRY: Op = Op { arity: [2, 2], in_place: 1, writes: 0b10, run: Some(hold), commit: Some(commit), ..Op::new(Code::Carry) };
+pub(crate) static CARRY: Op = Op {
+    arity: [2, 2],
+    in_place: 1,
+    writes: 0b10,
+    run: Some(hold),
+    commit: Some(commit),
+    ..Op::new(Code::Carry)
+};
 
 unsafe fn hold(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises.
@@ -28,6 +35,11 @@ impl Graph<'_> {
     /// Makes `value` the next contents of `state`, after each successful run that reads `state`.
     /// No gradient flows from one run to another. Record it before the optimiser.
     pub fn carry(&mut self, state: Node, value: Node) -> Node {
-        self.record_if(require(self.optimizer.is_none(), Error::AfterOptimizer), &CARRY, &[value, state], Attributes::NONE)
+        self.record_if(
+            require(self.optimizer.is_none(), Error::AfterOptimizer),
+            &CARRY,
+            &[value, state],
+            Attributes::NONE,
+        )
     }
 }

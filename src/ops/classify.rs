@@ -31,10 +31,13 @@ pub(crate) static SOFT_CROSS_ENTROPY: Op = Op {
         require(same_f32(inputs, attributes)?.rank > 0, Error::ShapeMismatch)?;
         Ok(Descriptor::scalar(DType::F32))
     },
-    ..loss(Code::SoftCrossEntropy, soft_kernel, |pass, operand| loss_gradient(pass, if operand == 0 { &SOFT_GRADIENT } else { &PROBABILITIES_GRADIENT }, operand))
+    ..loss(Code::SoftCrossEntropy, soft_kernel, |pass, operand| {
+        loss_gradient(pass, if operand == 0 { &SOFT_GRADIENT } else { &PROBABILITIES_GRADIENT }, operand)
+    })
 };
 static SOFT_GRADIENT: Op = Op::derived(Code::SoftCrossEntropyGradient, 0, soft_gradient_kernel);
-static PROBABILITIES_GRADIENT: Op = Op::derived(Code::ProbabilitiesGradient, 0, probabilities_gradient_kernel);
+static PROBABILITIES_GRADIENT: Op =
+    Op::derived(Code::ProbabilitiesGradient, 0, probabilities_gradient_kernel);
 
 pub(crate) fn class_axis(logits: &Descriptor) -> usize {
     usize::from(logits.rank > 1)
@@ -80,7 +83,11 @@ unsafe fn spread(call: &Call, target: &RawTensor, write: &dyn Fn(&Row, f32)) -> 
 unsafe fn labelled_kernel(call: &Call) -> Result<()> {
     let dtype = call.inputs[1].desc.dtype();
     // SAFETY: by `Call`'s promises; `check_labels` has passed.
-    unsafe { average(call, &labels(call)?, &|lane| -LogSoftmax::of(lane).apply(lane.get(0, index::load(lane.data[1], dtype)))) }
+    unsafe {
+        average(call, &labels(call)?, &|lane| {
+            -LogSoftmax::of(lane).apply(lane.get(0, index::load(lane.data[1], dtype)))
+        })
+    }
 }
 
 unsafe fn labelled_gradient_kernel(call: &Call) -> Result<()> {

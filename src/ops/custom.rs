@@ -21,12 +21,36 @@ pub struct tensor_custom_op_t {
     pub(crate) context: *mut c_void,
     /// Gives the result's rank and lengths (up to `TENSOR_MAX_RANK`), or false to refuse the operands. It is
     /// also called with other batch sizes, to learn which axes follow the batch. NULL means the shape of operand 0.
-    pub(crate) shape: Option<unsafe extern "C" fn(context: *mut c_void, count: usize, inputs: *const Descriptor, rank: *mut usize, shape: *mut usize) -> bool>,
+    pub(crate) shape: Option<
+        unsafe extern "C" fn(
+            context: *mut c_void,
+            count: usize,
+            inputs: *const Descriptor,
+            rank: *mut usize,
+            shape: *mut usize,
+        ) -> bool,
+    >,
     /// Writes every element of `out`, or returns false to stop the run with `TENSOR_ERR_CUSTOM_OP`.
-    pub(crate) forward: Option<unsafe extern "C" fn(context: *mut c_void, count: usize, inputs: *const RawTensor, out: *const RawTensor) -> bool>,
+    pub(crate) forward: Option<
+        unsafe extern "C" fn(
+            context: *mut c_void,
+            count: usize,
+            inputs: *const RawTensor,
+            out: *const RawTensor,
+        ) -> bool,
+    >,
     /// Writes every element of `out`, the gradient for operand `operand`, given the result's `gradient`.
     /// It cannot fail, since updates may have begun. NULL means that no gradient flows through the op.
-    pub(crate) backward: Option<unsafe extern "C" fn(context: *mut c_void, count: usize, inputs: *const RawTensor, operand: usize, gradient: *const RawTensor, out: *const RawTensor)>,
+    pub(crate) backward: Option<
+        unsafe extern "C" fn(
+            context: *mut c_void,
+            count: usize,
+            inputs: *const RawTensor,
+            operand: usize,
+            gradient: *const RawTensor,
+            out: *const RawTensor,
+        ),
+    >,
 }
 
 const MOST_OPERANDS: usize = MAX_INPUTS - 1;
@@ -38,7 +62,8 @@ static CUSTOM: Op = OPAQUE;
 static DIFFERENTIABLE: Op = Op {
     gradient_nodes: [1, 1, 1, 0],
     gradient: Some(|pass, operand| {
-        let (mut inputs, count, mut attributes) = ([pass.gradient; MAX_INPUTS], pass.inputs().len(), pass.attributes());
+        let (mut inputs, count, mut attributes) =
+            ([pass.gradient; MAX_INPUTS], pass.inputs().len(), pass.attributes());
         inputs[..count].copy_from_slice(pass.inputs());
         attributes.0[OPERAND] = operand as i32;
         pass.emit_with(&CUSTOM_GRADIENT, &inputs[..=count], &attributes, pass.input(operand))
@@ -56,10 +81,14 @@ fn callbacks(attributes: &Attributes) -> &tensor_custom_op_t {
 fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
     let op = callbacks(attributes);
     let Some(rule) = op.shape else { return Descriptor::new(DType::F32, inputs[0].shape()) };
-    let layouts: [Descriptor; MOST_OPERANDS] = core::array::from_fn(|position| *inputs[position.min(inputs.len() - 1)]);
+    let layouts: [Descriptor; MOST_OPERANDS] =
+        core::array::from_fn(|position| *inputs[position.min(inputs.len() - 1)]);
     let (mut rank, mut lengths) = (0, [0; MAX_RANK]);
     // SAFETY: the arguments are what the callback is documented to get.
-    require(unsafe { rule(op.context, inputs.len(), layouts.as_ptr(), &mut rank, lengths.as_mut_ptr()) }, Error::CustomOp)?;
+    require(
+        unsafe { rule(op.context, inputs.len(), layouts.as_ptr(), &mut rank, lengths.as_mut_ptr()) },
+        Error::CustomOp,
+    )?;
     Descriptor::new(DType::F32, lengths.get(..rank).ok_or(Error::Rank)?)
 }
 
@@ -75,7 +104,9 @@ fn operands(call: &Call) -> [RawTensor; MAX_INPUTS] {
 unsafe fn forward(call: &Call) -> Result<()> {
     let (op, inputs) = (callbacks(call.attributes), operands(call));
     // SAFETY: the arguments are what the callback is documented to get.
-    let succeeded = op.forward.is_some_and(|forward| unsafe { forward(op.context, call.inputs.len(), inputs.as_ptr(), call.out) });
+    let succeeded = op
+        .forward
+        .is_some_and(|forward| unsafe { forward(op.context, call.inputs.len(), inputs.as_ptr(), call.out) });
     require(succeeded, Error::CustomOp)
 }
 
@@ -83,7 +114,9 @@ unsafe fn backward(call: &Call) -> Result<()> {
     let (op, inputs, count) = (callbacks(call.attributes), operands(call), call.inputs.len() - 1);
     let backward = op.backward.ok_or(Error::CustomOp)?;
     // SAFETY: the arguments are what the callback is documented to get.
-    unsafe { backward(op.context, count, inputs.as_ptr(), call.attributes.size(OPERAND)?, &inputs[count], call.out) };
+    unsafe {
+        backward(op.context, count, inputs.as_ptr(), call.attributes.size(OPERAND)?, &inputs[count], call.out)
+    };
     Ok(())
 }
 
@@ -93,6 +126,11 @@ impl<'a> Graph<'a> {
     pub(crate) unsafe fn custom(&mut self, op: &'a tensor_custom_op_t, inputs: &[Node]) -> Node {
         let address = core::ptr::from_ref(op).expose_provenance() as u64;
         let kind = if op.backward.is_some() { &DIFFERENTIABLE } else { &CUSTOM };
-        self.record_if(require(op.forward.is_some(), Error::NullPointer), kind, inputs, Attributes::new([address as i32, (address >> 32) as i32]))
+        self.record_if(
+            require(op.forward.is_some(), Error::NullPointer),
+            kind,
+            inputs,
+            Attributes::new([address as i32, (address >> 32) as i32]),
+        )
     }
 }

@@ -1,10 +1,10 @@
 //! What the element-wise graph ops share.
 
+use crate::Descriptor;
 use crate::error::{Error, Result};
 use crate::graph::op::{Attributes, Call, all_f32};
 use crate::kernel::walk::{self, MAX_OPERANDS, Row};
 use crate::layout::broadcast_shape;
-use crate::Descriptor;
 
 /// The shape rule of an op whose f32 operands broadcast together.
 pub(super) fn broadcast_f32(inputs: &[&Descriptor], _: &Attributes) -> Result<Descriptor> {

@@ -90,11 +90,14 @@ impl Graph<'_> {
 
     /// Surrounds `x` with `value`: `before[i]` and `after[i]` more elements on axis `i`.
     pub fn pad(&mut self, x: Node, before: &[usize], after: &[usize], value: f32) -> Node {
-        let one_each = self.descriptor(x).and_then(|layout| require(before.len() == layout.rank() && after.len() == layout.rank(), Error::Axis));
+        let one_each = self.descriptor(x).and_then(|layout| {
+            require(before.len() == layout.rank() && after.len() == layout.rank(), Error::Axis)
+        });
         let mut padded = None;
         for (axis, (&before, &after)) in (0..MAX_RANK as i32).zip(before.iter().zip(after)) {
             if before != 0 || after != 0 {
-                let attributes = Attributes::new([axis, size_word(before), size_word(after), float_word(value)]);
+                let attributes =
+                    Attributes::new([axis, size_word(before), size_word(after), float_word(value)]);
                 padded = Some(self.record_if(one_each, &PAD, &[padded.unwrap_or(x)], attributes));
             }
         }

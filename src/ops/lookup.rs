@@ -11,7 +11,15 @@ use crate::{DType, Descriptor, Graph, Node};
 type MakeLookup = fn(&RawTensor, usize, &RawTensor) -> Result<Lookup>;
 
 const fn lookup(code: Code, shape: ShapeRule, run: Kernel, gradient: GradientRule) -> Op {
-    Op { arity: [2, 2], gradient_nodes: [1, 0, 0, 0], shape, check: Some(check_indices), run: Some(run), gradient: Some(gradient), ..Op::new(code) }
+    Op {
+        arity: [2, 2],
+        gradient_nodes: [1, 0, 0, 0],
+        shape,
+        check: Some(check_indices),
+        run: Some(run),
+        gradient: Some(gradient),
+        ..Op::new(code)
+    }
 }
 
 pub(crate) static INDEX_SELECT: Op = lookup(
@@ -22,7 +30,8 @@ pub(crate) static INDEX_SELECT: Op = lookup(
     |pass, _| pass.emit(&INDEX_SELECT_GRADIENT, &[pass.input(1), pass.gradient], pass.input(0)),
 );
 // SAFETY: the same contract.
-static INDEX_SELECT_GRADIENT: Op = Op::derived(Code::IndexSelectGradient, 0, |call| unsafe { scatter(call, Lookup::select) });
+static INDEX_SELECT_GRADIENT: Op =
+    Op::derived(Code::IndexSelectGradient, 0, |call| unsafe { scatter(call, Lookup::select) });
 
 pub(crate) static GATHER: Op = lookup(
     Code::Gather,
@@ -32,7 +41,8 @@ pub(crate) static GATHER: Op = lookup(
     |pass, _| pass.emit(&GATHER_GRADIENT, &[pass.input(1), pass.gradient], pass.input(0)),
 );
 // SAFETY: the same contract.
-static GATHER_GRADIENT: Op = Op::derived(Code::GatherGradient, 0, |call| unsafe { scatter(call, Lookup::gather) });
+static GATHER_GRADIENT: Op =
+    Op::derived(Code::GatherGradient, 0, |call| unsafe { scatter(call, Lookup::gather) });
 
 fn table_axis(table: &Descriptor, attributes: &Attributes) -> Result<usize> {
     table.require_dtype(DType::F32)?;

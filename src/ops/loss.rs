@@ -13,7 +13,14 @@ use crate::kernel::{arithmetic, map, math, walk};
 use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
 
 pub(super) const fn loss(code: Code, run: Kernel, gradient: GradientRule) -> Op {
-    Op { arity: [2, 2], gradient_nodes: [1, 1, 0, 0], shape, run: Some(run), gradient: Some(gradient), ..Op::new(code) }
+    Op {
+        arity: [2, 2],
+        gradient_nodes: [1, 1, 0, 0],
+        shape,
+        run: Some(run),
+        gradient: Some(gradient),
+        ..Op::new(code)
+    }
 }
 
 fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
@@ -35,7 +42,9 @@ unsafe fn average(call: &Call, term: impl Fn(f32, f32) -> f32) -> Result<()> {
     let mut total = 0.0;
     // SAFETY: by `Call`'s promises, these are rows of f32 elements and the result is one f32.
     unsafe {
-        walk::rows(call.inputs, 0, &mut |row| total += blocked_sum(row.count, |index| term(row.get(0, index), row.get(1, index))));
+        walk::rows(call.inputs, 0, &mut |row| {
+            total += blocked_sum(row.count, |index| term(row.get(0, index), row.get(1, index)))
+        });
         call.out.first::<f32>().write(total / call.inputs[0].desc.len() as f32);
     }
     Ok(())
@@ -46,7 +55,9 @@ unsafe fn spread(call: &Call, slope: impl Fn(f32, f32) -> f32) -> Result<()> {
     // SAFETY: by `Call`'s promises, the gradient is one f32 and these are rows of f32 elements.
     unsafe {
         let share = call.inputs[2].first::<f32>().read() / call.out.desc.len() as f32;
-        each_row(&Call { inputs: &call.inputs[..2], ..*call }, &mut |row| map::binary(row, |a, b| slope(a, b) * share))
+        each_row(&Call { inputs: &call.inputs[..2], ..*call }, &mut |row| {
+            map::binary(row, |a, b| slope(a, b) * share)
+        })
     }
 }
 
@@ -62,27 +73,49 @@ macro_rules! kernel {
     };
 }
 
-pub(crate) static MSE_LOSS: Op = loss(Code::MseLoss, kernel!(average, |a, b| (a - b) * (a - b)), |pass, operand| symmetric_gradient(pass, &MSE_GRADIENT, operand));
+pub(crate) static MSE_LOSS: Op =
+    loss(Code::MseLoss, kernel!(average, |a, b| (a - b) * (a - b)), |pass, operand| {
+        symmetric_gradient(pass, &MSE_GRADIENT, operand)
+    });
 static MSE_GRADIENT: Op = Op::derived(Code::MseGradient, 0b11, kernel!(spread, |a, b| 2.0 * (a - b)));
 
-pub(crate) static L1_LOSS: Op = loss(Code::L1Loss, kernel!(average, |a, b| (a - b).abs()), |pass, operand| symmetric_gradient(pass, &L1_GRADIENT, operand));
+pub(crate) static L1_LOSS: Op =
+    loss(Code::L1Loss, kernel!(average, |a, b| (a - b).abs()), |pass, operand| {
+        symmetric_gradient(pass, &L1_GRADIENT, operand)
+    });
 static L1_GRADIENT: Op = Op::derived(Code::L1Gradient, 0b11, kernel!(spread, |a, b| sign(a - b)));
 
 pub(crate) static HUBER_LOSS: Op = Op {
-    shape: |inputs, attributes| require(attributes.float(0) > 0.0, Error::Argument).and(shape(inputs, attributes)),
-    ..loss(Code::HuberLoss, kernel!(average, [delta] |a, b| huber((a - b).abs(), delta)), |pass, operand| symmetric_gradient(pass, &HUBER_GRADIENT, operand))
+    shape: |inputs, attributes| {
+        require(attributes.float(0) > 0.0, Error::Argument).and(shape(inputs, attributes))
+    },
+    ..loss(
+        Code::HuberLoss,
+        kernel!(average, [delta] | a, b | huber((a - b).abs(), delta)),
+        |pass, operand| symmetric_gradient(pass, &HUBER_GRADIENT, operand),
+    )
 };
-static HUBER_GRADIENT: Op = Op::derived(Code::HuberGradient, 0b11, kernel!(spread, [delta] |a, b| arithmetic::minimum(arithmetic::maximum(a - b, -delta), delta)));
+static HUBER_GRADIENT: Op = Op::derived(
+    Code::HuberGradient,
+    0b11,
+    kernel!(spread, [delta] | a, b | arithmetic::minimum(arithmetic::maximum(a - b, -delta), delta)),
+);
 
 fn huber(distance: f32, delta: f32) -> f32 {
     if distance < delta { 0.5 * distance * distance } else { delta * (distance - 0.5 * delta) }
 }
 
-pub(crate) static BCE_WITH_LOGITS: Op = loss(Code::BceWithLogits, kernel!(average, |logit, target| binary_cross_entropy(logit, target)), |pass, operand| {
-    loss_gradient(pass, if operand == 0 { &BCE_GRADIENT } else { &BCE_TARGET_GRADIENT }, operand)
-});
-static BCE_GRADIENT: Op = Op::derived(Code::BceGradient, 0b11, kernel!(spread, |logit, target| logistic(logit) - target));
-static BCE_TARGET_GRADIENT: Op = Op::derived(Code::BceTargetGradient, 0b11, kernel!(spread, |logit, _| -logit));
+pub(crate) static BCE_WITH_LOGITS: Op = loss(
+    Code::BceWithLogits,
+    kernel!(average, |logit, target| binary_cross_entropy(logit, target)),
+    |pass, operand| {
+        loss_gradient(pass, if operand == 0 { &BCE_GRADIENT } else { &BCE_TARGET_GRADIENT }, operand)
+    },
+);
+static BCE_GRADIENT: Op =
+    Op::derived(Code::BceGradient, 0b11, kernel!(spread, |logit, target| logistic(logit) - target));
+static BCE_TARGET_GRADIENT: Op =
+    Op::derived(Code::BceTargetGradient, 0b11, kernel!(spread, |logit, _| -logit));
 
 /// In this form no exponent is positive, so a saturated logit keeps its precision.
 fn binary_cross_entropy(logit: f32, target: f32) -> f32 {

@@ -15,7 +15,14 @@ pub(crate) static WHERE: Op = Op {
     gradient_nodes: [0, 2, 2, 0],
     shape: where_shape,
     run: Some(where_kernel),
-    gradient: Some(|pass, operand| pass.emit_with(&MASK, &[pass.input(0), pass.gradient], &Attributes::new([(operand == 1).into()]), pass.result)),
+    gradient: Some(|pass, operand| {
+        pass.emit_with(
+            &MASK,
+            &[pass.input(0), pass.gradient],
+            &Attributes::new([(operand == 1).into()]),
+            pass.result,
+        )
+    }),
     ..Op::new(Code::Where)
 };
 static MASK: Op = Op::derived(Code::Mask, 0b11, mask_kernel);
@@ -55,7 +62,9 @@ pub(crate) static DROPOUT: Op = Op {
         require((0.0..=1.0).contains(&attributes.float(0)), Error::Argument)?;
         same_f32(inputs, attributes)
     },
-    ..super::unary::unary(Code::Dropout, dropout_kernel, |pass, _| pass.emit(&DROPOUT, &[pass.gradient], pass.result))
+    ..super::unary::unary(Code::Dropout, dropout_kernel, |pass, _| {
+        pass.emit(&DROPOUT, &[pass.gradient], pass.result)
+    })
 };
 
 /// What makes one node's mask in one run differ from every other.
@@ -69,7 +78,8 @@ unsafe fn dropout_kernel(call: &Call) -> Result<()> {
         unsafe { copy::copy(call.inputs[0], call.out) };
         return Ok(());
     }
-    let (probability, key) = (call.attributes.float(0), dropout_key(call.attributes, call.context.random_step));
+    let (probability, key) =
+        (call.attributes.float(0), dropout_key(call.attributes, call.context.random_step));
     let (scale, first) = (1.0 / (1.0 - probability), call.out.first::<f32>().addr());
     each_row(call, &mut |row| {
         for index in 0..row.count {
@@ -92,6 +102,10 @@ impl Graph<'_> {
     /// The masks follow from `seed` and the number of training runs so far.
     pub fn dropout(&mut self, x: Node, probability: f32, seed: u32) -> Node {
         self.dropouts = self.dropouts.wrapping_add(1);
-        self.record(&DROPOUT, &[x], Attributes::new([float_word(probability), seed as i32, self.dropouts.into()]))
+        self.record(
+            &DROPOUT,
+            &[x],
+            Attributes::new([float_word(probability), seed as i32, self.dropouts.into()]),
+        )
     }
 }

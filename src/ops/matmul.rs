@@ -25,7 +25,8 @@ pub(crate) static LINEAR: Op = Op {
     arity: [2, 3],
     gradient_nodes: [1, 1, 1, 0],
     shape: |inputs, _| {
-        let bias_fits = inputs.get(2).is_none_or(|bias| bias.rank == 1 && bias.shape[0] == inputs[1].shape[0]);
+        let bias_fits =
+            inputs.get(2).is_none_or(|bias| bias.rank == 1 && bias.shape[0] == inputs[1].shape[0]);
         require(inputs[1].rank == 2 && bias_fits, Error::ShapeMismatch)?;
         product_shape(inputs, true)
     },
@@ -97,13 +98,30 @@ pub(crate) fn matmul_raw(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Resul
     }
     let (written, left, right) = (out.check_output()?, a.check()?, b.check()?);
     let (rows, depth, columns) = (a.desc.shape[0], a.desc.shape[1], b.desc.shape[1]);
-    require(b.desc.shape[0] == depth && out.desc.shape[0] == rows && out.desc.shape[1] == columns, Error::ShapeMismatch)?;
+    require(
+        b.desc.shape[0] == depth && out.desc.shape[0] == rows && out.desc.shape[1] == columns,
+        Error::ShapeMismatch,
+    )?;
     written.require_apart(&left)?;
     written.require_apart(&right)?;
-    let matrix = |tensor: &RawTensor| Matrix { data: tensor.first(), row_stride: tensor.desc.strides[0], column_stride: tensor.desc.strides[1] };
+    let matrix = |tensor: &RawTensor| Matrix {
+        data: tensor.first(),
+        row_stride: tensor.desc.strides[0],
+        column_stride: tensor.desc.strides[1],
+    };
     if written.len > 0 {
         // SAFETY: the three are valid (T1 to T4), their shapes agree, and `out` is apart.
-        unsafe { multiply(&Product { rows, columns, depth, a: matrix(a), b: matrix(b), start: None, out: matrix(out) }) };
+        unsafe {
+            multiply(&Product {
+                rows,
+                columns,
+                depth,
+                a: matrix(a),
+                b: matrix(b),
+                start: None,
+                out: matrix(out),
+            })
+        };
     }
     Ok(())
 }
@@ -124,7 +142,12 @@ pub fn matmul(a: Tensor, b: Tensor, out: &mut TensorMut) -> Result<()> {
 }
 
 #[inline(always)]
-pub(crate) fn linear_raw(x: &RawTensor, weight: &RawTensor, bias: Option<&RawTensor>, out: &RawTensor) -> Result<()> {
+pub(crate) fn linear_raw(
+    x: &RawTensor,
+    weight: &RawTensor,
+    bias: Option<&RawTensor>,
+    out: &RawTensor,
+) -> Result<()> {
     eager(&LINEAR, &[x, weight, bias.unwrap_or(x)][..2 + usize::from(bias.is_some())], Attributes::NONE, out)
 }
 
@@ -141,6 +164,10 @@ impl Graph<'_> {
 
     /// `x` times the transpose of `weight` (outputs by inputs), plus `bias`.
     pub fn linear(&mut self, x: Node, weight: Node, bias: Option<Node>) -> Node {
-        self.record(&LINEAR, &[x, weight, bias.unwrap_or(x)][..2 + usize::from(bias.is_some())], Attributes::NONE)
+        self.record(
+            &LINEAR,
+            &[x, weight, bias.unwrap_or(x)][..2 + usize::from(bias.is_some())],
+            Attributes::NONE,
+        )
     }
 }

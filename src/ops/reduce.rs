@@ -13,7 +13,13 @@ use crate::tensor::RawTensor;
 use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 
 const fn reduction(code: Code, run: Kernel, nodes: u8, gradient: GradientRule) -> Op {
-    Op { gradient_nodes: [nodes, 0, 0, 0], shape: reduced_shape, run: Some(run), gradient: Some(gradient), ..Op::new(code) }
+    Op {
+        gradient_nodes: [nodes, 0, 0, 0],
+        shape: reduced_shape,
+        run: Some(run),
+        gradient: Some(gradient),
+        ..Op::new(code)
+    }
 }
 
 fn reduced_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
@@ -27,13 +33,18 @@ fn reduced_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Desc
 /// An axis of length 0 has no largest element.
 fn extreme_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
     let result = reduced_shape(inputs, attributes)?;
-    let loses_nothing = inputs[0].shape().iter().zip(result.shape()).all(|(&length, &kept)| length != 0 || kept == 0);
+    let loses_nothing =
+        inputs[0].shape().iter().zip(result.shape()).all(|(&length, &kept)| length != 0 || kept == 0);
     require(loses_nothing, Error::ShapeMismatch).map(|()| result)
 }
 
-pub(crate) static SUM: Op = reduction(Code::Sum, builtin::sum, 1, |pass, _| pass.emit_broadcast(&BROADCAST, pass.gradient, pass.input(0)));
+pub(crate) static SUM: Op = reduction(Code::Sum, builtin::sum, 1, |pass, _| {
+    pass.emit_broadcast(&BROADCAST, pass.gradient, pass.input(0))
+});
 
-pub(crate) static MEAN: Op = reduction(Code::Mean, mean_kernel, 1, |pass, _| pass.emit(&MEAN_GRADIENT, &[pass.gradient], pass.input(0)));
+pub(crate) static MEAN: Op = reduction(Code::Mean, mean_kernel, 1, |pass, _| {
+    pass.emit(&MEAN_GRADIENT, &[pass.gradient], pass.input(0))
+});
 static MEAN_GRADIENT: Op = Op::derived(Code::MeanGradient, 0, mean_gradient_kernel);
 
 unsafe fn mean_kernel(call: &Call) -> Result<()> {
@@ -65,11 +76,15 @@ unsafe fn variance_kernel(call: &Call) -> Result<()> {
 unsafe fn variance_gradient_kernel(call: &Call) -> Result<()> {
     let share = 2.0 / (reduce::group_size(call.out, call.inputs[1]) - call.attributes.0[1] as f32).max(0.0);
     // SAFETY: by `Call`'s promises, these are rows of f32 elements.
-    each_row(call, &mut |row| unsafe { map::binary(row, |centred: f32, gradient: f32| share * gradient * centred) })
+    each_row(call, &mut |row| unsafe {
+        map::binary(row, |centred: f32, gradient: f32| share * gradient * centred)
+    })
 }
 
-pub(crate) static MAX: Op = Op { shape: extreme_shape, ..reduction(Code::Max, max_kernel, 4, extreme_gradient) };
-pub(crate) static MIN: Op = Op { shape: extreme_shape, ..reduction(Code::Min, min_kernel, 4, extreme_gradient) };
+pub(crate) static MAX: Op =
+    Op { shape: extreme_shape, ..reduction(Code::Max, max_kernel, 4, extreme_gradient) };
+pub(crate) static MIN: Op =
+    Op { shape: extreme_shape, ..reduction(Code::Min, min_kernel, 4, extreme_gradient) };
 static EQUAL: Op = Op::derived(Code::Equal, 1, formula!(|a, b| f32::from(a == b)));
 
 unsafe fn max_kernel(call: &Call) -> Result<()> {
@@ -106,12 +121,20 @@ fn with_kept_axes(x: &RawTensor, axes: &[i32], out: &RawTensor) -> Result<(u8, R
         return Ok((mask, *out));
     }
     require(out.desc.rank() + mask.count_ones() as usize == rank, Error::ShapeMismatch)?;
-    let kept = (0..rank).filter(|axis| mask >> axis & 1 != 0).try_fold(out.desc, |layout, axis| layout.with_axis(axis, 1, 0))?;
+    let kept = (0..rank)
+        .filter(|axis| mask >> axis & 1 != 0)
+        .try_fold(out.desc, |layout, axis| layout.with_axis(axis, 1, 0))?;
     Ok((mask, out.with(kept)))
 }
 
 #[inline(always)]
-pub(crate) fn reduce_raw(op: &'static Op, x: &RawTensor, axes: &[i32], correction: usize, out: &RawTensor) -> Result<()> {
+pub(crate) fn reduce_raw(
+    op: &'static Op,
+    x: &RawTensor,
+    axes: &[i32],
+    correction: usize,
+    out: &RawTensor,
+) -> Result<()> {
     let (mask, out) = with_kept_axes(x, axes, out)?;
     eager(op, &[x], Attributes::new([mask.into(), size_word(correction)]), &out)
 }
@@ -165,7 +188,16 @@ impl Graph<'_> {
     fn reduce(&mut self, op: &'static Op, x: Node, axes: &[i32], correction: usize, keep_axes: bool) -> Node {
         let checked_mask = self.descriptor(x).and_then(|layout| reduced_axes(&layout, axes));
         let mask = checked_mask.unwrap_or(0);
-        let kept = self.record_if(checked_mask.map(drop), op, &[x], Attributes::new([mask.into(), size_word(correction)]));
-        if keep_axes { kept } else { self.reshape_to(kept, self.descriptor(kept).map(|layout| layout.without_axes(mask))) }
+        let kept = self.record_if(
+            checked_mask.map(drop),
+            op,
+            &[x],
+            Attributes::new([mask.into(), size_word(correction)]),
+        );
+        if keep_axes {
+            kept
+        } else {
+            self.reshape_to(kept, self.descriptor(kept).map(|layout| layout.without_axes(mask)))
+        }
     }
 }

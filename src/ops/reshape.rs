@@ -22,7 +22,9 @@ fn rank(attributes: &Attributes) -> usize {
 pub(crate) static RESHAPE: Op = Op {
     storage: Storage::ViewOrArena,
     gradient_nodes: [1, 0, 0, 0],
-    shape: |inputs, attributes| inputs[0].resolve_shape(&attributes.0.map(|word| word as isize)[..rank(attributes)]),
+    shape: |inputs, attributes| {
+        inputs[0].resolve_shape(&attributes.0.map(|word| word as isize)[..rank(attributes)])
+    },
     run: Some(reshape_kernel),
     gradient: Some(|pass, _| pass.emit_with(&RESHAPE, &[pass.gradient], &Attributes::NONE, pass.input(0))),
     batch: Some(reshape_batch_axes),
@@ -71,7 +73,12 @@ impl Graph<'_> {
     /// `x` under another shape; one length may be -1. It is a view where possible, and a copy otherwise.
     pub fn reshape(&mut self, x: Node, shape: &[isize]) -> Node {
         let lengths = shape.iter().map(|&length| if length == -1 { -1 } else { size_word(length as usize) });
-        self.record_if(require(shape.len() <= MAX_RANK, Error::Rank), &RESHAPE, &[x], shape_attributes(lengths))
+        self.record_if(
+            require(shape.len() <= MAX_RANK, Error::Rank),
+            &RESHAPE,
+            &[x],
+            shape_attributes(lengths),
+        )
     }
 
     /// `gradient`, laid out in the shape of `input`: the gradient of a reshape of `input`.
@@ -80,7 +87,8 @@ impl Graph<'_> {
     }
 
     pub(super) fn reshape_to(&mut self, x: Node, layout: Result<Descriptor>) -> Node {
-        let lengths = layout.as_ref().map_or(&[][..], Descriptor::shape).iter().map(|&length| size_word(length));
+        let lengths =
+            layout.as_ref().map_or(&[][..], Descriptor::shape).iter().map(|&length| size_word(length));
         self.record_if(layout.map(drop), &RESHAPE, &[x], shape_attributes(lengths))
     }
 

@@ -7,16 +7,20 @@ use crate::error::Result;
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Op, same_f32};
 use crate::kernel::lanes::{self, LogSoftmax, each_lane};
-use crate::kernel::reduce::{dot_row, sum_row};
 use crate::kernel::math;
+use crate::kernel::reduce::{dot_row, sum_row};
 use crate::kernel::walk::Row;
 use crate::tensor::RawTensor;
 use crate::{Descriptor, Graph, Node, TensorMut};
 
-pub(crate) static SOFTMAX: Op = Op { shape, ..unary(Code::Softmax, softmax_kernel, |pass, _| from_result(pass, &SOFTMAX_GRADIENT)) };
+pub(crate) static SOFTMAX: Op =
+    Op { shape, ..unary(Code::Softmax, softmax_kernel, |pass, _| from_result(pass, &SOFTMAX_GRADIENT)) };
 static SOFTMAX_GRADIENT: Op = slope(Code::SoftmaxGradient, softmax_gradient_kernel);
 
-pub(crate) static LOG_SOFTMAX: Op = Op { shape, ..unary(Code::LogSoftmax, log_softmax_kernel, |pass, _| from_result(pass, &LOG_SOFTMAX_GRADIENT)) };
+pub(crate) static LOG_SOFTMAX: Op = Op {
+    shape,
+    ..unary(Code::LogSoftmax, log_softmax_kernel, |pass, _| from_result(pass, &LOG_SOFTMAX_GRADIENT))
+};
 static LOG_SOFTMAX_GRADIENT: Op = slope(Code::LogSoftmaxGradient, log_softmax_gradient_kernel);
 
 fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {

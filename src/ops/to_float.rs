@@ -7,7 +7,14 @@ use crate::graph::op::{Attributes, Call, Op};
 use crate::kernel::map;
 use crate::{DType, Descriptor, Graph, Node};
 
-pub(crate) static CAST: Op = Op { in_place: 1, gradient_nodes: [1, 0, 0, 0], shape, run: Some(kernel), gradient: Some(|pass, _| pass.gradient), ..Op::new(Code::Cast) };
+pub(crate) static CAST: Op = Op {
+    in_place: 1,
+    gradient_nodes: [1, 0, 0, 0],
+    shape,
+    run: Some(kernel),
+    gradient: Some(|pass, _| pass.gradient),
+    ..Op::new(Code::Cast)
+};
 
 /// A finite f64 can overflow f32, which would slip past the check of the inputs.
 fn shape(inputs: &[&Descriptor], _: &Attributes) -> Result<Descriptor> {

@@ -4,13 +4,19 @@ use super::binary::{DIV, MUL};
 use super::elementwise::{each_row, formula};
 use crate::error::Result;
 use crate::graph::Code;
+use crate::graph::Id;
 use crate::graph::backward::Backward;
 use crate::graph::op::{Call, GradientRule, Kernel, Op};
-use crate::graph::Id;
 use crate::kernel::{dense, map, math};
 
 pub(super) const fn unary(code: Code, run: Kernel, gradient: GradientRule) -> Op {
-    Op { in_place: 1, gradient_nodes: [1, 0, 0, 0], run: Some(run), gradient: Some(gradient), ..Op::new(code) }
+    Op {
+        in_place: 1,
+        gradient_nodes: [1, 0, 0, 0],
+        run: Some(run),
+        gradient: Some(gradient),
+        ..Op::new(code)
+    }
 }
 
 /// An op of (the forward operand or result, gradient).
@@ -34,19 +40,30 @@ pub(super) fn sign(x: f32) -> f32 {
 
 /// A kernel with a tuned loop for dense rows.
 #[inline(always)]
-pub(super) unsafe fn tuned(call: &Call, dense_loop: unsafe fn(usize, *const f32, *mut f32), formula: fn(f32) -> f32) -> Result<()> {
+pub(super) unsafe fn tuned(
+    call: &Call,
+    dense_loop: unsafe fn(usize, *const f32, *mut f32),
+    formula: fn(f32) -> f32,
+) -> Result<()> {
     // SAFETY: by `Call`'s promises, these are rows of f32 elements.
     each_row(call, &mut |row| unsafe {
-        if row.is_dense::<f32>(2) { dense_loop(row.count, row.at(1, 0), row.at(0, 0)) } else { map::unary(row, formula) }
+        if row.is_dense::<f32>(2) {
+            dense_loop(row.count, row.at(1, 0), row.at(0, 0))
+        } else {
+            map::unary(row, formula)
+        }
     })
 }
 
-pub(crate) static NEG: Op = unary(Code::Neg, formula!(|x| -x), |pass, _| pass.emit(&NEG, &[pass.gradient], pass.result));
+pub(crate) static NEG: Op =
+    unary(Code::Neg, formula!(|x| -x), |pass, _| pass.emit(&NEG, &[pass.gradient], pass.result));
 
-pub(crate) static ABS: Op = unary(Code::Abs, formula!(|x| x.abs()), |pass, _| from_operand(pass, &ABS_GRADIENT));
+pub(crate) static ABS: Op =
+    unary(Code::Abs, formula!(|x| x.abs()), |pass, _| from_operand(pass, &ABS_GRADIENT));
 static ABS_GRADIENT: Op = slope(Code::AbsGradient, formula!(|x, gradient| gradient * sign(x)));
 
-pub(crate) static SQRT: Op = unary(Code::Sqrt, formula!(|x| math::sqrt(x)), |pass, _| from_result(pass, &SQRT_GRADIENT));
+pub(crate) static SQRT: Op =
+    unary(Code::Sqrt, formula!(|x| math::sqrt(x)), |pass, _| from_result(pass, &SQRT_GRADIENT));
 static SQRT_GRADIENT: Op = slope(Code::SqrtGradient, formula!(|y, gradient| gradient / (2.0 * y)));
 
 pub(crate) static EXP: Op = unary(Code::Exp, exp_kernel, |pass, _| from_result(pass, &MUL));
@@ -56,12 +73,16 @@ unsafe fn exp_kernel(call: &Call) -> Result<()> {
     unsafe { tuned(call, dense::exp, math::exp) }
 }
 
-pub(crate) static LOG: Op = unary(Code::Log, formula!(|x| math::log(x)), |pass, _| pass.emit(&DIV, &[pass.gradient, pass.input(0)], pass.result));
+pub(crate) static LOG: Op = unary(Code::Log, formula!(|x| math::log(x)), |pass, _| {
+    pass.emit(&DIV, &[pass.gradient, pass.input(0)], pass.result)
+});
 
-pub(crate) static SIN: Op = unary(Code::Sin, formula!(|x| libm::sinf(x)), |pass, _| from_operand(pass, &SIN_GRADIENT));
+pub(crate) static SIN: Op =
+    unary(Code::Sin, formula!(|x| libm::sinf(x)), |pass, _| from_operand(pass, &SIN_GRADIENT));
 static SIN_GRADIENT: Op = slope(Code::SinGradient, formula!(|x, gradient| gradient * libm::cosf(x)));
 
-pub(crate) static COS: Op = unary(Code::Cos, formula!(|x| libm::cosf(x)), |pass, _| from_operand(pass, &COS_GRADIENT));
+pub(crate) static COS: Op =
+    unary(Code::Cos, formula!(|x| libm::cosf(x)), |pass, _| from_operand(pass, &COS_GRADIENT));
 static COS_GRADIENT: Op = slope(Code::CosGradient, formula!(|x, gradient| gradient * -libm::sinf(x)));
 
 /// Defines the graph method and the eager call of each op that has one operand and no attributes.

@@ -8,7 +8,13 @@ use crate::kernel::{arithmetic, copy, walk};
 use crate::{Descriptor, Graph, Node};
 
 const fn view(code: Code, shape: ShapeRule, gradient: GradientRule) -> Op {
-    Op { storage: Storage::View, gradient_nodes: [1, 0, 0, 0], shape, gradient: Some(gradient), ..Op::new(code) }
+    Op {
+        storage: Storage::View,
+        gradient_nodes: [1, 0, 0, 0],
+        shape,
+        gradient: Some(gradient),
+        ..Op::new(code)
+    }
 }
 
 /// The gradient of a view that undoes itself.
@@ -21,23 +27,40 @@ fn index_word(index: isize) -> i32 {
     (index as i64).clamp(i32::MIN.into(), i32::MAX.into()) as i32
 }
 
-pub(crate) static TRANSPOSE: Op = view(Code::Transpose, |inputs, axes| inputs[0].transpose(axes.0[0], axes.0[1]), |pass, _| same_view(pass, &TRANSPOSE));
-pub(crate) static FLIP: Op = view(Code::Flip, |inputs, axis| inputs[0].flip(axis.0[0]), |pass, _| same_view(pass, &FLIP));
-pub(crate) static STOP_GRADIENT: Op = Op { storage: Storage::View, shape: |inputs, _| Ok(*inputs[0]), ..Op::new(Code::StopGradient) };
+pub(crate) static TRANSPOSE: Op = view(
+    Code::Transpose,
+    |inputs, axes| inputs[0].transpose(axes.0[0], axes.0[1]),
+    |pass, _| same_view(pass, &TRANSPOSE),
+);
+pub(crate) static FLIP: Op =
+    view(Code::Flip, |inputs, axis| inputs[0].flip(axis.0[0]), |pass, _| same_view(pass, &FLIP));
+pub(crate) static STOP_GRADIENT: Op =
+    Op { storage: Storage::View, shape: |inputs, _| Ok(*inputs[0]), ..Op::new(Code::StopGradient) };
 
-pub(crate) static PERMUTE: Op = view(Code::Permute, |inputs, axes| inputs[0].permute(&axes.0[..inputs[0].rank()]), |pass, _| {
-    let (layout, mut inverse) = (pass.layout(pass.result), Attributes::NONE);
-    for (position, &axis) in (0..).zip(&pass.attributes().0[..layout.rank()]) {
-        inverse.0[layout.axis(axis).unwrap_or(0)] = position;
-    }
-    pass.emit_inferred(&PERMUTE, &[pass.gradient], &inverse)
+pub(crate) static PERMUTE: Op = view(
+    Code::Permute,
+    |inputs, axes| inputs[0].permute(&axes.0[..inputs[0].rank()]),
+    |pass, _| {
+        let (layout, mut inverse) = (pass.layout(pass.result), Attributes::NONE);
+        for (position, &axis) in (0..).zip(&pass.attributes().0[..layout.rank()]) {
+            inverse.0[layout.axis(axis).unwrap_or(0)] = position;
+        }
+        pass.emit_inferred(&PERMUTE, &[pass.gradient], &inverse)
+    },
+);
+
+pub(crate) static SLICE: Op =
+    view(Code::Slice, slice_layout, |pass, _| pass.emit(&SLICE_GRADIENT, &[pass.gradient], pass.input(0)));
+pub(crate) static SELECT: Op =
+    view(Code::Select, select_layout, |pass, _| pass.emit(&SELECT_GRADIENT, &[pass.gradient], pass.input(0)));
+pub(crate) static WINDOWS: Op = view(Code::Windows, windows_layout, |pass, _| {
+    pass.emit(&WINDOWS_GRADIENT, &[pass.gradient], pass.input(0))
 });
 
-pub(crate) static SLICE: Op = view(Code::Slice, slice_layout, |pass, _| pass.emit(&SLICE_GRADIENT, &[pass.gradient], pass.input(0)));
-pub(crate) static SELECT: Op = view(Code::Select, select_layout, |pass, _| pass.emit(&SELECT_GRADIENT, &[pass.gradient], pass.input(0)));
-pub(crate) static WINDOWS: Op = view(Code::Windows, windows_layout, |pass, _| pass.emit(&WINDOWS_GRADIENT, &[pass.gradient], pass.input(0)));
-
-fn slice_layout(inputs: &[&Descriptor], &Attributes([axis, start, stop, step, ..]): &Attributes) -> Result<Descriptor> {
+fn slice_layout(
+    inputs: &[&Descriptor],
+    &Attributes([axis, start, stop, step, ..]): &Attributes,
+) -> Result<Descriptor> {
     inputs[0].slice(axis, start as isize, stop as isize, step as isize)
 }
 
@@ -50,11 +73,14 @@ fn windows_layout(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Des
 }
 
 // SAFETY: each of the three passes on its own contract.
-static SLICE_GRADIENT: Op = Op::derived(Code::SliceGradient, 0, |call| unsafe { add_through_view(call, slice_layout) });
+static SLICE_GRADIENT: Op =
+    Op::derived(Code::SliceGradient, 0, |call| unsafe { add_through_view(call, slice_layout) });
 // SAFETY: as above.
-static SELECT_GRADIENT: Op = Op::derived(Code::SelectGradient, 0, |call| unsafe { add_through_view(call, select_layout) });
+static SELECT_GRADIENT: Op =
+    Op::derived(Code::SelectGradient, 0, |call| unsafe { add_through_view(call, select_layout) });
 // SAFETY: as above.
-static WINDOWS_GRADIENT: Op = Op::derived(Code::WindowsGradient, 0, |call| unsafe { add_through_view(call, windows_layout) });
+static WINDOWS_GRADIENT: Op =
+    Op::derived(Code::WindowsGradient, 0, |call| unsafe { add_through_view(call, windows_layout) });
 
 /// Zeroes the result, then adds the gradient to the forward view of it. Windows overlap, but no row does.
 unsafe fn add_through_view(call: &Call, layout: ShapeRule) -> Result<()> {
@@ -78,7 +104,8 @@ impl Graph<'_> {
     pub fn permute(&mut self, x: Node, axes: &[i32]) -> Node {
         let mut attributes = Attributes::NONE;
         attributes.0.iter_mut().zip(axes).for_each(|(word, axis)| *word = *axis);
-        let one_each = self.descriptor(x).and_then(|layout| require(axes.len() == layout.rank(), Error::Axis));
+        let one_each =
+            self.descriptor(x).and_then(|layout| require(axes.len() == layout.rank(), Error::Axis));
         self.record_if(one_each, &PERMUTE, &[x], attributes)
     }
 
@@ -89,7 +116,11 @@ impl Graph<'_> {
 
     /// A view of Python's `start:stop:step` on one axis.
     pub fn slice(&mut self, x: Node, axis: i32, start: isize, stop: isize, step: isize) -> Node {
-        self.record(&SLICE, &[x], Attributes::new([axis, index_word(start), index_word(stop), index_word(step)]))
+        self.record(
+            &SLICE,
+            &[x],
+            Attributes::new([axis, index_word(start), index_word(stop), index_word(step)]),
+        )
     }
 
     /// A view of one index of an axis, without that axis.

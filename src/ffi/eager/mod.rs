@@ -11,7 +11,12 @@ use crate::ops::eager::eager;
 use crate::tensor::RawTensor;
 
 #[inline(always)]
-pub(super) unsafe fn run_eager<const N: usize>(op: &'static Op, inputs: [*const RawTensor; N], attributes: Attributes, out: *const RawTensor) -> tensor_status_t {
+pub(super) unsafe fn run_eager<const N: usize>(
+    op: &'static Op,
+    inputs: [*const RawTensor; N],
+    attributes: Attributes,
+    out: *const RawTensor,
+) -> tensor_status_t {
     // SAFETY: by the contract.
     status(|| unsafe {
         let out = args::input(out)?;

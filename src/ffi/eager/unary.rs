@@ -99,7 +99,11 @@ pub unsafe extern "C" fn tensor_silu(x: *const RawTensor, out: *const RawTensor)
 
 /// `x` where it is positive, else `slope * x`. Element-wise on f32; `out` may be `x`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_leaky_relu(x: *const RawTensor, slope: f32, out: *const RawTensor) -> tensor_status_t {
+pub unsafe extern "C" fn tensor_leaky_relu(
+    x: *const RawTensor,
+    slope: f32,
+    out: *const RawTensor,
+) -> tensor_status_t {
     // SAFETY: by the contract.
     unsafe { run_eager(&activations::LEAKY_RELU, [x], Attributes::new([float_word(slope)]), out) }
 }

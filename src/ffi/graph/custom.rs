@@ -10,14 +10,25 @@ use crate::ops::custom::tensor_custom_op_t;
 /// Sets every callback and the context to NULL. `size` is `sizeof *op`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_custom_op_init(op: *mut tensor_custom_op_t, size: usize) -> tensor_status_t {
-    let empty = tensor_custom_op_t { size, context: core::ptr::null_mut(), shape: None, forward: None, backward: None };
+    let empty = tensor_custom_op_t {
+        size,
+        context: core::ptr::null_mut(),
+        shape: None,
+        forward: None,
+        backward: None,
+    };
     // SAFETY: by the contract.
     unsafe { init_options(op, size, empty) }
 }
 
 /// Records `op` on `count` operands.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_custom(graph: *mut tensor_graph_t, op: *const tensor_custom_op_t, count: usize, inputs: *const tensor_node_t) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_custom(
+    graph: *mut tensor_graph_t,
+    op: *const tensor_custom_op_t,
+    count: usize,
+    inputs: *const tensor_node_t,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe {
         let arguments = sized_options(op).and_then(|op| Ok((op, args::list(inputs.cast::<Node>(), count)?)));

@@ -3,7 +3,6 @@
 use super::{graph_ref, record, record_with, tensor_graph_t, tensor_node_t};
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::{self, output};
-use crate::ffi::tensors::create::layout;
 use crate::graph::leaves::{FROZEN, PARAMETER, STATE};
 use crate::graph::op::Op;
 use crate::layout::dtype::tensor_dtype_t;
@@ -14,19 +13,47 @@ use core::ffi::c_char;
 /// A dense input. Axis 0 is the batch, and its length here is the largest that a run may use.
 /// Here and in the other recording calls, `name` is NULL or outlives the graph.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_input(graph: *mut tensor_graph_t, name: *const c_char, dtype: tensor_dtype_t, rank: usize, shape: *const usize) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_input(
+    graph: *mut tensor_graph_t,
+    name: *const c_char,
+    dtype: tensor_dtype_t,
+    rank: usize,
+    shape: *const usize,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { tensor_graph_input_with(graph, name, dtype, rank, shape, core::ptr::null(), 0) }
 }
 
 /// An input with these strides (NULL means dense) and `TENSOR_INPUT_` flags.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_input_with(graph: *mut tensor_graph_t, name: *const c_char, dtype: tensor_dtype_t, rank: usize, shape: *const usize, strides: *const isize, flags: u32) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_input_with(
+    graph: *mut tensor_graph_t,
+    name: *const c_char,
+    dtype: tensor_dtype_t,
+    rank: usize,
+    shape: *const usize,
+    strides: *const isize,
+    flags: u32,
+) -> tensor_node_t {
     // SAFETY: by the contract.
-    unsafe { record(graph, |graph| graph.record_input(super::name(name), layout(dtype, rank, shape, strides, 0), InputFlags(flags))) }
+    unsafe {
+        record(graph, |graph| {
+            graph.record_input(
+                super::name(name),
+                args::layout(dtype, rank, shape, strides, 0),
+                InputFlags(flags),
+            )
+        })
+    }
 }
 
-unsafe fn record_tensor(graph: *mut tensor_graph_t, name: *const c_char, tensor: *const RawTensor, op: &'static Op, batched: bool) -> tensor_node_t {
+unsafe fn record_tensor(
+    graph: *mut tensor_graph_t,
+    name: *const c_char,
+    tensor: *const RawTensor,
+    op: &'static Op,
+    batched: bool,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record(graph, |graph| graph.record_tensor(op, super::name(name), args::input(tensor), batched)) }
 }
@@ -34,14 +61,22 @@ unsafe fn record_tensor(graph: *mut tensor_graph_t, name: *const c_char, tensor:
 /// An f32 tensor that the optimiser trains, where it lies. Its buffer must outlive the graph; the
 /// `tensor_t` need not. Other graphs may share it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_parameter(graph: *mut tensor_graph_t, name: *const c_char, tensor: *const RawTensor) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_parameter(
+    graph: *mut tensor_graph_t,
+    name: *const c_char,
+    tensor: *const RawTensor,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record_tensor(graph, name, tensor, &PARAMETER, false) }
 }
 
 /// A tensor that the graph only reads. It can stay in flash, and costs one node.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_frozen(graph: *mut tensor_graph_t, name: *const c_char, tensor: *const RawTensor) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_frozen(
+    graph: *mut tensor_graph_t,
+    name: *const c_char,
+    tensor: *const RawTensor,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record_tensor(graph, name, tensor, &FROZEN, false) }
 }
@@ -49,7 +84,12 @@ pub unsafe extern "C" fn tensor_graph_frozen(graph: *mut tensor_graph_t, name: *
 /// An f32 tensor that lasts from run to run without being trained: a recurrent state or batch-norm
 /// statistics. If `batched`, axis 0 is the batch.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_state(graph: *mut tensor_graph_t, name: *const c_char, tensor: *const RawTensor, batched: bool) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_state(
+    graph: *mut tensor_graph_t,
+    name: *const c_char,
+    tensor: *const RawTensor,
+    batched: bool,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record_tensor(graph, name, tensor, &STATE, batched) }
 }
@@ -57,7 +97,11 @@ pub unsafe extern "C" fn tensor_graph_state(graph: *mut tensor_graph_t, name: *c
 /// Makes `value` the next contents of `state`, after each successful run that reads `state`.
 /// No gradient flows from one run to another. Record it before the optimiser.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_carry(graph: *mut tensor_graph_t, state: tensor_node_t, value: tensor_node_t) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_carry(
+    graph: *mut tensor_graph_t,
+    state: tensor_node_t,
+    value: tensor_node_t,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record(graph, |graph| graph.carry(Node(state), Node(value))) }
 }
@@ -65,21 +109,33 @@ pub unsafe extern "C" fn tensor_graph_carry(graph: *mut tensor_graph_t, state: t
 /// Names `node`, and keeps its value readable after any run that computes it. Returns `node`.
 /// The entry of a run, a loss, and a node that nothing uses are readable without this.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_output(graph: *mut tensor_graph_t, name: *const c_char, node: tensor_node_t) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_output(
+    graph: *mut tensor_graph_t,
+    name: *const c_char,
+    node: tensor_node_t,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record(graph, |graph| graph.mark_output(super::name(name), Node(node))) }
 }
 
 /// An entry that computes `count` nodes in one run, and keeps them readable.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_group(graph: *mut tensor_graph_t, count: usize, nodes: *const tensor_node_t) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_group(
+    graph: *mut tensor_graph_t,
+    count: usize,
+    nodes: *const tensor_node_t,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record_with(graph, args::list(nodes.cast::<Node>(), count), |graph, nodes| graph.group(nodes)) }
 }
 
 /// Finds the first node with this name.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_find(graph: *const tensor_graph_t, name: *const c_char, node: *mut tensor_node_t) -> tensor_status_t {
+pub unsafe extern "C" fn tensor_graph_find(
+    graph: *const tensor_graph_t,
+    name: *const c_char,
+    node: *mut tensor_node_t,
+) -> tensor_status_t {
     // SAFETY: by the contract.
     unsafe {
         output(node, || {
@@ -91,7 +147,11 @@ pub unsafe extern "C" fn tensor_graph_find(graph: *const tensor_graph_t, name: *
 
 /// The layout of a node's value at the largest batch.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_descriptor(graph: *const tensor_graph_t, node: tensor_node_t, desc: *mut Descriptor) -> tensor_status_t {
+pub unsafe extern "C" fn tensor_graph_descriptor(
+    graph: *const tensor_graph_t,
+    node: tensor_node_t,
+    desc: *mut Descriptor,
+) -> tensor_status_t {
     // SAFETY: by the contract.
     unsafe { output(desc, || graph_ref(graph)?.descriptor(Node(node))) }
 }

@@ -10,7 +10,11 @@ use core::ffi::{c_char, c_void};
 /// outlive the graph. With too little storage, or NULL and 0, recording still works out
 /// `tensor_graph_storage_bytes`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_init(graph: *mut tensor_graph_t, storage: *mut c_void, bytes: usize) -> tensor_status_t {
+pub unsafe extern "C" fn tensor_graph_init(
+    graph: *mut tensor_graph_t,
+    storage: *mut c_void,
+    bytes: usize,
+) -> tensor_status_t {
     // SAFETY: by the contract.
     status(|| unsafe {
         args::check_pointer(graph)?;
@@ -40,7 +44,12 @@ pub unsafe extern "C" fn tensor_graph_status(graph: *const tensor_graph_t) -> te
 /// Writes the graph's latest error, with the node and the shapes, as NUL-terminated text. `needed`, unless
 /// NULL, gets the bytes that it takes. A NULL `buffer` with 0 `bytes` only asks.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_error_message(graph: *const tensor_graph_t, buffer: *mut c_char, bytes: usize, needed: *mut usize) -> tensor_status_t {
+pub unsafe extern "C" fn tensor_graph_error_message(
+    graph: *const tensor_graph_t,
+    buffer: *mut c_char,
+    bytes: usize,
+    needed: *mut usize,
+) -> tensor_status_t {
     // SAFETY: by the contract.
     status(|| unsafe {
         let graph = graph_ref(graph)?;
@@ -50,14 +59,20 @@ pub unsafe extern "C" fn tensor_graph_error_message(graph: *const tensor_graph_t
 
 /// The node storage that the calls so far need, gradient nodes included, whatever storage was given.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_storage_bytes(graph: *const tensor_graph_t, bytes: *mut usize) -> tensor_status_t {
+pub unsafe extern "C" fn tensor_graph_storage_bytes(
+    graph: *const tensor_graph_t,
+    bytes: *mut usize,
+) -> tensor_status_t {
     // SAFETY: by the contract.
     unsafe { output(bytes, || Ok(graph_ref(graph)?.storage_bytes())) }
 }
 
 /// The size of the arena that `tensor_graph_plan` needs. It is the same on every target.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_arena_bytes(graph: *mut tensor_graph_t, bytes: *mut usize) -> tensor_status_t {
+pub unsafe extern "C" fn tensor_graph_arena_bytes(
+    graph: *mut tensor_graph_t,
+    bytes: *mut usize,
+) -> tensor_status_t {
     // SAFETY: by the contract.
     unsafe { output(bytes, || graph_mut(graph)?.arena_bytes()) }
 }
@@ -66,7 +81,12 @@ pub unsafe extern "C" fn tensor_graph_arena_bytes(graph: *mut tensor_graph_t, by
 /// outlive the graph; its contents do not matter. `needed`, unless NULL, gets the arena's size, also when
 /// `bytes` is too few. The graph can then be planned again.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_plan(graph: *mut tensor_graph_t, arena: *mut c_void, bytes: usize, needed: *mut usize) -> tensor_status_t {
+pub unsafe extern "C" fn tensor_graph_plan(
+    graph: *mut tensor_graph_t,
+    arena: *mut c_void,
+    bytes: usize,
+    needed: *mut usize,
+) -> tensor_status_t {
     // SAFETY: by the contract.
     status(|| unsafe {
         let graph = graph_mut(graph)?;

@@ -40,7 +40,10 @@ struct Tagged {
 }
 
 const INITIALIZED: usize = 0x6772_6166;
-const _: () = assert!(size_of::<Tagged>() <= size_of::<tensor_graph_t>() && align_of::<Tagged>() <= align_of::<tensor_graph_t>());
+const _: () = assert!(
+    size_of::<Tagged>() <= size_of::<tensor_graph_t>()
+        && align_of::<Tagged>() <= align_of::<tensor_graph_t>()
+);
 
 /// The graph, for the length of one call.
 pub(crate) unsafe fn graph_mut<'a>(graph: *mut tensor_graph_t) -> Result<&'a mut Graph<'static>> {
@@ -76,14 +79,21 @@ impl Graph<'static> {
 
 /// Runs a recording call. Without a graph there is nowhere to note the error; the next status reports it.
 #[inline(always)]
-pub(crate) unsafe fn record(graph: *mut tensor_graph_t, build: impl FnOnce(&mut Graph<'static>) -> Node) -> tensor_node_t {
+pub(crate) unsafe fn record(
+    graph: *mut tensor_graph_t,
+    build: impl FnOnce(&mut Graph<'static>) -> Node,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { graph_mut(graph) }.map_or(TENSOR_NO_NODE, |graph| build(graph).0)
 }
 
 /// As `record`, with arguments that may have failed to convert.
 #[inline(always)]
-pub(crate) unsafe fn record_with<T>(graph: *mut tensor_graph_t, arguments: Result<T>, build: impl FnOnce(&mut Graph<'static>, T) -> Node) -> tensor_node_t {
+pub(crate) unsafe fn record_with<T>(
+    graph: *mut tensor_graph_t,
+    arguments: Result<T>,
+    build: impl FnOnce(&mut Graph<'static>, T) -> Node,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe {
         record(graph, |graph| match arguments {

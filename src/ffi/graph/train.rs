@@ -42,52 +42,118 @@ pub struct tensor_optimizer_options_t {
 
 /// Sets the defaults. `size` is `sizeof *options`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_optimizer_options_init(options: *mut tensor_optimizer_options_t, size: usize) -> tensor_status_t {
-    let OptimizerOptions { learning_rate, momentum, beta1, beta2, epsilon, weight_decay, max_gradient_norm, accumulation_steps, .. } = OptimizerOptions::new(0.001);
-    let defaults = tensor_optimizer_options_t { size, learning_rate, momentum, beta1, beta2, epsilon, weight_decay, max_gradient_norm, accumulation_steps, flags: 0, reserved: 0 };
+pub unsafe extern "C" fn tensor_optimizer_options_init(
+    options: *mut tensor_optimizer_options_t,
+    size: usize,
+) -> tensor_status_t {
+    let OptimizerOptions {
+        learning_rate,
+        momentum,
+        beta1,
+        beta2,
+        epsilon,
+        weight_decay,
+        max_gradient_norm,
+        accumulation_steps,
+        ..
+    } = OptimizerOptions::new(0.001);
+    let defaults = tensor_optimizer_options_t {
+        size,
+        learning_rate,
+        momentum,
+        beta1,
+        beta2,
+        epsilon,
+        weight_decay,
+        max_gradient_norm,
+        accumulation_steps,
+        flags: 0,
+        reserved: 0,
+    };
     // SAFETY: by the contract.
     unsafe { init_options(options, size, defaults) }
 }
 
 pub(crate) unsafe fn read_options(options: *const tensor_optimizer_options_t) -> Result<OptimizerOptions> {
     // SAFETY: by the contract.
-    let tensor_optimizer_options_t { learning_rate, momentum, beta1, beta2, epsilon, weight_decay, max_gradient_norm, accumulation_steps, flags, reserved, .. } = *unsafe { sized_options(options) }?;
+    let tensor_optimizer_options_t {
+        learning_rate,
+        momentum,
+        beta1,
+        beta2,
+        epsilon,
+        weight_decay,
+        max_gradient_norm,
+        accumulation_steps,
+        flags,
+        reserved,
+        ..
+    } = *unsafe { sized_options(options) }?;
     require(flags & !TENSOR_GUARD_GRADIENTS == 0 && reserved == 0, Error::Flags)?;
-    Ok(OptimizerOptions { learning_rate, momentum, beta1, beta2, epsilon, weight_decay, max_gradient_norm, accumulation_steps, guard_gradients: flags != 0 })
+    Ok(OptimizerOptions {
+        learning_rate,
+        momentum,
+        beta1,
+        beta2,
+        epsilon,
+        weight_decay,
+        max_gradient_norm,
+        accumulation_steps,
+        guard_gradients: flags != 0,
+    })
 }
 
 /// Records stochastic gradient descent on `loss`, and returns the entry that takes one step.
 /// A graph has one optimiser.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_sgd(graph: *mut tensor_graph_t, loss: tensor_node_t, options: *const tensor_optimizer_options_t) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_sgd(
+    graph: *mut tensor_graph_t,
+    loss: tensor_node_t,
+    options: *const tensor_optimizer_options_t,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record_with(graph, read_options(options), |graph, options| graph.sgd(Node(loss), &options)) }
 }
 
 /// As `tensor_graph_sgd`, with Adam. It keeps two f32 in the arena for each weight.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_adam(graph: *mut tensor_graph_t, loss: tensor_node_t, options: *const tensor_optimizer_options_t) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_adam(
+    graph: *mut tensor_graph_t,
+    loss: tensor_node_t,
+    options: *const tensor_optimizer_options_t,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record_with(graph, read_options(options), |graph, options| graph.adam(Node(loss), &options)) }
 }
 
 /// As `tensor_graph_adam`, with the weight decay applied to the weights and not the gradients.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_adamw(graph: *mut tensor_graph_t, loss: tensor_node_t, options: *const tensor_optimizer_options_t) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_adamw(
+    graph: *mut tensor_graph_t,
+    loss: tensor_node_t,
+    options: *const tensor_optimizer_options_t,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record_with(graph, read_options(options), |graph, options| graph.adamw(Node(loss), &options)) }
 }
 
 /// Sets the learning rate of the steps to come.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_set_learning_rate(graph: *mut tensor_graph_t, learning_rate: f32) -> tensor_status_t {
+pub unsafe extern "C" fn tensor_graph_set_learning_rate(
+    graph: *mut tensor_graph_t,
+    learning_rate: f32,
+) -> tensor_status_t {
     // SAFETY: by the contract.
     status(|| unsafe { graph_mut(graph) }?.set_learning_rate(learning_rate))
 }
 
 /// Gives the entry that takes one optimiser step, and its loss: for a graph that was loaded.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_step_and_loss(graph: *const tensor_graph_t, step: *mut tensor_node_t, loss: *mut tensor_node_t) -> tensor_status_t {
+pub unsafe extern "C" fn tensor_graph_step_and_loss(
+    graph: *const tensor_graph_t,
+    step: *mut tensor_node_t,
+    loss: *mut tensor_node_t,
+) -> tensor_status_t {
     // SAFETY: by the contract, and both pointers are checked before either is written.
     status(|| unsafe {
         args::check_pointer(step).and(args::check_pointer(loss))?;
@@ -102,14 +168,22 @@ pub unsafe extern "C" fn tensor_graph_step_and_loss(graph: *const tensor_graph_t
 /// `tensor_graph_gradient` then asks for. If `output_gradient` is `TENSOR_NO_NODE`, `output` must hold one
 /// element. `training` turns dropout and batch statistics on.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_backward(graph: *mut tensor_graph_t, output: tensor_node_t, output_gradient: tensor_node_t, training: bool) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_backward(
+    graph: *mut tensor_graph_t,
+    output: tensor_node_t,
+    output_gradient: tensor_node_t,
+    training: bool,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record(graph, |graph| graph.backward(Node(output), optional_node(output_gradient), training)) }
 }
 
 /// The gradient of a parameter or differentiable input in the latest reverse pass or optimiser, as an output.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_gradient(graph: *mut tensor_graph_t, leaf: tensor_node_t) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_gradient(
+    graph: *mut tensor_graph_t,
+    leaf: tensor_node_t,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record(graph, |graph| graph.gradient(Node(leaf))) }
 }

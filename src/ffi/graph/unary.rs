@@ -96,14 +96,23 @@ pub unsafe extern "C" fn tensor_graph_silu(graph: *mut tensor_graph_t, x: tensor
 
 /// `x` where it is positive, else `slope * x`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_leaky_relu(graph: *mut tensor_graph_t, x: tensor_node_t, slope: f32) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_leaky_relu(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    slope: f32,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record(graph, |graph| graph.leaky_relu(Node(x), slope)) }
 }
 
 /// `x`, held between `low` and `high`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_clamp(graph: *mut tensor_graph_t, x: tensor_node_t, low: f32, high: f32) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_clamp(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    low: f32,
+    high: f32,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record(graph, |graph| graph.clamp(Node(x), low, high)) }
 }
@@ -118,7 +127,12 @@ pub unsafe extern "C" fn tensor_graph_cast(graph: *mut tensor_graph_t, x: tensor
 /// In a training run, zeroes each element with this probability and scales the rest up to match.
 /// The masks follow from `seed` and the number of training runs so far.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_dropout(graph: *mut tensor_graph_t, x: tensor_node_t, probability: f32, seed: u32) -> tensor_node_t {
+pub unsafe extern "C" fn tensor_graph_dropout(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    probability: f32,
+    seed: u32,
+) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { record(graph, |graph| graph.dropout(Node(x), probability, seed)) }
 }

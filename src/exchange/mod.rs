@@ -1,0 +1,1 @@
+//! Exchange with other tools on a host: safetensors, `.npy` and DLPack.

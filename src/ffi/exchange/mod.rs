@@ -1,0 +1,1 @@
+//! C calls for exchange with other tools on a host.

@@ -1,0 +1,1 @@
+//! C calls for types, models and checkpoints.

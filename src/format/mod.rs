@@ -1,0 +1,1 @@
+//! Types, models and checkpoints as bytes.
