@@ -183,6 +183,23 @@ typedef struct tensor_optimizer_options_t {
   uint32_t reserved;
 } tensor_optimizer_options_t;
 
+/**
+ * A convolution's settings, with PyTorch's meanings. Start from `tensor_conv_options_init`.
+ * Each pair is for the height and the width; a one-dimensional convolution reads only the first.
+ */
+typedef struct tensor_conv_options_t {
+  /** The size of this struct; the init call sets it. */
+  size_t size;
+  /** The step from one window to the next; 1 by default. */
+  size_t stride[2];
+  /** The zeros added at both ends; 0 by default. */
+  size_t padding[2];
+  /** The step between a window's taps; 1 by default. */
+  size_t dilation[2];
+  /** 1 by default. A depthwise convolution has a group for each input channel. */
+  size_t groups;
+} tensor_conv_options_t;
+
 /** A position among a tensor's elements. Its contents are private. */
 typedef struct tensor_iterator_t {
   size_t opaque[32];
@@ -919,6 +936,108 @@ tensor_node_t tensor_graph_cast(tensor_graph_t *graph, tensor_node_t x);
  */
 tensor_node_t tensor_graph_dropout(tensor_graph_t *graph, tensor_node_t x, float probability, uint32_t seed);
 
+/** Sets the defaults. `size` is `sizeof *options`. */
+tensor_status_t tensor_conv_options_init(tensor_conv_options_t *options, size_t size);
+
+/**
+ * Convolves `x`, [batch, channels, length], with `weight`, [outputs, channels / groups, size], and adds
+ * `bias`, [outputs], unless it is `TENSOR_NO_NODE`. Null `options` are the defaults.
+ */
+tensor_node_t tensor_graph_conv1d(tensor_graph_t *graph, tensor_node_t x, tensor_node_t weight,
+                                  tensor_node_t bias, const tensor_conv_options_t *options);
+
+/** As `tensor_graph_conv1d`, on [batch, channels, height, width] and [outputs, channels / groups, rows, columns]. */
+tensor_node_t tensor_graph_conv2d(tensor_graph_t *graph, tensor_node_t x, tensor_node_t weight,
+                                  tensor_node_t bias, const tensor_conv_options_t *options);
+
+/** The eager form of `tensor_graph_conv1d`. `bias` and `options` may be null. */
+tensor_status_t tensor_conv1d(const tensor_t *x, const tensor_t *weight, const tensor_t *bias,
+                              const tensor_conv_options_t *options, const tensor_t *out);
+
+/** The eager form of `tensor_graph_conv2d`. `bias` and `options` may be null. */
+tensor_status_t tensor_conv2d(const tensor_t *x, const tensor_t *weight, const tensor_t *bias,
+                              const tensor_conv_options_t *options, const tensor_t *out);
+
+/**
+ * Gives `x` a mean of 0 and a variance of 1 over its last `axes` axes, then multiplies by `weight` and adds
+ * `bias`, which have the shape of those axes. `bias`, or both, may be `TENSOR_NO_NODE`.
+ * PyTorch's `epsilon` is 1e-5.
+ */
+tensor_node_t tensor_graph_layer_norm(tensor_graph_t *graph, tensor_node_t x, size_t axes,
+                                      tensor_node_t weight, tensor_node_t bias, float epsilon);
+
+/**
+ * Normalises each channel of `x`, [batch, channels, ...], then multiplies by `weight` and adds `bias`.
+ * `bias`, or both, may be `TENSOR_NO_NODE`. Every operand but `x` has a value for each channel.
+ * `mean` and `variance` come from `tensor_graph_state`. A training run uses the batch's statistics, and moves
+ * the states towards them by `momentum`; it fails if a channel has only one value. Other runs use the states.
+ * PyTorch's `momentum` is 0.1, and its `epsilon` 1e-5.
+ */
+tensor_node_t tensor_graph_batch_norm(tensor_graph_t *graph, tensor_node_t x, tensor_node_t mean,
+                                      tensor_node_t variance, tensor_node_t weight, tensor_node_t bias,
+                                      float momentum, float epsilon);
+
+/**
+ * As `tensor_graph_batch_norm`, but every run uses `mean` and `variance`, which can be any nodes.
+ * They take no gradient and never change.
+ */
+tensor_node_t tensor_graph_frozen_batch_norm(tensor_graph_t *graph, tensor_node_t x, tensor_node_t mean,
+                                             tensor_node_t variance, tensor_node_t weight, tensor_node_t bias,
+                                             float epsilon);
+
+/**
+ * The eager form of `tensor_graph_layer_norm`. `bias`, or both it and `weight`, may be null.
+ * `out` may be `x`.
+ */
+tensor_status_t tensor_layer_norm(const tensor_t *x, size_t axes, const tensor_t *weight,
+                                  const tensor_t *bias, float epsilon, const tensor_t *out);
+
+/**
+ * The eager form of `tensor_graph_frozen_batch_norm`. `bias`, or both it and `weight`, may be null.
+ * `out` may be `x`.
+ */
+tensor_status_t tensor_frozen_batch_norm(const tensor_t *x, const tensor_t *mean, const tensor_t *variance,
+                                         const tensor_t *weight, const tensor_t *bias, float epsilon,
+                                         const tensor_t *out);
+
+/**
+ * The largest value in each window of `x`, [batch, channels, length], or NaN if there is one. The first of
+ * equal values takes the gradient. `padding` is at most half of `size`.
+ */
+tensor_node_t tensor_graph_max_pool1d(tensor_graph_t *graph, tensor_node_t x, size_t size, size_t stride,
+                                      size_t padding);
+
+/**
+ * As `tensor_graph_max_pool1d`, on [batch, channels, height, width]. Each setting is two values.
+ * A null `stride` is the size, and a null `padding` is none.
+ */
+tensor_node_t tensor_graph_max_pool2d(tensor_graph_t *graph, tensor_node_t x, const size_t *size,
+                                      const size_t *stride, const size_t *padding);
+
+/** As `tensor_graph_max_pool1d`, with each window's mean. Padding counts as zeros. */
+tensor_node_t tensor_graph_avg_pool1d(tensor_graph_t *graph, tensor_node_t x, size_t size, size_t stride,
+                                      size_t padding);
+
+/** As `tensor_graph_max_pool2d`, with each window's mean. Padding counts as zeros. */
+tensor_node_t tensor_graph_avg_pool2d(tensor_graph_t *graph, tensor_node_t x, const size_t *size,
+                                      const size_t *stride, const size_t *padding);
+
+/** The eager form of `tensor_graph_max_pool1d`. */
+tensor_status_t tensor_max_pool1d(const tensor_t *x, size_t size, size_t stride, size_t padding,
+                                  const tensor_t *out);
+
+/** The eager form of `tensor_graph_max_pool2d`. */
+tensor_status_t tensor_max_pool2d(const tensor_t *x, const size_t *size, const size_t *stride,
+                                  const size_t *padding, const tensor_t *out);
+
+/** The eager form of `tensor_graph_avg_pool1d`. */
+tensor_status_t tensor_avg_pool1d(const tensor_t *x, size_t size, size_t stride, size_t padding,
+                                  const tensor_t *out);
+
+/** The eager form of `tensor_graph_avg_pool2d`. */
+tensor_status_t tensor_avg_pool2d(const tensor_t *x, const size_t *size, const size_t *stride,
+                                  const size_t *padding, const tensor_t *out);
+
 /** A sentence that explains `status`. The text is static, and never null. */
 const char *tensor_status_message(tensor_status_t status);
 
@@ -1646,6 +1765,11 @@ TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, max_gradient_norm, 28, 32);
 TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, accumulation_steps, 32, 36);
 TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, flags, 36, 40);
 TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, reserved, 40, 44);
+TENSOR_ASSERT_SIZE_(tensor_conv_options_t, 32, 64);
+TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, stride, 4, 8);
+TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, padding, 12, 24);
+TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, dilation, 20, 40);
+TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, groups, 28, 56);
 TENSOR_ASSERT_SIZE_(tensor_iterator_t, 128, 256);
 TENSOR_ASSERT_SIZE_(tensor_arena_t, 48, 96);
 TENSOR_ASSERT_SIZE_(tensor_heap_t, 96, 192);

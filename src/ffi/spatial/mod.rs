@@ -1,1 +1,5 @@
-//! C calls for convolution, pooling and normalisation.
+//! The C calls for convolution, pooling and normalisation.
+
+mod convolution;
+mod norm;
+mod pool;
