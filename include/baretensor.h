@@ -68,6 +68,12 @@ extern "C" {
 /** `TENSOR_OK` or one of the `TENSOR_ERR_` numbers. Later releases may add more. */
 typedef int32_t tensor_status_t;
 
+/** A graph's state. It can be `static`; its nodes and values lie in buffers of their own. */
+typedef struct tensor_graph_t {
+  /** Private. */
+  size_t opaque[88];
+} tensor_graph_t;
+
 /** One of the `TENSOR_BOOL` to `TENSOR_F64` codes. */
 typedef uint32_t tensor_dtype_t;
 
@@ -115,12 +121,6 @@ typedef struct tensor_random_t {
  * and `tensor_graph_plan` or `tensor_graph_status` reports it.
  */
 typedef uint64_t tensor_node_t;
-
-/** A graph's state. It can be `static`; its nodes and values lie in buffers of their own. */
-typedef struct tensor_graph_t {
-  /** Private. */
-  size_t opaque[88];
-} tensor_graph_t;
 
 /**
  * An op of your own, for the CPU. It takes 1 to 3 operands and gives f32. The struct must outlive the
@@ -475,6 +475,33 @@ typedef uint32_t tensor_comparison_t;
 
 /** IEEE 754 double precision. */
 #define TENSOR_F64 13
+
+/**
+ * Moves a planned graph to a device, with its parameters, states and optimiser state. `device` is "cpu"
+ * or NULL; "gpu", the best GPU; "best", a hardware GPU or else the CPU; "webgpu" or "cuda"; or a name from
+ * `tensor_device_list`, such as "cuda:0". GPUs need the feature `std`. If it fails, the graph stays where
+ * it was. `tensor_graph_deinit` releases the device.
+ */
+tensor_status_t tensor_graph_set_device(tensor_graph_t *graph, const char *device);
+
+/**
+ * Brings the parameters, states and optimiser state that runs on a GPU have changed back to the caller's
+ * memory. On the CPU it does nothing.
+ */
+tensor_status_t tensor_graph_download(tensor_graph_t *graph);
+
+/**
+ * Sends parameters, states, frozen tensors and optimiser state from the caller's memory to the GPU again,
+ * in place of what it holds. On the CPU it does nothing.
+ */
+tensor_status_t tensor_graph_upload(tensor_graph_t *graph);
+
+/**
+ * Writes the name of the graph's device, such as "cpu" or "cuda:0", as NUL-terminated text. `needed`,
+ * unless NULL, gets the bytes that it takes. A NULL `buffer` with 0 `bytes` only asks.
+ */
+tensor_status_t tensor_graph_device_name(const tensor_graph_t *graph, char *buffer, size_t bytes,
+                                         size_t *needed);
 
 /** `a / b` on f32, broadcasting. `out` may be an operand. */
 tensor_status_t tensor_div(const tensor_t *a, const tensor_t *b, const tensor_t *out);
@@ -1736,6 +1763,7 @@ extern void tensor_critical_exit(uint32_t state);
 struct tensor_alignment_probe_ { char before; tensor_t tensor; };
 TENSOR_ASSERT_(tensor_t_has_its_alignment, offsetof(struct tensor_alignment_probe_, tensor), 4, 8);
 
+TENSOR_ASSERT_SIZE_(tensor_graph_t, 352, 704);
 TENSOR_ASSERT_SIZE_(tensor_desc_t, 60, 112);
 TENSOR_ASSERT_OFFSET_(tensor_desc_t, order, 1, 1);
 TENSOR_ASSERT_OFFSET_(tensor_desc_t, flags, 2, 2);
@@ -1748,7 +1776,6 @@ TENSOR_ASSERT_OFFSET_(tensor_t, bytes, 4, 8);
 TENSOR_ASSERT_OFFSET_(tensor_t, reserved, 8, 16);
 TENSOR_ASSERT_OFFSET_(tensor_t, desc, 12, 24);
 TENSOR_ASSERT_SIZE_(tensor_random_t, 16, 16);
-TENSOR_ASSERT_SIZE_(tensor_graph_t, 352, 704);
 TENSOR_ASSERT_SIZE_(tensor_custom_op_t, 20, 40);
 TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, context, 4, 8);
 TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, shape, 8, 16);
