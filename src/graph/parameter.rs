@@ -35,8 +35,10 @@ impl<'a> Parameter<'a> {
         Self::copy(&self.raw, &out.raw)
     }
 
-    /// Replaces the values with those of `source`.
+    /// Replaces the values with those of `source`. They must be f32.
     pub fn copy_from(&self, source: Tensor) -> Result<()> {
+        // Integers may be indices that a run in progress has already checked.
+        self.raw.require_dtype(crate::DType::F32)?;
         Self::copy(&source.raw, &self.raw)
     }
 

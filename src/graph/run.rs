@@ -32,9 +32,9 @@ impl<'a> Graph<'a> {
     ) -> Result<Run<'r, 'a>> {
         require(self.phase != Phase::Running, Error::Running)?;
         self.unbind_all();
-        inputs.iter().try_for_each(|(input, tensor)| self.bind(*input, &tensor.raw))?;
+        let bound = inputs.iter().try_for_each(|(input, tensor)| self.bind(*input, &tensor.raw));
         // SAFETY: only these inputs are bound, and only the `Run`, which borrows them, can go on.
-        unsafe { self.begin(entry, batch) }?;
+        bound.and_then(|()| unsafe { self.begin(entry, batch) }).inspect_err(|_| self.unbind_all())?;
         Ok(Run { graph: self })
     }
 }
@@ -74,6 +74,7 @@ impl Drop for Run<'_, '_> {
             // A failure stays in the graph's error message.
             let _ = self.graph.proceed(usize::MAX);
         }
+        self.graph.unbind_all();
     }
 }
 

@@ -66,7 +66,7 @@ pub(crate) unsafe fn install(destination: *mut tensor_graph_t, graph: Graph<'sta
 }
 
 impl Graph<'static> {
-    /// Borrows the graph that C code made with `tensor_graph_init`. A run from Rust replaces its bindings.
+    /// Borrows the graph that C code made with `tensor_graph_init`. A run from Rust unbinds its inputs.
     ///
     /// # Safety
     /// `handle` is null or points to a `tensor_graph_t`. While the borrow lasts, C does not use the graph,

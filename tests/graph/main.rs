@@ -1,0 +1,10 @@
+//! How graphs behave: errors, guards, batches, entries and memory plans. `tests/cases` checks their numbers.
+
+mod batches;
+mod entries;
+mod errors;
+mod guards;
+mod planning;
+mod random_graphs;
+mod seeding;
+mod support;
