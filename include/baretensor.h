@@ -737,7 +737,7 @@ tensor_node_t tensor_graph_state(tensor_graph_t *graph, const char *name, const 
 
 /**
  * Makes `value` the next contents of `state`, after each successful run that reads `state`.
- * No gradient flows from one run to another. Record it before the optimiser.
+ * `value` stays readable. No gradient flows from one run to another. Record it before the optimiser.
  */
 tensor_node_t tensor_graph_carry(tensor_graph_t *graph, tensor_node_t state, tensor_node_t value);
 

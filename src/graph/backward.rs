@@ -157,6 +157,10 @@ impl<'a> Graph<'a> {
             let gradient =
                 (slot.attributes.0[leaf::GRADIENT] as Id).checked_sub(1).ok_or(Error::NoGradient)?;
             self.slot_mut(gradient).marks |= mark::OUTPUT;
+            let notes = &mut self.slot_mut(id).attributes.0;
+            if notes[leaf::ASKED] != notes[leaf::GRADIENT] {
+                (notes[leaf::ASKED], notes[leaf::ASKED + 1]) = (notes[leaf::GRADIENT], notes[leaf::ASKED]);
+            }
             Ok(gradient)
         });
         self.conclude(outcome, Code::End, operands(&[id.unwrap_or(NO_ID)]), None, false)

@@ -71,7 +71,7 @@ impl Graph<'_> {
     fn activate(&mut self, entry: Id) {
         let slot = self.slot(entry);
         let first = if slot.code() == Code::End { slot.attributes.0[0] as Id } else { entry };
-        for (id, slot) in (0..).zip(self.slots_mut()) {
+        for (id, slot) in (0..NO_ID).zip(self.slots_mut()) {
             let is_root =
                 id == entry || ((first..entry).contains(&id) && (slot.is_effect() || slot.has(mark::OUTPUT)));
             slot.marks = slot.marks & !mark::ACTIVE | if is_root { mark::ACTIVE } else { 0 };
@@ -99,7 +99,7 @@ impl Graph<'_> {
         let flag = |word: usize| slot.code() == Code::End && slot.attributes.0[word] != 0;
         let mut found =
             Selection { entry, training: flag(1), optimizes: flag(2), guarded: flag(2), ..Selection::NONE };
-        for (id, slot) in (0..).zip(self.slots()).filter(|(_, slot)| slot.has(mark::ACTIVE)) {
+        for (id, slot) in (0..NO_ID).zip(self.slots()).filter(|(_, slot)| slot.has(mark::ACTIVE)) {
             found.end = id + 1;
             let mut needs_full_batch = slot.has(mark::FULL_BATCH);
             if slot.is_leaf() && slot.batch_axes != 0 {

@@ -18,11 +18,20 @@ pub(crate) struct Failure {
     pub given: Option<Descriptor>,
     /// The size that would have done, or the largest batch.
     pub figure: usize,
+    /// What the error concerns, if no node or code names it.
+    pub subject: &'static str,
 }
 
 impl Failure {
-    pub const NONE: Self =
-        Self { error: None, node: NO_ID, code: None, operands: [NO_ID; MAX_INPUTS], given: None, figure: 0 };
+    pub const NONE: Self = Self {
+        error: None,
+        node: NO_ID,
+        code: None,
+        operands: [NO_ID; MAX_INPUTS],
+        given: None,
+        figure: 0,
+        subject: "",
+    };
 }
 
 impl Graph<'_> {
@@ -89,6 +98,10 @@ impl Graph<'_> {
             text.put("): ");
         }
         text.put(status_message(error.status()).to_str().unwrap_or_default());
+        if !failure.subject.is_empty() {
+            text.put(": ");
+            text.put(failure.subject);
+        }
         for (position, &id) in failure.operands.iter().filter(|&&id| id != NO_ID).enumerate() {
             text.put(if position == 0 { "; operands " } else { ", " });
             self.write_value(text, id);
@@ -116,6 +129,6 @@ impl Graph<'_> {
             text.put(name);
             text.put("\" ");
         }
-        text.dtype_and_shape(&self.slot(id).tensor.desc);
+        text.dtype_and_shape(&self.full_layout(id));
     }
 }

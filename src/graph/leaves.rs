@@ -57,7 +57,7 @@ impl<'a> Graph<'a> {
 
     /// An input with the dtype, shape and strides of `layout`.
     pub fn input_with(&mut self, name: &'a str, layout: &Descriptor, flags: InputFlags) -> Node {
-        self.record_input(name.as_bytes(), Ok(*layout), flags)
+        self.record_input(name.as_bytes(), Ok(layout.with_axes()), flags)
     }
 
     /// An f32 tensor that the optimiser trains, where it lies.
@@ -180,6 +180,7 @@ impl<'a> Graph<'a> {
                 failure.given = Some(tensor.desc);
             }
         })?;
+        self.release_inputs(Some(id));
         let slot = self.slot_mut(id);
         let offset = slot.tensor.desc.offset << tensor.desc.size_shift();
         slot.tensor.data = tensor.first::<u8>().wrapping_sub(offset).cast();
@@ -204,7 +205,16 @@ impl<'a> Graph<'a> {
         Ok(rows)
     }
 
+    /// Tells a device that the memory of one input, or of all, is the caller's again.
+    fn release_inputs(&self, _input: Option<Id>) {
+        #[cfg(feature = "std")]
+        if let Some(backend) = &self.backend {
+            backend.release(_input);
+        }
+    }
+
     pub(super) fn unbind_all(&mut self) {
+        self.release_inputs(None);
         for slot in self.slots_mut().iter_mut().filter(|slot| slot.code() == Code::Input) {
             slot.attributes.0[leaf::BOUND] = 0;
         }

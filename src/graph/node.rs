@@ -65,6 +65,8 @@ pub(crate) mod leaf {
     pub const GRADIENT: usize = 2;
     /// The first node that uses it, or 0.
     pub const FIRST_USE: usize = 3;
+    /// This word and the next: 1 more than the last two of its gradients that the caller asked for, or 0.
+    pub const ASKED: usize = 4;
 }
 
 #[derive(Clone, Copy)]
@@ -84,7 +86,7 @@ pub(crate) struct Slot {
     /// The leaf whose axis 0 is the largest batch, if there are batch axes.
     pub(super) batch_leaf: Id,
     /// A bit for each axis whose length is proportional to the batch.
-    pub(super) batch_axes: u8,
+    pub batch_axes: u8,
     pub marks: u8,
 }
 

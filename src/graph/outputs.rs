@@ -88,6 +88,10 @@ impl<'a> Graph<'a> {
         if base.code() == Code::Input {
             require(self.covers_batch(base), Error::Unbound)?;
         }
+        #[cfg(feature = "std")]
+        if base.is_written_leaf() {
+            self.download()?;
+        }
         let mut desc = slot.tensor.desc;
         desc.flags = TENSOR_READ_ONLY as u16;
         Ok(base.tensor.with(desc).trimmed())

@@ -79,7 +79,9 @@ impl<'a> Graph<'a> {
         }
         for id in (0..self.next_id()).rev() {
             let slot = self.slot(id);
-            let (operands, is_group) = (slot.operands, slot.code() == Code::Group);
+            let operands = slot.operands;
+            // What a group or a carry is given is meant to be read.
+            let keeps_operands = matches!(slot.code(), Code::Group | Code::Carry);
             let unused = slot.link == 0;
             if unused && slot.has(mark::DERIVED) && !slot.has(mark::OUTPUT) && !slot.is_effect() {
                 continue;
@@ -91,7 +93,7 @@ impl<'a> Graph<'a> {
             }
             for input in operands.into_iter().take_while(|&input| input != NO_ID) {
                 self.extend_life(input, id);
-                if is_group {
+                if keeps_operands {
                     self.slot_mut(input).marks |= mark::KEPT;
                 }
             }

@@ -116,15 +116,8 @@ fn reduced_axes(x: &Descriptor, axes: &[i32]) -> Result<u8> {
 fn with_kept_axes(x: &RawTensor, axes: &[i32], out: &RawTensor) -> Result<(u8, RawTensor)> {
     x.check()?;
     out.check_output()?;
-    let (mask, rank) = (reduced_axes(&x.desc, axes)?, x.desc.rank());
-    if out.desc.rank() == rank {
-        return Ok((mask, *out));
-    }
-    require(out.desc.rank() + mask.count_ones() as usize == rank, Error::ShapeMismatch)?;
-    let kept = (0..rank)
-        .filter(|axis| mask >> axis & 1 != 0)
-        .try_fold(out.desc, |layout, axis| layout.with_axis(axis, 1, 0))?;
-    Ok((mask, out.with(kept)))
+    let mask = reduced_axes(&x.desc, axes)?;
+    Ok((mask, super::general::check::reduced(&x.desc, mask, out)?))
 }
 
 #[inline(always)]

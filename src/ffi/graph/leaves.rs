@@ -95,7 +95,7 @@ pub unsafe extern "C" fn tensor_graph_state(
 }
 
 /// Makes `value` the next contents of `state`, after each successful run that reads `state`.
-/// No gradient flows from one run to another. Record it before the optimiser.
+/// `value` stays readable. No gradient flows from one run to another. Record it before the optimiser.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_carry(
     graph: *mut tensor_graph_t,
