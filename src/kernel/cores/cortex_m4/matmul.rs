@@ -59,8 +59,11 @@ struct Strip {
 
 #[inline(never)]
 pub(super) unsafe fn multiply(product: &Product) {
-    // SAFETY: the tiles and the edges share out the caller's product between them.
+    // SAFETY: `outer` takes the whole of the caller's product, or the tiles and the edges share it out.
     unsafe {
+        if product.depth == 1 && suits_outer(product) {
+            return outer(product);
+        }
         if product.rows >= TILE && product.columns >= TILE {
             let Product { a, b, out, .. } = product;
             // The tiles have no loop for runs by lines, and store rows faster than columns.
@@ -159,6 +162,50 @@ unsafe fn last_columns(product: &Product, rows: usize, count: usize) {
                 out("r8") _, out("r9") _, out("r10") _, out("r12") _,
                 out("d0") _, out("d1") _, out("d2") _, out("d3") _, out("d4") _, out("d5") _, out("d6") _,
                 out("d7") _, out("d8") _, out("d9") _, out("d10") _, out("d11") _, out("d12") _, out("d13") _,
+            );
+        }
+    }
+}
+
+const OUTER_COLUMNS: usize = 8;
+
+#[inline(always)]
+fn suits_outer(product: &Product) -> bool {
+    let Product { rows, columns, b, start, out, .. } = product;
+    start.is_none() && b.column_stride == 1 && out.column_stride == 1 && *columns >= OUTER_COLUMNS && *rows != 0
+}
+
+/// A product of depth 1, such as the gradient of weights for one sample. Eight elements of `b` stay in
+/// registers for all the rows. The last eight columns may overlap those before, and get the same values.
+#[inline(never)]
+unsafe fn outer(product: &Product) {
+    let mut end = 0;
+    while end != product.columns {
+        end = product.columns.min(end + OUTER_COLUMNS);
+        let column = end - OUTER_COLUMNS;
+        // SAFETY: by `suits_outer` there is a row, and these columns of `b` and `out` are consecutive.
+        unsafe {
+            asm!(
+                "vldmia {b}, {{s0-s7}}",
+                "mov {b}, #0; vmov s17, {b}",
+                "2: vldr s16, [{a}]",
+                "add {a}, {a}, {a_stride}, lsl #2",
+                "vmul.f32 s8, s16, s0; vmul.f32 s9, s16, s1; vmul.f32 s10, s16, s2; vmul.f32 s11, s16, s3",
+                "vmul.f32 s12, s16, s4; vmul.f32 s13, s16, s5; vmul.f32 s14, s16, s6; vmul.f32 s15, s16, s7",
+                // A sum that starts from +0 is never -0.
+                r".irp sum, s8, s9, s10, s11, s12, s13, s14, s15; vadd.f32 \sum, s17, \sum; .endr",
+                "vstmia {out}, {{s8-s15}}",
+                "add {out}, {out}, {out_stride}, lsl #2",
+                "subs {rows}, #1; bne 2b",
+                a = inout(reg) product.a.data => _,
+                a_stride = in(reg) product.a.row_stride,
+                b = inout(reg) product.b.data.add(column) => _,
+                out = inout(reg) product.out.data.add(column) => _,
+                out_stride = in(reg) product.out.row_stride,
+                rows = inout(reg) product.rows => _,
+                out("d0") _, out("d1") _, out("d2") _, out("d3") _, out("d4") _, out("d5") _, out("d6") _,
+                out("d7") _, out("d8") _,
+                options(nostack),
             );
         }
     }
