@@ -61,18 +61,24 @@ struct Strip {
 pub(super) unsafe fn multiply(product: &Product) {
     // SAFETY: `outer` takes the whole of the caller's product, or the tiles and the edges share it out.
     unsafe {
-        if product.depth == 1 && suits_outer(product) {
-            return outer(product);
-        }
         if product.rows >= TILE && product.columns >= TILE {
             let Product { a, b, out, .. } = product;
             // The tiles have no loop for runs by lines, and store rows faster than columns.
-            let lines_by_runs = a.column_stride == 1 && b.column_stride == 1;
-            if !lines_by_runs && (out.row_stride == 1 || (a.row_stride == 1 && b.row_stride == 1)) {
-                tiles(&product.transposed());
+            let flip = if product.depth > 1 && a.column_stride == 1 && b.column_stride == 1 {
+                false
             } else {
-                tiles(product);
+                out.row_stride == 1 || (product.depth > 1 && a.row_stride == 1 && b.row_stride == 1)
+            };
+            let flipped;
+            let mut product = product;
+            if flip {
+                flipped = product.transposed();
+                product = &flipped;
             }
+            if product.depth == 1 && suits_outer(product) {
+                return outer(product);
+            }
+            tiles(product);
         }
         let (spare_rows, spare_columns) = (product.rows % TILE, product.columns % TILE);
         // The corner goes with the thinner edge, where it wastes less.
@@ -171,8 +177,8 @@ const OUTER_COLUMNS: usize = 8;
 
 #[inline(always)]
 fn suits_outer(product: &Product) -> bool {
-    let Product { rows, columns, b, start, out, .. } = product;
-    start.is_none() && b.column_stride == 1 && out.column_stride == 1 && *columns >= OUTER_COLUMNS && *rows != 0
+    let Product { columns, b, start, out, .. } = product;
+    start.is_none() && b.column_stride == 1 && out.column_stride == 1 && *columns >= OUTER_COLUMNS
 }
 
 /// A product of depth 1, such as the gradient of weights for one sample. Eight elements of `b` stay in
@@ -183,7 +189,7 @@ unsafe fn outer(product: &Product) {
     while end != product.columns {
         end = product.columns.min(end + OUTER_COLUMNS);
         let column = end - OUTER_COLUMNS;
-        // SAFETY: by `suits_outer` there is a row, and these columns of `b` and `out` are consecutive.
+        // SAFETY: there is a row, and by `suits_outer` these columns of `b` and `out` are consecutive.
         unsafe {
             asm!(
                 "vldmia {b}, {{s0-s7}}",

@@ -1,0 +1,7 @@
+#include "program.h"
+
+int main(void) {
+    if (!start()) return 1;
+    record_mlp(&network, BATCH);
+    return !(plan() && predict());
+}

@@ -1,0 +1,169 @@
+"""Measures, and lays the results out beside the peers and the targets."""
+
+import math
+import os
+import platform
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import targets
+from emulation import BUILD, Span, deepest_stacks, flash, output_of, parse_line, spans, symbols, unit
+
+PROGRAMS = ("kernels", "convolution", "training")
+HOST_ROUNDS = 3
+
+
+@dataclass
+class Table:
+    caption: str
+    headings: list[str]
+    rows: list[list[str]] = field(default_factory=list)
+    # The peer's figure over ours, by row.
+    ratios: dict[str, float] = field(default_factory=dict)
+
+    def add_comparison(self, name: str, ours: float, peer: float, target: targets.Target | None) -> None:
+        self.ratios[name] = peer / ours
+        ratio = f"{peer / ours:.2f}x" + (" (we lose)" if peer < ours else "")
+        self.rows.append([name, number(ours), number(peer), ratio, verdict(target, ours, peer)])
+
+    def __str__(self) -> str:
+        """Markdown that also reads well in a terminal."""
+        widths = [max(map(len, column)) for column in zip(self.headings, *self.rows, strict=True)]
+        rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
+        lines = [
+            " | ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
+            for row in [self.headings, rule, *self.rows]
+        ]
+        return f"{self.caption}:\n\n" + "".join(f"| {line} |\n" for line in lines)
+
+
+def number(value: float | None) -> str:
+    return "" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:,.1f}"
+
+
+def verdict(target: targets.Target | None, ours: float, peer: float = 0) -> str:
+    return "" if target is None else f"{target}: {'met' if target.is_met(ours, peer) else 'MISSED'}"
+
+
+measured = cache(spans)
+
+
+def all_spans(board: str) -> dict[str, Span]:
+    return {name: span for program in PROGRAMS for name, span in measured(board, program).items()}
+
+
+def kernels(board: str) -> Table:
+    table = Table(f"Kernels on {board}, in {unit(board)}", ["Work", "baretensor", "CMSIS-DSP", "Ratio", "Target"])
+    peers = [spans(board, f"cmsis-{compiler}") for compiler in ("gcc", "clang")]
+    for name, ours in measured(board, "kernels").items():
+        peer = min((peer[name] for peer in peers), key=lambda span: span.cost)
+        if not math.isclose(ours.facts["checksum"], peer.facts["checksum"], rel_tol=1e-4):
+            raise SystemExit(f"{name} on {board}: the two libraries' results differ")
+        table.add_comparison(name, ours.cost, peer.cost, targets.KERNELS.get(board, {}).get(name))
+    return table
+
+
+def convolutions(board: str) -> Table:
+    table = Table(f"Convolution on {board}, in {unit(board)}", ["Work", "Total", "Each multiply-add", "Target"])
+    for name, span in measured(board, "convolution").items():
+        each = span.cost / span.facts["products"]
+        target = targets.CONVOLUTIONS.get(name) if board == "m4" else None
+        table.rows.append([name, number(span.cost), f"{each:.2f}", verdict(target, each)])
+    return table
+
+
+def training(board: str) -> Table:
+    caption, steps = f"One training step on {board}, in {unit(board)}", measured(board, "training")
+    if board != "m4":
+        return Table(caption, ["Step", "baretensor"], [[name, number(span.cost)] for name, span in steps.items()])
+    table = Table(caption, ["Step", "baretensor", "AIfES", "Ratio", "Target"])
+    for name, step in targets.TRAINING.items():
+        table.add_comparison(name, steps[name].cost, step.peer_cycles, step.speed)
+    return table
+
+
+def training_ram() -> Table:
+    table = Table("RAM for training, in bytes", ["Step", "baretensor", "AIfES", "Ratio", "Target"])
+    for name, step in targets.TRAINING.items():
+        table.add_comparison(name, int(measured("m4", "training")[name].facts["ram"]), step.peer_ram, step.ram)
+    return table
+
+
+def processor() -> str:
+    details = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
+    return model[1] if model else platform.machine()
+
+
+def host() -> Table:
+    """The programs take turns, so that a busy spell on the machine does not fall on one of them alone."""
+    matmul = ["cargo", "run", "--quiet", "--release", "--manifest-path", "benches/host/Cargo.toml"]
+    commands = [
+        [str(BUILD / "host/bench-training.elf")],
+        [os.environ["PYTORCH_PYTHON"], "benches/host/pytorch_steps.py"],
+        [*matmul, "--target-dir", os.environ.get("CARGO_TARGET_DIR", "target")],
+    ]
+    best: dict[str, dict[str, float]] = {}
+    for command in commands * HOST_ROUNDS:
+        for name, times in map(parse_line, output_of(*command).splitlines()):
+            for library, time in times.items():
+                row = best.setdefault(name, {})
+                row[library] = min(time, row.get(library, math.inf))
+    caption = f"One thread of {processor()}, in microseconds"
+    table = Table(caption, ["Work", "baretensor", "Peer", "Ratio", "Target"])
+    for name, times in best.items():
+        ours = times.pop("baretensor")
+        [(peer, time)] = times.items()
+        target = next((target for start, target in targets.HOST.items() if name.startswith(start)), None)
+        table.add_comparison(f"{name} ({peer})", ours, time, target)
+    return table
+
+
+def speed(board: str) -> list[Table]:
+    if board == "host":
+        return [host()]
+    return [kernels(board), convolutions(board), training(board), *([training_ram()] if board == "m4" else [])]
+
+
+def image_path(name: str) -> Path:
+    return BUILD / "m4" / f"size-{name}.elf"
+
+
+def image_flash(name: str) -> int:
+    return flash(image_path(name)) - flash(image_path("empty"))
+
+
+def image_stack(name: str) -> int:
+    return max(deepest_stacks([image_path(name)]).values())
+
+
+def require_convolution_only_where_used() -> None:
+    for name in targets.IMAGES:
+        found = any("::spatial::" in symbol for _, _, symbol in symbols("m4", image_path(name)))
+        if found != name.startswith("cnn"):
+            raise SystemExit(f"the image {name} {'holds' if found else 'seems to lack'} convolution code")
+
+
+def images() -> Table:
+    require_convolution_only_where_used()
+    table = Table("Programs on m4, in bytes", ["Program", "Flash", "AIfES", "Target", "Stack"])
+    for name, image in targets.IMAGES.items():
+        size = image_flash(name)
+        figures = [number(size), number(image.peer_flash), verdict(image.flash, size), number(image_stack(name))]
+        table.rows.append([image.title, *figures])
+    return table
+
+
+def stacks() -> Table:
+    tests = [BUILD / "m4" / f"test-{source.stem}.elf" for source in Path("tests/c").glob("*.c")]
+    deepest = deepest_stacks(tests + [BUILD / "m4" / f"bench-{program}.elf" for program in PROGRAMS])
+    caption = f"The deepest stacks on m4, in bytes, of the {len(deepest)} functions that the tests and benchmarks call"
+    ranked = sorted(deepest.items(), key=lambda entry: (-entry[1], entry[0]))[:5]
+    rows = [[f"`{function}`", number(depth), verdict(targets.STACK, depth)] for function, depth in ranked]
+    return Table(caption, ["Call", "Stack", "Target"], rows)
+
+
+def size() -> list[Table]:
+    return [images(), training_ram(), stacks()]

@@ -1,0 +1,94 @@
+# Benchmarks, sizes, and the check that neither grows. docs/performance.md gives the method.
+
+BENCH_HEADERS := $(wildcard benches/firmware/*.h)
+# m4 is measured as `make lib` builds it. The other boards share the archive that the checks build anyway.
+bench_features = $(if $(filter m4 host,$1),,$(CHECK_FEATURES))
+bench_programs = $(foreach name,kernels convolution training,build/$1/bench-$(name).elf)
+
+$(foreach board,$(FIRMWARE_BOARDS),$(foreach name,kernels convolution training,$(eval $(call program,$(board),bench-$(name), \
+  benches/firmware/$(name).c $(BENCH_HEADERS),$(call bench_features,$(board))))))
+$(eval $(call program,host,bench-training,benches/host/training.c $(BENCH_HEADERS)))
+
+build/bench/%.so: benches/emulator/%.c benches/emulator/plugin.h
+	@mkdir -p $(@D)
+	@$(CC) -O2 $(WARNINGS) -shared -fPIC $< -o $@
+
+# CMSIS-DSP, from Arm's source package on PyPI.
+CMSIS_RELEASE := 1.10.3
+CMSIS_SHA256 := 307d32298faa7c58db912851027fce35f886fec7eb1a27c4b309ce1a97f47519
+CMSIS := $(CACHE)/cmsisdsp-$(CMSIS_RELEASE)
+CMSIS_SOURCES := $(addprefix MatrixFunctions/arm_mat_,mult_f32 vec_mult_f32 trans_f32) \
+  $(addprefix BasicMathFunctions/arm_,add_f32 dot_prod_f32) $(addprefix FastMathFunctions/arm_,vexp_f32 vlog_f32) \
+  CommonTables/arm_common_tables
+# __GNUC_PYTHON__ does without CMSIS-Core, which the package lacks and the f32 kernels do not need.
+CMSIS_FLAGS := -DARM_MATH_LOOPUNROLL -D__GNUC_PYTHON__ -isystem $(CMSIS)/Include -isystem $(CMSIS)/PrivateInclude
+CLANG ?= clang-19
+
+$(CMSIS)/Include/arm_math.h: | setup-python
+	@echo "downloading CMSIS-DSP $(CMSIS_RELEASE) into $(CMSIS)"
+	@$(PYTHON) -m pip download --quiet --no-deps --no-binary cmsisdsp --dest $(CACHE) cmsisdsp==$(CMSIS_RELEASE)
+	@sha256sum --quiet --check <<<'$(CMSIS_SHA256)  $(CMSIS).tar.gz'
+	@tar -xzmf $(CMSIS).tar.gz -C $(CACHE)
+
+cmsis_gcc = $($1.cc) -flax-vector-conversions
+cmsis_clang = $(CLANG) --target=$(if $(filter rv32,$1),riscv32-none-elf,arm-none-eabi -fshort-enums) $($1.arch) \
+  -isystem "$$($($1.cc) -M -include picolibc.h -x c /dev/null | grep -o '[^ ]*/picolibc.h' | xargs dirname)"
+
+# Defines build/BOARD/cmsis/COMPILER.a and its benchmark. Without Helium, its exp and log call the C library's,
+# so that is the build of picolibc that is optimised for speed.
+define cmsis_library
+build/$1/cmsis/$2.a: $(CMSIS)/Include/arm_math.h | setup-$1 $(if $(filter clang-19,$(CLANG)),setup-apt\:clang-19)
+	@mkdir -p build/$1/cmsis/$2
+	@for source in $(CMSIS_SOURCES); do \
+	  $$(call cmsis_$2,$1) -Ofast -ffunction-sections -fdata-sections -w $(CMSIS_FLAGS) \
+	    -c $(CMSIS)/Source/$$$$source.c -o build/$1/cmsis/$2/$$$${source#*/}.o; done
+	@$($1.tools)ar rcs $$@ build/$1/cmsis/$2/*.o
+$(call program,$1,bench-cmsis-$2,benches/firmware/cmsis.c $(BENCH_HEADERS) build/$1/cmsis/$2.a,$(call bench_features,$1), \
+  $(CMSIS_FLAGS) -flax-vector-conversions --picolibc-buildtype=release -z noexecstack)
+endef
+$(foreach board,$(FIRMWARE_BOARDS),$(foreach compiler,gcc clang,$(eval $(call cmsis_library,$(board),$(compiler)))))
+bench_peers = build/$1/bench-cmsis-gcc.elf build/$1/bench-cmsis-clang.elf
+
+# The plainer start-up code has no printf, which would hide library routines that an image needs.
+build/m4/size-%.elf: benches/images/%.c $(wildcard benches/images/*.h) $(BENCH_HEADERS) $(call archive,m4)
+	@$(m4.cc) -std=c11 $(PROGRAM_FLAGS) -Os $< $(call archive,m4) $(subst crt0=semihost,crt0=hosted,$(m4.ldflags)) -o $@
+SIZE_IMAGES := $(patsubst benches/images/%.c,build/m4/size-%.elf,$(wildcard benches/images/*.c))
+
+BENCH = $(foreach board,$(FIRMWARE_BOARDS),RUN_$(board)='$($(board).run)' TOOLS_$(board)=$($(board).tools)) \
+  PYTORCH_PYTHON=$(PYTHON) python3 benches/bench.py
+BENCH_PLUGINS := build/bench/cycles.so build/bench/stack.so
+BENCH_HOST := build/host/bench-training.elf setup-oracle
+# The C tests make every kind of call, so they show the deepest stack.
+STACK_PROGRAMS = $(C_TESTS:%=build/m4/test-%.elf) $(call bench_programs,m4)
+RECORDED_PROGRAMS := $(call bench_programs,m4) $(call bench_programs,m55) $(SIZE_IMAGES) $(BENCH_PLUGINS)
+
+.PHONY: bench $(BOARDS:%=bench-%) size profile figures performance-page check-figures
+
+bench: $(addprefix bench-,$(if $(filter file,$(origin BOARD)),m4 m55 m0 rv32 host,$(BOARD))) ## Compare speed with the peers [BOARD=one]
+
+$(foreach board,$(FIRMWARE_BOARDS),$(eval bench-$(board): $(call bench_programs,$(board)) $(call bench_peers,$(board))))
+$(FIRMWARE_BOARDS:%=bench-%): bench-%: $(BENCH_PLUGINS)
+	@$(BENCH) speed $*
+
+bench-host: $(BENCH_HOST)
+	@$(BENCH) speed host
+
+size: $(SIZE_IMAGES) $(BENCH_PLUGINS) ## Report flash, RAM and stack on the Cortex-M4
+	@$(MAKE) $(STACK_PROGRAMS)
+	@$(BENCH) size
+
+profile: $(call bench_programs,$(BOARD)) $(if $(filter m4,$(BOARD)),$(SIZE_IMAGES)) $(BENCH_PLUGINS) ## Show each function's share of ROW='part of a name'
+	@$(BENCH) profile $(BOARD) '$(ROW)'
+
+check-figures: $(RECORDED_PROGRAMS) setup-python
+	@cd benches && python3 -m unittest --quiet
+	@$(BENCH) check
+CHECKS += check-figures
+
+figures: $(RECORDED_PROGRAMS) ## Record the cycle counts and sizes that `make test` holds later changes to
+	@$(BENCH) record
+
+performance-page: $(foreach board,$(FIRMWARE_BOARDS),$(call bench_programs,$(board)) $(call bench_peers,$(board))) \
+  $(SIZE_IMAGES) $(BENCH_PLUGINS) $(BENCH_HOST)
+	@$(MAKE) $(STACK_PROGRAMS)
+	@$(BENCH) page
