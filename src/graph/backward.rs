@@ -119,7 +119,7 @@ impl Backward<'_, '_> {
             }
             for input in inputs {
                 let slot = self.graph.slot(input);
-                if slot.is_leaf() && slot.attributes.0[leaf::FIRST_USE] == id.into() {
+                if slot.is_leaf() && slot.attributes.0[leaf::FIRST_USE] == i32::from(id) {
                     finished(self, input);
                 }
             }
