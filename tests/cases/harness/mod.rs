@@ -1,0 +1,89 @@
+//! Runs the PyTorch cases on any back end. Other test binaries include this module by its path.
+
+mod array;
+mod fixture;
+mod memory;
+pub mod ops;
+mod trial;
+mod vocabulary;
+
+pub use array::Tolerance;
+use baretensor::Graph;
+pub use memory::Layout;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// What went wrong in a case.
+pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// Where the graphs run.
+#[derive(Clone, Copy)]
+pub struct Backend<'h> {
+    /// Called on each graph once it is planned.
+    pub place: &'h dyn Fn(&mut Graph) -> baretensor::Result<()>,
+    /// Called before parameters and states are read from the caller's memory.
+    pub fetch: &'h dyn Fn(&mut Graph) -> baretensor::Result<()>,
+    /// The error allowed in one op's result or gradient.
+    pub tolerance: Tolerance,
+}
+
+impl Backend<'_> {
+    pub const CPU: Backend<'static> = Backend {
+        place: &|_| Ok(()),
+        fetch: &|_| Ok(()),
+        tolerance: Tolerance { relative: 1e-5, absolute: 2e-6 },
+    };
+}
+
+/// Checks every item in every way, then fails with the first failure of each item.
+fn check_all<Item: std::fmt::Display, Way: std::fmt::Debug>(
+    items: &[Item],
+    ways: impl Fn(&Item) -> Vec<Way>,
+    check: impl Fn(&Item, &Way) -> Outcome,
+) {
+    let (mut checks, mut failures) = (0, Vec::new());
+    for item in items {
+        failures.extend(ways(item).iter().find_map(|way| {
+            checks += 1;
+            let outcome = catch_unwind(AssertUnwindSafe(|| check(item, way)));
+            let error = outcome.unwrap_or_else(|_| Err("panicked".into())).err()?;
+            Some(format!("{item}, {way:?}: {error}"))
+        }));
+    }
+    assert!(checks > 0, "no case was checked");
+    assert!(
+        failures.is_empty(),
+        "{} of {} cases failed:\n{}",
+        failures.len(),
+        items.len(),
+        failures.join("\n")
+    );
+    println!("{checks} checks of {} cases passed", items.len());
+}
+
+/// Puts the graph's own account of an error in its place.
+fn explained<T>(outcome: baretensor::Result<T>, graph: &Graph) -> Outcome<T> {
+    outcome.map_err(|error| format!("{error:?}: {}", graph.error_message()).into())
+}
+
+/// Counts the storage that `record` needs with none given, records in exactly that, plans in a dirty arena of
+/// exactly the reported size, and calls `exercise`. Guard bytes surround both.
+fn with_graph<'a, Nodes, T>(
+    backend: &Backend,
+    record: impl Fn(&mut Graph<'a>) -> Nodes,
+    [storage, arena]: &'a mut [memory::Guarded; 2],
+    exercise: impl FnOnce(&mut Graph<'a>, Nodes) -> Outcome<T>,
+) -> Outcome<T> {
+    let mut counter = Graph::new(&mut [])?;
+    record(&mut counter);
+    let (storage, storage_guards) = storage.split(counter.storage_bytes());
+    let mut graph = Graph::new(storage)?;
+    let nodes = record(&mut graph);
+    let arena_bytes = explained(graph.arena_bytes(), &graph)?;
+    if graph.storage_bytes() != counter.storage_bytes() {
+        return Err("the storage needed depends on the storage given".into());
+    }
+    let (arena, arena_guards) = arena.split(arena_bytes);
+    explained(graph.plan(arena).and_then(|()| (backend.place)(&mut graph)), &graph)?;
+    let result = exercise(&mut graph, nodes)?;
+    storage_guards.check("the storage").and(arena_guards.check("the arena")).map(|()| result)
+}

@@ -1,0 +1,35 @@
+//! The graph and the eager ops against PyTorch. `make case-fixtures` regenerates the expected values.
+
+mod harness;
+
+use harness::{Backend, Layout, ops};
+
+#[test]
+fn graph_ops_match_pytorch_on_dense_operands() {
+    ops::check_graph(&Backend::CPU, &ops::table(), &[Layout::Dense]);
+}
+
+#[test]
+fn graph_ops_match_pytorch_on_strided_operands() {
+    ops::check_graph(&Backend::CPU, &ops::table(), &Layout::ALL[1..]);
+}
+
+#[test]
+fn graph_ops_match_pytorch_in_a_short_batch() {
+    ops::check_short_batch(&Backend::CPU, &ops::table(), &Layout::ALL);
+}
+
+#[test]
+fn graph_ops_match_pytorch_when_they_may_overwrite_operands() {
+    ops::check_in_arena(&Backend::CPU, &ops::table());
+}
+
+#[test]
+fn each_gradient_matches_pytorch_when_it_is_the_only_one() {
+    ops::check_lone_gradients(&Backend::CPU, &ops::table());
+}
+
+#[test]
+fn eager_ops_match_pytorch_on_any_strides() {
+    ops::check_eager(Backend::CPU.tolerance, &ops::table());
+}
