@@ -20,6 +20,8 @@ mod owners;
 pub(crate) mod parts;
 #[allow(unsafe_code)]
 mod print;
+#[cfg(test)]
+mod properties;
 pub(crate) mod raw;
 mod views;
 
@@ -29,5 +31,6 @@ pub use element::Element;
 #[cfg(feature = "heap")]
 pub use heap::{Heap, HeapTensor};
 pub use indexer::{Indexer, IndexerMut};
+pub(crate) use overlap::{byte_range, ranges_meet};
 pub use owners::{Tensor, TensorMut};
 pub(crate) use raw::{Checked, RawTensor};

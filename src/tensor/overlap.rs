@@ -2,6 +2,17 @@
 
 use super::Checked;
 use crate::error::{Error, Result, require};
+use core::ops::Range;
+
+/// Whether two ranges of addresses share one.
+pub(crate) fn ranges_meet(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start.max(b.start) < a.end.min(b.end)
+}
+
+/// The addresses of `bytes` bytes, cut off at the end of memory.
+pub(crate) fn byte_range<T>(start: *const T, bytes: usize) -> Range<usize> {
+    start.addr()..start.addr().saturating_add(bytes)
+}
 
 impl Checked<'_> {
     /// Fails if an element of `self` may share a byte with one of `other`.

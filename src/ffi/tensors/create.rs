@@ -1,27 +1,12 @@
 //! Making tensors.
 
 use super::descriptor::descriptor;
+use crate::Descriptor;
 use crate::error::status::tensor_status_t;
-use crate::ffi::args::{self, output};
+use crate::ffi::args::{layout, output};
 use crate::layout::dtype::tensor_dtype_t;
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor, Flags, Result};
 use core::ffi::c_void;
-
-pub(super) unsafe fn layout(
-    dtype: tensor_dtype_t,
-    rank: usize,
-    shape: *const usize,
-    strides: *const isize,
-    flags: u32,
-) -> Result<Descriptor> {
-    // SAFETY: by the contract.
-    unsafe {
-        let shape = args::per_axis(shape, rank)?;
-        let strides = if strides.is_null() { None } else { Some(args::per_axis(strides, rank)?) };
-        Descriptor::with_layout(DType::from_code(dtype)?, shape, strides, Flags(flags))
-    }
-}
 
 /// The bytes that `tensor_create` or `tensor_wrap` needs for this layout.
 #[unsafe(no_mangle)]

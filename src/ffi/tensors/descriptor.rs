@@ -1,8 +1,7 @@
 //! Descriptors as values.
 
-use super::create::layout;
 use crate::error::status::tensor_status_t;
-use crate::ffi::args::{self, output, status};
+use crate::ffi::args::{self, layout, output, status};
 use crate::layout::dtype::tensor_dtype_t;
 use crate::{DType, Descriptor, Result};
 use core::ffi::c_char;

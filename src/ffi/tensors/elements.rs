@@ -5,9 +5,9 @@ use crate::error::status::tensor_status_t;
 use crate::error::{Error, Result, require};
 use crate::ffi::args::{self, output, status};
 use crate::layout::dtype::tensor_dtype_t;
-use crate::tensor::RawTensor;
 use crate::tensor::number::Scalar;
 use crate::tensor::parts::Addresses;
+use crate::tensor::{RawTensor, byte_range, ranges_meet};
 use core::ffi::{c_char, c_void};
 
 /// A position among a tensor's elements. Its contents are private.
@@ -131,10 +131,7 @@ pub unsafe extern "C" fn tensor_format(
     // SAFETY: by the contract.
     status(|| unsafe {
         let read = args::input(tensor)?.check()?;
-        require(
-            read.len == 0 || !super::ranges_meet(read.start, read.end - read.start, buffer.addr(), bytes),
-            Error::Overlap,
-        )?;
+        require(!ranges_meet(&(read.start..read.end), &byte_range(buffer, bytes)), Error::Overlap)?;
         args::text(buffer, bytes, needed, &|text| read.tensor.print(text))
     })
 }

@@ -1,13 +1,12 @@
 //! Building and moving indexers, and their lane forms.
 
-use super::ranges_meet;
 use crate::DType;
 use crate::error::status::tensor_status_t;
 use crate::error::{Error, Result, require};
 use crate::ffi::args::{self, output, status};
 use crate::layout::dtype::tensor_dtype_t;
-use crate::tensor::RawTensor;
 use crate::tensor::indexer::raw::{RawIndexer, tensor_indexer_t};
+use crate::tensor::{RawTensor, byte_range, ranges_meet};
 use core::ffi::c_void;
 
 /// A validated copy, since the indexer may itself lie in the buffer that it writes.
@@ -103,13 +102,13 @@ unsafe fn transfer_lanes(
     require(!values.is_null() || lanes.is_empty(), Error::NullPointer)?;
     indexer.check_lanes(lanes, size)?;
     let bytes = lanes.len().checked_mul(size).ok_or(Error::Overflow)?;
-    let meets_lanes =
-        |start: *mut u8, bytes| ranges_meet(start.addr(), bytes, lanes.as_ptr().addr(), size_of_val(lanes));
-    require(storing || !meets_lanes(values, bytes), Error::Overlap)?;
+    let (value_bytes, lane_bytes) =
+        (byte_range(values, bytes), byte_range(lanes.as_ptr(), size_of_val(lanes)));
+    require(storing || !ranges_meet(&value_bytes, &lane_bytes), Error::Overlap)?;
     for &lane in lanes {
-        let address = indexer.locate(lane, size)?;
-        let meets_values = ranges_meet(address.addr(), size, values.addr(), bytes);
-        require(!(meets_values || storing && meets_lanes(address, size)), Error::Overlap)?;
+        let reached = byte_range(indexer.locate(lane, size)?, size);
+        require(!ranges_meet(&reached, &value_bytes), Error::Overlap)?;
+        require(!storing || !ranges_meet(&reached, &lane_bytes), Error::Overlap)?;
     }
     for (position, &lane) in lanes.iter().enumerate() {
         let (address, value) = (indexer.locate(lane, size)?, values.wrapping_add(position * size));

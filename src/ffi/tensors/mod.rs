@@ -24,8 +24,3 @@ mod arithmetic;
 mod compare;
 mod index;
 mod reduce;
-
-/// Whether two ranges of bytes, each a start and a size, share one.
-fn ranges_meet(start: usize, bytes: usize, other: usize, other_bytes: usize) -> bool {
-    start.max(other) < start.saturating_add(bytes).min(other.saturating_add(other_bytes))
-}

@@ -1,9 +1,9 @@
 //! Opaque structs that manage a buffer: their set-up, and the check that it happened.
 
-use super::ranges_meet;
 use crate::error::status::tensor_status_t;
 use crate::error::{Error, Result, require};
 use crate::ffi::args::{check_pointer, output};
+use crate::tensor::{byte_range, ranges_meet};
 use core::ffi::c_void;
 
 /// An opaque C struct.
@@ -39,7 +39,10 @@ pub(super) unsafe fn init<S: State>(
         output(sealed(state), || {
             require(!buffer.is_null() || bytes == 0, Error::NullPointer)?;
             require(bytes as isize >= 0 && buffer.addr().checked_add(bytes).is_some(), Error::Overflow)?;
-            require(!ranges_meet(state.addr(), size_of::<S>(), buffer.addr(), bytes), Error::Overlap)?;
+            require(
+                !ranges_meet(&byte_range(state, size_of::<S>()), &byte_range(buffer, bytes)),
+                Error::Overlap,
+            )?;
             Ok(Sealed { seal: S::SEAL ^ state.addr(), contents: make()? })
         })
     }
