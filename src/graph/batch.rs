@@ -8,6 +8,9 @@ use super::node::{Id, Slot, mark};
 use super::op::{MAX_INPUTS, Storage};
 use crate::{DType, Descriptor};
 
+/// Twice the batch, on a negative stride, reaches up to this many times as far below the first element.
+const HEADROOM: usize = 3;
+
 pub(super) fn rescale(layout: &mut Descriptor, axes: u8, from: usize, to: usize) {
     for (axis, length) in layout.shape.iter_mut().enumerate() {
         if axes >> axis & 1 != 0 {
@@ -46,6 +49,7 @@ impl Graph<'_> {
             }
             *layout = input.tensor.desc;
             rescale(layout, input.batch_axes, largest, batch);
+            layout.offset = layout.offset.wrapping_mul(HEADROOM);
         }
         let (full, probed) =
             (&slot.tensor.desc, (slot.op.shape)(&layouts.each_ref()[..inputs.len()], &slot.attributes).ok()?);
@@ -60,9 +64,9 @@ impl Graph<'_> {
                 }
             }
         }
-        let moves =
-            slot.op.storage == Storage::View && (probed.offset != full.offset || !probed.same_strides(full));
-        (!moves).then_some(axes)
+        let shift = layouts[0].offset.wrapping_sub(self.slot(inputs[0]).tensor.desc.offset);
+        let stays = probed.offset.wrapping_sub(shift) == full.offset && probed.same_strides(full);
+        (stays || slot.op.storage != Storage::View).then_some(axes)
     }
 
     /// A node's layout at the largest batch, whatever batch the last run used.

@@ -61,7 +61,10 @@ unsafe fn check_labels(call: &Call) -> Result<()> {
 /// Writes the mean of `term` over lanes of (logits, target).
 unsafe fn average(call: &Call, target: &RawTensor, term: &dyn Fn(&Row) -> f32) -> Result<()> {
     let (logits, mut total) = (call.inputs[0], 0.0);
-    if !logits.desc.is_empty() {
+    if logits.desc.is_empty() {
+        // As in PyTorch, no classes are like no samples.
+        total = f32::NAN;
+    } else {
         each_lane(&[logits, target], class_axis(&logits.desc), &mut |lane| total += term(lane));
     }
     // SAFETY: the result is one f32.

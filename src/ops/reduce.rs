@@ -74,7 +74,7 @@ unsafe fn variance_kernel(call: &Call) -> Result<()> {
 }
 
 unsafe fn variance_gradient_kernel(call: &Call) -> Result<()> {
-    let share = 2.0 / (reduce::group_size(call.out, call.inputs[1]) - call.attributes.0[1] as f32).max(0.0);
+    let share = 2.0 / (reduce::group_size(call.out, call.inputs[1]) - call.attributes.0[1] as f32);
     // SAFETY: by `Call`'s promises, these are rows of f32 elements.
     each_row(call, &mut |row| unsafe {
         map::binary(row, |centred: f32, gradient: f32| share * gradient * centred)

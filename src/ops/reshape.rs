@@ -53,7 +53,9 @@ fn reshape_batch_axes(from: &Descriptor, from_axes: u8, to: &Descriptor, largest
         }
         before = before.wrapping_mul(length);
     }
-    (axes.count_ones() == from_axes.count_ones()).then_some(axes)
+    // An axis of length 0 is the same at every batch.
+    let growing = (0..to.rank()).filter(|&axis| to.shape[axis] != 0).fold(0, |mask, axis| mask | 1 << axis);
+    (axes.count_ones() == from_axes.count_ones()).then_some(axes & growing)
 }
 
 pub(crate) static BROADCAST: Op = Op {
