@@ -619,6 +619,24 @@ tensor_status_t tensor_silu(const tensor_t *x, const tensor_t *out);
 /** `x` where it is positive, else `slope * x`. Element-wise on f32; `out` may be `x`. */
 tensor_status_t tensor_leaky_relu(const tensor_t *x, float slope, const tensor_t *out);
 
+/**
+ * Shares a tensor's elements, with no copy, as a new `DLManagedTensorVersioned` of DLPack 1.
+ * Its consumer calls its deleter once, on any thread; that calls `release(context)` unless `release` is
+ * null. The buffer must be live until then. A failed call does not call `release`.
+ * Needs the feature `std`.
+ */
+tensor_status_t tensor_to_dlpack(const tensor_t *tensor, void (*release)(void *context), void *context,
+                                 void **managed);
+
+/**
+ * Views the elements of a `DLManagedTensorVersioned` in host memory, with no copy. The caller still owns
+ * `managed`, and the view is valid until `tensor_dlpack_release`. Needs the feature `std`.
+ */
+tensor_status_t tensor_from_dlpack(const void *managed, tensor_t *view);
+
+/** Calls the deleter of a `DLManagedTensorVersioned`, of any version. Needs the feature `std`. */
+tensor_status_t tensor_dlpack_release(void *managed);
+
 /** An f32 constant of rank 0. */
 tensor_node_t tensor_graph_scalar(tensor_graph_t *graph, float value);
 

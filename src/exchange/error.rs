@@ -1,0 +1,50 @@
+//! Errors that say more than a status can.
+
+use crate::Error;
+use std::fmt;
+use std::string::{String, ToString};
+
+/// Why a file could not be read or written. Its text gives the cause, and the tensor's name if it has one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileError {
+    kind: Error,
+    tensor: Option<String>,
+    cause: String,
+}
+
+impl FileError {
+    pub(super) fn new(kind: Error, cause: impl ToString) -> Self {
+        Self { kind, tensor: None, cause: cause.to_string() }
+    }
+
+    pub(super) fn in_tensor(self, name: &str) -> Self {
+        Self { tensor: Some(name.into()), ..self }
+    }
+
+    /// The kind of cause.
+    pub fn kind(&self) -> Error {
+        self.kind
+    }
+
+    /// The name of the tensor at fault.
+    pub fn tensor(&self) -> Option<&str> {
+        self.tensor.as_deref()
+    }
+}
+
+impl From<Error> for FileError {
+    fn from(kind: Error) -> Self {
+        Self::new(kind, kind)
+    }
+}
+
+impl fmt::Display for FileError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(name) = &self.tensor {
+            write!(formatter, "tensor {name:?}: ")?;
+        }
+        formatter.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for FileError {}
