@@ -2,7 +2,7 @@
 
 mod harness;
 
-use harness::{Backend, Layout, ops};
+use harness::{Backend, Layout, dropout, ops, training};
 
 #[test]
 fn graph_ops_match_pytorch_on_dense_operands() {
@@ -32,4 +32,24 @@ fn each_gradient_matches_pytorch_when_it_is_the_only_one() {
 #[test]
 fn eager_ops_match_pytorch_on_any_strides() {
     ops::check_eager(Backend::CPU.tolerance, &ops::table());
+}
+
+#[test]
+fn models_and_optimizers_follow_pytorch_for_twenty_steps() {
+    training::check(&Backend::CPU, &training::table());
+}
+
+#[test]
+fn dropout_zeroes_at_its_rate_and_gives_the_gradient_the_same_mask() {
+    dropout::check_rate_scale_and_gradient(&Backend::CPU);
+}
+
+#[test]
+fn dropout_masks_repeat_for_a_seed_and_are_otherwise_independent() {
+    dropout::check_seeding(&Backend::CPU);
+}
+
+#[test]
+fn dropout_changes_nothing_when_predicting() {
+    dropout::check_predicting(&Backend::CPU);
 }

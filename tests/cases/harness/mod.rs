@@ -1,14 +1,17 @@
 //! Runs the PyTorch cases on any back end. Other test binaries include this module by its path.
 
 mod array;
+pub mod dropout;
 mod fixture;
 mod memory;
+mod models;
 pub mod ops;
+pub mod training;
 mod trial;
 mod vocabulary;
 
 pub use array::Tolerance;
-use baretensor::Graph;
+use baretensor::{Graph, Node, Run};
 pub use memory::Layout;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -63,6 +66,18 @@ fn check_all<Item: std::fmt::Display, Way: std::fmt::Debug>(
 /// Puts the graph's own account of an error in its place.
 fn explained<T>(outcome: baretensor::Result<T>, graph: &Graph) -> Outcome<T> {
     outcome.map_err(|error| format!("{error:?}: {}", graph.error_message()).into())
+}
+
+fn require_value(
+    run: &Run,
+    node: Node,
+    expected: &array::Array,
+    tolerance: Tolerance,
+    what: &str,
+) -> Outcome {
+    let mut out = memory::Buffer::output(&expected.shape, Layout::Dense);
+    run.copy_to(node, &mut out.tensor_mut()).map_err(|error| format!("{what}: {error}"))?;
+    out.read()?.require_near(expected, tolerance, what)
 }
 
 /// Counts the storage that `record` needs with none given, records in exactly that, plans in a dirty arena of

@@ -3,8 +3,8 @@
 use super::array::Array;
 use super::memory::{Buffer, Layout};
 use super::ops::Case;
-use super::{Backend, Outcome, explained, vocabulary, with_graph};
-use baretensor::{DType, Error, Graph, InputFlags, NODE_BYTES, Node, Parameter};
+use super::{Backend, Outcome, explained, require_value, vocabulary, with_graph};
+use baretensor::{DType, Error, Graph, InputFlags, NODE_BYTES, Node, Parameter, Run};
 
 #[derive(Debug)]
 pub struct Trial {
@@ -138,6 +138,14 @@ impl Trial {
         Ok(())
     }
 
+    fn compare(&self, backend: &Backend, case: &Case, run: &Run, nodes: &Nodes, entry: Node) -> Outcome {
+        require_value(run, nodes.result, &case.result, case.result_tolerance(backend.tolerance), "result")?;
+        let computed = nodes.gradients.iter().filter(|_| Some(entry) == nodes.backward);
+        computed.zip(self.gradients(case)).try_for_each(|(&node, (position, expected))| {
+            require_value(run, node, expected, backend.tolerance, &format!("gradient {position}"))
+        })
+    }
+
     /// Returns false if the graph refused a short batch, and may.
     fn run(&self, backend: &Backend, case: &Case, operands: &[Operand], batch: usize) -> Outcome<bool> {
         let mut storage = super::memory::Guarded::default();
@@ -164,26 +172,13 @@ impl Trial {
             // An op with states gives another result when it predicts.
             let predicts = case.states.is_empty().then_some(nodes.result);
             for entry in predicts.into_iter().chain(nodes.backward) {
-                let error = match graph.run(entry, batch, &inputs) {
-                    Ok(run) => {
-                        let read = |node, expected: &Array| {
-                            let mut out = Buffer::output(&expected.shape, Layout::Dense);
-                            run.copy_to(node, &mut out.tensor_mut())?;
-                            out.read()
-                        };
-                        let tolerance = case.result_tolerance(backend.tolerance);
-                        read(nodes.result, &case.result)?.require_near(&case.result, tolerance, "result")?;
-                        let computed = nodes.gradients.iter().filter(|_| entry != nodes.result);
-                        for (&node, (position, expected)) in computed.zip(self.gradients(case)) {
-                            let what = format!("gradient {position}");
-                            read(node, expected)?.require_near(expected, backend.tolerance, &what)?;
-                        }
-                        continue;
-                    }
+                match graph
+                    .run(entry, batch, &inputs)
+                    .map(|run| self.compare(backend, case, &run, &nodes, entry))
+                {
                     Err(Error::Batch) if case.cuts_batch && self.spare_rows > 0 => return Ok(false),
-                    Err(error) => error,
-                };
-                return explained(Err(error), graph);
+                    outcome => explained(outcome, graph)??,
+                }
             }
             explained((backend.fetch)(graph), graph).map(|()| true)
         })

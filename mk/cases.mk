@@ -1,0 +1,6 @@
+# The expected values of tests/cases. They are committed, so the tests themselves need no PyTorch.
+
+.PHONY: case-fixtures
+case-fixtures: setup-oracle
+	$(PYTHON) -B scripts/oracle/graph_ops.py
+	$(PYTHON) -B scripts/oracle/graph_training.py
