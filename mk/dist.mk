@@ -28,5 +28,5 @@ dist: $(foreach board,$(BOARDS),$(call archive,$(board),$(FEATURES))) ## Write b
 
 check-consumers: setup-cmake setup-clang setup-m4 setup-rv32
 	@tests/consumers/flags
-	@make -j2 dist FEATURES=$(CHECK_FEATURES)
+	@make --no-print-directory -j2 dist FEATURES=$(CHECK_FEATURES)
 	@tests/consumers/run build/dist/$(DIST).tar.gz '$(m4.run)'
