@@ -5,7 +5,7 @@ use baretensor::{DType, Descriptor, Error, Flags, Result, Tensor, TensorMut};
 
 #[test]
 fn create_needs_and_zeroes_exactly_the_span_of_its_strides() {
-    let cases: [(&[usize], Option<&[isize]>, usize); 9] = [
+    let cases: [(&[usize], Option<&[isize]>, _); 9] = [
         (&[2, 3], None, 6),
         (&[2, 3], Some(&[1, 2]), 6),
         (&[2, 3], Some(&[4, 1]), 7),
