@@ -1,97 +1,82 @@
-//! Convolution one pair of channels at a time, for depthwise layers and others with few outputs a group.
+//! Convolution one tap at a time, for depthwise layers and others with many small groups.
 //!
-//! Each tap sees the input, and not the padding, over a rectangle of positions. A pass is one loop over
-//! each of those rectangles.
+//! A tap sees the input, and not the padding, over a rectangle of positions. One sweep takes that
+//! rectangle through all the groups.
 
 use super::convolution::{Convolution, Pass};
-use super::image::{Slide, advance, divide};
-use super::lines::{self, Lines, Rectangle};
+use super::image::{Image, Vector, clip, divide};
+use super::sweep::{self, Axis, Sweep};
 
-pub(super) unsafe fn fill_with_bias(convolution: &Convolution) {
-    let Convolution { bias, y, .. } = convolution;
-    for sample in 0..y.shape[0] {
-        for output in 0..y.shape[1] {
-            // SAFETY: the indices are in range.
-            unsafe {
-                let (plane, value) = (y.plane(sample, output), *advance(bias.0, output, bias.1));
-                for row in 0..y.shape[2] {
-                    (0..y.shape[3]).for_each(|column| y.at(plane, row, column).write(value));
-                }
-            }
-        }
+/// Puts the longer of the two last axes innermost.
+#[inline(always)]
+fn ordered(lanes: Axis, down: Axis, along: Axis) -> [Axis; 3] {
+    if down.count > along.count { [lanes, along, down] } else { [lanes, down, along] }
+}
+
+/// Sets each channel of `image`, which is not empty, to its own value.
+#[inline(never)]
+pub(super) unsafe fn fill(image: &Image, values: Vector) {
+    let axis =
+        |axis: usize, stride| Axis { count: image.shape[axis], strides: [stride, image.strides[axis]] };
+    let mut sweep =
+        Sweep { first: [values.data; 2], axes: ordered(axis(1, values.stride), axis(2, 0), axis(3, 0)) };
+    for sample in 0..image.shape[0] {
+        sweep.first[1] = image.plane(sample, 0);
+        // SAFETY: the box is one sample, and there is a value for each channel.
+        unsafe { sweep::copy(&sweep) };
     }
 }
 
-/// The first position whose `tap` lies in an input of this length, and how many in a row do.
-#[inline(never)]
-fn reach(slide: &Slide, tap: usize, length: usize, positions: usize) -> (usize, usize) {
-    let before = |edge: usize| {
-        let distance = edge.saturating_sub(tap * slide.dilation);
-        divide(distance + (slide.stride - 1), slide.stride).0.min(positions)
-    };
-    let first = before(slide.padding);
-    (first, before(slide.padding + length) - first)
-}
-
+/// Adds to the written tensor.
 #[inline(never)]
 pub(super) unsafe fn convolve(convolution: &Convolution) {
-    let Convolution { pass, window, x, weight, y, .. } = convolution;
-    // SAFETY: by the module's contract.
-    unsafe {
-        if *pass == Pass::Forward {
-            fill_with_bias(convolution);
+    let Convolution { pass, window, group_outputs, x, weight, y, .. } = convolution;
+    let channels = weight.shape[1];
+    let groups = Axis {
+        count: divide(y.shape[1], *group_outputs).0,
+        strides: [
+            x.strides[1].wrapping_mul(channels as isize),
+            y.strides[1].wrapping_mul(*group_outputs as isize),
+        ],
+    };
+    let weight_stride = weight.strides[0].wrapping_mul(*group_outputs as isize);
+    for offset in 0..weight.area() {
+        let (tap_row, tap_column) = divide(offset, weight.shape[3]);
+        let (row, down) = reach(convolution, 0, tap_row);
+        let (column, along) = reach(convolution, 1, tap_column);
+        if down.count == 0 || along.count == 0 {
+            continue;
         }
-    }
-    for tap_row in 0..window[0].size {
-        let (row, rows) = reach(&window[0], tap_row, x.shape[2], y.shape[2]);
-        for tap_column in 0..window[1].size {
-            let (column, columns) = reach(&window[1], tap_column, x.shape[3], y.shape[3]);
-            let step = |axis: usize| x.strides[axis + 2].wrapping_mul(window[axis].stride as isize);
-            let source = x.at(x.data, window[0].source(row, tap_row), window[1].source(column, tap_column));
-            let mut rectangle = Rectangle {
-                lines: rows,
-                length: columns,
-                x: Lines { data: source, line_stride: step(0), stride: step(1) },
-                y: Lines { data: y.at(y.data, row, column), line_stride: y.strides[2], stride: y.strides[3] },
-            };
-            if rows > columns {
-                rectangle.transpose();
+        let mut sweep = Sweep { first: [x.data; 2], axes: ordered(groups, down, along) };
+        let (source_row, source_column) =
+            (window[0].source(row, tap_row), window[1].source(column, tap_column));
+        let side = usize::from(*pass == Pass::InputGradient);
+        if side == 1 {
+            sweep.reverse();
+        }
+        for pair in 0..group_outputs * channels {
+            let (output, channel) = divide(pair, channels);
+            let data = weight.at(weight.plane(output, channel), tap_row, tap_column);
+            let weights = Vector { data, stride: weight_stride };
+            for sample in 0..y.shape[0] {
+                sweep.first[side] = x.at(x.plane(sample, channel), source_row, source_column);
+                sweep.first[1 - side] = y.at(y.plane(sample, output), row, column);
+                // SAFETY: the box holds only positions where this tap lies in `x`.
+                unsafe {
+                    match pass {
+                        Pass::WeightGradient => sweep::add_products(&sweep, weights),
+                        _ => sweep::add_scaled(&sweep, weights),
+                    }
+                }
             }
-            // SAFETY: the rectangle holds only positions where this tap lies in `x`.
-            unsafe { all_channels(convolution, rectangle, weight.at(weight.data, tap_row, tap_column)) };
         }
     }
 }
 
-/// Applies one tap, given its rectangle and weight in the first channels, to every pair of channels.
-#[inline(always)]
-unsafe fn all_channels(convolution: &Convolution, mut rectangle: Rectangle, tap: *mut f32) {
-    let Convolution { pass, group_outputs, x, weight, y, .. } = convolution;
-    let (x_corner, y_corner, channels) = (rectangle.x.data, rectangle.y.data, weight.shape[1]);
-    for output in 0..y.shape[1] {
-        let first_input = divide(output, *group_outputs).0 * channels;
-        for channel in 0..channels {
-            let tap = advance(advance(tap, output, weight.strides[0]), channel, weight.strides[1]);
-            rectangle.x.data = advance(x_corner, first_input + channel, x.strides[1]);
-            rectangle.y.data = advance(y_corner, output, y.strides[1]);
-            let mut total = 0.0;
-            // SAFETY: the rectangle lies in this sample's pair of channels, and `tap` is their weight.
-            unsafe {
-                for _ in 0..y.shape[0] {
-                    match pass {
-                        Pass::Forward => lines::add_scaled(&rectangle, &rectangle.x, &rectangle.y, *tap),
-                        Pass::InputGradient => {
-                            lines::add_scaled(&rectangle, &rectangle.y, &rectangle.x, *tap)
-                        }
-                        Pass::WeightGradient => total += lines::dot(&rectangle),
-                    }
-                    rectangle.x.data = rectangle.x.data.wrapping_offset(x.strides[0]);
-                    rectangle.y.data = rectangle.y.data.wrapping_offset(y.strides[0]);
-                }
-                if *pass == Pass::WeightGradient {
-                    *tap = total;
-                }
-            }
-        }
-    }
+/// The first position on an axis whose `tap` lies in `x`, and the steps in `x` and `y` through all that do.
+#[inline(never)]
+fn reach(Convolution { window, x, y, .. }: &Convolution, axis: usize, tap: usize) -> (usize, Axis) {
+    let (axis, slide) = (axis % 2, &window[axis % 2]);
+    let (first, count) = clip(slide.source(0, tap), slide.stride, y.shape[2 + axis], x.shape[2 + axis]);
+    (first, Axis { count, strides: [x.step(axis, slide.stride), y.strides[2 + axis]] })
 }

@@ -39,6 +39,12 @@ impl Image {
         advance(advance(plane, row, self.strides[2]), column, self.strides[3])
     }
 
+    /// The stride of `count` rows, for axis 0, or columns, for axis 1.
+    #[inline(always)]
+    pub fn step(&self, axis: usize, count: usize) -> isize {
+        self.strides[2 + axis].wrapping_mul(count as isize)
+    }
+
     /// The elements of one channel.
     #[inline(always)]
     pub fn area(&self) -> usize {
@@ -59,6 +65,32 @@ impl Image {
             count *= length;
         }
         Some(flat)
+    }
+}
+
+/// One value for each channel, or for each lane of a sweep.
+#[derive(Clone, Copy)]
+pub(crate) struct Vector {
+    pub data: *mut f32,
+    /// In elements.
+    pub stride: isize,
+}
+
+impl Vector {
+    /// `tensor` has rank 1.
+    #[inline(always)]
+    pub fn of(tensor: &RawTensor) -> Self {
+        Self { data: tensor.first(), stride: tensor.desc.strides[0] }
+    }
+
+    /// The same value everywhere. It must not be written.
+    pub const fn constant(value: &'static f32) -> Self {
+        Self { data: core::ptr::from_ref(value).cast_mut(), stride: 0 }
+    }
+
+    #[inline(always)]
+    pub fn at(self, index: usize) -> *mut f32 {
+        advance(self.data, index, self.stride)
     }
 }
 
@@ -96,3 +128,22 @@ impl Slide {
 
 /// The slides down the rows and along the columns.
 pub(crate) type Window = [Slide; 2];
+
+/// Of `count` indices, `step` apart from `first` on, those below `length` are consecutive. Gives how many
+/// come before them, and how many they are.
+#[inline(always)]
+pub(super) fn clip(mut first: usize, step: usize, count: usize, length: usize) -> (usize, usize) {
+    let mut inside = count;
+    while first >= length {
+        inside -= 1;
+        if inside == 0 {
+            return (0, 0);
+        }
+        first = first.wrapping_add(step);
+    }
+    let before = count - inside;
+    while first + (inside - 1) * step >= length {
+        inside -= 1;
+    }
+    (before, inside)
+}

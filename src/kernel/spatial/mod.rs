@@ -7,8 +7,9 @@
 pub(crate) mod convolution;
 mod direct;
 pub(crate) mod image;
-mod lines;
 pub(crate) mod norm;
 mod packing;
 mod panels;
 pub(crate) mod pool;
+mod sliding;
+mod sweep;

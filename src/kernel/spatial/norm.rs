@@ -2,7 +2,7 @@
 //!
 //! Weights and biases broadcast to `x`. A result with the shape of `x` may be identical to an operand.
 
-use super::image::advance;
+use super::image::{Vector, advance};
 use crate::kernel::reduce::{self, blocked_sum};
 use crate::kernel::walk::{self, MAX_OPERANDS, Row};
 use crate::kernel::{copy, math};
@@ -20,27 +20,10 @@ pub(crate) fn constant(value: &'static f32) -> RawTensor {
     }
 }
 
-/// One f32 for each channel.
-#[derive(Clone, Copy)]
-pub(crate) struct Channels {
-    data: *mut f32,
-    stride: isize,
-}
-
-impl Channels {
-    pub fn of(vector: &RawTensor) -> Self {
-        Self { data: vector.first(), stride: vector.desc.strides[0] }
-    }
-
-    /// The means and the variances of an f32[2, C].
-    pub fn rows(moments: &RawTensor) -> [Self; 2] {
-        let [row_stride, stride, ..] = moments.desc.strides;
-        [0, 1].map(|row| Self { data: advance(moments.first(), row, row_stride), stride })
-    }
-
-    pub fn at(self, channel: usize) -> *mut f32 {
-        advance(self.data, channel, self.stride)
-    }
+/// The means and the variances of an f32[2, C].
+pub(crate) fn moment_rows(moments: &RawTensor) -> [Vector; 2] {
+    let [row_stride, stride, ..] = moments.desc.strides;
+    [0, 1].map(|row| Vector { data: advance(moments.first(), row, row_stride), stride })
 }
 
 /// What a normalisation divides `x` into, and where it finds each group's mean and variance.
@@ -48,7 +31,7 @@ pub(crate) struct Norm {
     /// A bit for each axis within a group, counted from the last.
     within: u8,
     /// `None` if they are worked out from the group.
-    moments: Option<[Channels; 2]>,
+    moments: Option<[Vector; 2]>,
     epsilon: f32,
 }
 
@@ -57,7 +40,7 @@ impl Norm {
         Self { within: (1 << axes) - 1, moments: None, epsilon }
     }
 
-    pub fn of_channels(x: &RawTensor, moments: [Channels; 2], epsilon: f32) -> Self {
+    pub fn of_channels(x: &RawTensor, moments: [Vector; 2], epsilon: f32) -> Self {
         Self { within: !walk::skip_bit(x, 1), moments: Some(moments), epsilon }
     }
 
@@ -141,7 +124,7 @@ impl Norm {
 }
 
 /// Writes each channel's mean and biased variance. `x` is not empty.
-pub(crate) unsafe fn channel_moments(x: &RawTensor, [means, variances]: [Channels; 2]) {
+pub(crate) unsafe fn channel_moments(x: &RawTensor, [means, variances]: [Vector; 2]) {
     let mut channel = 0;
     // SAFETY: the groups are the channels, in order.
     each_group(&[x], !walk::skip_bit(x, 1), &mut |group| unsafe {

@@ -9,26 +9,30 @@ use core::mem::MaybeUninit;
 
 use super::convolution::{Convolution, Pass};
 use super::image::{advance, divide};
-use super::packing::{self, Block, LANES};
+use super::packing::{self, Block, PIECE};
+use super::sweep::LANES;
 use crate::kernel::matmul::{Matrix, Product, multiply};
 
 const ON_HOST: bool = cfg!(not(target_os = "none"));
-/// In elements. On a microcontroller it is most of a call's stack.
+/// In elements. On a microcontroller it is a large part of a call's stack.
 const PANEL: usize = if ON_HOST { 4096 } else { 144 };
+const _: () = assert!(PANEL.is_multiple_of(PIECE));
 /// The most taps in a panel, for each [`Pass`]. A product is quickest when the axis that it sums is long.
-const PANEL_TAPS: [usize; 3] = if ON_HOST { [128; 3] } else { [36, 4, 36] };
+const PANEL_TAPS: [u8; 3] = if ON_HOST { [128; 3] } else { [36, 12, 36] };
+/// The channels in a block that has one tap of each. It sets the order of sums, so no target changes it.
+const SCATTERED_CHANNELS: usize = 32;
 
-/// How a pass is cut into blocks. The taps, and the positions, form runs within which one stride steps
-/// through the weights, or through `y`. No block spans two runs.
+/// How a pass is cut into blocks, such that one stride steps through a block's weights, and one through
+/// its positions in `y`.
 struct Blocking {
-    /// As `Block::period`.
-    period: usize,
-    tap_run: usize,
+    /// The largest `Block::extent`.
+    extent: [usize; 3],
     tap_stride: isize,
-    taps: usize,
-    position_run: usize,
-    position_stride: isize,
+    /// The most positions in a block.
     positions: usize,
+    /// Blocks do not cross multiples of this many positions.
+    run: usize,
+    position_stride: isize,
     /// The stride between positions in `x`, if `x` can serve as the panel.
     unpacked_stride: Option<isize>,
 }
@@ -37,147 +41,170 @@ impl Blocking {
     #[inline(never)]
     fn new(convolution: &Convolution) -> Self {
         let Convolution { pass, window, x, weight, y, .. } = convolution;
-        let channels = weight.shape[1];
-        // Packing is quick where a block has the same tap of several channels.
-        let narrow = !ON_HOST && *pass == Pass::WeightGradient && (channels % LANES == 0 || channels > 16);
-        let (period, tap_stride) = match weight.flat_stride(1) {
-            Some(stride) if !narrow => (weight.area(), stride),
-            _ => (1, weight.strides[1]),
+        let [_, channels, rows, columns] = weight.shape;
+        let mut blocking = Self {
+            extent: [channels.min(SCATTERED_CHANNELS), 1, 1],
+            tap_stride: weight.strides[1],
+            positions: usize::MAX,
+            run: y.shape[3],
+            position_stride: y.strides[3],
+            unpacked_stride: None,
         };
-        let tap_run = channels * period;
-        let (position_run, position_stride) =
-            y.flat_stride(2).map_or((y.shape[3], y.strides[3]), |stride| (y.area(), stride));
-        let mut unpacked_stride = None;
-        if convolution.is_pointwise() {
-            let mut seen = *x;
-            for axis in 2..4 {
-                seen.shape[axis] = y.shape[axis];
-                seen.strides[axis] = x.strides[axis].wrapping_mul(window[axis - 2].stride as isize);
+        if let Some(stride) = y.flat_stride(2) {
+            (blocking.run, blocking.position_stride) = (y.area(), stride);
+        }
+        if weight.area() == 1 && window[0].padding | window[1].padding == 0 {
+            let mut seen = *y;
+            seen.strides[2..].copy_from_slice(&[x.step(0, window[0].stride), x.step(1, window[1].stride)]);
+            blocking.unpacked_stride = seen.flat_stride(2);
+        }
+        if blocking.unpacked_stride.is_some() {
+            blocking.extent[0] = channels;
+            return blocking;
+        }
+        if !ON_HOST && *pass == Pass::WeightGradient && channels >= LANES {
+            blocking.extent[0] = LANES;
+        } else if let Some(stride) = weight.flat_stride(1) {
+            let fitting = |each: usize, wanted: usize| {
+                divide(PANEL_TAPS[*pass as usize].into(), each).0.min(wanted).max(1)
+            };
+            blocking.extent = [fitting(weight.area(), channels), fitting(columns, rows), fitting(1, columns)];
+            blocking.tap_stride = stride;
+            // There the taps are the rows of the product, which is quickest on whole tiles.
+            if *pass == Pass::InputGradient && blocking.extent[0] > LANES {
+                blocking.extent[0] -= blocking.extent[0] % LANES;
             }
-            unpacked_stride = seen.flat_stride(2);
         }
-        let (mut taps, mut positions) = (tap_run, position_run);
-        if unpacked_stride.is_none() {
-            taps = taps.min(PANEL_TAPS[*pass as usize]);
-            positions = divide(PANEL, taps).0 / LANES * LANES;
-        }
-        Self { period, tap_run, tap_stride, taps, position_run, position_stride, positions, unpacked_stride }
+        let [channels, rows, columns] = blocking.extent;
+        blocking.positions = divide(PANEL, channels * rows * columns).0 / LANES * LANES;
+        blocking
     }
 }
 
-#[inline(never)]
-pub(super) unsafe fn convolve(convolution: &Convolution) {
-    let Convolution { pass, group_outputs, x, weight, y, .. } = convolution;
-    let blocking = Blocking::new(convolution);
-    let mut panel = MaybeUninit::<[f32; PANEL]>::uninit();
-    let (area, channels) = (y.area(), weight.shape[1]);
-    for sample in 0..y.shape[0] {
-        let (mut output, mut input) = (0, 0);
-        while output < y.shape[1] {
-            let mut done = 0;
-            while done < area {
-                let left = blocking.position_run - divide(done, blocking.position_run).1;
-                let positions = blocking.positions.min(left);
-                let mut block = Block {
-                    plane: x.plane(sample, input),
-                    period: blocking.period,
-                    offset: 0,
-                    taps: 0,
-                    position: if *pass == Pass::InputGradient { area - done - positions } else { done },
-                    positions,
-                    panel: panel.as_mut_ptr().cast(),
-                };
-                // SAFETY: the positions lie in one run, and the panel has room for them.
-                unsafe { all_taps(convolution, &blocking, &mut block, sample, output) };
-                done += positions;
-            }
-            output += group_outputs;
-            input += channels;
-        }
-    }
-}
-
-/// Takes every tap of the group that starts at channel `output` through the block's positions.
-#[inline(always)]
-unsafe fn all_taps(
-    convolution: &Convolution,
-    blocking: &Blocking,
-    block: &mut Block,
+/// Where a pass has got to.
+struct Cursor {
     sample: usize,
+    /// The group's first channel of `y`, and of `x`.
     output: usize,
-) {
-    let Convolution { pass, group_outputs: outputs, bias, x, weight, y, .. } = convolution;
-    let (row, column) = divide(block.position, y.shape[3]);
-    let results = Matrix {
-        data: y.at(y.plane(sample, output), row, column),
-        row_stride: y.strides[1],
-        column_stride: blocking.position_stride,
-    };
-    let first_plane = block.plane;
-    let mut start = Matrix { data: advance(bias.0, output, bias.1), row_stride: bias.1, column_stride: 0 };
-    let mut done = 0;
-    while done < weight.shape[1] * weight.area() {
-        let (run, in_run) = divide(done, blocking.tap_run);
-        let (channel, offset) = divide(in_run, blocking.period);
-        block.plane = advance(first_plane, channel, x.strides[1]);
-        block.offset = run + offset;
-        block.taps = blocking.taps.min(blocking.tap_run - in_run);
-        let (taps, positions) = (block.taps, block.positions);
-        let (tap_row, tap_column) = divide(block.offset, weight.shape[3]);
+    input: usize,
+    /// The block's first channel within the group.
+    channel: usize,
+    /// How many of this group's positions earlier blocks took.
+    done: usize,
+    block: Block,
+}
+
+impl Cursor {
+    /// Moves to the next block, with the taps varying fastest. Returns false after the last.
+    #[inline(always)]
+    fn advance(&mut self, Convolution { group_outputs, weight, y, .. }: &Convolution) -> bool {
+        let step = |at: &mut usize, by: usize, end: usize| {
+            *at += by;
+            if *at == end {
+                *at = 0;
+            }
+            *at != 0
+        };
+        let Block { corner: [row, column], extent, positions, .. } = &mut self.block;
+        if step(column, extent[2], weight.shape[3])
+            || step(row, extent[1], weight.shape[2])
+            || step(&mut self.channel, extent[0], weight.shape[1])
+            || step(&mut self.done, *positions, y.area())
+        {
+            return true;
+        }
+        self.input += weight.shape[1];
+        if step(&mut self.output, *group_outputs, y.shape[1]) {
+            return true;
+        }
+        self.input = 0;
+        step(&mut self.sample, 1, y.shape[0])
+    }
+
+    /// Completes the block, and gives its product.
+    #[inline(never)]
+    fn product(&mut self, convolution: &Convolution, blocking: &Blocking) -> Product {
+        let Convolution { pass, group_outputs, bias, x, weight, y, .. } = convolution;
+        let Self { sample, output, channel, done, .. } = *self;
+        let block = &mut self.block;
+        let positions = blocking.positions.min(blocking.run - divide(done, blocking.run).1);
+        let position = if *pass == Pass::InputGradient { y.area() - done - positions } else { done };
+        let [tap_row, tap_column] = block.corner;
+        let extent = |axis: usize, first: usize| blocking.extent[axis].min(weight.shape[axis + 1] - first);
+        block.extent = [extent(0, channel), extent(1, tap_row), extent(2, tap_column)];
+        (block.position, block.positions) = (position, positions);
+        block.plane = x.plane(sample, self.input + channel);
+        let taps = block.extent[0] * block.extent[1] * block.extent[2];
+        // On a board the product's `b` has consecutive columns. A host gains more from copying whole lines.
+        (block.panel.row_stride, block.panel.column_stride) = match pass {
+            Pass::WeightGradient if !ON_HOST => (1, taps as isize),
+            _ => (positions as isize, 1),
+        };
+
+        let inputs = blocking.unpacked_stride.map_or(block.panel, |column_stride| Matrix {
+            data: advance(block.plane, position, column_stride),
+            row_stride: x.strides[1],
+            column_stride,
+        });
         let weights = Matrix {
             data: weight.at(weight.plane(output, channel), tap_row, tap_column),
             row_stride: weight.strides[0],
             column_stride: blocking.tap_stride,
         };
-        let inputs = match blocking.unpacked_stride {
-            Some(column_stride) => Matrix {
-                data: advance(block.plane, block.position, column_stride),
-                row_stride: x.strides[1],
-                column_stride,
-            },
-            None => Matrix { data: block.panel, row_stride: block.row_stride() as isize, column_stride: 1 },
+        let (row, column) = divide(position, y.shape[3]);
+        let results = Matrix {
+            data: y.at(y.plane(sample, output), row, column),
+            row_stride: y.strides[1],
+            column_stride: blocking.position_stride,
         };
-        let product = match pass {
-            Pass::Forward => Product {
-                rows: *outputs,
-                columns: positions,
-                depth: taps,
-                a: weights,
-                b: inputs,
-                start: Some(start),
-                out: results,
-            },
-            Pass::InputGradient => Product {
-                rows: taps,
-                columns: positions,
-                depth: *outputs,
-                a: weights.transposed(),
-                b: results,
-                start: None,
-                out: inputs,
-            },
-            Pass::WeightGradient => Product {
-                rows: *outputs,
-                columns: taps,
-                depth: positions,
-                a: results,
-                b: inputs.transposed(),
-                start: (sample | block.position != 0).then_some(weights),
-                out: weights,
-            },
-        };
-        let packs = blocking.unpacked_stride.is_none();
-        // SAFETY: each matrix lies in one run of its tensor or in the panel, which is filled before it is read.
-        unsafe {
-            if packs && *pass != Pass::InputGradient {
-                packing::gather(convolution, block);
+        let (rows, columns, depth) = (*group_outputs, positions, taps);
+        match pass {
+            Pass::Forward => {
+                let biases = Matrix { data: bias.at(output), row_stride: bias.stride, column_stride: 0 };
+                let start = Some(if channel | tap_row | tap_column == 0 { biases } else { results });
+                Product { rows, columns, depth, a: weights, b: inputs, start, out: results }
             }
-            multiply(&product);
-            if packs && *pass == Pass::InputGradient {
-                packing::scatter(convolution, block);
+            Pass::InputGradient => {
+                let a = weights.transposed();
+                Product { rows: depth, columns, depth: rows, a, b: results, start: None, out: inputs }
+            }
+            Pass::WeightGradient => {
+                let (b, start) = (inputs.transposed(), (sample | done != 0).then_some(weights));
+                Product { rows, columns: depth, depth: columns, a: results, b, start, out: weights }
             }
         }
-        start = results;
-        done += taps;
+    }
+}
+
+#[inline(never)]
+pub(super) unsafe fn convolve(convolution: &Convolution) {
+    let blocking = Blocking::new(convolution);
+    let mut panel = MaybeUninit::<[f32; PANEL]>::uninit();
+    let panel = Matrix { data: panel.as_mut_ptr().cast(), row_stride: 0, column_stride: 0 };
+    let block = Block {
+        plane: core::ptr::null_mut(),
+        corner: [0; 2],
+        extent: [0; 3],
+        position: 0,
+        positions: 0,
+        panel,
+    };
+    let mut cursor = Cursor { sample: 0, output: 0, input: 0, channel: 0, done: 0, block };
+    let (packs, writes_x) = (blocking.unpacked_stride.is_none(), convolution.pass == Pass::InputGradient);
+    loop {
+        let product = cursor.product(convolution, &blocking);
+        // SAFETY: each matrix lies in its tensor or in the panel, which is filled before it is read.
+        unsafe {
+            if packs && !writes_x {
+                packing::transfer(convolution, &cursor.block);
+            }
+            multiply(&product);
+            if packs && writes_x {
+                packing::transfer(convolution, &cursor.block);
+            }
+        }
+        if !cursor.advance(convolution) {
+            return;
+        }
     }
 }

@@ -1,39 +1,68 @@
 //! Max and average pooling. Every window holds at least one element of `x`.
+//!
+//! A window is clipped once, and then taken through all the channels.
 
+use super::convolution::ZERO;
+use super::direct::fill;
 use super::image::{Image, Slide, Window};
-use crate::kernel::copy;
 use crate::tensor::RawTensor;
 
-/// The part of a window that is not padding.
-#[derive(Clone, Copy)]
-struct Patch {
-    first: *mut f32,
+/// The part of a window that is not padding, in each channel of two images with the shape of `x`.
+struct Patches<'a> {
+    images: [&'a Image; 2],
+    /// The first element in the first channel of each.
+    corners: [*mut f32; 2],
     rows: usize,
     columns: usize,
-    row_stride: isize,
-    column_stride: isize,
+    /// The window's element of `y` in the first channel, and the stride to the next.
+    result: (*mut f32, isize),
+    /// The size of the whole window.
+    area: f32,
+    /// `y` stands for its gradient, which flows to the second image.
+    backward: bool,
 }
 
-impl Patch {
-    /// Visits the elements in row-major order.
+impl Patches<'_> {
+    /// Calls `visit` with each channel's corners and its element of `y`.
     #[inline(always)]
-    fn each(&self, mut visit: impl FnMut(*mut f32)) {
-        let (mut line, mut rows) = (self.first, self.rows);
-        loop {
-            let (mut element, mut columns) = (line, self.columns);
-            loop {
-                visit(element);
-                columns -= 1;
-                if columns == 0 {
-                    break;
-                }
-                element = element.wrapping_offset(self.column_stride);
-            }
-            rows -= 1;
-            if rows == 0 {
-                break;
-            }
-            line = line.wrapping_offset(self.row_stride);
+    fn each_channel(&self, mut visit: impl FnMut([*mut f32; 2], *mut f32)) {
+        let (mut corners, mut result) = (self.corners, self.result.0);
+        repeat(self.images[0].shape[1], || {
+            visit(corners, result);
+            (corners, result) = (self.moved(corners, 1), result.wrapping_offset(self.result.1));
+        });
+    }
+
+    /// Visits the elements of one channel's patches in row-major order.
+    #[inline(always)]
+    fn each_element(&self, mut line: [*mut f32; 2], mut visit: impl FnMut([*mut f32; 2])) {
+        repeat(self.rows, || {
+            let mut elements = line;
+            repeat(self.columns, || {
+                visit(elements);
+                elements = self.moved(elements, 3);
+            });
+            line = self.moved(line, 2);
+        });
+    }
+
+    #[inline(always)]
+    fn moved(&self, [first, second]: [*mut f32; 2], axis: usize) -> [*mut f32; 2] {
+        [
+            first.wrapping_offset(self.images[0].strides[axis]),
+            second.wrapping_offset(self.images[1].strides[axis]),
+        ]
+    }
+}
+
+/// A loop that tests only at its end, since `count` is not 0.
+#[inline(always)]
+fn repeat(mut count: usize, mut body: impl FnMut()) {
+    loop {
+        body();
+        count -= 1;
+        if count == 0 {
+            return;
         }
     }
 }
@@ -46,91 +75,80 @@ fn clip(slide: &Slide, position: usize, length: usize) -> (usize, usize) {
     (first, ((start + slide.size as isize) as usize).min(length) - first)
 }
 
-/// Calls `visit` with each window of `x`, the element of `y` that it gives, and its sample, channel,
-/// row and column in `x`.
-#[inline(always)]
-fn each_window(
-    x: &RawTensor,
-    y: &RawTensor,
+/// What a pooling does with one window in every channel, in either direction.
+#[derive(Clone, Copy)]
+pub(crate) struct Reduction(unsafe fn(&Patches));
+
+pub(crate) const MAXIMUM: Reduction = Reduction(maximum);
+pub(crate) const AVERAGE: Reduction = Reduction(average);
+
+/// The first of equal values wins, and so does the last NaN.
+unsafe fn maximum(patches: &Patches) {
+    // SAFETY: the caller vouches for the patches and the results.
+    patches.each_channel(|corners, result| unsafe {
+        let (mut best, mut place) = (f32::NEG_INFINITY, corners[1]);
+        patches.each_element(corners, |[element, share]| {
+            if *element > best || (*element).is_nan() {
+                (best, place) = (*element, share);
+            }
+        });
+        if patches.backward { *place += *result } else { *result = best }
+    });
+}
+
+/// Padding counts towards the divisor.
+unsafe fn average(patches: &Patches) {
+    // SAFETY: the caller vouches for the patches and the results.
+    patches.each_channel(|corners, result| unsafe {
+        if patches.backward {
+            let term = *result / patches.area;
+            patches.each_element(corners, |[_, share]| *share += term);
+        } else {
+            let mut sum = 0.0;
+            patches.each_element(corners, |[element, _]| sum += *element);
+            *result = sum / patches.area;
+        }
+    });
+}
+
+/// Pools `x` into `y`. Given `x_gradient`, writes that instead, and `y` stands for its own gradient.
+/// The gradient of an average does not read `x`.
+#[inline(never)]
+pub(crate) unsafe fn pool(
+    reduction: Reduction,
     window: &Window,
-    mut visit: impl FnMut(&Patch, *mut f32, [usize; 4]),
+    [x, y]: [&RawTensor; 2],
+    x_gradient: Option<&RawTensor>,
 ) {
     if y.desc.is_empty() {
         return;
     }
-    let (x, y) = (Image::new(x), Image::new(y));
+    let (shares, x, y) = (Image::new(x_gradient.unwrap_or(x)), Image::new(x), Image::new(y));
+    let mut patches = Patches {
+        images: [&x, &shares],
+        corners: [x.data; 2],
+        rows: 0,
+        columns: 0,
+        result: (y.data, y.strides[1]),
+        area: window[0].size as f32 * window[1].size as f32,
+        backward: x_gradient.is_some(),
+    };
+    if patches.backward {
+        // SAFETY: it is the result, and not empty.
+        unsafe { fill(&shares, ZERO) };
+    }
     for sample in 0..y.shape[0] {
-        for channel in 0..y.shape[1] {
-            let (source, results) = (x.plane(sample, channel), y.plane(sample, channel));
-            for row in 0..y.shape[2] {
-                let (top, rows) = clip(&window[0], row, x.shape[2]);
-                for column in 0..y.shape[3] {
-                    let (left, columns) = clip(&window[1], column, x.shape[3]);
-                    let first = x.at(source, top, left);
-                    let patch =
-                        Patch { first, rows, columns, row_stride: x.strides[2], column_stride: x.strides[3] };
-                    visit(&patch, y.at(results, row, column), [sample, channel, top, left]);
-                }
+        for row in 0..y.shape[2] {
+            for column in 0..y.shape[3] {
+                let (top, left);
+                (top, patches.rows) = clip(&window[0], row, x.shape[2]);
+                (left, patches.columns) = clip(&window[1], column, x.shape[3]);
+                let corner = |image: &Image| image.at(image.plane(sample, 0), top, left);
+                patches.corners = [corner(&x), corner(&shares)];
+                patches.result.0 = y.at(y.plane(sample, 0), row, column);
+                // SAFETY: the patches are clipped to the images, and the results exist.
+                unsafe { reduction.0(&patches) };
             }
         }
-    }
-}
-
-/// The largest element and its number in the patch. The first of equals wins, and so does the last NaN.
-#[inline(always)]
-unsafe fn largest(patch: &Patch) -> (f32, usize) {
-    let (mut best, mut number) = ((f32::NEG_INFINITY, 0), 0);
-    patch.each(|element| {
-        // SAFETY: the caller vouches for the patch.
-        let value = unsafe { *element };
-        if value > best.0 || value.is_nan() {
-            best = (value, number);
-        }
-        number += 1;
-    });
-    best
-}
-
-pub(crate) unsafe fn max(x: &RawTensor, window: &Window, out: &RawTensor) {
-    // SAFETY: each patch and result is in range.
-    each_window(x, out, window, |patch, result, _| unsafe { *result = largest(patch).0 });
-}
-
-pub(crate) unsafe fn max_gradient(x: &RawTensor, gradient: &RawTensor, window: &Window, out: &RawTensor) {
-    let image = Image::new(out);
-    // SAFETY: each patch and share is in range, and `out` has the shape of `x`.
-    unsafe {
-        copy::fill_f32(out, 0.0);
-        each_window(x, gradient, window, |patch, share, [sample, channel, top, left]| {
-            let (row, column) = super::image::divide(largest(patch).1, patch.columns);
-            *image.at(image.plane(sample, channel), top + row, left + column) += *share;
-        });
-    }
-}
-
-/// Padding counts towards the divisor.
-fn divisor(window: &Window) -> f32 {
-    window[0].size as f32 * window[1].size as f32
-}
-
-pub(crate) unsafe fn average(x: &RawTensor, window: &Window, out: &RawTensor) {
-    let divisor = divisor(window);
-    // SAFETY: each patch and result is in range.
-    each_window(x, out, window, |patch, result, _| unsafe {
-        let mut sum = 0.0;
-        patch.each(|element| sum += *element);
-        *result = sum / divisor;
-    });
-}
-
-pub(crate) unsafe fn average_gradient(gradient: &RawTensor, window: &Window, out: &RawTensor) {
-    let divisor = divisor(window);
-    // SAFETY: each patch and share is in range.
-    unsafe {
-        copy::fill_f32(out, 0.0);
-        each_window(out, gradient, window, |patch, share, _| {
-            let share = *share / divisor;
-            patch.each(|element| *element += share);
-        });
     }
 }

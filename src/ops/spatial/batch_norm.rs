@@ -9,7 +9,8 @@ use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Op, float_word};
 use crate::graph::{Code, Id};
 use crate::kernel::spatial::convolution::per_channel;
-use crate::kernel::spatial::norm::{Channels, Norm, constant};
+use crate::kernel::spatial::image::Vector;
+use crate::kernel::spatial::norm::{Norm, constant, moment_rows};
 use crate::ops::Input;
 use crate::ops::eager::eager;
 use crate::tensor::RawTensor;
@@ -37,7 +38,7 @@ fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> 
 }
 
 fn norm(call: &Call) -> Norm {
-    Norm::of_channels(call.inputs[0], Channels::rows(call.inputs[1]), call.attributes.float(0))
+    Norm::of_channels(call.inputs[0], moment_rows(call.inputs[1]), call.attributes.float(0))
 }
 
 /// An optional operand with a value for each channel, as a view that broadcasts to `x`.
@@ -152,7 +153,7 @@ fn unstacked_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<De
 
 unsafe fn unstacked(call: &Call) -> Result<()> {
     let [x, mean, variance, ..] = call.inputs else { return Err(Error::Argument) };
-    let norm = Norm::of_channels(x, [Channels::of(mean), Channels::of(variance)], call.attributes.float(0));
+    let norm = Norm::of_channels(x, [Vector::of(mean), Vector::of(variance)], call.attributes.float(0));
     // SAFETY: the contract is the same.
     unsafe { apply(&norm, call, 3) }
 }

@@ -3,7 +3,8 @@
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Op, all_f32, same_f32};
-use crate::kernel::spatial::norm::{Channels, channel_moments};
+use crate::kernel::spatial::image::Vector;
+use crate::kernel::spatial::norm::{channel_moments, moment_rows};
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor};
 
@@ -43,10 +44,10 @@ fn stacked_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Desc
 /// Copies the last two operands.
 unsafe fn stack(call: &Call) -> Result<()> {
     let [.., mean, variance] = call.inputs else { return Err(Error::Argument) };
-    for (vector, row) in [mean, variance].into_iter().zip(Channels::rows(call.out)) {
+    for (vector, row) in [mean, variance].into_iter().zip(moment_rows(call.out)) {
         for channel in 0..call.out.desc.shape[1] {
             // SAFETY: both have a value for each channel.
-            unsafe { *row.at(channel) = *Channels::of(vector).at(channel) };
+            unsafe { *row.at(channel) = *Vector::of(vector).at(channel) };
         }
     }
     Ok(())
@@ -66,7 +67,7 @@ fn correction(count: usize) -> f32 {
 unsafe fn measure(call: &Call) -> Result<()> {
     let count = sample_count(call);
     require(count != 1, Error::Batch)?;
-    let [means, variances] = Channels::rows(call.out);
+    let [means, variances] = moment_rows(call.out);
     // SAFETY: by `Call`'s promises.
     unsafe {
         if count == 0 {
@@ -84,10 +85,10 @@ unsafe fn update_running(call: &Call) -> Result<()> {
     if count < 2 {
         return Ok(());
     }
-    let rows = Channels::rows(call.out).into_iter().zip([1.0, correction(count)]);
+    let rows = moment_rows(call.out).into_iter().zip([1.0, correction(count)]);
     for (state, (row, factor)) in call.inputs.iter().skip(1).zip(rows) {
         for channel in 0..call.out.desc.shape[1] {
-            let running = Channels::of(state).at(channel);
+            let running = Vector::of(state).at(channel);
             // SAFETY: a state is writable, and both have a value for each channel.
             unsafe { *running = (1.0 - momentum) * *running + momentum * (*row.at(channel) * factor) };
         }

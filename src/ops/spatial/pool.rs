@@ -4,7 +4,7 @@ use super::window::{self, positions, window};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Op, same_f32};
-use crate::kernel::spatial::{image::Window, pool};
+use crate::kernel::spatial::pool::{AVERAGE, MAXIMUM, Reduction, pool};
 use crate::ops::eager::eager;
 use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 
@@ -74,32 +74,38 @@ fn shape<const RANK: usize>(inputs: &[&Descriptor], attributes: &Attributes) -> 
     positions(&x, &window)
 }
 
-fn window_of(call: &Call) -> Window {
-    window(call.out.desc.rank(), call.attributes, None)
+/// A gradient's operands end with the result's gradient.
+#[inline(never)]
+unsafe fn run(reduction: Reduction, backward: bool, call: &Call) -> Result<()> {
+    let (tensors, x_gradient) = match (call.inputs, backward) {
+        (&[x], false) => ([x, call.out], None),
+        (&[x, gradient], _) => ([x, gradient], Some(call.out)),
+        (&[gradient], true) => ([call.out, gradient], Some(call.out)),
+        _ => return Err(Error::Argument),
+    };
+    // SAFETY: by `Call`'s promises.
+    unsafe { pool(reduction, &window(call.out.desc.rank(), call.attributes, None), tensors, x_gradient) };
+    Ok(())
 }
 
 unsafe fn max(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises.
-    unsafe { pool::max(call.inputs[0], &window_of(call), call.out) };
-    Ok(())
+    // SAFETY: the contract is the same.
+    unsafe { run(MAXIMUM, false, call) }
 }
 
 unsafe fn max_gradient(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises.
-    unsafe { pool::max_gradient(call.inputs[0], call.inputs[1], &window_of(call), call.out) };
-    Ok(())
+    // SAFETY: the contract is the same.
+    unsafe { run(MAXIMUM, true, call) }
 }
 
 unsafe fn average(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises.
-    unsafe { pool::average(call.inputs[0], &window_of(call), call.out) };
-    Ok(())
+    // SAFETY: the contract is the same.
+    unsafe { run(AVERAGE, false, call) }
 }
 
 unsafe fn average_gradient(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises.
-    unsafe { pool::average_gradient(call.inputs[0], &window_of(call), call.out) };
-    Ok(())
+    // SAFETY: the contract is the same.
+    unsafe { run(AVERAGE, true, call) }
 }
 
 impl Graph<'_> {
