@@ -9,6 +9,19 @@ use status::*;
 /// The result of a call that can fail. A failed call leaves its outputs as they were.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 
+/// A C string in a section of its own. With only one NUL it would join the compiler's pool of strings, which
+/// the linker keeps or drops whole.
+macro_rules! message {
+    ($text:literal) => {
+        const {
+            match CStr::from_bytes_until_nul(concat!($text, "\0\0").as_bytes()) {
+                Ok(text) => text,
+                Err(_) => unreachable!(),
+            }
+        }
+    };
+}
+
 macro_rules! errors {
     ($($variant:ident = $status:ident: $message:literal,)*) => {
         /// Why a call failed.
@@ -24,20 +37,24 @@ macro_rules! errors {
         impl Error {
             /// The number that the C ABI returns for this error.
             pub const fn status(self) -> i32 {
+                if let Self::UnsupportedDType(dtype) = self {
+                    return TENSOR_ERR_UNSUPPORTED_DTYPE + dtype as i32;
+                }
+                // The rest are declared in order of status, so this compiles to a subtraction.
                 match self {
                     $(Self::$variant => $status,)*
-                    Self::UnsupportedDType(dtype) => TENSOR_ERR_UNSUPPORTED_DTYPE + dtype as i32,
+                    Self::UnsupportedDType(_) => TENSOR_OK,
                 }
             }
         }
 
         pub(crate) fn status_message(status: tensor_status_t) -> &'static CStr {
             match status {
-                TENSOR_OK => c"success",
-                $($status => const { terminated(concat!($message, "\0")) },)*
+                TENSOR_OK => message!("success"),
+                $($status => message!($message),)*
                 _ => match DType::from_code(status.wrapping_sub(TENSOR_ERR_UNSUPPORTED_DTYPE) as u32) {
                     Ok(dtype) => unsupported_message(dtype),
-                    Err(_) => c"the status is unknown",
+                    Err(_) => message!("the status is unknown"),
                 },
             }
         }
@@ -106,28 +123,21 @@ errors! {
     DeviceFailure = TENSOR_ERR_DEVICE_FAILURE: "the device's driver reported an error",
 }
 
-const fn terminated(text: &'static str) -> &'static CStr {
-    match CStr::from_bytes_with_nul(text.as_bytes()) {
-        Ok(text) => text,
-        Err(_) => panic!("a message must end at its only NUL"),
-    }
-}
-
 fn unsupported_message(dtype: DType) -> &'static CStr {
     match dtype {
-        DType::Bool => c"bool is not supported here",
-        DType::I8 => c"i8 is not supported here",
-        DType::I16 => c"i16 is not supported here",
-        DType::I32 => c"i32 is not supported here",
-        DType::I64 => c"i64 is not supported here",
-        DType::U8 => c"u8 is not supported here",
-        DType::U16 => c"u16 is not supported here",
-        DType::U32 => c"u32 is not supported here",
-        DType::U64 => c"u64 is not supported here",
-        DType::F16 => c"f16 is not supported here",
-        DType::BF16 => c"bf16 is not supported here",
-        DType::F32 => c"f32 is not supported here",
-        DType::F64 => c"f64 is not supported here",
+        DType::Bool => message!("bool is not supported here"),
+        DType::I8 => message!("i8 is not supported here"),
+        DType::I16 => message!("i16 is not supported here"),
+        DType::I32 => message!("i32 is not supported here"),
+        DType::I64 => message!("i64 is not supported here"),
+        DType::U8 => message!("u8 is not supported here"),
+        DType::U16 => message!("u16 is not supported here"),
+        DType::U32 => message!("u32 is not supported here"),
+        DType::U64 => message!("u64 is not supported here"),
+        DType::F16 => message!("f16 is not supported here"),
+        DType::BF16 => message!("bf16 is not supported here"),
+        DType::F32 => message!("f32 is not supported here"),
+        DType::F64 => message!("f64 is not supported here"),
     }
 }
 

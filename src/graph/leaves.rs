@@ -5,9 +5,8 @@ use super::op::{Attributes, Op, Storage};
 use super::record::operands;
 use super::{Code, Frozen, Graph, Parameter, Phase};
 use crate::error::{Error, Result, require};
-use crate::tensor::{Checked, RawTensor};
+use crate::tensor::{Checked, RawTensor, ranges_meet};
 use crate::{DType, Descriptor};
-use core::ops::Range;
 
 /// Axis 0 is not the batch: the input always has its whole shape.
 pub const TENSOR_INPUT_UNBATCHED: u32 = 1;
@@ -44,10 +43,6 @@ static INPUT: Op = leaf_op(Code::Input);
 pub(crate) static PARAMETER: Op = leaf_op(Code::Parameter);
 pub(crate) static FROZEN: Op = leaf_op(Code::Frozen);
 pub(crate) static STATE: Op = leaf_op(Code::State);
-
-pub(super) fn ranges_meet(a: &Range<usize>, b: &Range<usize>) -> bool {
-    a.start.max(b.start) < a.end.min(b.end)
-}
 
 impl<'a> Graph<'a> {
     /// A dense input. Axis 0 is the batch, and its length here is the largest that a run may use.

@@ -3,11 +3,11 @@
 //! An entry runs a subset of the nodes in their order, so one plan over all of them serves every entry.
 
 use super::gaps::Gaps;
-use super::leaves::ranges_meet;
 use super::node::{Id, NO_ID, Slot, mark};
 use super::op::Storage;
 use super::{Code, Graph, Phase};
 use crate::error::{Error, Result, require};
+use crate::tensor::ranges_meet;
 
 /// The alignment of a graph's arena. It suits the node storage too.
 pub const TENSOR_ARENA_ALIGN: usize = 16;

@@ -3,18 +3,24 @@
 use super::math;
 use super::reduce::blocked_sum;
 use super::walk::{self, MAX_OPERANDS, Row};
+use crate::MAX_RANK;
 use crate::tensor::RawTensor;
 
 /// Calls `visit` with each lane along `axis` of the first operand. The others have its rank, and its
 /// length or 1 on that axis.
 pub(crate) fn each_lane(operands: &[&RawTensor], axis: usize, visit: &mut dyn FnMut(&Row)) {
-    let mut steps = [0; MAX_OPERANDS];
-    for (step, tensor) in steps.iter_mut().zip(operands) {
+    let mut lane = Row { count: 1, data: [core::ptr::null_mut(); MAX_OPERANDS], steps: [0; MAX_OPERANDS] };
+    let Some(first) = operands.first().filter(|_| axis < MAX_RANK) else { return };
+    for (step, tensor) in lane.steps.iter_mut().zip(operands) {
         *step = tensor.desc.strides[axis] << tensor.desc.size_shift();
     }
-    let count = operands[0].desc.shape[axis];
-    walk::positions(operands, walk::skip_bit(operands[0], axis), &mut |&data| {
-        visit(&Row { count, data, steps })
+    lane.count = first.desc.shape[axis];
+    walk::rows(operands, walk::skip_bit(first, axis), &mut |row| {
+        lane.data = row.data;
+        for _ in 0..row.count {
+            visit(&lane);
+            lane.advance(&row.steps, 1);
+        }
     });
 }
 
@@ -38,14 +44,37 @@ impl Row {
     }
 }
 
-/// The largest of operand 0, ignoring NaN: that reaches the results through `exp` anyway.
+/// Writes `exp(x - peak)` of each `x` of operand 0 to `out`, `step` bytes apart, and gives the peak and their sum.
 ///
 /// # Safety
-/// Operand 0 holds live f32 values.
-unsafe fn peak(lane: &Row) -> f32 {
-    // SAFETY: by the contract.
-    let values = (0..lane.count).map(|index| unsafe { lane.get(0, index) });
-    values.fold(f32::NEG_INFINITY, |peak, value| if value > peak { value } else { peak })
+/// Operand 0 holds live f32 values. The places written are those very elements, or apart from them.
+#[inline(never)]
+unsafe fn exponentiate(lane: &Row, out: *mut f32, step: isize) -> (f32, f32) {
+    let lane = Row {
+        data: [lane.data[0], out.cast(), out.cast(), out.cast()],
+        steps: [lane.steps[0], step, 0, 0],
+        ..*lane
+    };
+    // SAFETY: by the contract; each pair is read before it is written.
+    unsafe {
+        // This ignores NaN, which reaches the results through `exp` anyway.
+        let values = (0..lane.count).map(|index| lane.get(0, index));
+        let peak = values.fold(f32::NEG_INFINITY, |peak, value| if value > peak { value } else { peak });
+        let total = blocked_sum(
+            lane.count.div_ceil(2),
+            #[inline(always)]
+            |pair| {
+                // An odd last element is paired with itself.
+                let (first, second) = (2 * pair, (2 * pair + 1).min(lane.count - 1));
+                let powers =
+                    math::exp_of_nonpositive([lane.get(0, first) - peak, lane.get(0, second) - peak]);
+                lane.at::<f32>(1, first).write(powers[0]);
+                lane.at::<f32>(1, second).write(powers[1]);
+                if first == second { powers[0] } else { powers[0] + powers[1] }
+            },
+        );
+        (peak, total)
+    }
 }
 
 /// Turns a logit of one lane into the logarithm of its probability.
@@ -59,14 +88,9 @@ impl LogSoftmax {
     /// # Safety
     /// Operand 0 holds live f32 values.
     pub unsafe fn of(lane: &Row) -> Self {
-        // SAFETY: by the contract.
-        unsafe {
-            let peak = peak(lane);
-            Self {
-                peak,
-                log_total: math::log(blocked_sum(lane.count, |index| math::exp(lane.get(0, index) - peak))),
-            }
-        }
+        // SAFETY: by the contract; the powers all go to one spare place.
+        let (peak, total) = unsafe { exponentiate(lane, &mut 0.0, 0) };
+        Self { peak, log_total: math::log(total) }
     }
 
     #[inline(always)]
@@ -82,13 +106,7 @@ impl LogSoftmax {
 pub(crate) unsafe fn softmax(lane: &Row, scale: f32) {
     // SAFETY: by the contract.
     unsafe {
-        let peak = peak(lane);
-        let total = blocked_sum(lane.count, |index| {
-            let power = math::exp(lane.get(0, index) - peak);
-            lane.at::<f32>(1, index).write(power);
-            power
-        });
-        let factor = scale / total;
+        let factor = scale / exponentiate(lane, lane.at(1, 0), lane.steps[1]).1;
         lane.set_each(1, |index| lane.get(1, index) * factor);
     }
 }

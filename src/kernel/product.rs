@@ -2,8 +2,8 @@
 
 use super::matmul::{Matrix, Product, multiply};
 use super::walk::{self, Row};
-use crate::Descriptor;
 use crate::tensor::RawTensor;
+use crate::{Descriptor, MAX_RANK};
 
 /// How a tensor's last axes make a matrix. A missing axis has length 1, and is put in before transposing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,13 +32,38 @@ impl Form {
     }
 
     /// The number of batch axes, the rows and the columns.
+    #[inline(never)]
     pub fn split(self, layout: &Descriptor) -> (usize, Side, Side) {
-        let mut axes = layout.shape().iter().copied().zip(layout.strides().iter().copied());
-        let mut take =
-            |missing: Self| if self.has(missing) { None } else { axes.next_back() }.unwrap_or((1, 0));
+        let mut rank = usize::from(layout.rank);
+        let mut take = |missing: Self| match rank.wrapping_sub(1) {
+            last if last < MAX_RANK && !self.has(missing) => {
+                rank = last;
+                (layout.shape[last], layout.strides[last])
+            }
+            _ => (1, 0),
+        };
         let (columns, rows) = (take(Self::NO_COLUMNS), take(Self::NO_ROWS));
-        if self.has(Self::TRANSPOSED) { (axes.len(), columns, rows) } else { (axes.len(), rows, columns) }
+        if self.has(Self::TRANSPOSED) { (rank, columns, rows) } else { (rank, rows, columns) }
     }
+
+    #[inline(always)]
+    fn locate(self, tensor: &RawTensor) -> Located {
+        let (batch_rank, (rows, row_stride), (columns, column_stride)) = self.split(&tensor.desc);
+        Located {
+            batch_rank,
+            rows,
+            columns,
+            matrix: Matrix { data: tensor.first_f32(), row_stride, column_stride },
+        }
+    }
+}
+
+/// A tensor's first matrix.
+struct Located {
+    batch_rank: usize,
+    rows: usize,
+    columns: usize,
+    matrix: Matrix,
 }
 
 /// `out = a × b + bias`, summed over the batch axes that `out` lacks. `tensors` is `[a, b, out]`.
@@ -52,28 +77,22 @@ pub(crate) unsafe fn product(
     bias: Option<&RawTensor>,
     sums_batches: bool,
 ) {
-    let mut batch_ranks = [0; 3];
-    let mut sides = [((0, 0), (0, 0)); 3];
-    for operand in 0..3 {
-        let (batch_rank, rows, columns) = forms[operand].split(&tensors[operand].desc);
-        (batch_ranks[operand], sides[operand]) = (batch_rank, (rows, columns));
-    }
-    let matrix = |operand: usize| Matrix {
-        data: tensors[operand].first(),
-        row_stride: sides[operand].0.1,
-        column_stride: sides[operand].1.1,
-    };
-    let start =
-        bias.map(|bias| Matrix { data: bias.first(), row_stride: 0, column_stride: bias.desc.strides[0] });
+    let [a, b, out] = [forms[0].locate(tensors[0]), forms[1].locate(tensors[1]), forms[2].locate(tensors[2])];
+    let start = bias.map(|bias| Matrix {
+        data: bias.first_f32(),
+        row_stride: 0,
+        column_stride: bias.desc.strides[0],
+    });
     let single = Product {
-        rows: sides[2].0.0,
-        columns: sides[2].1.0,
-        depth: sides[0].1.0,
-        a: matrix(0),
-        b: matrix(1),
+        rows: out.rows,
+        columns: out.columns,
+        depth: a.columns,
+        a: a.matrix,
+        b: b.matrix,
         start,
-        out: matrix(2),
+        out: out.matrix,
     };
+    let batch_ranks = [a.batch_rank, b.batch_rank, out.batch_rank];
     // SAFETY: by the contract.
     unsafe {
         if batch_ranks[0] | batch_ranks[1] | batch_ranks[2] == 0 {

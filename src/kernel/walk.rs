@@ -21,10 +21,18 @@ impl Row {
         self.data[operand].wrapping_offset(self.steps[operand].wrapping_mul(index as isize)).cast()
     }
 
+    /// Moves each operand on by `times` its step.
+    #[inline(always)]
+    pub fn advance(&mut self, steps: &[isize; MAX_OPERANDS], times: isize) {
+        let moved = |operand: usize| self.data[operand].wrapping_offset(steps[operand].wrapping_mul(times));
+        self.data = [moved(0), moved(1), moved(2), moved(3)];
+    }
+
     /// Whether the first `operands` operands each hold consecutive elements of type `T`.
     #[inline(always)]
     pub fn is_dense<T>(&self, operands: usize) -> bool {
-        self.steps.iter().take(operands).all(|&step| step == size_of::<T>() as isize)
+        let dense = |operand: usize| operand >= operands || self.steps[operand] == size_of::<T>() as isize;
+        dense(0) && dense(1) && dense(2) && dense(3)
     }
 }
 
@@ -32,9 +40,9 @@ impl Row {
 struct Axis {
     length: usize,
     steps: [isize; MAX_OPERANDS],
+    /// How far the walk has come along it.
+    index: usize,
 }
-
-const UNIT: Axis = Axis { length: 1, steps: [0; MAX_OPERANDS] };
 
 /// Calls `visit` on rows that together cover the operands' broadcast shape once, in the memory order
 /// of the first operand. The order depends on the layouts alone, so it is the same on every core.
@@ -42,77 +50,65 @@ const UNIT: Axis = Axis { length: 1, steps: [0; MAX_OPERANDS] };
 /// Shapes align at their last axes and must be compatible. Bit `i` of `skipped` leaves out the `i`th
 /// axis from the end, so that the caller can loop over it: its lengths need not agree, and may be 0.
 pub(crate) fn rows(operands: &[&RawTensor], skipped: u8, visit: &mut dyn FnMut(&Row)) {
-    let mut row = Row { count: 0, data: [core::ptr::null_mut(); MAX_OPERANDS], steps: [0; MAX_OPERANDS] };
-    let mut axes = [UNIT; MAX_RANK];
-    let mut rank = 1;
-    for (operand, tensor) in (0..MAX_OPERANDS).zip(operands) {
-        row.data[operand] = tensor.first();
-        let layout = &tensor.desc;
-        rank = rank.max(layout.rank());
-        let mut skip = skipped;
-        for (axis, (&length, &stride)) in
-            axes.iter_mut().zip(layout.shape().iter().zip(layout.strides()).rev())
-        {
-            if length != 1 && skip & 1 == 0 {
-                if length == 0 {
-                    return;
-                }
-                axis.length = length;
-                axis.steps[operand] = stride << layout.size_shift();
+    let mut row = Row { count: 1, data: [core::ptr::null_mut(); MAX_OPERANDS], steps: [0; MAX_OPERANDS] };
+    let mut rank = 0;
+    for (data, tensor) in row.data.iter_mut().zip(operands) {
+        *data = tensor.first();
+        rank = rank.max(tensor.desc.rank);
+    }
+    let mut axes = heapless::Vec::<Axis, MAX_RANK>::new();
+    for back in (1..=usize::from(rank)).filter(|back| skipped >> (back - 1) & 1 == 0) {
+        let mut axis = Axis { length: 1, steps: [0; MAX_OPERANDS], index: 0 };
+        for (step, RawTensor { desc: layout, .. }) in axis.steps.iter_mut().zip(operands) {
+            let at = usize::from(layout.rank).wrapping_sub(back);
+            if at < MAX_RANK && layout.shape[at] != 1 {
+                (axis.length, *step) = (layout.shape[at], layout.strides[at] << layout.size_shift());
             }
-            skip >>= 1;
+        }
+        match axis.length {
+            0 => return,
+            1 => {}
+            _ => include(&mut axes, axis),
         }
     }
-    let Some((inner, outer)) = simplify(&mut axes[..rank.min(MAX_RANK)]).split_first() else { return };
-    (row.count, row.steps) = (inner.length, inner.steps);
-    let mut index = [0; MAX_RANK];
+    let mut outer = &mut axes[..];
+    if let Some(inner) = outer.split_off_first_mut() {
+        (row.count, row.steps) = (inner.length, inner.steps);
+    }
     'rows: loop {
         visit(&row);
-        for (axis, index) in outer.iter().zip(&mut index) {
-            *index += 1;
-            let carries = *index == axis.length;
-            let moves = if carries { 1 - axis.length as isize } else { 1 };
-            for (data, step) in row.data.iter_mut().zip(&axis.steps) {
-                *data = data.wrapping_offset(step.wrapping_mul(moves));
-            }
+        for axis in &mut *outer {
+            axis.index += 1;
+            let carries = axis.index == axis.length;
+            row.advance(&axis.steps, if carries { 1 - axis.length as isize } else { 1 });
             if !carries {
                 continue 'rows;
             }
-            *index = 0;
+            axis.index = 0;
         }
         return;
     }
 }
 
-/// Orders the axes from fastest to slowest, and merges those that continue one another.
-fn simplify(axes: &mut [Axis]) -> &[Axis] {
+/// Merges `axis` with one that it continues or that continues it. Failing that, puts it in its place
+/// in the order from fastest to slowest.
+#[inline(always)]
+fn include(axes: &mut heapless::Vec<Axis, MAX_RANK>, mut axis: Axis) {
     // Axes along which the first operand stands still go last.
     let key = |axis: &Axis| axis.steps[0].unsigned_abs().wrapping_sub(1);
-    for next in 1..axes.len() {
-        let mut at = next;
-        while let Some([before, axis]) = axes.get_mut(at.wrapping_sub(1)..at + 1)
-            && key(axis) < key(before)
-        {
-            core::mem::swap(before, axis);
-            at -= 1;
+    for known in axes.iter_mut() {
+        if key(&axis) < key(known) {
+            core::mem::swap(known, &mut axis);
         }
-    }
-    let mut last = 0;
-    for next in 1..axes.len() {
-        let axis = axes[next];
-        let Some(inner) = axes.get_mut(last) else { break };
         let continues =
-            |(inner_step, step): (&isize, &isize)| inner_step.wrapping_mul(inner.length as isize) == *step;
-        if inner.length == 1 {
-            *inner = axis;
-        } else if axis.length == 1 || inner.steps.iter().zip(&axis.steps).all(continues) {
-            inner.length *= axis.length;
-        } else {
-            last += 1;
-            axes[last.min(next)] = axis;
+            |(inner, outer): (&isize, &isize)| inner.wrapping_mul(known.length as isize) == *outer;
+        if known.steps.iter().zip(&axis.steps).all(continues) {
+            known.length *= axis.length;
+            return;
         }
     }
-    axes.get(..=last).unwrap_or_default()
+    // There is room for every axis.
+    let _ = axes.push(axis);
 }
 
 /// Calls `visit` with each operand's address at every position that `rows` covers.
@@ -122,10 +118,10 @@ pub(crate) fn positions(
     visit: &mut dyn FnMut(&[*mut u8; MAX_OPERANDS]),
 ) {
     rows(operands, skipped, &mut |row| {
-        let mut data = row.data;
+        let mut position = *row;
         for _ in 0..row.count {
-            visit(&data);
-            data.iter_mut().zip(&row.steps).for_each(|(data, &step)| *data = data.wrapping_offset(step));
+            visit(&position.data);
+            position.advance(&row.steps, 1);
         }
     });
 }

@@ -105,22 +105,20 @@ impl Descriptor {
     ) -> Result<Self> {
         require(shape.len() <= MAX_RANK, Error::Rank)?;
         require(flags.0 & !(TENSOR_PINNED | TENSOR_COLUMN_MAJOR) == 0, Error::Flags)?;
+        require(strides.is_none_or(|strides| strides.len() == shape.len()), Error::Strides)?;
         let mut layout = Self::scalar(dtype);
         layout.rank = shape.len() as u8;
         layout.order = u8::from(flags.0 & TENSOR_COLUMN_MAJOR != 0);
         layout.flags = (flags.0 & TENSOR_PINNED) as u16;
-        layout.shape.iter_mut().zip(shape).for_each(|(length, given)| *length = *given);
+        layout.shape[..shape.len()].copy_from_slice(shape);
         layout.fill_dense_strides();
         if let Some(strides) = strides {
-            require(strides.len() == shape.len(), Error::Strides)?;
-            let empty = layout.is_empty();
-            for ((stride, &given), &length) in layout.strides.iter_mut().zip(strides).zip(shape) {
-                *stride = given;
-                if given < 0 && !empty {
-                    // If this wraps, `measure` finds the overflow.
-                    layout.offset =
-                        layout.offset.wrapping_add((length - 1).wrapping_mul(given.unsigned_abs()));
-                }
+            layout.strides.iter_mut().zip(strides).for_each(|(stride, given)| *stride = *given);
+            if !layout.is_empty() {
+                // If this wraps, `measure` finds the overflow.
+                let reach =
+                    |(&length, &stride): (&usize, &isize)| (length - 1).wrapping_mul(stride.min(0) as usize);
+                layout.offset = shape.iter().zip(strides).map(reach).fold(0, usize::wrapping_sub);
             }
         }
         layout.measure()?;
@@ -140,20 +138,23 @@ impl Descriptor {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn fill_dense_strides(&mut self) {
         let (rank, column_major) = (self.rank(), self.order != 0);
         let mut stride = 1usize;
         for step in 0..rank {
             let axis = if column_major { step } else { rank - 1 - step };
-            self.strides[axis] = stride as isize;
+            let (Some(place), Some(&length)) = (self.strides.get_mut(axis), self.shape.get(axis)) else {
+                return;
+            };
+            *place = stride as isize;
             // Only an empty or invalid layout overflows, and their strides are never used.
-            stride =
-                stride.checked_mul(self.shape[axis].max(1)).filter(|&next| next as isize > 0).unwrap_or(0);
+            stride = stride.checked_mul(length.max(1)).filter(|&next| next as isize > 0).unwrap_or(0);
         }
     }
 
     /// The one validator: checks D1 to D3 on fields that may hold anything.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn measure(&self) -> Result<Extent> {
         require(usize::from(self.rank) <= MAX_RANK, Error::Rank)?;
         DType::from_code(self.dtype)?;
@@ -163,44 +164,57 @@ impl Descriptor {
         )?;
         let shift = self.size_shift();
         let limit = isize::MAX as usize >> shift;
-        let (mut len, mut below, mut above, mut row_major) = (1usize, 0usize, 0usize, true);
+        let (mut len, mut reach, mut below, mut row_major) = (1usize, 0usize, 0usize, true);
+        let (mut empty, mut overflows) = (false, false);
         for (&length, &stride) in self.shape().iter().zip(self.strides()).rev() {
-            if length == 1 {
+            require(length as isize >= 0, Error::Overflow)?;
+            if length <= 1 {
+                empty |= length == 0;
                 continue;
             }
             row_major &= stride == len as isize;
-            len = len.saturating_mul(length);
-            let reach = length.wrapping_sub(1).saturating_mul(stride.unsigned_abs());
-            let side = if stride < 0 { &mut below } else { &mut above };
-            *side = side.saturating_add(reach);
+            let step = (length - 1).checked_mul(stride.unsigned_abs());
+            let Some((longer, further)) =
+                len.checked_mul(length).zip(step.and_then(|step| reach.checked_add(step)))
+            else {
+                overflows = true;
+                continue;
+            };
+            if stride < 0 {
+                below += further - reach;
+            }
+            (len, reach) = (longer, further);
         }
-        if len == 0 {
-            require(
-                self.offset <= limit && self.shape().iter().all(|&length| length as isize >= 0),
-                Error::Overflow,
-            )?;
-            return Ok(Extent {
-                len,
-                start: self.offset << shift,
-                end: self.offset << shift,
-                row_major: true,
-            });
+        if empty {
+            let start = self.offset << shift;
+            require(self.offset <= limit, Error::Overflow)?;
+            return Ok(Extent { len: 0, start, end: start, row_major: true });
         }
-        let last = self.offset.saturating_add(above);
-        require(len <= limit && below < limit && last < limit, Error::Overflow)?;
+        let last = self.offset.saturating_add(reach - below);
+        require(!overflows && len <= limit && below < limit && last < limit, Error::Overflow)?;
         let first = self.offset.checked_sub(below).ok_or(Error::Strides)?;
         Ok(Extent { len, start: first << shift, end: (last + 1) << shift, row_major })
     }
 
     /// Whether two indices might reach one element. False if each stride steps over all the smaller ones.
     pub(crate) fn may_alias(&self) -> bool {
-        let axes = || (0..self.rank()).filter(|&axis| self.shape[axis] > 1);
-        let step = |axis: usize| (self.strides[axis].unsigned_abs(), axis);
-        !self.is_empty()
-            && axes().any(|axis| {
-                let smaller = axes().filter(|&other| step(other) < step(axis));
-                smaller.map(|other| (self.shape[other] - 1) * step(other).0).sum::<usize>() >= step(axis).0
-            })
+        let mut aliases = false;
+        for (axis, (&length, stride)) in self.shape().iter().zip(self.strides()).enumerate() {
+            if length == 0 {
+                return false;
+            }
+            let (step, mut spanned) = (stride.unsigned_abs(), 0usize);
+            for (other, (&other_length, other_stride)) in self.shape().iter().zip(self.strides()).enumerate()
+            {
+                // Of two equal steps, the earlier axis counts as the smaller.
+                if other_stride.unsigned_abs() < step.wrapping_add(usize::from(other < axis)) {
+                    spanned = spanned
+                        .wrapping_add(other_length.wrapping_sub(1).wrapping_mul(other_stride.unsigned_abs()));
+                }
+            }
+            aliases |= length > 1 && spanned >= step;
+        }
+        aliases
     }
 
     pub(crate) fn protect_aliases(&mut self) {
@@ -245,12 +259,14 @@ impl Descriptor {
     }
 
     /// The number of elements.
+    #[inline(never)]
     pub fn len(&self) -> usize {
         let unit = usize::from(u32::from(self.flags) & TENSOR_EMPTY == 0);
         self.shape().iter().fold(unit, |len, &length| len.wrapping_mul(length))
     }
 
     /// Whether there are no elements.
+    #[inline(never)]
     pub fn is_empty(&self) -> bool {
         u32::from(self.flags) & TENSOR_EMPTY != 0 || self.shape().contains(&0)
     }
@@ -297,12 +313,13 @@ impl Descriptor {
     }
 
     /// Compares without `memcmp`, which is slow on a few words.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn same_shape(&self, other: &Self) -> bool {
         self.rank == other.rank && self.shape().iter().zip(&other.shape).all(|(a, b)| a == b)
     }
 
     /// Whether the strides agree wherever they matter, given the same shape.
+    #[inline(never)]
     pub(crate) fn same_strides(&self, other: &Self) -> bool {
         (0..self.rank()).all(|axis| self.shape[axis] <= 1 || self.strides[axis] == other.strides[axis])
     }

@@ -37,34 +37,35 @@ pub const TENSOR_F64: tensor_dtype_t = 13;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
-#[repr(u8)]
+// A whole word makes `Error` one too, so that a `Result` moves in aligned words.
+#[repr(u32)]
 pub enum DType {
     /// One byte, read as true if it is not zero.
-    Bool = TENSOR_BOOL as u8,
+    Bool = TENSOR_BOOL,
     /// Signed 8-bit integer.
-    I8 = TENSOR_I8 as u8,
+    I8 = TENSOR_I8,
     /// Signed 16-bit integer.
-    I16 = TENSOR_I16 as u8,
+    I16 = TENSOR_I16,
     /// Signed 32-bit integer.
-    I32 = TENSOR_I32 as u8,
+    I32 = TENSOR_I32,
     /// Signed 64-bit integer.
-    I64 = TENSOR_I64 as u8,
+    I64 = TENSOR_I64,
     /// Unsigned 8-bit integer.
-    U8 = TENSOR_U8 as u8,
+    U8 = TENSOR_U8,
     /// Unsigned 16-bit integer.
-    U16 = TENSOR_U16 as u8,
+    U16 = TENSOR_U16,
     /// Unsigned 32-bit integer.
-    U32 = TENSOR_U32 as u8,
+    U32 = TENSOR_U32,
     /// Unsigned 64-bit integer.
-    U64 = TENSOR_U64 as u8,
+    U64 = TENSOR_U64,
     /// IEEE 754 half precision.
-    F16 = TENSOR_F16 as u8,
+    F16 = TENSOR_F16,
     /// bfloat16: the upper half of an f32.
-    BF16 = TENSOR_BF16 as u8,
+    BF16 = TENSOR_BF16,
     /// IEEE 754 single precision.
-    F32 = TENSOR_F32 as u8,
+    F32 = TENSOR_F32,
     /// IEEE 754 double precision.
-    F64 = TENSOR_F64 as u8,
+    F64 = TENSOR_F64,
 }
 
 impl DType {

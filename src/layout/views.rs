@@ -131,6 +131,12 @@ impl Descriptor {
         Ok((self.narrow(axis, 0, index), self.narrow(axis, index, rest)))
     }
 
+    /// The length of axis `-back`, or 1 if there is none.
+    #[inline(always)]
+    pub(crate) fn length_from_end(&self, back: usize) -> usize {
+        self.shape.get(usize::from(self.rank).wrapping_sub(back)).copied().unwrap_or(1)
+    }
+
     /// Keeps `length` indices of an axis from `start` on. The caller keeps them in range.
     pub(crate) fn narrow(&self, axis: usize, start: usize, length: usize) -> Self {
         let mut view = *self;
@@ -154,19 +160,19 @@ impl Descriptor {
         require(self.rank() < MAX_RANK, Error::Rank)?;
         require(at <= self.rank(), Error::Axis)?;
         let mut view = Self { rank: self.rank + 1, ..*self };
-        for axis in at..self.rank() {
-            (view.shape[axis + 1], view.strides[axis + 1]) = (self.shape[axis], self.strides[axis]);
+        let mut carried = (length, stride);
+        for (length, stride) in view.shape.iter_mut().zip(&mut view.strides).skip(at) {
+            carried = (core::mem::replace(length, carried.0), core::mem::replace(stride, carried.1));
         }
-        (view.shape[at], view.strides[at]) = (length, stride);
         Ok(view)
     }
 
     /// Drops the axes in `mask`, keeping index 0 of each. The caller keeps the invariants.
     pub(crate) fn without_axes(&self, mask: u8) -> Self {
         let mut view = Self { rank: 0, ..*self };
-        let kept = (0..self.rank()).filter(|axis| mask >> axis & 1 == 0);
-        for ((length, stride), axis) in view.shape.iter_mut().zip(&mut view.strides).zip(kept) {
-            (*length, *stride) = (self.shape[axis], self.strides[axis]);
+        for axis in (0..self.rank()).filter(|axis| mask >> axis & 1 == 0) {
+            let place = usize::from(view.rank).min(axis);
+            (view.shape[place], view.strides[place]) = (self.shape[axis], self.strides[axis]);
             view.rank += 1;
         }
         view
@@ -176,20 +182,16 @@ impl Descriptor {
 /// The shape that all of `layouts` broadcast to, on a copy of the first whose strides mean nothing.
 pub(crate) fn broadcast_shape(first: &Descriptor, others: &[&Descriptor]) -> Result<Descriptor> {
     let mut result = *first;
-    for other in others {
-        let (short, mut long) = if other.rank > result.rank {
-            (result, Descriptor { dtype: first.dtype, ..**other })
-        } else {
-            (**other, result)
-        };
-        let rank = long.rank();
-        for (length, &given) in long.shape[..rank].iter_mut().rev().zip(short.shape().iter().rev()) {
-            require(*length == given || *length == 1 || given == 1, Error::ShapeMismatch)?;
-            if given != 1 {
-                *length = given;
+    result.rank = others.iter().fold(first.rank, |rank, other| rank.max(other.rank));
+    for (back, length) in (1..).zip(result.shape[..usize::from(result.rank).min(MAX_RANK)].iter_mut().rev()) {
+        *length = first.length_from_end(back);
+        for other in others {
+            match other.length_from_end(back) {
+                1 => {}
+                given if *length == 1 || *length == given => *length = given,
+                _ => return Err(Error::ShapeMismatch),
             }
         }
-        result = long;
     }
     Ok(result)
 }

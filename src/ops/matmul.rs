@@ -9,7 +9,8 @@ use crate::kernel::matmul::{Matrix, Product, multiply};
 use crate::kernel::product::{Form, product};
 use crate::layout::broadcast_shape;
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
+use crate::tensor::dense::are_dense_f32_product;
+use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 
 pub(crate) static MATMUL: Op = Op {
     arity: [2, 2],
@@ -59,7 +60,8 @@ fn product_shape(inputs: &[&Descriptor], linear: bool) -> Result<Descriptor> {
     let mut result = broadcast_shape(&a, &[&b])?;
     for (missing, length) in [(left == Form::NO_ROWS, rows.0), (right == Form::NO_COLUMNS, columns.0)] {
         if !missing {
-            result = result.with_axis(result.rank(), length, 0)?;
+            *result.shape.get_mut(usize::from(result.rank)).ok_or(Error::Rank)? = length;
+            result.rank += 1;
         }
     }
     Ok(result)
@@ -90,39 +92,21 @@ fn gradient(pass: &mut Backward, operand: usize) -> Id {
     pass.emit_with(&PRODUCT, &inputs, &Attributes::new(forms), pass.input(operand))
 }
 
-/// Plain matrices skip the general shape rule, which would cost more than a small product.
+/// Dense matrices skip the general validation, which would cost more than a small product.
 pub(crate) fn matmul_raw(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Result<()> {
-    let is_f32_matrix = |tensor: &RawTensor| tensor.desc.rank == 2 && tensor.desc.dtype == DType::F32.code();
-    if !(is_f32_matrix(a) && is_f32_matrix(b) && is_f32_matrix(out)) {
+    if !are_dense_f32_product(a, b, out) {
         return eager(&MATMUL, &[a, b], Attributes::NONE, out);
     }
-    let (written, left, right) = (out.check_output()?, a.check()?, b.check()?);
-    let (rows, depth, columns) = (a.desc.shape[0], a.desc.shape[1], b.desc.shape[1]);
-    require(
-        b.desc.shape[0] == depth && out.desc.shape[0] == rows && out.desc.shape[1] == columns,
-        Error::ShapeMismatch,
-    )?;
-    written.require_apart(&left)?;
-    written.require_apart(&right)?;
     let matrix = |tensor: &RawTensor| Matrix {
-        data: tensor.first(),
+        data: tensor.first_f32(),
         row_stride: tensor.desc.strides[0],
         column_stride: tensor.desc.strides[1],
     };
-    if written.len > 0 {
-        // SAFETY: the three are valid (T1 to T4), their shapes agree, and `out` is apart.
-        unsafe {
-            multiply(&Product {
-                rows,
-                columns,
-                depth,
-                a: matrix(a),
-                b: matrix(b),
-                start: None,
-                out: matrix(out),
-            })
-        };
-    }
+    let (rows, depth, columns) = (a.desc.shape[0], a.desc.shape[1], b.desc.shape[1]);
+    // SAFETY: the three are valid (T1 to T4), their shapes agree, and `out` is apart.
+    unsafe {
+        multiply(&Product { rows, columns, depth, a: matrix(a), b: matrix(b), start: None, out: matrix(out) })
+    };
     Ok(())
 }
 

@@ -45,6 +45,22 @@ pub(crate) fn dense_f32_dot_len(a: &RawTensor, b: &RawTensor, out: &RawTensor) -
     (apart(a) && apart(b)).then_some(len)
 }
 
+/// Whether all three are valid f32 matrices, each dense in either order, whose shapes suit `out = a × b`,
+/// with `out` apart from both. `false` decides nothing.
+#[inline(always)]
+pub(crate) fn are_dense_f32_product(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> bool {
+    let (x, y, z) = (&a.desc, &b.desc, &out.desc);
+    if !are_f32(x, y, z) || (x.shape[0], x.shape[1], y.shape[1]) != (z.shape[0], y.shape[0], z.shape[1]) {
+        return false;
+    }
+    let (start, end) = out.dense_matrix_range();
+    let is_apart = |input: &RawTensor| {
+        let (input_start, input_end) = input.dense_matrix_range();
+        input_end != 0 && (input_end <= start || end <= input_start)
+    };
+    end != 0 && is_apart(a) && is_apart(b)
+}
+
 /// Whether all three are f32 with known orders and flags, and `out` is writable.
 #[inline(always)]
 fn are_f32(a: &Descriptor, b: &Descriptor, out: &Descriptor) -> bool {
@@ -63,6 +79,19 @@ impl RawTensor {
     #[inline(always)]
     pub(crate) fn first_f32(&self) -> *mut f32 {
         self.data.cast::<f32>().wrapping_add(self.desc.offset)
+    }
+
+    /// The first address and the end of a dense f32 matrix that has elements and lies in its buffer, else zeros.
+    #[inline(never)]
+    fn dense_matrix_range(&self) -> (usize, usize) {
+        let Descriptor { rank, shape: [rows, columns, ..], strides: [row_stride, column_stride, ..], .. } =
+            self.desc;
+        let is_dense = (column_stride == 1 && row_stride as usize == columns)
+            || (row_stride == 1 && column_stride as usize == rows);
+        let len = rows.checked_mul(columns).filter(|&len| rank == 2 && is_dense && len != 0);
+        let range =
+            len.and_then(|len| self.f32_start(len).map(|start| (start, start + len * size_of::<f32>())));
+        range.unwrap_or((0, 0))
     }
 
     /// The address of `len` consecutive f32 values from the offset on, if the buffer holds them.

@@ -2,6 +2,7 @@
 
 use super::Checked;
 use crate::error::{Error, Result, require};
+use crate::{Descriptor, MAX_RANK};
 use core::ops::Range;
 
 /// Whether two ranges of addresses share one.
@@ -16,18 +17,15 @@ pub(crate) fn byte_range<T>(start: *const T, bytes: usize) -> Range<usize> {
 
 impl Checked<'_> {
     /// Fails if an element of `self` may share a byte with one of `other`.
-    #[inline]
+    #[inline(never)]
     pub fn require_apart(&self, other: &Self) -> Result<()> {
         require(self.ranges_apart(other) || self.interleaves(other), Error::Overlap)
     }
 
     /// As `require_apart`, but also accepts the very same elements in the same order.
-    #[inline]
+    #[inline(never)]
     pub fn require_apart_or_identical(&self, other: &Self) -> Result<()> {
-        require(
-            self.ranges_apart(other) || self.is_identical(other) || self.interleaves(other),
-            Error::Overlap,
-        )
+        if !self.ranges_apart(other) && self.is_identical(other) { Ok(()) } else { self.require_apart(other) }
     }
 
     /// Whether both visit the same addresses in row-major order, whatever their shapes.
@@ -43,15 +41,19 @@ impl Checked<'_> {
     }
 
     fn is_identical(&self, other: &Self) -> bool {
-        let steps = |tensor: &Self| {
-            let layout = tensor.tensor.desc;
-            (0..layout.rank())
-                .map(move |axis| (layout.shape[axis], layout.strides[axis]))
-                .filter(|axis| axis.0 != 1)
+        let (layout, other_layout) = (&self.tensor.desc, &other.tensor.desc);
+        // An axis of length 1 has no steps, so one that only one of them has must be such.
+        let same_axis = |back: usize| {
+            let stride = |layout: &Descriptor| {
+                layout.strides.get(usize::from(layout.rank).wrapping_sub(back)).copied()
+            };
+            let length = layout.length_from_end(back);
+            length == other_layout.length_from_end(back)
+                && (length == 1 || stride(layout) == stride(other_layout))
         };
         (self.start, self.end) == (other.start, other.end)
-            && self.tensor.desc.size_shift() == other.tensor.desc.size_shift()
-            && steps(self).eq(steps(other))
+            && layout.size_shift() == other_layout.size_shift()
+            && (1..=MAX_RANK).all(same_axis)
     }
 
     /// Folds both tensors modulo each stride in turn, largest first, looking for a period in which

@@ -97,7 +97,7 @@ impl RawTensor {
     }
 
     /// Checks T1 to T4.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn check_output(&self) -> Result<Checked<'_>> {
         let checked = self.check()?;
         require(!self.desc.is_read_only() && (checked.row_major || !self.desc.may_alias()), Error::ReadOnly)?;

@@ -82,7 +82,7 @@ impl Lanes for f32 {
 
 /// Twice the lanes. It unrolls a loop even in a build for size, and gives the core independent work.
 #[derive(Clone, Copy)]
-pub(super) struct Two<V>(pub V, pub V);
+pub(crate) struct Two<V>(pub V, pub V);
 
 pub(super) type Four = Two<Two<f32>>;
 pub(super) type Eight = Two<Four>;

@@ -8,7 +8,7 @@
 use super::dense::Update;
 use super::matmul::Product;
 use formulas::Formula;
-pub(super) use lanes::Lanes;
+pub(super) use lanes::{Lanes, Two};
 
 mod formulas;
 mod lanes;

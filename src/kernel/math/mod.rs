@@ -3,7 +3,7 @@
 //! `exp`, `log` and `tanh` are within 2 ulp of the exact result. They use f32 arithmetic only, with no
 //! tables. Each polynomial is a minimax fit of the relative error over the range that it serves.
 
-use super::cores::{Core, Lanes, Native};
+use super::cores::{Core, Lanes, Native, Two};
 
 #[cfg(test)]
 mod tests;
@@ -18,7 +18,7 @@ pub(super) const EXP_SERIES: [f32; 5] =
 /// Within this distance of zero, `exp` is a normal number.
 pub(super) const EXP_NORMAL_LIMIT: f32 = 87.0;
 /// Beyond this distance from zero, `exp` is zero or infinite.
-pub(super) const EXP_SATURATION: f32 = 105.0;
+const EXP_SATURATION: f32 = 105.0;
 
 /// `(tanh(x) - x) / x³` as a polynomial in `x²`, for `|x| < TANH_SERIES_LIMIT`, highest power first.
 const TANH_SERIES: [f32; 5] = [-0.005_716_203, 0.020_649_709, -0.053_743_172, 0.133_314_86, -0.333_332_84];
@@ -63,6 +63,20 @@ pub(crate) fn exp(x: f32) -> f32 {
     let part: i32 = if x.is_sign_negative() { -64 } else { 64 };
     let others = f32::from_bits(power_bits.to_bits().wrapping_sub(part as u32));
     factor.scale(others) * 1f32.scale(f32::from_bits(part as u32))
+}
+
+/// `exp` of two values that are at most 0, or NaN, side by side and with no call: for the loop of a softmax.
+/// Results below `exp(-87)` become 0.
+#[inline(always)]
+pub(crate) fn exp_of_nonpositive([first, second]: [f32; 2]) -> [f32; 2] {
+    let (factor, power_bits) = exp_parts(Two(first, second));
+    let Two(mut first_power, mut second_power) = factor.scale(power_bits);
+    if !Two(first, second).all_within(EXP_NORMAL_LIMIT) {
+        core::hint::cold_path();
+        let mend = |x: f32, power: f32| if x >= -EXP_NORMAL_LIMIT { power } else { x.relu() };
+        (first_power, second_power) = (mend(first, first_power), mend(second, second_power));
+    }
+    [first_power, second_power]
 }
 
 #[inline(never)]

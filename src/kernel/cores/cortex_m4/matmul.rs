@@ -6,6 +6,8 @@ use core::mem::offset_of;
 use crate::kernel::matmul::{Matrix, Product};
 
 const TILE: usize = 4;
+/// Steps of depth in a turn of each layout's loop.
+const UNROLL: usize = 4;
 
 /// How the four values that one step of depth takes from `a`, and from `b`, lie in memory: in four lines
 /// that each run along the depth, or in one run.
@@ -44,8 +46,8 @@ struct Strip {
     b_column_bytes: isize,
     /// Turns of the layout's unrolled loop, which follow the single steps.
     turns: usize,
-    /// 0 if the whole depth is turns of `LinesByRuns`.
-    detour: usize,
+    /// The layout, if its turns cover the whole depth; else none of them.
+    route: u32,
     /// What one step of depth adds to the addresses in `a` and in `b`.
     step_bytes: [isize; 2],
     single_steps: usize,
@@ -99,12 +101,13 @@ pub(super) unsafe fn multiply(product: &Product) {
 #[inline(never)]
 unsafe fn tiles(product: &Product) {
     let Product { a, b, depth, .. } = *product;
-    let (layout, turns, single_steps) = match (a.row_stride, a.column_stride, b.row_stride, b.column_stride) {
-        (_, 1, _, 1) if depth != 0 => (Layout::LinesByRuns, depth / 4, depth % 4),
-        (1, _, _, 1) => (Layout::RunsByRuns, depth / 2, depth % 2),
-        (_, 1, 1, _) => (Layout::LinesByLines, depth / 2, depth % 2),
-        _ => (Layout::LinesByLines, 0, depth),
+    let (layout, turns) = match (a.row_stride, a.column_stride, b.row_stride, b.column_stride) {
+        (_, 1, _, 1) => (Layout::LinesByRuns, depth / UNROLL),
+        (1, _, _, 1) => (Layout::RunsByRuns, depth / UNROLL),
+        (_, 1, 1, _) => (Layout::LinesByLines, depth / UNROLL),
+        _ => (Layout::LinesByRuns, 0),
     };
+    let single_steps = depth - turns * UNROLL;
     let (a, b) = (Plane::new(a), Plane::new(b));
     let nothing = Plane { data: core::ptr::null_mut(), row_bytes: 0, column_bytes: 0 };
     let mut strip = Strip {
@@ -113,7 +116,7 @@ unsafe fn tiles(product: &Product) {
         b: b.data,
         b_column_bytes: b.column_bytes,
         turns,
-        detour: layout as usize | single_steps,
+        route: if turns != 0 && single_steps == 0 { layout as u32 } else { u32::MAX },
         step_bytes: [a.column_bytes, b.row_bytes],
         single_steps,
         layout,
@@ -133,6 +136,7 @@ unsafe fn tiles(product: &Product) {
                 start = const offset_of!(Strip, start),
                 out = const offset_of!(Strip, out),
                 lines_by_lines = const Layout::LinesByLines as u32,
+                runs_by_runs = const Layout::RunsByRuns as u32,
                 in("r11") &strip,
                 out("r0") _, out("r1") _, out("r2") _, out("r3") _, out("r4") _, out("r5") _,
                 out("r8") _, out("r9") _, out("r10") _, out("r12") _, out("lr") _,

@@ -141,12 +141,16 @@
     move_scattered vstr
     b 24b
 
-40: @ Single steps, for any strides.
+40: @ The other layouts, and any with single steps.
+    cmp r12, #{runs_by_runs}
+    beq 44f
     spread r4, r5, r6, r7
+    cmp r12, #{lines_by_lines}
+    beq 43f
     ldr r12, [r11, #{single_steps}]
     cmp r12, #0
-    beq 42f
-41:
+    beq 23b
+41: @ Single steps, for any strides.
     load_lines s16, s17, s18, s19, r0, r1, r2, r3, 0
     load_lines s20, s21, s22, s23, r4, r5, r6, r7, 0
     advance r0, r1, r2, r3, r8
@@ -154,7 +158,7 @@
     accumulate
     subs r12, #1
     bne 41b
-42: @ Then the unrolled turns, if there are any.
+    @ Then the unrolled turns, if there are any.
     cmp r10, #0
     beq 23b
     ldr r12, [r11, #{layout}]
@@ -162,19 +166,19 @@
     blo 22b
     bhi 44f
 43: @ Layout::LinesByLines.
-    .irp offset, 0, 4
+    .irp offset, 0, 4, 8, 12
         load_lines s16, s17, s18, s19, r0, r1, r2, r3, \offset
         load_lines s20, s21, s22, s23, r4, r5, r6, r7, \offset
         accumulate
     .endr
     .irp pointer, r0, r1, r2, r3, r4, r5, r6, r7
-        adds \pointer, #8
+        adds \pointer, #16
     .endr
     subs r10, #1
     bne 43b
     b 23b
 44: @ Layout::RunsByRuns.
-    .rept 2
+    .rept 4
         load_run s16, s17, s18, s19, r0
         load_run s20, s21, s22, s23, r4
         add r0, r8

@@ -118,6 +118,9 @@ impl Core for Helium {
     /// `math::exp`'s method, with no branches.
     #[inline(never)]
     unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
+        /// The largest and the smallest arguments whose results are normal numbers.
+        const LAST_FINITE: f32 = 88.722_83;
+        const LAST_NORMAL: f32 = -87.336_54;
         let [c4, c3, c2, c1, c0] = math::EXP_SERIES;
         let spread = [core::f32::consts::LOG2_E, -math::LN_2_HIGH, -math::LN_2_LOW, c4];
         // SAFETY: the loop covers `count` elements, and reads each before it writes it.
@@ -131,26 +134,22 @@ impl Core for Helium {
                 ],
                 [
                     "vldrw.u32 q0, [{x}], #16",
-                    // Clamps in a way that lets NaN pass.
-                    "vneg.f32 q1, q0",
-                    "vpt.f32 gt, q0, {highest}; vdupt.32 q0, {highest}",
-                    "vpt.f32 gt, q1, {highest}; vdupt.32 q0, {lowest}",
-                    // q1 becomes the power of two, and q2 the factor.
-                    "vmul.f32 q1, q0, q4; vrintn.f32 q1, q1",
-                    "vfma.f32 q0, q1, q5; vmov q2, q7; vfma.f32 q0, q1, q6; vcvt.s32.f32 q1, q1",
-                    "vfmas.f32 q2, q0, {c3}; vshr.s32 q3, q1, #1",
-                    "vfmas.f32 q2, q0, {c2}; vsub.i32 q1, q1, q3",
-                    "vfmas.f32 q2, q0, {c1}; vshl.i32 q3, q3, #23",
-                    "vfmas.f32 q2, q0, {c0}; vshl.i32 q1, q1, #23",
-                    "vfmas.f32 q2, q0, {spread}; vadd.i32 q1, q1, {spread}",
-                    "vfmas.f32 q2, q0, {spread}",
-                    // The power goes on in two halves, so that the product overflows or underflows.
-                    "vadd.i32 q2, q2, q3; vmul.f32 q2, q2, q1",
+                    // q1 becomes the power of two, q3 the rest, and q2 the factor.
+                    "vmul.f32 q1, q0, q4; vmov q3, q0; vrintn.f32 q1, q1",
+                    "vfma.f32 q3, q1, q5; vmov q2, q7; vfma.f32 q3, q1, q6",
+                    "vfmas.f32 q2, q3, {c3}; vcvt.s32.f32 q1, q1",
+                    "vfmas.f32 q2, q3, {c2}; vshl.i32 q1, q1, #23",
+                    "vfmas.f32 q2, q3, {c1}; vfmas.f32 q2, q3, {c0}",
+                    "vfmas.f32 q2, q3, {spread}; vfmas.f32 q2, q3, {spread}",
+                    "vadd.i32 q2, q2, q1",
+                    // Neither comparison is true of NaN, whose power is 0.
+                    "vpt.f32 gt, q0, {overflow}; vdupt.32 q2, {infinity}",
+                    "vneg.f32 q0, q0; vpt.f32 gt, q0, {underflow}; vmovt.i32 q2, #0",
                     "vstrw.32 q2, [{out}], #16"
                 ],
                 [],
                 x = inout(reg) x => _, out = inout(reg) out => _, spread = inout(reg) &spread => _,
-                highest = in(reg) math::EXP_SATURATION, lowest = in(reg) -math::EXP_SATURATION,
+                overflow = in(reg) LAST_FINITE, underflow = in(reg) -LAST_NORMAL, infinity = in(reg) f32::INFINITY,
                 c3 = in(reg) c3, c2 = in(reg) c2, c1 = in(reg) c1, c0 = in(reg) c0,
                 out("q4") _, out("q5") _, out("q6") _, out("q7") _,
             );
