@@ -37,13 +37,18 @@ macro_rules! errors {
         impl Error {
             /// The number that the C ABI returns for this error.
             pub const fn status(self) -> i32 {
-                if let Self::UnsupportedDType(dtype) = self {
-                    return TENSOR_ERR_UNSUPPORTED_DTYPE + dtype as i32;
+                match self {
+                    Self::UnsupportedDType(dtype) => TENSOR_ERR_UNSUPPORTED_DTYPE + dtype as i32,
+                    _ => self.ordinal(),
                 }
-                // The rest are declared in order of status, so this compiles to a subtraction.
+            }
+
+            /// The variants are declared in order of status, so on its own this compiles to a subtraction.
+            #[inline(never)]
+            const fn ordinal(self) -> i32 {
                 match self {
                     $(Self::$variant => $status,)*
-                    Self::UnsupportedDType(_) => TENSOR_OK,
+                    Self::UnsupportedDType(_) => [$($status),*].len() as i32 + 1,
                 }
             }
         }

@@ -90,23 +90,24 @@ pub(crate) fn rows(operands: &[&RawTensor], skipped: u8, visit: &mut dyn FnMut(&
     }
 }
 
-/// Merges `axis` with one that it continues or that continues it. Failing that, puts it in its place
-/// in the order from fastest to slowest.
+/// Puts `axis` in its place in the order from fastest to slowest, merged with those that it continues or
+/// that continue it.
 #[inline(always)]
 fn include(axes: &mut heapless::Vec<Axis, MAX_RANK>, mut axis: Axis) {
     // Axes along which the first operand stands still go last.
     let key = |axis: &Axis| axis.steps[0].unsigned_abs().wrapping_sub(1);
-    for known in axes.iter_mut() {
+    axes.retain_mut(|known| {
         if key(&axis) < key(known) {
             core::mem::swap(known, &mut axis);
         }
         let continues =
-            |(inner, outer): (&isize, &isize)| inner.wrapping_mul(known.length as isize) == *outer;
-        if known.steps.iter().zip(&axis.steps).all(continues) {
-            known.length *= axis.length;
-            return;
+            |operand: usize| known.steps[operand].wrapping_mul(known.length as isize) == axis.steps[operand];
+        let merges = continues(0) && continues(1) && continues(2) && continues(3);
+        if merges {
+            axis = Axis { length: known.length * axis.length, ..*known };
         }
-    }
+        !merges
+    });
     // There is room for every axis.
     let _ = axes.push(axis);
 }

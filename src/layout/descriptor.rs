@@ -162,38 +162,30 @@ impl Descriptor {
             self.order <= 1 && u32::from(self.flags) & !(TENSOR_PINNED | TENSOR_READ_ONLY) == 0,
             Error::Flags,
         )?;
-        let shift = self.size_shift();
-        let limit = isize::MAX as usize >> shift;
-        let (mut len, mut reach, mut below, mut row_major) = (1usize, 0usize, 0usize, true);
-        let (mut empty, mut overflows) = (false, false);
-        for (&length, &stride) in self.shape().iter().zip(self.strides()).rev() {
+        // These saturate, so an overflow lasts to the end, unless a length of 0 makes it harmless.
+        let (mut len, mut below, mut last, mut row_major) = (1usize, 0usize, self.offset, true);
+        for axis in (0..self.rank()).rev() {
+            let (length, stride) = (self.shape[axis], self.strides[axis]);
             require(length as isize >= 0, Error::Overflow)?;
-            if length <= 1 {
-                empty |= length == 0;
-                continue;
+            if length != 1 {
+                row_major &= stride == len as isize;
+                len = len.saturating_mul(length);
+                let reach = length.wrapping_sub(1).saturating_mul(stride.unsigned_abs());
+                if stride < 0 {
+                    below = below.saturating_add(reach);
+                } else {
+                    last = last.saturating_add(reach);
+                }
             }
-            row_major &= stride == len as isize;
-            let step = (length - 1).checked_mul(stride.unsigned_abs());
-            let Some((longer, further)) =
-                len.checked_mul(length).zip(step.and_then(|step| reach.checked_add(step)))
-            else {
-                overflows = true;
-                continue;
-            };
-            if stride < 0 {
-                below += further - reach;
-            }
-            (len, reach) = (longer, further);
         }
-        if empty {
-            let start = self.offset << shift;
-            require(self.offset <= limit, Error::Overflow)?;
-            return Ok(Extent { len: 0, start, end: start, row_major: true });
+        let end = if len == 0 { self.offset } else { last.saturating_add(1) };
+        if len == 0 {
+            (below, row_major) = (0, true);
         }
-        let last = self.offset.saturating_add(reach - below);
-        require(!overflows && len <= limit && below < limit && last < limit, Error::Overflow)?;
+        let shift = self.size_shift();
+        require((len | below | end) <= isize::MAX as usize >> shift, Error::Overflow)?;
         let first = self.offset.checked_sub(below).ok_or(Error::Strides)?;
-        Ok(Extent { len, start: first << shift, end: (last + 1) << shift, row_major })
+        Ok(Extent { len, start: first << shift, end: end << shift, row_major })
     }
 
     /// Whether two indices might reach one element. False if each stride steps over all the smaller ones.
