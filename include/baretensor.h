@@ -38,6 +38,21 @@ extern "C" {
 /** The whole version as one number that grows with each release: 1.2.3 is 1002003. It works in `#if`. */
 #define TENSOR_VERSION (((TENSOR_VERSION_MAJOR * 1000000) + (TENSOR_VERSION_MINOR * 1000)) + TENSOR_VERSION_PATCH)
 
+/** The alignment that a model file needs in memory, and that its tensors' data then has. */
+#define TENSOR_MODEL_ALIGN 16
+
+/** The checkpoint has it, and the graph has no tensor of that name. */
+#define TENSOR_SKIPPED_NOT_IN_GRAPH 1
+
+/** The graph has it as a parameter or a state, and the checkpoint does not. */
+#define TENSOR_SKIPPED_NOT_IN_CHECKPOINT 2
+
+/** Both have it, with different shapes or dtypes. */
+#define TENSOR_SKIPPED_SHAPE 3
+
+/** The graph has it frozen. */
+#define TENSOR_SKIPPED_FROZEN 4
+
 /** Axis 0 is not the batch: the input always has its whole shape. */
 #define TENSOR_INPUT_UNBATCHED 1
 

@@ -1,0 +1,107 @@
+//! What a graph carries from run to run, named so that it does not depend on the derived nodes.
+
+use super::frame::field;
+use super::records::ROLES;
+use super::sink::Sink;
+use super::wire::Entry;
+use crate::error::{Error, Result, require};
+use crate::graph::node::NO_ID;
+use crate::graph::updates::moments;
+use crate::graph::{Code, Id, Phase};
+use crate::tensor::RawTensor;
+use crate::{Descriptor, Graph, Node, Parameter, TensorMut};
+
+/// The graph's counters: fields 1 to 3 of `Progress`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress([u32; 3]);
+
+impl Progress {
+    pub fn of(graph: &Graph) -> Self {
+        let (updates, pending) =
+            graph.optimizer.map_or((0, 0), |optimizer| (optimizer.updates, optimizer.pending));
+        Self([updates, pending, graph.context.random_step])
+    }
+
+    pub fn apply(self, graph: &mut Graph) {
+        let Self([updates, pending, training_runs]) = self;
+        graph.context.random_step = training_runs;
+        if let Some(optimizer) = &mut graph.optimizer {
+            (optimizer.updates, optimizer.pending) = (updates, pending);
+        }
+    }
+
+    pub fn read(&mut self, entry: &Entry) -> Result<()> {
+        self.0
+            .get_mut(entry.number as usize - 1)
+            .map_or(Ok(()), |word| entry.fixed32().map(|value| *word = value))
+    }
+
+    pub fn write(self, sink: &mut Sink) {
+        sink.message(field::PROGRESS, &|sink| {
+            (1..).zip(self.0).for_each(|(number, value)| sink.fixed32(number, value));
+        });
+    }
+}
+
+/// The parameters and states.
+pub(super) fn written_leaves<'g>(graph: &'g Graph) -> impl Iterator<Item = Id> + Clone + 'g {
+    (0..graph.next_id()).filter(|&id| graph.slot(id).is_written_leaf())
+}
+
+/// A parameter, frozen tensor or state, whole.
+pub(super) fn leaf_tensor(graph: &Graph, id: Id) -> RawTensor {
+    graph.slot(id).tensor.with(graph.full_layout(id))
+}
+
+/// Where the optimiser keeps each role for a parameter: one f32 for each weight, in row-major order.
+/// The addresses mean nothing until the graph is planned.
+pub(super) type Roles = [Option<*mut f32>; ROLES];
+
+pub(super) fn roles(graph: &Graph, leaf: Id) -> Roles {
+    let is_update = |code| matches!(code, Code::Sgd | Code::Momentum | Code::Adam);
+    let Some(update) = graph.slots().iter().find(|slot| is_update(slot.code()) && slot.operands[0] == leaf)
+    else {
+        return [None; ROLES];
+    };
+    let moment = |index: usize| {
+        let first = update.tensor.first::<f32>();
+        (index < moments(update.code())).then(|| first.wrapping_add(index * update.tensor.desc.shape[1]))
+    };
+    let gradient = graph.slot(update.operands[1]);
+    [moment(0), moment(1), (gradient.code() == Code::Accumulate).then(|| gradient.tensor.first())]
+}
+
+/// One role of the parameter with this layout, as a tensor.
+pub(super) fn role_tensor(address: *mut f32, parameter: &Descriptor) -> RawTensor {
+    let mut desc = Descriptor { order: 0, flags: 0, offset: 0, ..*parameter };
+    desc.fill_dense_strides();
+    RawTensor { data: address.cast(), bytes: desc.required_bytes(), reserved: core::ptr::null(), desc }
+}
+
+/// Readies a graph for its lasting state to be read or replaced.
+pub(super) fn settle(graph: &mut Graph) -> Result<()> {
+    graph.status()?;
+    require(graph.phase != Phase::Running, Error::Running).or_else(|error| graph.fail(error, NO_ID))?;
+    graph.download()
+}
+
+/// Makes an error stick, so that a graph that is part old and part new never runs.
+pub(super) fn abandon(graph: &mut Graph, error: Error, subject: &'static str, figure: usize) -> Error {
+    if let Some(failure) = graph.note(error, NO_ID) {
+        (failure.subject, failure.figure) = (subject, figure);
+    }
+    graph.phase = Phase::Stuck;
+    graph.status().err().unwrap_or(error)
+}
+
+impl<'a> Graph<'a> {
+    /// The tensor of a parameter or a state, such as one that loading made: to read it, or to share it
+    /// with another graph.
+    pub fn shared(&self, node: Node) -> Result<Parameter<'a>> {
+        self.status()?;
+        let id = self.resolve(node)?;
+        require(self.slot(id).is_written_leaf(), Error::WrongNode)?;
+        // SAFETY: the memory is live during `'a`, and is used only as a `Parameter` is: by copying, on one thread.
+        Ok(Parameter::new(unsafe { TensorMut::from_raw(leaf_tensor(self, id)) }))
+    }
+}

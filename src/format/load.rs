@@ -1,0 +1,201 @@
+//! Loading a model's graph: all of it, or an error that sticks.
+
+use super::frame::feature;
+use super::lasting::{self, abandon};
+use super::load_options::{Choices, is_under};
+use super::op::{self, Kind};
+use super::records::{NodeRecord, TensorRecord};
+use super::replay::{footprint, replay};
+use super::{LoadOptions, MODEL_ALIGN, Model};
+use crate::error::{Error, Result, require};
+use crate::graph::{Code, Phase};
+use crate::{Graph, NODE_BYTES};
+
+/// The bytes of each buffer that loading takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Sizes {
+    /// The graph's node storage: [`NODE_BYTES`] for each node.
+    pub storage_bytes: usize,
+    /// The copies of trained parameters and of states. It is the same on every target.
+    pub weight_bytes: usize,
+    /// The arena, the same on every target. `None` if the scratch was smaller than `storage_bytes`.
+    pub arena_bytes: Option<usize>,
+}
+
+/// A buffer as its address and size.
+pub(crate) type Buffer = (*mut u8, usize);
+/// An error, and what it concerns.
+type Refusal = (Error, &'static str);
+
+fn demand(condition: bool, error: Error, subject: &'static str) -> Result<(), Refusal> {
+    if condition { Ok(()) } else { Err((error, subject)) }
+}
+
+impl<'a> Model<'a> {
+    /// The sizes that [`load`](Self::load) needs. The arena's takes a trial recording in `scratch`, which is
+    /// node storage as for [`Graph::new`] and may be empty.
+    pub fn sizes(&self, options: &LoadOptions, scratch: &mut [u8]) -> Result<Sizes> {
+        let model: Model = *self;
+        model.measure(&mut Graph::new(scratch)?, options)
+    }
+
+    /// Records the graph in the empty `graph`, copies what runs will change into `weights`, plans in
+    /// `arena`, and gives the optimiser its saved state. Both buffers must be aligned to [`MODEL_ALIGN`].
+    ///
+    /// A failure leaves the buffers alone and sticks in `graph`, whose
+    /// [`error_message`](Graph::error_message) names the node, the missing op or the size needed.
+    pub fn load(
+        &self,
+        graph: &mut Graph<'a>,
+        options: &LoadOptions,
+        weights: &'a mut [u8],
+        arena: &'a mut [u8],
+    ) -> Result<()> {
+        let (weights, arena) = ((weights.as_mut_ptr(), weights.len()), (arena.as_mut_ptr(), arena.len()));
+        // SAFETY: exclusive slices, borrowed for `'a`.
+        unsafe { self.load_raw(graph, options, weights, Some(arena)) }
+    }
+
+    /// As [`load`](Self::load), but stops before planning, so that more nodes can be recorded. An optimiser
+    /// then starts afresh.
+    pub fn record(&self, graph: &mut Graph<'a>, options: &LoadOptions, weights: &'a mut [u8]) -> Result<()> {
+        // SAFETY: an exclusive slice, borrowed for `'a`.
+        unsafe { self.load_raw(graph, options, (weights.as_mut_ptr(), weights.len()), None) }
+    }
+
+    /// Visits the nodes that take tensors, and returns the first error.
+    fn each_leaf(&self, visit: &mut dyn FnMut(&NodeRecord, &TensorRecord<'a>) -> Result<()>) -> Result<()> {
+        let mut tensors = self.tensor_records();
+        for node in self.nodes().filter(NodeRecord::takes_tensor) {
+            visit(&node, &tensors.next().ok_or(Error::Malformed)?)?;
+        }
+        Ok(())
+    }
+
+    /// Checks the choices against the file, and returns the bytes of the copies.
+    fn check(&self, choices: &dyn Choices) -> Result<usize, Refusal> {
+        let settings = choices.settings();
+        let batch = settings.batch.unwrap_or(self.largest_batch());
+        demand(self.has_graph(), Error::NotFound, "the file has no graph")?;
+        demand((1..=self.largest_batch()).contains(&batch), Error::Batch, "loading can only lower it")?;
+        let (mut kept, mut has_optimizer) = (false, false);
+        for node in self.nodes().filter(|node| choices.keeps(node)) {
+            (kept, has_optimizer) = (true, has_optimizer || node.is_optimizer());
+            let name = op::name(node.op).unwrap_or_default();
+            demand(!op::is_chosen(node.op) || choices.find(&node).is_some(), Error::MissingOp, name)?;
+            demand(!node.fixed_batch || batch == self.largest_batch(), Error::Batch, name)?;
+        }
+        demand(kept, Error::NotFound, "the graph has no named output")?;
+        if let Some((optimizer, _)) = settings.optimizer {
+            demand(matches!(optimizer.0, Kind::Optimizer(..)), Error::Argument, "the optimiser")?;
+            demand(has_optimizer, Error::NoOptimizer, "none is loaded that could be replaced")?;
+        }
+        for prefix in choices.prefixes() {
+            let stop_at_match = &mut |node: &NodeRecord, tensor: &TensorRecord| {
+                require(!(node.is(Code::Parameter) && is_under(tensor.name, prefix)), Error::NotFound)
+            };
+            demand(self.each_leaf(stop_at_match).is_err(), Error::NotFound, "a parameter to train")?;
+        }
+        let mut bytes = 0;
+        let total = &mut |node: &NodeRecord, tensor: &TensorRecord| {
+            bytes += if choices.copies(node, tensor.name) { footprint(tensor) } else { 0 };
+            Ok(())
+        };
+        self.each_leaf(total).map_err(|error| (error, ""))?;
+        Ok(bytes)
+    }
+
+    /// `graph` is empty, and must never run afterwards: its parameters lie in the file.
+    pub(crate) fn measure(&self, graph: &mut Graph<'a>, choices: &dyn Choices) -> Result<Sizes> {
+        let weight_bytes = self.check(choices).map_err(|(error, _)| error)?;
+        replay(self, graph, choices, None)?;
+        let storage_bytes = graph.storage_bytes();
+        require(storage_bytes <= usize::from(u16::MAX) * NODE_BYTES, Error::TooManyNodes)?;
+        let arena_bytes = match graph.arena_bytes() {
+            Err(Error::GraphFull) => None,
+            outcome => Some(outcome?),
+        };
+        Ok(Sizes { storage_bytes, weight_bytes, arena_bytes })
+    }
+
+    /// # Safety
+    /// Each buffer is null or valid for its size, and nothing else uses it during `'a`.
+    pub(crate) unsafe fn load_raw(
+        &self,
+        graph: &mut Graph<'a>,
+        choices: &dyn Choices,
+        weights: Buffer,
+        arena: Option<Buffer>,
+    ) -> Result<()> {
+        graph.status()?;
+        if graph.phase != Phase::Recording || graph.next_id() != 0 {
+            return graph.fail(Error::AlreadyPlanned, crate::graph::node::NO_ID);
+        }
+        let needed = self.check(choices).map_err(|(error, subject)| abandon(graph, error, subject, 0))?;
+        self.check_buffer(weights, needed).map_err(|error| abandon(graph, error, "the weights", needed))?;
+        replay(self, graph, choices, Some(weights.0)).map_err(|error| abandon(graph, error, "", 0))?;
+        graph.status()?;
+        let resumes = arena.is_some()
+            && self.features & feature::OPTIMIZER_STATE != 0
+            && choices.settings().training
+            && choices.settings().optimizer.is_none();
+        if resumes {
+            self.each_copy(graph, choices, &mut |tensor, _, roles| {
+                let is_there =
+                    |(role, data): (&Option<_>, &&[u8])| role.is_none() || data.len() == tensor.data.len();
+                require(roles.iter().zip(&tensor.roles).all(is_there), Error::Malformed)
+            })
+            .map_err(|error| abandon(graph, error, "the optimiser's state", 0))?;
+        }
+        if let Some(arena) = arena {
+            let needed = graph.arena_bytes().map_err(|error| abandon(graph, error, "the arena", 0))?;
+            self.check_buffer(arena, needed)
+                // SAFETY: by this function's contract.
+                .and_then(|()| unsafe { graph.plan_raw(arena.0, arena.1) })
+                .map_err(|error| abandon(graph, error, "the arena", needed))?;
+        }
+        self.each_copy(graph, choices, &mut |tensor, address, roles| {
+            let roles = roles.iter().zip(tensor.roles).filter(|_| resumes);
+            let copies = roles.filter_map(|(role, data)| Some(((*role)?.cast::<u8>(), data)));
+            for (address, data) in copies.chain([(address, tensor.data)]) {
+                // SAFETY: the weights and the arena have room for each, and are apart from the file.
+                unsafe { address.copy_from_nonoverlapping(data.as_ptr(), data.len()) };
+            }
+            Ok(())
+        })?;
+        if resumes {
+            self.progress.apply(graph);
+        }
+        Ok(())
+    }
+
+    fn check_buffer(&self, (address, bytes): Buffer, needed: usize) -> Result<()> {
+        let (start, file) = (address.addr(), self.as_bytes().as_ptr_range());
+        require(bytes >= needed, Error::BufferTooSmall)?;
+        if needed == 0 {
+            return Ok(());
+        }
+        require(start != 0, Error::NullPointer)?;
+        require(start.is_multiple_of(MODEL_ALIGN), Error::Misaligned)?;
+        require(start >= file.end.addr() || start.saturating_add(needed) <= file.start.addr(), Error::Overlap)
+    }
+
+    /// Visits each copied tensor with the addresses, in the recorded graph, of its copy and its roles.
+    fn each_copy(
+        &self,
+        graph: &Graph,
+        choices: &dyn Choices,
+        visit: &mut dyn FnMut(&TensorRecord, *mut u8, &lasting::Roles) -> Result<()>,
+    ) -> Result<()> {
+        let mut leaves = lasting::written_leaves(graph);
+        self.each_leaf(&mut |node, tensor| {
+            if !choices.copies(node, tensor.name) {
+                return Ok(());
+            }
+            let id = leaves.next().ok_or(Error::Malformed)?;
+            visit(tensor, graph.slot(id).tensor.data.cast(), &lasting::roles(graph, id))
+        })
+    }
+}

@@ -1,0 +1,187 @@
+//! A validated model file, read in place.
+
+use super::MODEL_ALIGN;
+use super::frame::{self, CRC, HEADER_BYTES, Header, TRAILER_BYTES, feature, field};
+use super::lasting::Progress;
+use super::op::{self, number};
+use super::records::{MAX_NODES, MAX_PASSES, MAX_TENSORS, NodeRecord, TensorRecord, tensor_field};
+use super::wire::{Entry, Repeated, each_field};
+use crate::error::{Error, Result, require};
+use crate::graph::Code;
+use crate::{Descriptor, OptimizerOptions, Tensor};
+
+/// A model file in memory or flash: named tensors and, optionally, a graph and its optimiser's state.
+#[derive(Clone, Copy)]
+pub struct Model<'a> {
+    bytes: &'a [u8],
+    pub(super) features: u32,
+    batch: u32,
+    pub(super) progress: Progress,
+}
+
+/// What `open` has seen so far.
+#[derive(Default)]
+struct Census {
+    tensors: usize,
+    nodes: usize,
+    forward_nodes: usize,
+    tensor_nodes: usize,
+    passes: usize,
+}
+
+impl Census {
+    fn add_node(&mut self, node: &NodeRecord) -> Result<()> {
+        require(node.inputs.iter().all(|&input| usize::from(input) < self.forward_nodes), Error::Malformed)?;
+        require(node.is_forward() || node.training, Error::Malformed)?;
+        if node.is(Code::Input) {
+            node.layout()?;
+        }
+        self.nodes += 1;
+        self.forward_nodes += usize::from(node.is_forward());
+        self.tensor_nodes += usize::from(node.takes_tensor());
+        self.passes += usize::from(node.op == number::BACKWARD || node.is_optimizer());
+        require(self.nodes <= MAX_NODES && self.passes <= MAX_PASSES, Error::Overflow)
+    }
+}
+
+impl<'a> Model<'a> {
+    /// Checks the CRC and the structure of the file at the start of `bytes`, which must be aligned to
+    /// [`MODEL_ALIGN`]. More bytes may follow it. Loading then checks the graph.
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        let header = Header::read(bytes, bytes.len())?;
+        let bytes = bytes.get(..header.size).ok_or(Error::Truncated)?;
+        let (covered, _) = bytes.split_last_chunk::<4>().ok_or(Error::Truncated)?;
+        let trailer = bytes.last_chunk::<TRAILER_BYTES>().ok_or(Error::Truncated)?;
+        frame::check_trailer(trailer, CRC.checksum(covered))?;
+        header.check_version()?;
+        require(bytes.as_ptr().addr().is_multiple_of(MODEL_ALIGN), Error::Misaligned)?;
+        let mut model = Self { bytes, features: 0, batch: 1, progress: Progress::default() };
+        // The file is whole, so a field that ends too soon is the writer's fault.
+        model.survey().map_err(|error| if error == Error::Truncated { Error::Malformed } else { error })?;
+        Ok(model)
+    }
+
+    fn survey(&mut self) -> Result<()> {
+        // Features come first wherever they lie: an unknown one may explain anything else that looks wrong.
+        for entry in self.repeated(field::FEATURES) {
+            entry.each_varint(&mut |number| frame::read_feature(number).map(|bit| self.features |= bit))?;
+        }
+        let mut census = Census::default();
+        each_field(self.body(), &mut |entry| match entry.number {
+            field::PROGRESS => each_field(entry.bytes()?, &mut |entry| self.progress.read(entry)),
+            field::BATCH => entry.uint32().map(|batch| self.batch = batch.max(1)),
+            field::NODES => census.add_node(&NodeRecord::parse(entry)?),
+            field::TENSORS => {
+                census.tensors += 1;
+                require(census.tensors <= MAX_TENSORS, Error::Overflow)?;
+                TensorRecord::parse(entry).map(drop)
+            }
+            _ => Ok(()),
+        })?;
+        require(
+            census.tensor_nodes <= census.tensors && self.has_graph() == (census.nodes > 0),
+            Error::Malformed,
+        )?;
+        let name = |entry: Entry<'a>| {
+            let names = Repeated { rest: entry.bytes().ok()?, number: tensor_field::NAME };
+            names.last()?.bytes().ok()
+        };
+        require_distinct(self.repeated(field::TENSORS).filter_map(name))
+    }
+
+    fn body(&self) -> &'a [u8] {
+        self.bytes.get(HEADER_BYTES..self.bytes.len().wrapping_sub(TRAILER_BYTES)).unwrap_or_default()
+    }
+
+    pub(super) fn repeated(&self, number: u32) -> Repeated<'a> {
+        Repeated { rest: self.body(), number }
+    }
+
+    pub(super) fn tensor_records(&self) -> impl Iterator<Item = TensorRecord<'a>> + Clone + use<'a> {
+        self.repeated(field::TENSORS).map_while(|entry| TensorRecord::parse(&entry).ok())
+    }
+
+    pub(super) fn nodes(&self) -> impl Iterator<Item = NodeRecord<'a>> + Clone + use<'a> {
+        self.repeated(field::NODES).map_while(|entry| NodeRecord::parse(&entry).ok())
+    }
+
+    /// The file, without whatever followed it.
+    pub fn as_bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// The tensors and their names, in the file's order. They are dense, row-major views of the file.
+    pub fn tensors(&self) -> impl Iterator<Item = (&'a str, Tensor<'a>)> + Clone + use<'a> {
+        self.tensor_records().map_while(|record| Some((record.name, record.tensor().ok()?)))
+    }
+
+    /// The tensor with this name.
+    pub fn tensor(&self, name: &str) -> Result<Tensor<'a>> {
+        self.find_bytes(name.as_bytes())
+    }
+
+    pub(crate) fn find_bytes(&self, name: &[u8]) -> Result<Tensor<'a>> {
+        self.tensor_records().find(|record| record.name.as_bytes() == name).ok_or(Error::NotFound)?.tensor()
+    }
+
+    /// Whether the file holds a graph.
+    pub fn has_graph(&self) -> bool {
+        self.features & feature::GRAPH != 0
+    }
+
+    /// The largest batch of the graph as it was saved.
+    pub fn largest_batch(&self) -> usize {
+        self.batch as usize
+    }
+
+    /// The graph's inputs and their layouts.
+    pub fn inputs(&self) -> impl Iterator<Item = (&'a str, Descriptor)> + Clone + use<'a> {
+        self.nodes()
+            .filter(|node| node.is(Code::Input))
+            .filter_map(|node| Some((node.name, node.layout().ok()?)))
+    }
+
+    /// The names of the graph's outputs that loading to predict keeps.
+    pub fn outputs(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+        let is_output = |node: &NodeRecord| !(node.training || node.name.is_empty() || node.is(Code::Input));
+        self.nodes().filter(is_output).map(|node| node.name)
+    }
+
+    /// The name of the graph's optimiser, such as `adam`, and its settings.
+    pub fn optimizer(&self) -> Option<(&'static str, OptimizerOptions)> {
+        let node = self.nodes().find(NodeRecord::is_optimizer)?;
+        Some((op::name(node.op)?, node.optimizer))
+    }
+
+    /// The name of each [`Op`](super::Op) that loading to train, or to predict, needs.
+    pub fn ops(&self, training: bool) -> impl Iterator<Item = &'static str> + use<'a> {
+        let mut seen = super::numbering::NodeSet::new();
+        self.nodes()
+            .filter(move |node| (training || !node.training) && op::is_chosen(node.op))
+            .filter(move |node| seen.insert(node.op as usize))
+            .filter_map(|node| op::name(node.op))
+    }
+}
+
+impl core::fmt::Debug for Model<'_> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
+        let mut fields = formatter.debug_struct("Model");
+        fields.field("size", &self.bytes.len()).field("has_graph", &self.has_graph()).finish_non_exhaustive()
+    }
+}
+
+/// Fails if a name comes twice. With no heap to sort in, it holds a few names at a time against the rest.
+pub(super) fn require_distinct<'n>(mut names: impl Iterator<Item = &'n [u8]> + Clone) -> Result<()> {
+    const HELD: usize = 32;
+    loop {
+        let mut held = heapless::Vec::<&[u8], HELD>::new();
+        for name in names.clone() {
+            require(!held.contains(&name), Error::DuplicateName)?;
+            // Once it is full, later names are only compared.
+            let _ = held.push(name);
+        }
+        if names.nth(HELD - 1).is_none() {
+            return Ok(());
+        }
+    }
+}

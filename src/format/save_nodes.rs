@@ -1,0 +1,167 @@
+//! Writing a graph's forward nodes, and the calls that derive the rest.
+
+use super::TensorType;
+use super::frame::field;
+use super::numbering::{NodeSet, Numbering, forward_nodes};
+use super::op::number;
+use super::records::{MAX_NODES, MAX_PASSES, node_field, write_optimizer};
+use super::sink::Sink;
+use crate::error::{Error, Result, require};
+use crate::graph::node::{Slot, leaf, mark};
+use crate::graph::op::Attributes;
+use crate::graph::{Code, Id};
+use crate::{Descriptor, Graph};
+
+/// A node's attributes, without the graph's own notes in a leaf's.
+pub(super) fn saved_attributes(slot: &Slot) -> Attributes {
+    if slot.is_leaf() { Attributes::new([slot.attributes.0[0]]) } else { slot.attributes }
+}
+
+pub(super) fn holds_tensor(slot: &Slot) -> bool {
+    slot.is_leaf() && slot.code() != Code::Input
+}
+
+/// The first node of the pass that `end` ends.
+fn first_of_pass(end: &Slot) -> Id {
+    end.attributes.0[0] as Id
+}
+
+/// The gradients that the caller asked for, each with its leaf.
+fn asked_gradients<'g>(graph: &'g Graph) -> impl Iterator<Item = (Id, Id)> + 'g {
+    forward_nodes(graph).filter(|(_, slot)| slot.is_leaf()).flat_map(|(id, slot)| {
+        let asked = [leaf::ASKED, leaf::ASKED + 1].into_iter();
+        asked.filter_map(move |word| Some(((slot.attributes.0[word] as Id).checked_sub(1)?, id)))
+    })
+}
+
+/// Fails, with the node, unless a file can hold the graph's structure.
+pub(super) fn check_nodes(graph: &Graph) -> Result<(), (Error, Id)> {
+    let (mut nodes, mut passes) = (asked_gradients(graph).count(), 0);
+    let is_forward = |&id: &Id| !graph.slot(id).has(mark::DERIVED);
+    for (id, slot) in (0..).zip(graph.slots()) {
+        let can_save = if is_forward(&id) {
+            nodes += 1;
+            slot.code() != Code::Custom && slot.inputs().iter().all(is_forward)
+        } else if slot.code() == Code::End {
+            (nodes, passes) = (nodes + 1, passes + 1);
+            slot.inputs().iter().chain(graph.slot(first_of_pass(slot)).inputs()).all(is_forward)
+        } else {
+            graph.name(id).is_empty() || asked_gradients(graph).any(|(gradient, _)| gradient == id)
+        };
+        require(can_save, Error::CannotSave)
+            .and(require(nodes <= MAX_NODES && passes <= MAX_PASSES, Error::Overflow))
+            .map_err(|error| (error, id))?;
+    }
+    Ok(())
+}
+
+struct NodeWriter<'g, 'a> {
+    graph: &'g Graph<'a>,
+    numbering: Numbering,
+    /// The numbers of the nodes that loading to predict keeps.
+    predicting: NodeSet,
+    batch: usize,
+}
+
+/// Writes the batch and the nodes of a graph that `check_nodes` has passed.
+pub(super) fn write_nodes(sink: &mut Sink, graph: &Graph) {
+    let batched_leaves = forward_nodes(graph).filter(|(_, slot)| slot.is_leaf() && slot.batch_axes != 0);
+    let batch = batched_leaves.map(|(id, _)| graph.full_layout(id).shape[0]).max().unwrap_or(1);
+    let mut writer = NodeWriter { graph, numbering: Numbering::of(graph), predicting: NodeSet::new(), batch };
+    writer.find_predicting();
+    sink.uint32(field::BATCH, batch as u32);
+    for (id, slot) in (0..).zip(graph.slots()) {
+        if !slot.has(mark::DERIVED) {
+            sink.message(field::NODES, &|sink| writer.forward(sink, id));
+        } else if slot.code() == Code::End {
+            sink.message(field::NODES, &|sink| writer.pass(sink, id));
+            let pass = first_of_pass(slot)..id;
+            for (gradient, leaf) in asked_gradients(graph).filter(|(gradient, _)| pass.contains(gradient)) {
+                sink.message(field::NODES, &|sink| writer.call(sink, number::GRADIENT, &[leaf], 0, gradient));
+            }
+        }
+    }
+}
+
+impl NodeWriter<'_, '_> {
+    fn number(&self, id: Id) -> usize {
+        self.numbering.number(self.graph, id)
+    }
+
+    /// Finds the named outputs, the carries of each state that those read, and all that they depend on.
+    fn find_predicting(&mut self) {
+        let mut found_state = true;
+        while core::mem::take(&mut found_state) {
+            for (id, slot) in forward_nodes(self.graph).rev() {
+                let is_needed = self.predicting.contains(self.number(id))
+                    || (!slot.is_leaf() && !self.graph.name(id).is_empty())
+                    || (slot.code() == Code::Carry
+                        && self.predicting.contains(self.number(slot.operands[1])));
+                for &id in slot.inputs().iter().chain([&id]).filter(|_| is_needed) {
+                    let is_new = self.predicting.insert(self.number(id));
+                    found_state |= is_new && self.graph.slot(id).code() == Code::State;
+                }
+            }
+        }
+    }
+
+    /// The fields up to the name.
+    fn head(&self, sink: &mut Sink, op: u32, inputs: &[Id], attributes: &Attributes, name: &[u8]) {
+        let used = attributes.0.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1);
+        sink.uint32(node_field::OP, op);
+        sink.packed(node_field::INPUTS, &|sink| {
+            inputs.iter().for_each(|&input| sink.varint(self.number(input) as u64));
+        });
+        sink.packed(node_field::ATTRIBUTES, &|sink| {
+            attributes.0.iter().take(used).for_each(|&word| sink.zigzag(word));
+        });
+        sink.bytes(node_field::NAME, name);
+    }
+
+    fn forward(&self, sink: &mut Sink, id: Id) {
+        let (slot, layout) = (self.graph.slot(id), self.graph.full_layout(id));
+        let name = if holds_tensor(slot) { &[] } else { self.graph.name(id) };
+        self.head(sink, slot.code() as u32, slot.inputs(), &saved_attributes(slot), name);
+        sink.uint32(node_field::OUTPUT, slot.has(mark::OUTPUT).into());
+        sink.uint32(node_field::TRAINING, (!self.predicting.contains(self.number(id))).into());
+        if slot.is_leaf() || matches!(slot.code(), Code::Reshape | Code::Broadcast) {
+            sink.uint32(node_field::BATCH_AXES, slot.batch_axes.into());
+        }
+        let has_another_batch = slot.is_leaf() && slot.batch_axes != 0 && layout.shape[0] != self.batch;
+        sink.uint32(node_field::FIXED_BATCH, (has_another_batch || slot.has(mark::FULL_BATCH)).into());
+        if slot.code() == Code::Input {
+            write_layout(sink, &layout);
+        }
+    }
+
+    /// A call that derives the node `result`.
+    fn call(&self, sink: &mut Sink, op: u32, inputs: &[Id], attribute: i32, result: Id) {
+        self.head(sink, op, inputs, &Attributes::new([attribute]), self.graph.name(result));
+        sink.uint32(node_field::TRAINING, 1);
+    }
+
+    fn pass(&self, sink: &mut Sink, id: Id) {
+        let end = self.graph.slot(id);
+        if let Some(optimizer) = self.graph.optimizer.as_ref().filter(|optimizer| optimizer.entry == id) {
+            self.call(sink, number::BACKWARD + optimizer.algorithm as u32, &[optimizer.loss], 0, id);
+            return sink.message(node_field::OPTIMIZER, &|sink| write_optimizer(sink, optimizer.options));
+        }
+        let seed = self.graph.slot(first_of_pass(end));
+        let inputs = [end.operands[0], seed.operands[0]];
+        let count = if seed.code() == Code::Seed { 1 } else { 2 };
+        self.call(sink, number::BACKWARD, &inputs[..count], end.attributes.0[1], id);
+    }
+}
+
+/// A graph holds lengths, and the strides that matter, to 32 bits.
+fn write_layout(sink: &mut Sink, layout: &Descriptor) {
+    let kind = TensorType::of(layout).unwrap_or_default();
+    sink.message(node_field::TYPE, &|sink| kind.encode(sink));
+    if layout.measure().is_ok_and(|extent| !extent.row_major) {
+        sink.packed(node_field::STRIDES, &|sink| {
+            for (&length, &stride) in layout.shape().iter().zip(layout.strides()) {
+                sink.zigzag(if length > 1 { stride as i32 } else { 0 });
+            }
+        });
+    }
+}

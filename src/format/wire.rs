@@ -1,0 +1,140 @@
+//! Reading protobuf fields in place.
+
+use crate::error::{Error, Result, require};
+use micropb::{DecodeError, PbDecoder};
+
+pub(super) const VARINT: u8 = 0;
+pub(super) const FIXED64: u8 = 1;
+pub(super) const BYTES: u8 = 2;
+const GROUP_START: u8 = 3;
+const GROUP_END: u8 = 4;
+pub(super) const FIXED32: u8 = 5;
+
+/// The most bytes that a tag and a value or a length take.
+pub(super) const LONGEST_HEAD: usize = 20;
+
+pub(super) fn varint(bytes: &mut &[u8]) -> Result<u64> {
+    let mut decoder = PbDecoder::new(*bytes);
+    let value = decoder.decode_varint64().map_err(|error| match error {
+        DecodeError::UnexpectedEof => Error::Truncated,
+        _ => Error::Malformed,
+    })?;
+    *bytes = decoder.into_reader();
+    Ok(value)
+}
+
+pub(super) fn take<'a>(bytes: &mut &'a [u8], count: u64) -> Result<&'a [u8]> {
+    usize::try_from(count).ok().and_then(|count| bytes.split_off(..count)).ok_or(Error::Truncated)
+}
+
+pub(super) fn narrow(value: u64) -> Result<u32> {
+    u32::try_from(value).map_err(|_| Error::Malformed)
+}
+
+/// One field of a message. Its accessors fail if it has another wire type.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'a> {
+    pub number: u32,
+    pub wire: u8,
+    /// The value, or for `BYTES` the length.
+    pub value: u64,
+    contents: &'a [u8],
+}
+
+impl<'a> Entry<'a> {
+    /// Reads a field up to its contents, if it has any.
+    pub fn head(bytes: &mut &[u8]) -> Result<Self> {
+        let tag = narrow(varint(bytes)?)?;
+        let (number, wire) = (tag >> 3, tag as u8 & 7);
+        require(number != 0, Error::Malformed)?;
+        let value = match wire {
+            VARINT | BYTES => varint(bytes)?,
+            FIXED32 | FIXED64 => take(bytes, if wire == FIXED32 { 4 } else { 8 })?
+                .iter()
+                .rfold(0, |value, &byte| value << 8 | u64::from(byte)),
+            GROUP_START | GROUP_END => 0,
+            _ => return Err(Error::Malformed),
+        };
+        Ok(Self { number, wire, value, contents: &[] })
+    }
+
+    /// Reads a whole field. A group comes back as one field with no contents.
+    pub fn read(bytes: &mut &'a [u8]) -> Result<Self> {
+        let (mut group, mut depth) = (None, 0usize);
+        loop {
+            let mut entry = Self::head(bytes)?;
+            match entry.wire {
+                BYTES => entry.contents = take(bytes, entry.value)?,
+                GROUP_START => depth += 1,
+                GROUP_END => depth = depth.checked_sub(1).ok_or(Error::Malformed)?,
+                _ => {}
+            }
+            let first = *group.get_or_insert(entry.number);
+            if depth == 0 {
+                return require(first == entry.number, Error::Malformed).map(|()| entry);
+            }
+        }
+    }
+
+    pub fn scalar(&self, wire: u8) -> Result<u64> {
+        require(self.wire == wire, Error::Malformed).map(|()| self.value)
+    }
+
+    pub fn uint32(&self) -> Result<u32> {
+        narrow(self.scalar(VARINT)?)
+    }
+
+    pub fn flag(&self) -> Result<bool> {
+        Ok(self.scalar(VARINT)? != 0)
+    }
+
+    pub fn fixed32(&self) -> Result<u32> {
+        Ok(self.scalar(FIXED32)? as u32)
+    }
+
+    pub fn bytes(&self) -> Result<&'a [u8]> {
+        self.scalar(BYTES).map(|_| self.contents)
+    }
+
+    /// Visits the values of a repeated field, packed or not.
+    pub fn each_varint(&self, visit: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
+        if self.wire == VARINT {
+            return visit(self.value);
+        }
+        let mut packed = self.bytes()?;
+        while !packed.is_empty() {
+            visit(varint(&mut packed)?)?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn each_field<'a>(
+    mut message: &'a [u8],
+    visit: &mut dyn FnMut(&Entry<'a>) -> Result<()>,
+) -> Result<()> {
+    while !message.is_empty() {
+        visit(&Entry::read(&mut message)?)?;
+    }
+    Ok(())
+}
+
+/// The fields with one number, in a message that has been validated.
+#[derive(Clone)]
+pub(super) struct Repeated<'a> {
+    pub rest: &'a [u8],
+    pub number: u32,
+}
+
+impl<'a> Iterator for Repeated<'a> {
+    type Item = Entry<'a>;
+
+    fn next(&mut self) -> Option<Entry<'a>> {
+        loop {
+            let entry = Entry::read(&mut self.rest).ok()?;
+            if entry.number == self.number {
+                return Some(entry);
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Writing a model file.
+
+use super::frame::{self, feature, field};
+use super::lasting::{self, Progress};
+use super::model::require_distinct;
+use super::records::{MAX_TENSORS, checked_name};
+use super::save_nodes::{check_nodes, holds_tensor, write_nodes};
+use super::save_tensors::{NO_ROLES, write_leaf, write_tensor};
+use super::sink::{Output, Sink, append};
+use super::{Model, TensorType};
+use crate::error::{Error, Result, require};
+use crate::graph::Id;
+use crate::graph::node::NO_ID;
+use crate::tensor::RawTensor;
+use crate::{Graph, Tensor};
+
+/// Valid, live tensors and their names: Rust's list or C's.
+pub(crate) trait NamedTensors {
+    fn at(&self, index: usize) -> Option<(&[u8], &RawTensor)>;
+}
+
+impl NamedTensors for &[(&str, Tensor<'_>)] {
+    fn at(&self, index: usize) -> Option<(&[u8], &RawTensor)> {
+        self.get(index).map(|(name, tensor)| (name.as_bytes(), &tensor.raw))
+    }
+}
+
+fn each(tensors: &dyn NamedTensors) -> impl Iterator<Item = (&[u8], &RawTensor)> + Clone {
+    (0..).map_while(|index| tensors.at(index))
+}
+
+/// Fails unless the name can be that of a stored tensor.
+pub(super) fn check_name(name: &[u8]) -> Result<()> {
+    require(!checked_name(name)?.is_empty(), Error::DuplicateName)
+}
+
+/// Fails unless each chosen leaf has a name, and no two chosen nodes have the same one.
+pub(super) fn check_names(graph: &mut Graph, is_chosen: fn(&Graph, Id) -> bool) -> Result<()> {
+    for id in 0..graph.next_id() {
+        let name = graph.name(id);
+        if is_chosen(graph, id) && (graph.slot(id).is_leaf() || !name.is_empty()) {
+            let is_repeated = (0..id).any(|earlier| graph.name(earlier) == name && is_chosen(graph, earlier));
+            check_name(name)
+                .and(require(!is_repeated, Error::DuplicateName))
+                .or_else(|error| graph.fail(error, id))?;
+        }
+    }
+    Ok(())
+}
+
+/// Readies a graph for `Source::Graph`. A failure names its node in the graph's error message.
+pub(crate) fn prepare_graph(graph: &mut Graph) -> Result<()> {
+    lasting::settle(graph)?;
+    require(graph.next_id() > 0, Error::CannotSave).or_else(|error| graph.fail(error, NO_ID))?;
+    check_nodes(graph).or_else(|(error, id)| graph.fail(error, id))?;
+    check_names(graph, |_, _| true)
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'w> {
+    Nothing,
+    Graph { graph: &'w Graph<'w>, with_state: bool },
+    Model(Model<'w>),
+}
+
+/// A source and the tensors that are added to it, or that replace those of a model.
+pub(crate) struct Contents<'w> {
+    pub source: Source<'w>,
+    pub tensors: &'w dyn NamedTensors,
+}
+
+impl Contents<'_> {
+    pub fn check(&self) -> Result<()> {
+        let mut count = each(self.tensors).count();
+        if let Source::Graph { graph, .. } = self.source {
+            count += graph.slots().iter().filter(|slot| holds_tensor(slot)).count();
+        }
+        require(count <= MAX_TENSORS, Error::Overflow)?;
+        for (name, tensor) in each(self.tensors) {
+            check_name(name)?;
+            TensorType::of(&tensor.desc)?;
+            match self.source {
+                Source::Nothing => {}
+                Source::Graph { graph, .. } => {
+                    require(graph.find_bytes(name).is_err(), Error::DuplicateName)?
+                }
+                Source::Model(model) => {
+                    TensorType::of(model.find_bytes(name)?.descriptor())?.check(&tensor.desc)?
+                }
+            }
+        }
+        require_distinct(each(self.tensors).map(|(name, _)| name))
+    }
+
+    fn body(&self, sink: &mut Sink) {
+        match self.source {
+            Source::Nothing => {}
+            Source::Graph { graph, with_state } => write_graph(sink, graph, with_state && graph.is_planned()),
+            Source::Model(model) => return self.write_replaced(sink, &model),
+        }
+        each(self.tensors).for_each(|(name, tensor)| write_tensor(sink, name, tensor, &NO_ROLES));
+    }
+
+    fn write_replaced(&self, sink: &mut Sink, model: &Model) {
+        if model.has_graph() {
+            frame::write_features(sink, feature::GRAPH);
+            sink.uint32(field::BATCH, model.largest_batch() as u32);
+        }
+        model
+            .repeated(field::NODES)
+            .for_each(|node| sink.bytes(field::NODES, node.bytes().unwrap_or_default()));
+        for (name, old) in model.tensors() {
+            let new = each(self.tensors).find(|(given, _)| *given == name.as_bytes());
+            write_tensor(sink, name.as_bytes(), new.map_or(&old.raw, |(_, tensor)| tensor), &NO_ROLES);
+        }
+    }
+
+    pub fn size(&self) -> Result<usize> {
+        frame::file_size(&|sink| self.body(sink))
+    }
+
+    pub fn stream(&self, size: usize, output: Output) -> Result<()> {
+        frame::write_file(output, size, &|sink| self.body(sink))
+    }
+}
+
+fn write_graph(sink: &mut Sink, graph: &Graph, with_state: bool) {
+    frame::write_features(sink, feature::GRAPH | if with_state { feature::OPTIMIZER_STATE } else { 0 });
+    if with_state {
+        Progress::of(graph).write(sink);
+    }
+    write_nodes(sink, graph);
+    for id in (0..graph.next_id()).filter(|&id| holds_tensor(graph.slot(id))) {
+        write_leaf(sink, graph, id, with_state);
+    }
+}
+
+/// The contents of a model file, checked and ready to write. The same contents give the same bytes on
+/// every target.
+pub struct ModelWriter<'w> {
+    source: Source<'w>,
+    tensors: &'w [(&'w str, Tensor<'w>)],
+}
+
+impl<'w> ModelWriter<'w> {
+    /// A file of named tensors alone.
+    pub fn tensors(tensors: &'w [(&'w str, Tensor<'w>)]) -> Result<Self> {
+        Self { source: Source::Nothing, tensors: &[] }.with_tensors(tensors)
+    }
+
+    /// A file of `graph`, its tensors and, if it is planned, its optimiser's state. Every leaf needs a name
+    /// of its own. After a failure, [`Graph::error_message`] names the node.
+    pub fn graph(graph: &'w mut Graph) -> Result<Self> {
+        prepare_graph(graph)?;
+        Self { source: Source::Graph { graph, with_state: true }, tensors: &[] }.with_tensors(&[])
+    }
+
+    /// A copy of `model` with new values for some tensors, and without its optimiser's state. Each must
+    /// have the name, dtype and shape of one in `model`.
+    pub fn replacing(model: Model<'w>, tensors: &'w [(&'w str, Tensor<'w>)]) -> Result<Self> {
+        Self { source: Source::Model(model), tensors: &[] }.with_tensors(tensors)
+    }
+
+    /// Sets the tensors that go beside the graph's own, in place of any that were given before.
+    pub fn with_tensors(self, tensors: &'w [(&'w str, Tensor<'w>)]) -> Result<Self> {
+        let writer = Self { tensors, ..self };
+        writer.contents().check()?;
+        Ok(writer)
+    }
+
+    /// Leaves out the optimiser's moments and counters, but not its settings: for a model to ship.
+    pub fn without_optimizer_state(mut self) -> Self {
+        if let Source::Graph { with_state, .. } = &mut self.source {
+            *with_state = false;
+        }
+        self
+    }
+
+    fn contents(&self) -> Contents<'_> {
+        Contents { source: self.source, tensors: &self.tensors }
+    }
+
+    /// The size of the file.
+    pub fn size(&self) -> Result<usize> {
+        self.contents().size()
+    }
+
+    /// Writes the file to the start of `buffer`, or nothing, and returns its size.
+    pub fn write(&self, buffer: &mut [u8]) -> Result<usize> {
+        let size = self.size()?;
+        let mut rest = buffer.get_mut(..size).ok_or(Error::BufferTooSmall)?;
+        self.contents().stream(size, &mut |bytes| append(&mut rest, bytes)).map(|()| size)
+    }
+
+    /// Hands the file to `output` in small pieces, and stops at its first error.
+    pub fn stream(&self, output: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        self.contents().stream(self.size()?, output)
+    }
+}
