@@ -19,6 +19,8 @@ mod array;
 #[allow(unsafe_code)]
 pub(crate) mod dlpack;
 mod error;
+#[doc(hidden)]
+pub mod inspection;
 mod npy;
 mod safetensors;
 

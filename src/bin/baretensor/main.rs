@@ -1,3 +1,57 @@
 //! The command-line tool.
+#![forbid(unsafe_code)]
 
-fn main() {}
+mod convert;
+mod embed;
+mod input;
+mod inspect;
+mod loading;
+mod output;
+mod plan;
+mod text;
+
+use clap::{Parser, Subcommand};
+use std::process::ExitCode;
+
+/// An error is a sentence for the user.
+type Result<T> = std::result::Result<T, String>;
+
+/// Inspects, converts and embeds the models of baretensor, the tensor library for firmware.
+///
+/// It reads model files, safetensors and .npy, and tells them apart by their contents.
+/// An output file is written whole or not at all, and never over an input.
+#[derive(Parser)]
+#[command(
+    name = "baretensor",
+    version,
+    after_help = "\
+Examples:
+  baretensor inspect model.btm
+  baretensor plan model.btm --train -o plan.svg
+  baretensor convert weights.safetensors --floats f32 -o weights.btm
+  baretensor embed model.btm -o model.h"
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Inspect(inspect::Arguments),
+    Plan(plan::Arguments),
+    Convert(convert::Arguments),
+    Embed(embed::Arguments),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Plan(arguments) => plan::run(&arguments),
+        Command::Convert(arguments) => convert::run(&arguments),
+        Command::Embed(arguments) => embed::run(&arguments),
+    };
+    outcome
+        .inspect_err(|message| output::tell("error", message))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,141 @@
+//! The loader's options, on which every size depends.
+
+use crate::Result;
+use baretensor::exchange::inspection::Inspection;
+use baretensor::format::{LoadOptions, Model, Op};
+use baretensor::{Error, OptimizerOptions};
+use std::num::NonZeroUsize;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "How the firmware loads the model")]
+pub struct Loading {
+    /// The largest batch, if it is to be lower than the model's
+    #[arg(long, value_name = "SIZE")]
+    batch: Option<NonZeroUsize>,
+    /// Train only the parameters NAME and NAME.*, and leave the rest in flash; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// Train with this optimiser instead of the model's
+    #[arg(long)]
+    optimizer: Option<Optimizer>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Optimizer {
+    Sgd,
+    SgdMomentum,
+    Adam,
+    Adamw,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Predict,
+    Train,
+}
+
+impl Purpose {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Predict => "predict",
+            Self::Train => "train",
+        }
+    }
+}
+
+impl Loading {
+    /// The model as loaded for each purpose that it can serve. `model` is `None` for a file with no graph.
+    pub fn survey(&self, model: Option<&Model>) -> Result<Vec<(Purpose, Inspection)>> {
+        let Some(model) = model else {
+            if self.batch.is_some() || self.concerns_training() {
+                return Err("the file holds no graph for --batch, --only or --optimizer to apply to".into());
+            }
+            return Ok(Vec::new());
+        };
+        let predicts = model.outputs().next().is_some();
+        let trains = model.optimizer().is_some() || self.concerns_training();
+        let purposes = [predicts.then_some(Purpose::Predict), trains.then_some(Purpose::Train)];
+        purposes.into_iter().flatten().map(|purpose| Ok((purpose, self.load(model, purpose)?))).collect()
+    }
+
+    pub fn concerns_training(&self) -> bool {
+        !self.only.is_empty() || self.optimizer.is_some()
+    }
+
+    pub fn largest_batch(&self, model: &Model) -> usize {
+        self.batch.map_or(model.largest_batch(), NonZeroUsize::get)
+    }
+
+    /// The names of the ops that the loader must be given.
+    pub fn ops(&self, model: &Model, purpose: Purpose) -> Vec<&'static str> {
+        let saved = model.optimizer().map(|(name, _)| name);
+        let chosen = |name| self.optimizer.filter(|_| Some(name) == saved).map_or(name, Optimizer::name);
+        model.ops(purpose == Purpose::Train).map(chosen).collect()
+    }
+
+    pub fn load(&self, model: &Model, purpose: Purpose) -> Result<Inspection> {
+        let failed = |cause: String| format!("cannot load the model to {}: {cause}", purpose.verb());
+        let (batch, largest) = (self.largest_batch(model), model.largest_batch());
+        if batch > largest {
+            return Err(failed(format!("--batch is {batch}, and the model's largest batch is {largest}")));
+        }
+        if purpose == Purpose::Train && model.optimizer().is_none() {
+            return Err(failed("it has no optimiser".into()));
+        }
+        if purpose == Purpose::Predict && model.outputs().next().is_none() {
+            return Err(failed("it has no named output".into()));
+        }
+        let only: Vec<&str> = self.only.iter().map(String::as_str).collect();
+        let mut options = match purpose {
+            Purpose::Predict => LoadOptions::predict(&[Op::ALL]),
+            Purpose::Train => LoadOptions::train(&[Op::ALL]),
+        };
+        if self.batch.is_some() {
+            options = options.batch(batch);
+        }
+        if purpose == Purpose::Train {
+            if !only.is_empty() {
+                options = options.only(&only);
+            }
+            if let Some(optimizer) = self.optimizer {
+                let (op, settings) = optimizer.settings();
+                options = options.optimizer(op, settings);
+            }
+        }
+        let is_unknown = |name: &&&str| {
+            let alone = LoadOptions::train(&[Op::ALL]).only(std::slice::from_ref(name));
+            model.sizes(&alone, &mut []) == Err(Error::NotFound)
+        };
+        Inspection::new(model, &options).map_err(|error| match only.iter().find(is_unknown) {
+            Some(name) => {
+                failed(format!("--only {name:?} names no parameter; `baretensor inspect` lists the tensors"))
+            }
+            None => failed(error.to_string()),
+        })
+    }
+}
+
+impl Optimizer {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Sgd | Self::SgdMomentum => "sgd",
+            Self::Adam => "adam",
+            Self::Adamw => "adamw",
+        }
+    }
+
+    /// Sizes depend on whether there is momentum, but not on the rates.
+    fn settings(self) -> (Op, OptimizerOptions) {
+        let mut settings = OptimizerOptions::new(0.01);
+        let op = match self {
+            Self::Sgd => Op::SGD,
+            Self::SgdMomentum => {
+                settings.momentum = 0.9;
+                Op::SGD
+            }
+            Self::Adam => Op::ADAM,
+            Self::Adamw => Op::ADAMW,
+        };
+        (op, settings)
+    }
+}

@@ -1,0 +1,11 @@
+//! The command-line tool, run as a user runs it. `make check-exact-ram` holds its figures against firmware.
+#![cfg(feature = "std")]
+
+mod bad_files;
+mod convert;
+mod embed;
+mod inspect;
+mod models;
+mod outputs;
+mod plan;
+mod session;

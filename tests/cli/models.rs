@@ -1,0 +1,83 @@
+//! Model files for the tool to read.
+
+use baretensor::exchange::Array;
+use baretensor::format::ModelWriter;
+use baretensor::ops::{ConvOptions, PoolOptions};
+use baretensor::{DType, Graph, NODE_BYTES, OptimizerOptions, Parameter, Random, Tensor};
+
+/// Names that would be code, markup or a terminal's commands if they were copied as they are.
+pub const AWKWARD_NAMES: [&str; 8] = [
+    "*/ #error comment /*",
+    "line\n#error break",
+    "trigraph??/",
+    "continued\\",
+    "</title><script>alert(1)</script>",
+    "]]>&amp;'\"",
+    "\u{1b}[2J\u{7}\r\u{9b}31m",
+    "poids\u{202e}é\u{ffff}",
+];
+
+/// An array of bytes, aligned as a model needs.
+pub fn aligned(bytes: &[u8]) -> Array {
+    Array::copy_of(Tensor::from_slice(bytes, &[bytes.len()]).unwrap()).unwrap()
+}
+
+pub fn bytes_of(writer: ModelWriter) -> Vec<u8> {
+    let mut file = vec![0; writer.size().unwrap()];
+    writer.write(&mut file).unwrap();
+    file
+}
+
+fn random(shape: &[usize]) -> Array {
+    let mut array = Array::zeros(DType::F32, shape).unwrap();
+    Random::new(6).uniform(-1.0, 1.0, &mut array.view_mut()).unwrap();
+    array
+}
+
+/// A convolution and a linear head over 8 images of 8 by 8, with Adam.
+pub fn cnn() -> Vec<u8> {
+    cnn_named([
+        "images",
+        "labels",
+        "conv.weight",
+        "conv.bias",
+        "head.weight",
+        "head.bias",
+        "features",
+        "logits",
+    ])
+}
+
+pub fn cnn_named([images, labels, kernel, shift, weight, bias, features, logits]: [&str; 8]) -> Vec<u8> {
+    let mut arrays = [&[4, 1, 3, 3][..], &[4], &[10, 64], &[10]].map(random);
+    let mut storage = aligned(&[0; 64 * NODE_BYTES]);
+    let mut graph = Graph::new(storage.as_bytes_mut()).unwrap();
+    let (images, labels) =
+        (graph.input(images, DType::F32, &[8, 1, 8, 8]), graph.input(labels, DType::I32, &[8]));
+    let named = [kernel, shift, weight, bias].into_iter().zip(&mut arrays);
+    let nodes: Vec<_> =
+        named.map(|(name, array)| graph.parameter(name, Parameter::new(array.view_mut()))).collect();
+    let x = graph.conv2d(images, nodes[0], Some(nodes[1]), ConvOptions::new().padding([1, 1]));
+    let x = graph.relu(x);
+    let x = graph.max_pool2d(x, PoolOptions::new([2, 2]));
+    let x = graph.output(features, x);
+    let x = graph.reshape(x, &[8, -1]);
+    let x = graph.linear(x, nodes[2], Some(nodes[3]));
+    let logits = graph.output(logits, x);
+    let loss = graph.cross_entropy(logits, labels);
+    graph.adam(loss, &OptimizerOptions::new(0.01));
+    bytes_of(ModelWriter::graph(&mut graph).unwrap())
+}
+
+/// A file of a few hundred bytes whose graph only predicts: `x`, of `rows` by 2, times its own transpose.
+pub fn outer_product(rows: usize) -> Vec<u8> {
+    let mut storage = aligned(&[0; 8 * NODE_BYTES]);
+    let mut graph = Graph::new(storage.as_bytes_mut()).unwrap();
+    let x = graph.input("x", DType::F32, &[1, rows, 2]);
+    let transposed = graph.transpose(x, 1, 2);
+    for name in ["first", "second", "third"] {
+        let product = graph.matmul(x, transposed);
+        graph.output(name, product);
+    }
+    bytes_of(ModelWriter::graph(&mut graph).unwrap())
+}
