@@ -25,7 +25,7 @@ fn the_picture_shows_the_reported_arena_with_no_two_values_in_one_place() {
         let source = text(folder.read("plan.svg"));
         let svg = Document::parse(&source).unwrap();
         let title = svg.root_element().first_element_child().unwrap().text().unwrap();
-        assert_eq!(figures(title, "cnn.btm: an arena of"), [arena, 8]);
+        assert_eq!(figures(title, "An arena of"), [arena, 8]);
         assert_eq!(source.contains("optimiser state"), !option.is_empty());
 
         let boxes = boxes(&svg);

@@ -24,6 +24,7 @@ type Result<T> = std::result::Result<T, String>;
 #[command(
     name = "baretensor",
     version,
+    max_term_width = 100,
     after_help = "\
 Examples:
   baretensor inspect model.btm

@@ -56,11 +56,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let purpose = if trains { Purpose::Train } else { Purpose::Predict };
     let loaded = arguments.loading.load(model, purpose).map_err(about(&arguments.file))?;
     let title = format!(
-        "{}: an arena of {} bytes to {} at a batch of {}",
-        arguments.file.file_name().unwrap_or_default().to_string_lossy(),
+        "An arena of {} bytes to {} at a batch of {} ({})",
         grouped(loaded.arena_bytes),
         purpose.verb(),
-        arguments.loading.largest_batch(model)
+        arguments.loading.largest_batch(model),
+        arguments.file.file_name().unwrap_or_default().to_string_lossy()
     );
     output::save(&arguments.output, Chart::new(&loaded).draw(&title).as_bytes())
 }
