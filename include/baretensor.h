@@ -23,6 +23,33 @@
 extern "C" {
 #endif
 
+/** The most bytes that a written type takes, with its length in front or without. */
+#define TENSOR_TYPE_MAX_BYTES 74
+
+/** The list of a model's tensors. */
+#define TENSOR_MODEL_TENSORS 1
+
+/** The list of its graph's inputs. */
+#define TENSOR_MODEL_INPUTS 2
+
+/** The list of its graph's named outputs that loading to predict keeps. */
+#define TENSOR_MODEL_OUTPUTS 3
+
+/** The list of the ops that loading to predict needs, each as its name after `tensor_op_`. */
+#define TENSOR_MODEL_PREDICT_OPS 4
+
+/** The list of the ops that loading to train needs. */
+#define TENSOR_MODEL_TRAIN_OPS 5
+
+/**
+ * Loads the whole graph, and copies the parameters so that training can go on where it stopped. Without it,
+ * only the named outputs and what they need are loaded, and the weights stay in the file.
+ */
+#define TENSOR_LOAD_TRAIN 1
+
+/** Leaves out the optimiser's moments and counters, but not its settings: for a model to ship. */
+#define TENSOR_SAVE_NO_OPTIMIZER_STATE 1
+
 /** Stops a step whose gradients are not all finite. It keeps all gradients in the arena at once. */
 #define TENSOR_GUARD_GRADIENTS 1
 
@@ -38,8 +65,53 @@ extern "C" {
 /** The whole version as one number that grows with each release: 1.2.3 is 1002003. It works in `#if`. */
 #define TENSOR_VERSION (((TENSOR_VERSION_MAJOR * 1000000) + (TENSOR_VERSION_MINOR * 1000)) + TENSOR_VERSION_PATCH)
 
+/** The base of f64. */
+#define TENSOR_BASE_DOUBLE 0
+
+/** Text: a valid base that no tensor can have. */
+#define TENSOR_BASE_STRING 1
+
+/** The base of i64. */
+#define TENSOR_BASE_LONG 2
+
+/** The base of bool. */
+#define TENSOR_BASE_BOOLEAN 3
+
+/** The base of i8. */
+#define TENSOR_BASE_INT8 16
+
+/** The base of i16. */
+#define TENSOR_BASE_INT16 17
+
+/** The base of i32. */
+#define TENSOR_BASE_INT32 18
+
+/** The base of u8. */
+#define TENSOR_BASE_UINT8 19
+
+/** The base of u16. */
+#define TENSOR_BASE_UINT16 20
+
+/** The base of u32. */
+#define TENSOR_BASE_UINT32 21
+
+/** The base of u64. */
+#define TENSOR_BASE_UINT64 22
+
+/** The base of f16. */
+#define TENSOR_BASE_FLOAT16 23
+
+/** The base of bf16. */
+#define TENSOR_BASE_BFLOAT16 24
+
+/** The base of f32. */
+#define TENSOR_BASE_FLOAT 25
+
 /** The alignment that a model file needs in memory, and that its tensors' data then has. */
 #define TENSOR_MODEL_ALIGN 16
+
+/** The most bytes in a name in a model file, without a NUL. */
+#define TENSOR_MODEL_MAX_NAME 255
 
 /** The checkpoint has it, and the graph has no tensor of that name. */
 #define TENSOR_SKIPPED_NOT_IN_GRAPH 1
@@ -132,39 +204,29 @@ typedef struct tensor_random_t {
 } tensor_random_t;
 
 /**
- * Names a node of one graph. Recording calls return one even when they fail: the first error sticks,
- * and `tensor_graph_plan` or `tensor_graph_status` reports it.
+ * An element type and dimensions, written with the bytes of MLeap's `ml.bundle.TensorType`. Read and set
+ * its fields directly. All zeros is the default, a scalar of `TENSOR_BASE_DOUBLE`.
  */
-typedef uint64_t tensor_node_t;
+typedef struct tensor_type_t {
+  /** A `TENSOR_BASE_` number, or an unknown one, which is kept. */
+  int32_t base;
+  /** How many dimensions there are; the rest are ignored. */
+  uint32_t rank;
+  /** -1 means any size. */
+  int32_t dimensions[TENSOR_MAX_RANK];
+} tensor_type_t;
+
+/** An opened model file. It points into the file, can be copied, and needs no closing. */
+typedef struct tensor_model_t {
+  /** Private. */
+  size_t opaque[24];
+} tensor_model_t;
 
 /**
- * An op of your own, for the CPU. It takes 1 to 3 operands and gives f32. The struct must outlive the
- * graph. Callbacks get tensors with any strides and the run's batch; they may call eager ops, but
- * nothing on the graph.
+ * An op or an optimiser for a loader: the name of a `tensor_op_` function, which only the library calls.
+ * A program links only the ones that it names.
  */
-typedef struct tensor_custom_op_t {
-  /** The size of this struct; `tensor_custom_op_init` sets it. */
-  size_t size;
-  /** Passed to each callback. */
-  void *context;
-  /**
-   * Gives the result's rank and lengths (up to `TENSOR_MAX_RANK`), or false to refuse the operands. It is
-   * also called with other batch sizes, to learn which axes follow the batch. NULL means the shape of operand 0.
-   */
-  bool (*shape)(void *context, size_t count, const tensor_desc_t *inputs, size_t *rank, size_t *shape);
-  /** Writes every element of `out`, or returns false to stop the run with `TENSOR_ERR_CUSTOM_OP`. */
-  bool (*forward)(void *context, size_t count, const tensor_t *inputs, const tensor_t *out);
-  /**
-   * Writes every element of `out`, the gradient for operand `operand`, given the result's `gradient`.
-   * It cannot fail, since updates may have begun. NULL means that no gradient flows through the op.
-   */
-  void (*backward)(void *context,
-                   size_t count,
-                   const tensor_t *inputs,
-                   size_t operand,
-                   const tensor_t *gradient,
-                   const tensor_t *out);
-} tensor_custom_op_t;
+typedef const void *(*tensor_op_t)(void);
 
 /** An optimiser's settings, with PyTorch's meanings. Start from `tensor_optimizer_options_init`. */
 typedef struct tensor_optimizer_options_t {
@@ -197,6 +259,141 @@ typedef struct tensor_optimizer_options_t {
   /** Must be 0. */
   uint32_t reserved;
 } tensor_optimizer_options_t;
+
+/** How to load a model's graph. Start from `tensor_load_options_init`. */
+typedef struct tensor_load_options_t {
+  /** The size of this struct; the init call sets it. */
+  size_t size;
+  /** The ops that the loader may use, such as `{tensor_op_linear, tensor_op_relu}` or `{tensor_op_all}`. */
+  const tensor_op_t *ops;
+  /** How many there are. */
+  size_t op_count;
+  /** `TENSOR_LOAD_TRAIN`, or 0. */
+  uint32_t flags;
+  /** Must be 0. */
+  uint32_t reserved;
+  /** Lowers the largest batch, and with it the arena's size. 0 keeps the file's. */
+  size_t batch;
+  /**
+   * Unless NULL, trains only these parameters; the rest stay frozen in the file. "head" also stands for
+   * "head.weight" and any other name that goes on after a dot.
+   */
+  const char *const *only;
+  /** How many there are. */
+  size_t only_count;
+  /**
+   * Unless NULL, replaces the file's optimiser with a fresh `tensor_op_sgd`, `tensor_op_adam` or
+   * `tensor_op_adamw`, which need not be in `ops`.
+   */
+  tensor_op_t optimizer;
+  /** Its settings: NULL if and only if `optimizer` is. */
+  const tensor_optimizer_options_t *optimizer_options;
+  /** Where `tensor_model_load` puts the graph, as for `tensor_graph_set_device`. NULL is the CPU. */
+  const char *device;
+} tensor_load_options_t;
+
+/**
+ * Names a node of one graph. Recording calls return one even when they fail: the first error sticks,
+ * and `tensor_graph_plan` or `tensor_graph_status` reports it.
+ */
+typedef uint64_t tensor_node_t;
+
+/** A tensor, with any strides, and its name. */
+typedef struct tensor_named_t {
+  /** NUL-terminated UTF-8, of 1 to `TENSOR_MODEL_MAX_NAME` bytes. */
+  const char *name;
+  /** The tensor. */
+  const tensor_t *tensor;
+} tensor_named_t;
+
+/** What to save besides a graph. Start from `tensor_save_options_init`. */
+typedef struct tensor_save_options_t {
+  /** The size of this struct; the init call sets it. */
+  size_t size;
+  /** Tensors to add to the graph's own, or to save alone. */
+  const tensor_named_t *tensors;
+  /** How many there are. */
+  size_t tensor_count;
+  /**
+   * Unless NULL, saves a copy of this model instead of a graph, without its optimiser's state. Each of
+   * `tensors` replaces the one that has its name, dtype and shape.
+   */
+  const tensor_model_t *model;
+  /** `TENSOR_SAVE_NO_OPTIMIZER_STATE`, or 0. */
+  uint32_t flags;
+  /** Must be 0. */
+  uint32_t reserved;
+} tensor_save_options_t;
+
+/** Takes the next `bytes` bytes of a file, or returns false to stop with `TENSOR_ERR_IO`. */
+typedef bool (*tensor_write_t)(void *context, const void *data, size_t bytes);
+
+/**
+ * A region of NOR flash, whose two halves hold checkpoints. Start from `tensor_flash_init`. Each callback
+ * finishes its work before it returns, gives false if that failed, and must not use the graph.
+ */
+typedef struct tensor_flash_t {
+  /** The size of this struct; the init call sets it. */
+  size_t size;
+  /** Passed to each callback. */
+  void *context;
+  /** Reads up to 64 bytes. Where a power cut has left an ECC error, it must give any bytes and succeed. */
+  bool (*read)(void *context, uint32_t offset, void *data, size_t bytes);
+  /**
+   * Programs erased bytes, once each. A call stays within one page of 256 bytes, or of `program_bytes` if
+   * that is more.
+   */
+  bool (*program)(void *context, uint32_t offset, const void *data, size_t bytes);
+  /** Erases one block. */
+  bool (*erase)(void *context, uint32_t offset, size_t bytes);
+  /** Where the region starts, as the callbacks count: a multiple of `erase_bytes`. */
+  uint32_t offset;
+  /** The region's size: a multiple of `erase_bytes`. */
+  uint32_t bytes;
+  /** Reads start and end on multiples of this, a power of two up to 64; 1 by default. */
+  uint32_t read_bytes;
+  /** Programs start and end on multiples of this, a power of two up to 512; 1 by default. */
+  uint32_t program_bytes;
+  /** The size of an erase block; 4096 by default. */
+  uint32_t erase_bytes;
+  /** Must be 0. */
+  uint32_t reserved;
+} tensor_flash_t;
+
+/**
+ * Hears of a tensor that a restore by name left alone: its name, valid during the call, and a
+ * `TENSOR_SKIPPED_` number. It must not use the graph.
+ */
+typedef void (*tensor_skipped_t)(void *context, const char *name, uint32_t reason);
+
+/**
+ * An op of your own, for the CPU. It takes 1 to 3 operands and gives f32. The struct must outlive the
+ * graph. Callbacks get tensors with any strides and the run's batch; they may call eager ops, but
+ * nothing on the graph.
+ */
+typedef struct tensor_custom_op_t {
+  /** The size of this struct; `tensor_custom_op_init` sets it. */
+  size_t size;
+  /** Passed to each callback. */
+  void *context;
+  /**
+   * Gives the result's rank and lengths (up to `TENSOR_MAX_RANK`), or false to refuse the operands. It is
+   * also called with other batch sizes, to learn which axes follow the batch. NULL means the shape of operand 0.
+   */
+  bool (*shape)(void *context, size_t count, const tensor_desc_t *inputs, size_t *rank, size_t *shape);
+  /** Writes every element of `out`, or returns false to stop the run with `TENSOR_ERR_CUSTOM_OP`. */
+  bool (*forward)(void *context, size_t count, const tensor_t *inputs, const tensor_t *out);
+  /**
+   * Writes every element of `out`, the gradient for operand `operand`, given the result's `gradient`.
+   * It cannot fail, since updates may have begun. NULL means that no gradient flows through the op.
+   */
+  void (*backward)(void *context,
+                   size_t count,
+                   const tensor_t *inputs,
+                   size_t operand,
+                   const tensor_t *gradient,
+                   const tensor_t *out);
+} tensor_custom_op_t;
 
 /**
  * A convolution's settings, with PyTorch's meanings. Start from `tensor_conv_options_init`.
@@ -651,6 +848,386 @@ tensor_status_t tensor_from_dlpack(const void *managed, tensor_t *view);
 
 /** Calls the deleter of a `DLManagedTensorVersioned`, of any version. Needs the feature `std`. */
 tensor_status_t tensor_dlpack_release(void *managed);
+
+/** A type with this base and these dimensions. */
+tensor_status_t tensor_type_init(tensor_type_t *kind, int32_t base, size_t rank, const int32_t *dimensions);
+
+/** The type of a descriptor. */
+tensor_status_t tensor_type_from_desc(tensor_type_t *kind, const tensor_desc_t *desc);
+
+/** The dense, row-major descriptor of a type. A negative dimension gives `TENSOR_ERR_ARGUMENT`. */
+tensor_status_t tensor_type_to_desc(const tensor_type_t *kind, tensor_desc_t *desc);
+
+/** Succeeds if `desc` has the type's base and rank, and each of its sizes that is not -1. */
+tensor_status_t tensor_type_check(const tensor_type_t *kind, const tensor_desc_t *desc);
+
+/** Appends `count` dimensions. */
+tensor_status_t tensor_type_add_dimensions(tensor_type_t *kind, size_t count, const int32_t *dimensions);
+
+/** Reads a type that fills `bytes` bytes. */
+tensor_status_t tensor_type_parse(tensor_type_t *kind, const void *data, size_t bytes);
+
+/** Reads a length and then a type. `used`, unless NULL, gets the bytes that the two took. */
+tensor_status_t tensor_type_parse_delimited(tensor_type_t *kind, const void *data, size_t bytes,
+                                            size_t *used);
+
+/** Reads a type over this one: a base replaces its base, and dimensions are appended. */
+tensor_status_t tensor_type_merge(tensor_type_t *kind, const void *data, size_t bytes);
+
+/** Writes a type. `needed`, unless NULL, gets its size. A NULL `buffer` with 0 `bytes` only asks. */
+tensor_status_t tensor_type_write(const tensor_type_t *kind, void *buffer, size_t bytes, size_t *needed);
+
+/** As `tensor_type_write`, with the type's length in front. */
+tensor_status_t tensor_type_write_delimited(const tensor_type_t *kind, void *buffer, size_t bytes,
+                                            size_t *needed);
+
+/** Whether the base and the dimensions are the same. */
+tensor_status_t tensor_type_equal(const tensor_type_t *kind, const tensor_type_t *other, bool *equal);
+
+/** A hash that is the same on every target and in every release. */
+tensor_status_t tensor_type_hash(const tensor_type_t *kind, uint64_t *hash);
+
+/**
+ * Writes a type in protobuf's text format, NUL-terminated. `needed`, unless NULL, gets the bytes that this
+ * takes. A NULL `buffer` with 0 `bytes` only asks.
+ */
+tensor_status_t tensor_type_format(const tensor_type_t *kind, char *buffer, size_t bytes, size_t *needed);
+
+/**
+ * Checks the CRC and the structure of the model file at `data`, which must be aligned to
+ * `TENSOR_MODEL_ALIGN` and may lie in flash. `bytes` may reach past its end. The file must stay unchanged
+ * while the model, its tensors or a graph loaded from it are in use.
+ */
+tensor_status_t tensor_model_open(tensor_model_t *model, const void *data, size_t bytes);
+
+/** The size of the file. */
+tensor_status_t tensor_model_bytes(const tensor_model_t *model, size_t *bytes);
+
+/** Whether the file holds a graph. */
+tensor_status_t tensor_model_has_graph(const tensor_model_t *model, bool *has_graph);
+
+/** The largest batch of the graph as it was saved. */
+tensor_status_t tensor_model_largest_batch(const tensor_model_t *model, size_t *batch);
+
+/** The length of `list`, which is `TENSOR_MODEL_TENSORS` or one of the numbers after it. */
+tensor_status_t tensor_model_count(const tensor_model_t *model, uint32_t list, size_t *count);
+
+/**
+ * Writes the name at `index` in `list`, NUL-terminated; it is at most `TENSOR_MODEL_MAX_NAME` bytes long.
+ * `needed`, unless NULL, gets the bytes that this takes. A NULL `buffer` with 0 `bytes` only asks.
+ */
+tensor_status_t tensor_model_name(const tensor_model_t *model, uint32_t list, size_t index, char *buffer,
+                                  size_t bytes, size_t *needed);
+
+/** A read-only, dense view of the tensor at `index`, where it lies in the file. */
+tensor_status_t tensor_model_tensor(const tensor_model_t *model, size_t index, tensor_t *view);
+
+/** A read-only, dense view of the tensor with this name, where it lies in the file. */
+tensor_status_t tensor_model_find(const tensor_model_t *model, const char *name, tensor_t *view);
+
+/** Every op and optimiser. */
+const void *tensor_op_all(void);
+
+/** The op `carry`, for a loader. */
+const void *tensor_op_carry(void);
+
+/** The op `reshape`, for a loader. */
+const void *tensor_op_reshape(void);
+
+/** The op `broadcast`, for a loader. */
+const void *tensor_op_broadcast(void);
+
+/** The op `transpose`, for a loader. */
+const void *tensor_op_transpose(void);
+
+/** The op `permute`, for a loader. */
+const void *tensor_op_permute(void);
+
+/** The op `slice`, for a loader. */
+const void *tensor_op_slice(void);
+
+/** The op `select`, for a loader. */
+const void *tensor_op_select(void);
+
+/** The op `flip`, for a loader. */
+const void *tensor_op_flip(void);
+
+/** The op `windows`, for a loader. */
+const void *tensor_op_windows(void);
+
+/** The op `stop_gradient`, for a loader. */
+const void *tensor_op_stop_gradient(void);
+
+/** The op `concat`, for a loader. */
+const void *tensor_op_concat(void);
+
+/** The op `pad`, for a loader. */
+const void *tensor_op_pad(void);
+
+/** The op `index_select`, for a loader. */
+const void *tensor_op_index_select(void);
+
+/** The op `gather`, for a loader. */
+const void *tensor_op_gather(void);
+
+/** The op `where`, for a loader. */
+const void *tensor_op_where(void);
+
+/** The op `dropout`, for a loader. */
+const void *tensor_op_dropout(void);
+
+/** The op `cast`, for a loader. */
+const void *tensor_op_cast(void);
+
+/** The op `scalar`, for a loader. */
+const void *tensor_op_scalar(void);
+
+/** The op `add`, for a loader. */
+const void *tensor_op_add(void);
+
+/** The op `sub`, for a loader. */
+const void *tensor_op_sub(void);
+
+/** The op `mul`, for a loader. */
+const void *tensor_op_mul(void);
+
+/** The op `div`, for a loader. */
+const void *tensor_op_div(void);
+
+/** The op `minimum`, for a loader. */
+const void *tensor_op_minimum(void);
+
+/** The op `maximum`, for a loader. */
+const void *tensor_op_maximum(void);
+
+/** The op `pow`, for a loader. */
+const void *tensor_op_pow(void);
+
+/** The op `neg`, for a loader. */
+const void *tensor_op_neg(void);
+
+/** The op `abs`, for a loader. */
+const void *tensor_op_abs(void);
+
+/** The op `sqrt`, for a loader. */
+const void *tensor_op_sqrt(void);
+
+/** The op `exp`, for a loader. */
+const void *tensor_op_exp(void);
+
+/** The op `log`, for a loader. */
+const void *tensor_op_log(void);
+
+/** The op `sin`, for a loader. */
+const void *tensor_op_sin(void);
+
+/** The op `cos`, for a loader. */
+const void *tensor_op_cos(void);
+
+/** The op `tanh`, for a loader. */
+const void *tensor_op_tanh(void);
+
+/** The op `sigmoid`, for a loader. */
+const void *tensor_op_sigmoid(void);
+
+/** The op `relu`, for a loader. */
+const void *tensor_op_relu(void);
+
+/** The op `relu6`, for a loader. */
+const void *tensor_op_relu6(void);
+
+/** The op `gelu`, for a loader. */
+const void *tensor_op_gelu(void);
+
+/** The op `silu`, for a loader. */
+const void *tensor_op_silu(void);
+
+/** The op `leaky_relu`, for a loader. */
+const void *tensor_op_leaky_relu(void);
+
+/** The op `clamp`, for a loader. */
+const void *tensor_op_clamp(void);
+
+/** The op `sum`, for a loader. */
+const void *tensor_op_sum(void);
+
+/** The op `mean`, for a loader. */
+const void *tensor_op_mean(void);
+
+/** The op `variance`, for a loader. */
+const void *tensor_op_variance(void);
+
+/** The op `max`, for a loader. */
+const void *tensor_op_max(void);
+
+/** The op `min`, for a loader. */
+const void *tensor_op_min(void);
+
+/** The op `softmax`, for a loader. */
+const void *tensor_op_softmax(void);
+
+/** The op `log_softmax`, for a loader. */
+const void *tensor_op_log_softmax(void);
+
+/** The op `matmul`, for a loader. */
+const void *tensor_op_matmul(void);
+
+/** The op `linear`, for a loader. */
+const void *tensor_op_linear(void);
+
+/** The op `conv1d`, for a loader. */
+const void *tensor_op_conv1d(void);
+
+/** The op `conv2d`, for a loader. */
+const void *tensor_op_conv2d(void);
+
+/** The op `max_pool1d`, for a loader. */
+const void *tensor_op_max_pool1d(void);
+
+/** The op `max_pool2d`, for a loader. */
+const void *tensor_op_max_pool2d(void);
+
+/** The op `avg_pool1d`, for a loader. */
+const void *tensor_op_avg_pool1d(void);
+
+/** The op `avg_pool2d`, for a loader. */
+const void *tensor_op_avg_pool2d(void);
+
+/** The op `layer_norm`, for a loader. */
+const void *tensor_op_layer_norm(void);
+
+/** The statistics that `tensor_graph_batch_norm` records. */
+const void *tensor_op_moments(void);
+
+/** The statistics that `tensor_graph_frozen_batch_norm` records. */
+const void *tensor_op_frozen_moments(void);
+
+/** The op `batch_norm`, for a loader. */
+const void *tensor_op_batch_norm(void);
+
+/** The op `mse_loss`, for a loader. */
+const void *tensor_op_mse_loss(void);
+
+/** The op `l1_loss`, for a loader. */
+const void *tensor_op_l1_loss(void);
+
+/** The op `huber_loss`, for a loader. */
+const void *tensor_op_huber_loss(void);
+
+/** The op `bce_with_logits`, for a loader. */
+const void *tensor_op_bce_with_logits(void);
+
+/** The op `cross_entropy`, for a loader. */
+const void *tensor_op_cross_entropy(void);
+
+/** The op `soft_cross_entropy`, for a loader. */
+const void *tensor_op_soft_cross_entropy(void);
+
+/** A reverse pass that `tensor_graph_backward` recorded. */
+const void *tensor_op_backward(void);
+
+/** The optimiser SGD. */
+const void *tensor_op_sgd(void);
+
+/** The optimiser Adam. */
+const void *tensor_op_adam(void);
+
+/** The optimiser AdamW. */
+const void *tensor_op_adamw(void);
+
+/** Sets the defaults: to predict on the CPU, with no ops. `size` is `sizeof *options`. */
+tensor_status_t tensor_load_options_init(tensor_load_options_t *options, size_t size);
+
+/**
+ * The sizes of the node storage, the weights and the arena that `tensor_model_load` needs; each pointer may
+ * be NULL. The arena's size takes a trial recording in `scratch`, which must then be as large and as aligned
+ * as the node storage. For the other two, `scratch` may be NULL.
+ */
+tensor_status_t tensor_model_sizes(const tensor_model_t *model, const tensor_load_options_t *options,
+                                   void *scratch, size_t scratch_bytes, size_t *storage_bytes,
+                                   size_t *weight_bytes, size_t *arena_bytes);
+
+/**
+ * Records the model's graph in `graph`, which is fresh from `tensor_graph_init`, copies what runs will
+ * change into `weights`, plans in `arena`, and gives the optimiser its saved state. Both buffers must be
+ * aligned to `TENSOR_MODEL_ALIGN` and outlive the graph; one that needs 0 bytes may be NULL.
+ *
+ * A failure sticks in the graph, whose `tensor_graph_error_message` names the node, the missing op or the
+ * size needed. Unless it is the device that fails, it leaves both buffers alone.
+ */
+tensor_status_t tensor_model_load(const tensor_model_t *model, const tensor_load_options_t *options,
+                                  tensor_graph_t *graph, void *weights, size_t weight_bytes, void *arena,
+                                  size_t arena_bytes);
+
+/**
+ * As `tensor_model_load`, but stops before planning, so that more nodes can be recorded. An optimiser then
+ * starts afresh, and the options cannot name a device.
+ */
+tensor_status_t tensor_model_record(const tensor_model_t *model, const tensor_load_options_t *options,
+                                    tensor_graph_t *graph, void *weights, size_t weight_bytes);
+
+/**
+ * The tensor of a parameter or a state, such as one that loading made: to read it, or to share it with
+ * another graph. After runs on a GPU, call `tensor_graph_download` before reading it.
+ */
+tensor_status_t tensor_graph_shared(const tensor_graph_t *graph, tensor_node_t node, tensor_t *view);
+
+/** Sets the defaults: no tensors, and the optimiser's state kept. `size` is `sizeof *options`. */
+tensor_status_t tensor_save_options_init(tensor_save_options_t *options, size_t size);
+
+/**
+ * Writes a model file of `graph`, its tensors and, if it is planned, its optimiser's state. Every leaf needs
+ * a name of its own; after a failure, `tensor_graph_error_message` names the node. Either `graph` or
+ * `options` may be NULL. The bytes are the same on every target.
+ *
+ * `needed`, unless NULL, gets the file's size. A NULL `buffer` with 0 `bytes` only asks. The buffer cannot
+ * be the file that the graph was loaded from.
+ */
+tensor_status_t tensor_model_save(tensor_graph_t *graph, const tensor_save_options_t *options, void *buffer,
+                                  size_t bytes, size_t *needed);
+
+/** As `tensor_model_save`, but hands the file to `write` in small pieces. `write` must not use the graph. */
+tensor_status_t tensor_model_stream(tensor_graph_t *graph, const tensor_save_options_t *options,
+                                    tensor_write_t write, void *context);
+
+/** Sets the defaults, with no callbacks and no region. `size` is `sizeof *flash`. */
+tensor_status_t tensor_flash_init(tensor_flash_t *flash, size_t size);
+
+/**
+ * The size of every checkpoint of `graph` with a note this long. Each half of the region needs whole erase
+ * blocks that hold it.
+ */
+tensor_status_t tensor_checkpoint_bytes(const tensor_graph_t *graph, size_t note_bytes, size_t *bytes);
+
+/**
+ * Saves a planned graph's parameters, states, optimiser state and learning rate, with `note`: the program's
+ * own place in its training, which may be NULL and 0. Each parameter and state needs a name of its own.
+ * A power cut at any moment leaves the checkpoint before, or the new one.
+ */
+tensor_status_t tensor_checkpoint_save(const tensor_flash_t *flash, tensor_graph_t *graph, const void *note,
+                                       size_t note_bytes);
+
+/**
+ * Restores the newest checkpoint into a planned graph, so that training goes on bit for bit. Its note goes
+ * to `note`, unless `note_bytes` is 0, and the note's size to `saved_note_bytes`, unless that is NULL.
+ *
+ * `TENSOR_ERR_NO_CHECKPOINT` means that there is none, and `TENSOR_ERR_WRONG_MODEL` that another graph, or
+ * other frozen weights, saved it. A failure leaves the graph as it was, unless the flash fails during the
+ * copy: then the error sticks.
+ */
+tensor_status_t tensor_checkpoint_restore(const tensor_flash_t *flash, tensor_graph_t *graph, void *note,
+                                          size_t note_bytes, size_t *saved_note_bytes);
+
+/**
+ * For a field update: restores each parameter and state that the newest checkpoint holds under the same name
+ * and shape, whatever model saved it. `restored` gets how many, and `skipped` hears of all the others; either
+ * may be NULL. The optimiser's state stays as it is. Failures are as for `tensor_checkpoint_restore`.
+ */
+tensor_status_t tensor_checkpoint_restore_by_name(const tensor_flash_t *flash, tensor_graph_t *graph,
+                                                  tensor_skipped_t skipped, void *context, size_t *restored);
+
+/** Erases both checkpoints, the older one first. */
+tensor_status_t tensor_checkpoint_clear(const tensor_flash_t *flash);
 
 /** An f32 constant of rank 0. */
 tensor_node_t tensor_graph_scalar(tensor_graph_t *graph, float value);
@@ -1809,11 +2386,10 @@ TENSOR_ASSERT_OFFSET_(tensor_t, bytes, 4, 8);
 TENSOR_ASSERT_OFFSET_(tensor_t, reserved, 8, 16);
 TENSOR_ASSERT_OFFSET_(tensor_t, desc, 12, 24);
 TENSOR_ASSERT_SIZE_(tensor_random_t, 16, 16);
-TENSOR_ASSERT_SIZE_(tensor_custom_op_t, 20, 40);
-TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, context, 4, 8);
-TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, shape, 8, 16);
-TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, forward, 12, 24);
-TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, backward, 16, 32);
+TENSOR_ASSERT_SIZE_(tensor_type_t, 32, 32);
+TENSOR_ASSERT_OFFSET_(tensor_type_t, rank, 4, 4);
+TENSOR_ASSERT_OFFSET_(tensor_type_t, dimensions, 8, 8);
+TENSOR_ASSERT_SIZE_(tensor_model_t, 96, 192);
 TENSOR_ASSERT_SIZE_(tensor_optimizer_options_t, 44, 48);
 TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, learning_rate, 4, 8);
 TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, momentum, 8, 12);
@@ -1825,6 +2401,41 @@ TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, max_gradient_norm, 28, 32);
 TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, accumulation_steps, 32, 36);
 TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, flags, 36, 40);
 TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, reserved, 40, 44);
+TENSOR_ASSERT_SIZE_(tensor_load_options_t, 44, 80);
+TENSOR_ASSERT_OFFSET_(tensor_load_options_t, ops, 4, 8);
+TENSOR_ASSERT_OFFSET_(tensor_load_options_t, op_count, 8, 16);
+TENSOR_ASSERT_OFFSET_(tensor_load_options_t, flags, 12, 24);
+TENSOR_ASSERT_OFFSET_(tensor_load_options_t, reserved, 16, 28);
+TENSOR_ASSERT_OFFSET_(tensor_load_options_t, batch, 20, 32);
+TENSOR_ASSERT_OFFSET_(tensor_load_options_t, only, 24, 40);
+TENSOR_ASSERT_OFFSET_(tensor_load_options_t, only_count, 28, 48);
+TENSOR_ASSERT_OFFSET_(tensor_load_options_t, optimizer, 32, 56);
+TENSOR_ASSERT_OFFSET_(tensor_load_options_t, optimizer_options, 36, 64);
+TENSOR_ASSERT_OFFSET_(tensor_load_options_t, device, 40, 72);
+TENSOR_ASSERT_SIZE_(tensor_named_t, 8, 16);
+TENSOR_ASSERT_OFFSET_(tensor_named_t, tensor, 4, 8);
+TENSOR_ASSERT_SIZE_(tensor_save_options_t, 24, 40);
+TENSOR_ASSERT_OFFSET_(tensor_save_options_t, tensors, 4, 8);
+TENSOR_ASSERT_OFFSET_(tensor_save_options_t, tensor_count, 8, 16);
+TENSOR_ASSERT_OFFSET_(tensor_save_options_t, model, 12, 24);
+TENSOR_ASSERT_OFFSET_(tensor_save_options_t, flags, 16, 32);
+TENSOR_ASSERT_OFFSET_(tensor_save_options_t, reserved, 20, 36);
+TENSOR_ASSERT_SIZE_(tensor_flash_t, 44, 64);
+TENSOR_ASSERT_OFFSET_(tensor_flash_t, context, 4, 8);
+TENSOR_ASSERT_OFFSET_(tensor_flash_t, read, 8, 16);
+TENSOR_ASSERT_OFFSET_(tensor_flash_t, program, 12, 24);
+TENSOR_ASSERT_OFFSET_(tensor_flash_t, erase, 16, 32);
+TENSOR_ASSERT_OFFSET_(tensor_flash_t, offset, 20, 40);
+TENSOR_ASSERT_OFFSET_(tensor_flash_t, bytes, 24, 44);
+TENSOR_ASSERT_OFFSET_(tensor_flash_t, read_bytes, 28, 48);
+TENSOR_ASSERT_OFFSET_(tensor_flash_t, program_bytes, 32, 52);
+TENSOR_ASSERT_OFFSET_(tensor_flash_t, erase_bytes, 36, 56);
+TENSOR_ASSERT_OFFSET_(tensor_flash_t, reserved, 40, 60);
+TENSOR_ASSERT_SIZE_(tensor_custom_op_t, 20, 40);
+TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, context, 4, 8);
+TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, shape, 8, 16);
+TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, forward, 12, 24);
+TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, backward, 16, 32);
 TENSOR_ASSERT_SIZE_(tensor_conv_options_t, 32, 64);
 TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, stride, 4, 8);
 TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, padding, 12, 24);

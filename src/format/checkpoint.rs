@@ -133,7 +133,6 @@ impl<'f> Checkpoints<'f> {
     /// to flash, and is read back.
     pub fn save(&mut self, graph: &mut Graph, note: &[u8]) -> Result<()> {
         ready(graph)?;
-        check_names(graph, |graph, id| graph.slot(id).is_written_leaf())?;
         let size = Self::slot_bytes(graph, note.len())?;
         if size > self.geometry.slot_bytes {
             return too_small(graph, "a slot", size);
@@ -151,9 +150,9 @@ impl<'f> Checkpoints<'f> {
         require(self.inspect(second)?.is_some_and(|saved| saved.sequence == sequence), Error::Io)
     }
 
-    /// Erases both checkpoints, the older one first.
+    /// Erases both checkpoints, the older one first. It works on flash that can no longer be read.
     pub fn clear(&mut self) -> Result<()> {
-        let newest = self.newest()?.is_some_and(|newest| newest.second);
+        let newest = self.newest().ok().flatten().is_some_and(|newest| newest.second);
         [!newest, newest]
             .into_iter()
             .try_for_each(|second| self.slot(second).replace(HEADER_BYTES, &|_| Ok(())))
@@ -184,7 +183,8 @@ impl<'f> Checkpoints<'f> {
 /// Readies a graph to be saved or restored.
 pub(super) fn ready(graph: &mut Graph) -> Result<()> {
     lasting::settle(graph)?;
-    require(graph.is_planned(), Error::NotPlanned).or_else(|error| graph.fail(error, NO_ID))
+    require(graph.is_planned(), Error::NotPlanned).or_else(|error| graph.fail(error, NO_ID))?;
+    check_names(graph, |graph, id| graph.slot(id).is_written_leaf())
 }
 
 pub(super) fn too_small<T>(graph: &mut Graph, subject: &'static str, needed: usize) -> Result<T> {

@@ -86,7 +86,7 @@ pub(super) fn settle(graph: &mut Graph) -> Result<()> {
 }
 
 /// Makes an error stick, so that a graph that is part old and part new never runs.
-pub(super) fn abandon(graph: &mut Graph, error: Error, subject: &'static str, figure: usize) -> Error {
+pub(crate) fn abandon(graph: &mut Graph, error: Error, subject: &'static str, figure: usize) -> Error {
     if let Some(failure) = graph.note(error, NO_ID) {
         (failure.subject, failure.figure) = (subject, figure);
     }
@@ -96,7 +96,7 @@ pub(super) fn abandon(graph: &mut Graph, error: Error, subject: &'static str, fi
 
 impl<'a> Graph<'a> {
     /// The tensor of a parameter or a state, such as one that loading made: to read it, or to share it
-    /// with another graph.
+    /// with another graph. After runs on a GPU, call [`download`](Self::download) before reading it.
     pub fn shared(&self, node: Node) -> Result<Parameter<'a>> {
         self.status()?;
         let id = self.resolve(node)?;

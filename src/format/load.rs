@@ -7,8 +7,11 @@ use super::op::{self, Kind};
 use super::records::{NodeRecord, TensorRecord};
 use super::replay::{footprint, replay};
 use super::{LoadOptions, MODEL_ALIGN, Model};
+use crate::device::Device;
 use crate::error::{Error, Result, require};
+use crate::graph::node::NO_ID;
 use crate::graph::{Code, Phase};
+use crate::tensor::byte_range;
 use crate::{Graph, NODE_BYTES};
 
 /// The bytes of each buffer that loading takes.
@@ -33,6 +36,19 @@ fn demand(condition: bool, error: Error, subject: &'static str) -> Result<(), Re
     if condition { Ok(()) } else { Err((error, subject)) }
 }
 
+/// Fails, without harming the graph, unless it is new.
+pub(crate) fn require_empty(graph: &mut Graph) -> Result<()> {
+    graph.status()?;
+    if graph.phase == Phase::Recording && graph.next_id() == 0 {
+        return Ok(());
+    }
+    let error = if graph.is_planned() { Error::AlreadyPlanned } else { Error::Argument };
+    if let Some(failure) = graph.note(error, NO_ID) {
+        failure.subject = "loading needs an empty graph";
+    }
+    Err(error)
+}
+
 impl<'a> Model<'a> {
     /// The sizes that [`load`](Self::load) needs. The arena's takes a trial recording in `scratch`, which is
     /// node storage as for [`Graph::new`] and may be empty.
@@ -44,8 +60,8 @@ impl<'a> Model<'a> {
     /// Records the graph in the empty `graph`, copies what runs will change into `weights`, plans in
     /// `arena`, and gives the optimiser its saved state. Both buffers must be aligned to [`MODEL_ALIGN`].
     ///
-    /// A failure leaves the buffers alone and sticks in `graph`, whose
-    /// [`error_message`](Graph::error_message) names the node, the missing op or the size needed.
+    /// A failure sticks in `graph`, whose [`error_message`](Graph::error_message) names the node, the missing
+    /// op or the size needed. Unless it is the device that fails, it leaves both buffers alone.
     pub fn load(
         &self,
         graph: &mut Graph<'a>,
@@ -55,14 +71,14 @@ impl<'a> Model<'a> {
     ) -> Result<()> {
         let (weights, arena) = ((weights.as_mut_ptr(), weights.len()), (arena.as_mut_ptr(), arena.len()));
         // SAFETY: exclusive slices, borrowed for `'a`.
-        unsafe { self.load_raw(graph, options, weights, Some(arena)) }
+        unsafe { self.load_raw(graph, options, weights, Some(arena), options.device) }
     }
 
     /// As [`load`](Self::load), but stops before planning, so that more nodes can be recorded. An optimiser
-    /// then starts afresh.
+    /// then starts afresh, and the options cannot name a device.
     pub fn record(&self, graph: &mut Graph<'a>, options: &LoadOptions, weights: &'a mut [u8]) -> Result<()> {
         // SAFETY: an exclusive slice, borrowed for `'a`.
-        unsafe { self.load_raw(graph, options, (weights.as_mut_ptr(), weights.len()), None) }
+        unsafe { self.load_raw(graph, options, (weights.as_mut_ptr(), weights.len()), None, options.device) }
     }
 
     /// Visits the nodes that take tensors, and returns the first error.
@@ -75,9 +91,10 @@ impl<'a> Model<'a> {
     }
 
     /// Checks the choices against the file, and returns the bytes of the copies.
-    fn check(&self, choices: &dyn Choices) -> Result<usize, Refusal> {
+    fn check(&self, graph: &Graph, choices: &dyn Choices) -> Result<usize, Refusal> {
         let settings = choices.settings();
         let batch = settings.batch.unwrap_or(self.largest_batch());
+        demand(!self.meets(&graph.storage_range()), Error::Overlap, "the node storage")?;
         demand(self.has_graph(), Error::NotFound, "the file has no graph")?;
         demand((1..=self.largest_batch()).contains(&batch), Error::Batch, "loading can only lower it")?;
         let (mut kept, mut has_optimizer) = (false, false);
@@ -109,7 +126,7 @@ impl<'a> Model<'a> {
 
     /// `graph` is empty, and must never run afterwards: its parameters lie in the file.
     pub(crate) fn measure(&self, graph: &mut Graph<'a>, choices: &dyn Choices) -> Result<Sizes> {
-        let weight_bytes = self.check(choices).map_err(|(error, _)| error)?;
+        let weight_bytes = self.check(graph, choices).map_err(|(error, _)| error)?;
         replay(self, graph, choices, None)?;
         let storage_bytes = graph.storage_bytes();
         require(storage_bytes <= usize::from(u16::MAX) * NODE_BYTES, Error::TooManyNodes)?;
@@ -128,12 +145,12 @@ impl<'a> Model<'a> {
         choices: &dyn Choices,
         weights: Buffer,
         arena: Option<Buffer>,
+        device: Option<&Device>,
     ) -> Result<()> {
-        graph.status()?;
-        if graph.phase != Phase::Recording || graph.next_id() != 0 {
-            return graph.fail(Error::AlreadyPlanned, crate::graph::node::NO_ID);
-        }
-        let needed = self.check(choices).map_err(|(error, subject)| abandon(graph, error, subject, 0))?;
+        require_empty(graph)?;
+        let needed = demand(arena.is_some() || device.is_none(), Error::NotPlanned, "a device needs a plan")
+            .and_then(|()| self.check(graph, choices))
+            .map_err(|(error, subject)| abandon(graph, error, subject, 0))?;
         self.check_buffer(weights, needed).map_err(|error| abandon(graph, error, "the weights", needed))?;
         replay(self, graph, choices, Some(weights.0)).map_err(|error| abandon(graph, error, "", 0))?;
         graph.status()?;
@@ -168,18 +185,18 @@ impl<'a> Model<'a> {
         if resumes {
             self.progress.apply(graph);
         }
-        Ok(())
+        // The device's own account of a failure stays in the graph.
+        device.map_or(Ok(()), |device| graph.set_device(device).inspect_err(|_| graph.phase = Phase::Stuck))
     }
 
     fn check_buffer(&self, (address, bytes): Buffer, needed: usize) -> Result<()> {
-        let (start, file) = (address.addr(), self.as_bytes().as_ptr_range());
         require(bytes >= needed, Error::BufferTooSmall)?;
         if needed == 0 {
             return Ok(());
         }
-        require(start != 0, Error::NullPointer)?;
-        require(start.is_multiple_of(MODEL_ALIGN), Error::Misaligned)?;
-        require(start >= file.end.addr() || start.saturating_add(needed) <= file.start.addr(), Error::Overlap)
+        require(!address.is_null(), Error::NullPointer)?;
+        require(address.addr().is_multiple_of(MODEL_ALIGN), Error::Misaligned)?;
+        require(!self.meets(&byte_range(address, needed)), Error::Overlap)
     }
 
     /// Visits each copied tensor with the addresses, in the recorded graph, of its copy and its roles.

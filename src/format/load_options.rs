@@ -3,6 +3,7 @@
 use super::op::{Kind, Op};
 use super::records::NodeRecord;
 use crate::OptimizerOptions;
+use crate::device::Device;
 use crate::graph::Code;
 
 /// How to load a model's graph.
@@ -16,6 +17,7 @@ use crate::graph::Code;
 pub struct LoadOptions<'o> {
     ops: &'o [Op],
     trained: Option<&'o [&'o str]>,
+    pub(super) device: Option<&'o Device>,
     pub(crate) settings: Settings,
 }
 
@@ -29,7 +31,8 @@ pub(crate) struct Settings {
 impl<'o> LoadOptions<'o> {
     /// Loads the named outputs and what they need. Weights stay in the file; only states are copied.
     pub const fn predict(ops: &'o [Op]) -> Self {
-        Self { ops, trained: None, settings: Settings { training: false, batch: None, optimizer: None } }
+        let settings = Settings { training: false, batch: None, optimizer: None };
+        Self { ops, trained: None, device: None, settings }
     }
 
     /// Loads the whole graph, and copies the parameters so that training can go on where it stopped.
@@ -55,6 +58,12 @@ impl<'o> LoadOptions<'o> {
     /// Replaces the file's optimiser with a fresh [`Op::SGD`], [`Op::ADAM`] or [`Op::ADAMW`].
     pub const fn optimizer(mut self, optimizer: Op, options: OptimizerOptions) -> Self {
         self.settings.optimizer = Some((optimizer, options));
+        self
+    }
+
+    /// Puts the loaded graph on `device` instead of the CPU.
+    pub const fn device(mut self, device: &'o Device) -> Self {
+        self.device = Some(device);
         self
     }
 }

@@ -22,12 +22,13 @@
 //! # Ok::<(), baretensor::Error>(())
 //! ```
 
-pub(crate) mod checkpoint;
+mod base;
+mod checkpoint;
 mod fingerprint;
 pub(crate) mod flash;
 mod frame;
 #[allow(unsafe_code)]
-mod lasting;
+pub(crate) mod lasting;
 #[allow(unsafe_code)]
 pub(crate) mod load;
 pub(crate) mod load_options;
@@ -42,10 +43,11 @@ mod save_nodes;
 #[allow(unsafe_code)]
 mod save_tensors;
 mod sink;
-pub(crate) mod tensor_type;
+mod tensor_type;
 mod wire;
 pub(crate) mod writer;
 
+pub use base::Base;
 pub use checkpoint::Checkpoints;
 pub use frame::MODEL_ALIGN;
 pub use load::Sizes;
@@ -54,5 +56,5 @@ pub use model::Model;
 pub use op::Op;
 pub use records::{MAX_NAME, MAX_NODES, MAX_TENSORS};
 pub use restore::Skipped;
-pub use tensor_type::{Base, Field, TensorType};
+pub use tensor_type::{Field, TensorType};
 pub use writer::ModelWriter;

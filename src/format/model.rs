@@ -8,7 +8,9 @@ use super::records::{MAX_NODES, MAX_PASSES, MAX_TENSORS, NodeRecord, TensorRecor
 use super::wire::{Entry, Repeated, each_field};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
+use crate::tensor::{byte_range, ranges_meet};
 use crate::{Descriptor, OptimizerOptions, Tensor};
+use core::ops::Range;
 
 /// A model file in memory or flash: named tensors and, optionally, a graph and its optimiser's state.
 #[derive(Clone, Copy)]
@@ -91,6 +93,11 @@ impl<'a> Model<'a> {
 
     fn body(&self) -> &'a [u8] {
         self.bytes.get(HEADER_BYTES..self.bytes.len().wrapping_sub(TRAILER_BYTES)).unwrap_or_default()
+    }
+
+    /// Whether any of the file lies at these addresses.
+    pub(super) fn meets(&self, addresses: &Range<usize>) -> bool {
+        ranges_meet(addresses, &byte_range(self.bytes.as_ptr(), self.bytes.len()))
     }
 
     pub(super) fn repeated(&self, number: u32) -> Repeated<'a> {

@@ -13,8 +13,10 @@ use crate::{DType, Descriptor, Flags, MAX_RANK, OptimizerOptions, Tensor};
 pub const MAX_TENSORS: usize = 4096;
 /// The most nodes in a model file. Those that a reverse pass adds are not in it.
 pub const MAX_NODES: usize = 8192;
+/// The most bytes in a name in a model file, without a NUL.
+pub const TENSOR_MODEL_MAX_NAME: usize = 255;
 /// The most bytes in a name.
-pub const MAX_NAME: usize = 255;
+pub const MAX_NAME: usize = TENSOR_MODEL_MAX_NAME;
 /// The most reverse passes in a model file. Each takes time in proportion to the graph.
 pub(super) const MAX_PASSES: usize = 64;
 

@@ -146,12 +146,12 @@ impl Slot<'_> {
         &mut self,
         saved: &Saved,
         graph: &Graph,
-        skipped: &mut dyn FnMut(&[u8], Skipped),
+        skipped: &mut dyn FnMut(&str, Skipped),
     ) -> Result<usize> {
         let mut restored = 0;
         self.walk(saved, &mut |slot, stored| {
-            let name = stored.name.as_bytes();
-            let is_named = |&id: &Id| graph.name(id) == name;
+            let name = stored.name;
+            let is_named = |&id: &Id| graph.name(id) == name.as_bytes();
             let is_frozen = |id: Id| graph.slot(id).code() == Code::Frozen && is_named(&id);
             match written_leaves(graph).find(is_named).map(|id| leaf_tensor(graph, id)) {
                 Some(tensor) if stored.fits(&tensor) => {
@@ -171,7 +171,7 @@ impl Slot<'_> {
                 Ok(())
             })?;
             if !is_stored {
-                skipped(name, Skipped::NotInCheckpoint);
+                skipped(checked_name(name)?, Skipped::NotInCheckpoint);
             }
         }
         Ok(restored)
@@ -222,14 +222,6 @@ impl Checkpoints<'_> {
         &mut self,
         graph: &mut Graph,
         skipped: &mut dyn FnMut(&str, Skipped),
-    ) -> Result<usize> {
-        self.restore_by_bytes(graph, &mut |name, why| skipped(str::from_utf8(name).unwrap_or_default(), why))
-    }
-
-    pub(crate) fn restore_by_bytes(
-        &mut self,
-        graph: &mut Graph,
-        skipped: &mut dyn FnMut(&[u8], Skipped),
     ) -> Result<usize> {
         let saved = self.find(graph, &mut |slot, saved, _| slot.walk(saved, &mut |_, _| Ok(())))?;
         let outcome = self.slot(saved.second).restore_named(&saved, graph, skipped);

@@ -1,68 +1,12 @@
 //! MLeap's `TensorType`: a base type and dimensions, as protobuf.
 
+use super::Base;
 use super::sink::Sink;
 use super::wire::{self, BYTES, VARINT};
 use crate::error::{Error, Result, require};
 use crate::layout::text::{self, Text};
-use crate::{DType, Descriptor, MAX_RANK};
+use crate::{Descriptor, MAX_RANK};
 use core::fmt;
-
-/// The element type of a [`TensorType`]. Any number is allowed, so that an unknown one is kept.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Base(pub i32);
-
-macro_rules! bases {
-    ($($name:ident = $number:literal $dtype:ident,)*) => {
-        impl Base {
-            /// Text: a valid type that no tensor can have.
-            pub const STRING: Self = Self(1);
-            $(#[doc = concat!("[`DType::", stringify!($dtype), "`].")] pub const $name: Self = Self($number);)*
-
-            /// The dtype. Text gives [`Error::Text`], and an unknown number [`Error::UnknownDType`].
-            pub const fn dtype(self) -> Result<DType> {
-                match self {
-                    $(Self::$name => Ok(DType::$dtype),)*
-                    Self::STRING => Err(Error::Text),
-                    _ => Err(Error::UnknownDType),
-                }
-            }
-
-            /// The name in the schema, unless the number is unknown.
-            pub const fn name(self) -> Option<&'static str> {
-                match self {
-                    $(Self::$name => Some(stringify!($name)),)*
-                    Self::STRING => Some("STRING"),
-                    _ => None,
-                }
-            }
-        }
-
-        impl From<DType> for Base {
-            fn from(dtype: DType) -> Self {
-                match dtype {
-                    $(DType::$dtype => Self::$name,)*
-                }
-            }
-        }
-    };
-}
-
-bases! {
-    DOUBLE = 0 F64,
-    LONG = 2 I64,
-    BOOLEAN = 3 Bool,
-    INT8 = 16 I8,
-    INT16 = 17 I16,
-    INT32 = 18 I32,
-    UINT8 = 19 U8,
-    UINT16 = 20 U16,
-    UINT32 = 21 U32,
-    UINT64 = 22 U64,
-    FLOAT16 = 23 F16,
-    BFLOAT16 = 24 BF16,
-    FLOAT = 25 F32,
-}
 
 const BASE: u32 = 1;
 const DIMENSIONS: u32 = 2;

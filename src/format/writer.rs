@@ -11,8 +11,9 @@ use super::{Model, TensorType};
 use crate::error::{Error, Result, require};
 use crate::graph::Id;
 use crate::graph::node::NO_ID;
-use crate::tensor::RawTensor;
+use crate::tensor::{RawTensor, byte_range, ranges_meet};
 use crate::{Graph, Tensor};
+use core::ops::Range;
 
 /// Valid, live tensors and their names: Rust's list or C's.
 pub(crate) trait NamedTensors {
@@ -92,6 +93,26 @@ impl Contents<'_> {
         require_distinct(each(self.tensors).map(|(name, _)| name))
     }
 
+    /// Whether writing the file reads any of these addresses.
+    pub fn reads(&self, addresses: &Range<usize>) -> bool {
+        let meets = |range: Range<usize>| ranges_meet(addresses, &range);
+        let holds = |name: &[u8], tensor: Option<RawTensor>| {
+            meets(byte_range(name.as_ptr(), name.len()))
+                || tensor.is_some_and(|tensor| tensor.check().is_ok_and(|span| meets(span.start..span.end)))
+        };
+        let reads_source = match self.source {
+            Source::Nothing => false,
+            Source::Model(model) => model.meets(addresses),
+            Source::Graph { graph, .. } => {
+                let leaf = |id| holds_tensor(graph.slot(id)).then(|| lasting::leaf_tensor(graph, id));
+                meets(graph.storage_range())
+                    || meets(byte_range(graph.arena, graph.arena_size))
+                    || (0..graph.next_id()).any(|id| holds(graph.name(id), leaf(id)))
+            }
+        };
+        reads_source || each(self.tensors).any(|(name, tensor)| holds(name, Some(*tensor)))
+    }
+
     fn body(&self, sink: &mut Sink) {
         match self.source {
             Source::Nothing => {}
@@ -117,6 +138,13 @@ impl Contents<'_> {
 
     pub fn size(&self) -> Result<usize> {
         frame::file_size(&|sink| self.body(sink))
+    }
+
+    /// Writes the file to the start of `buffer`, or nothing, and returns its size.
+    pub fn fill(&self, buffer: &mut [u8]) -> Result<usize> {
+        let size = self.size()?;
+        let mut rest = buffer.get_mut(..size).ok_or(Error::BufferTooSmall)?;
+        self.stream(size, &mut |bytes| append(&mut rest, bytes)).map(|()| size)
     }
 
     pub fn stream(&self, size: usize, output: Output) -> Result<()> {
@@ -187,9 +215,7 @@ impl<'w> ModelWriter<'w> {
 
     /// Writes the file to the start of `buffer`, or nothing, and returns its size.
     pub fn write(&self, buffer: &mut [u8]) -> Result<usize> {
-        let size = self.size()?;
-        let mut rest = buffer.get_mut(..size).ok_or(Error::BufferTooSmall)?;
-        self.contents().stream(size, &mut |bytes| append(&mut rest, bytes)).map(|()| size)
+        self.contents().fill(buffer)
     }
 
     /// Hands the file to `output` in small pieces, and stops at its first error.

@@ -153,7 +153,7 @@ impl<'a> Graph<'a> {
         Ok(id)
     }
 
-    pub(super) fn storage_range(&self) -> Range<usize> {
+    pub(crate) fn storage_range(&self) -> Range<usize> {
         self.slots.addr()..self.slots.addr() + self.storage_size
     }
 

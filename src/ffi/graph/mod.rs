@@ -7,7 +7,7 @@ mod leaves;
 mod lifecycle;
 mod rearrange;
 mod run;
-mod train;
+pub(crate) mod train;
 mod unary;
 
 use super::args;
