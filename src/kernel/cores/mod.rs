@@ -27,7 +27,7 @@ cfg_select! {
     }
     any(kernels = "avx2", kernels = "neon") => {
         mod host;
-        pub(super) use host::Host as Native;
+        pub(super) use host::{Host as Native, Vector, available};
     }
     _ => {
         pub(super) use Portable as Native;

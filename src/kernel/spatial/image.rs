@@ -38,37 +38,9 @@ impl Image {
     pub fn at(&self, plane: *mut f32, row: usize, column: usize) -> *mut f32 {
         advance(advance(plane, row, self.strides[2]), column, self.strides[3])
     }
-
-    /// The stride of `count` rows, for axis 0, or columns, for axis 1.
-    #[inline(always)]
-    pub fn step(&self, axis: usize, count: usize) -> isize {
-        self.strides[2 + axis].wrapping_mul(count as isize)
-    }
-
-    /// The elements of one channel.
-    #[inline(always)]
-    pub fn area(&self) -> usize {
-        self.shape[2] * self.shape[3]
-    }
-
-    /// The one stride that steps through the axes from `first` on in row-major order, if there is one.
-    #[inline(never)]
-    pub fn flat_stride(&self, first: usize) -> Option<isize> {
-        let (mut flat, mut count) = (1, 1usize);
-        for axis in (first..4).rev() {
-            let (length, stride) = (self.shape[axis], self.strides[axis]);
-            if length != 1 && count == 1 {
-                flat = stride;
-            } else if length != 1 && stride != flat.wrapping_mul(count as isize) {
-                return None;
-            }
-            count *= length;
-        }
-        Some(flat)
-    }
 }
 
-/// One value for each channel, or for each lane of a sweep.
+/// One value for each channel.
 #[derive(Clone, Copy)]
 pub(crate) struct Vector {
     pub data: *mut f32,
@@ -77,6 +49,9 @@ pub(crate) struct Vector {
 }
 
 impl Vector {
+    /// Stands in for a missing bias and for padding.
+    pub const ZERO: Self = Self::constant(&0.0);
+
     /// `tensor` has rank 1.
     #[inline(always)]
     pub fn of(tensor: &RawTensor) -> Self {
@@ -100,13 +75,6 @@ pub(super) fn advance(pointer: *mut f32, index: usize, stride: isize) -> *mut f3
     pointer.wrapping_offset(stride.wrapping_mul(index as isize))
 }
 
-/// Division by a length that the shape rule has shown to be positive, without a path to a panic.
-#[inline(always)]
-pub(super) fn divide(value: usize, length: usize) -> (usize, usize) {
-    let quotient = value / length.max(1);
-    (quotient, value - quotient * length)
-}
-
 /// How a window moves along one axis. The padded length fits in an `i32`.
 #[derive(Clone, Copy)]
 pub(crate) struct Slide {
@@ -117,33 +85,5 @@ pub(crate) struct Slide {
     pub dilation: usize,
 }
 
-impl Slide {
-    /// Where a tap of the window at `position` falls in the input. In the leading padding this wraps, so
-    /// one comparison with the length finds the padding at both ends.
-    #[inline(always)]
-    pub(super) fn source(&self, position: usize, tap: usize) -> usize {
-        (position * self.stride + tap * self.dilation).wrapping_sub(self.padding)
-    }
-}
-
 /// The slides down the rows and along the columns.
 pub(crate) type Window = [Slide; 2];
-
-/// Of `count` indices, `step` apart from `first` on, those below `length` are consecutive. Gives how many
-/// come before them, and how many they are.
-#[inline(always)]
-pub(super) fn clip(mut first: usize, step: usize, count: usize, length: usize) -> (usize, usize) {
-    let mut inside = count;
-    while first >= length {
-        inside -= 1;
-        if inside == 0 {
-            return (0, 0);
-        }
-        first = first.wrapping_add(step);
-    }
-    let before = count - inside;
-    while first + (inside - 1) * step >= length {
-        inside -= 1;
-    }
-    (before, inside)
-}

@@ -4,12 +4,10 @@
 //! Every kernel needs valid, live f32 tensors with shapes that its op's shape rule accepts, and a
 //! writable result that is apart from the operands.
 
+mod contraction;
 pub(crate) mod convolution;
-mod direct;
 pub(crate) mod image;
 pub(crate) mod norm;
-mod packing;
-mod panels;
 pub(crate) mod pool;
+mod runs;
 mod sliding;
-mod sweep;

@@ -2,34 +2,32 @@
 //!
 //! A window is clipped once, and then taken through all the channels.
 
-use super::convolution::ZERO;
-use super::direct::fill;
-use super::image::{Image, Slide, Window};
+use super::image::{Image, Slide, Window, advance};
+use crate::kernel::copy;
 use crate::tensor::RawTensor;
 
-/// The part of a window that is not padding, in each channel of two images with the shape of `x`.
-struct Patches<'a> {
-    images: [&'a Image; 2],
-    /// The first element in the first channel of each.
-    corners: [*mut f32; 2],
+/// The part of one window that is not padding, in every channel.
+struct Patches {
+    /// These start at the window. `shares` is the gradient of `x`, or else `x` again.
+    x: Image,
+    shares: Image,
+    /// It stands for its gradient if `is_backward`.
+    y: Image,
     rows: usize,
     columns: usize,
-    /// The window's element of `y` in the first channel, and the stride to the next.
-    result: (*mut f32, isize),
     /// The size of the whole window.
     area: f32,
-    /// `y` stands for its gradient, which flows to the second image.
-    backward: bool,
+    is_backward: bool,
 }
 
-impl Patches<'_> {
-    /// Calls `visit` with each channel's corners and its element of `y`.
+impl Patches {
+    /// Calls `visit` with each channel's corners in `x` and `shares`, and its element of `y`.
     #[inline(always)]
     fn each_channel(&self, mut visit: impl FnMut([*mut f32; 2], *mut f32)) {
-        let (mut corners, mut result) = (self.corners, self.result.0);
-        repeat(self.images[0].shape[1], || {
+        let (mut corners, mut result) = ([self.x.data, self.shares.data], self.y.data);
+        repeat(self.y.shape[1], || {
             visit(corners, result);
-            (corners, result) = (self.moved(corners, 1), result.wrapping_offset(self.result.1));
+            (corners, result) = (self.moved(corners, 1), result.wrapping_offset(self.y.strides[1]));
         });
     }
 
@@ -47,11 +45,8 @@ impl Patches<'_> {
     }
 
     #[inline(always)]
-    fn moved(&self, [first, second]: [*mut f32; 2], axis: usize) -> [*mut f32; 2] {
-        [
-            first.wrapping_offset(self.images[0].strides[axis]),
-            second.wrapping_offset(self.images[1].strides[axis]),
-        ]
+    fn moved(&self, [element, share]: [*mut f32; 2], axis: usize) -> [*mut f32; 2] {
+        [element.wrapping_offset(self.x.strides[axis]), share.wrapping_offset(self.shares.strides[axis])]
     }
 }
 
@@ -70,9 +65,9 @@ fn repeat(mut count: usize, mut body: impl FnMut()) {
 /// The first index of the window at `position` that is not padding, and how many follow from it.
 #[inline(always)]
 fn clip(slide: &Slide, position: usize, length: usize) -> (usize, usize) {
-    let start = slide.source(position, 0) as isize;
-    let first = start.max(0) as usize;
-    (first, ((start + slide.size as isize) as usize).min(length) - first)
+    let start = position * slide.stride;
+    let first = start.saturating_sub(slide.padding);
+    (first, (start + slide.size - slide.padding).min(length) - first)
 }
 
 /// What a pooling does with one window in every channel, in either direction.
@@ -92,7 +87,7 @@ unsafe fn maximum(patches: &Patches) {
                 (best, place) = (*element, share);
             }
         });
-        if patches.backward { *place += *result } else { *result = best }
+        if patches.is_backward { *place += *result } else { *result = best }
     });
 }
 
@@ -100,7 +95,7 @@ unsafe fn maximum(patches: &Patches) {
 unsafe fn average(patches: &Patches) {
     // SAFETY: the caller vouches for the patches and the results.
     patches.each_channel(|corners, result| unsafe {
-        if patches.backward {
+        if patches.is_backward {
             let term = *result / patches.area;
             patches.each_element(corners, |[_, share]| *share += term);
         } else {
@@ -123,29 +118,30 @@ pub(crate) unsafe fn pool(
     if y.desc.is_empty() {
         return;
     }
-    let (shares, x, y) = (Image::new(x_gradient.unwrap_or(x)), Image::new(x), Image::new(y));
+    if let Some(x_gradient) = x_gradient {
+        // SAFETY: it is the result.
+        unsafe { copy::fill_f32(x_gradient, 0.0) };
+    }
     let mut patches = Patches {
-        images: [&x, &shares],
-        corners: [x.data; 2],
+        x: Image::new(x),
+        shares: Image::new(x_gradient.unwrap_or(x)),
+        y: Image::new(y),
         rows: 0,
         columns: 0,
-        result: (y.data, y.strides[1]),
         area: window[0].size as f32 * window[1].size as f32,
-        backward: x_gradient.is_some(),
+        is_backward: x_gradient.is_some(),
     };
-    if patches.backward {
-        // SAFETY: it is the result, and not empty.
-        unsafe { fill(&shares, ZERO) };
-    }
-    for sample in 0..y.shape[0] {
-        for row in 0..y.shape[2] {
-            for column in 0..y.shape[3] {
+    let firsts = [patches.x.data, patches.shares.data, patches.y.data];
+    for sample in 0..patches.y.shape[0] {
+        for row in 0..patches.y.shape[2] {
+            for column in 0..patches.y.shape[3] {
+                let Patches { x, shares, y, rows, columns, .. } = &mut patches;
                 let (top, left);
-                (top, patches.rows) = clip(&window[0], row, x.shape[2]);
-                (left, patches.columns) = clip(&window[1], column, x.shape[3]);
-                let corner = |image: &Image| image.at(image.plane(sample, 0), top, left);
-                patches.corners = [corner(&x), corner(&shares)];
-                patches.result.0 = y.at(y.plane(sample, 0), row, column);
+                (top, *rows) = clip(&window[0], row, x.shape[2]);
+                (left, *columns) = clip(&window[1], column, x.shape[3]);
+                x.data = x.at(advance(firsts[0], sample, x.strides[0]), top, left);
+                shares.data = shares.at(advance(firsts[1], sample, shares.strides[0]), top, left);
+                y.data = y.at(advance(firsts[2], sample, y.strides[0]), row, column);
                 // SAFETY: the patches are clipped to the images, and the results exist.
                 unsafe { reduction.0(&patches) };
             }

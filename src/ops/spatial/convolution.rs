@@ -102,14 +102,11 @@ fn check_groups(x: &Descriptor, weight: &Descriptor, groups: usize) -> Result<()
 #[inline(never)]
 unsafe fn run(pass: Pass, call: &Call) -> Result<()> {
     let [first, second, rest @ ..] = call.inputs else { return Err(Error::Argument) };
-    let tensors = match pass {
-        Pass::InputGradient => [call.out, first, second],
-        Pass::WeightGradient => [first, call.out, second],
-        Pass::Forward => [first, second, call.out],
-    };
-    let window = window(call.out.desc.rank(), call.attributes, Some(&tensors[1].desc));
+    let (source, filter) = if pass == Pass::InputGradient { (second, first) } else { (first, second) };
+    let weight = if pass == Pass::WeightGradient { call.out } else { filter };
+    let window = window(call.out.desc.rank(), call.attributes, Some(&weight.desc));
     // SAFETY: by `Call`'s promises.
-    unsafe { convolve(pass, tensors, rest.first().copied(), &window) };
+    unsafe { convolve(pass, [source, filter, call.out], rest.first().copied(), &window) };
     Ok(())
 }
 

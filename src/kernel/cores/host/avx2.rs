@@ -6,7 +6,7 @@ use crate::kernel::cores::lanes::{Lanes, lane_methods};
 
 cpufeatures::new!(avx2, "avx2");
 
-pub(super) fn available() -> bool {
+pub(crate) fn available() -> bool {
     avx2::get()
 }
 
@@ -16,9 +16,9 @@ pub(super) fn sqrt(x: f32) -> f32 {
     unsafe { _mm_cvtss_f32(_mm_sqrt_ss(_mm_set_ss(x))) }
 }
 
-/// Private to this family, which uses it only once `available()` has said yes.
+/// To be used only once `available()` has said yes.
 #[derive(Clone, Copy)]
-pub(super) struct Vector(__m256);
+pub(crate) struct Vector(__m256);
 
 /// Wraps the result of intrinsics that touch no memory.
 macro_rules! vector {

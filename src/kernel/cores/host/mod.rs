@@ -9,7 +9,7 @@ use crate::kernel::matmul::Product;
 mod instructions;
 mod matmul;
 
-use instructions::{Vector, available};
+pub(crate) use instructions::{Vector, available};
 
 pub(crate) struct Host;
 

@@ -4,7 +4,7 @@ use core::arch::aarch64::*;
 
 use crate::kernel::cores::lanes::{Lanes, lane_methods};
 
-pub(super) fn available() -> bool {
+pub(crate) fn available() -> bool {
     true
 }
 
@@ -15,7 +15,7 @@ pub(super) fn sqrt(x: f32) -> f32 {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Vector(float32x4_t);
+pub(crate) struct Vector(float32x4_t);
 
 /// Wraps the result of intrinsics that touch no memory.
 macro_rules! vector {

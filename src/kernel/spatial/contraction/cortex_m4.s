@@ -1,0 +1,158 @@
+@ Every row of up to four columns, as tiles from the last row to the first. cortex_m4.rs describes the operands.
+@
+@ r11      the Strip                s26, s27   the tile's first row, and the Columns
+@ r0-r3    four rows of the filter  r4-r7      four columns of the source, or four rows of one column
+@ r8, r9   what a turn adds to the source and to the filter
+@ r10, r12, lr   the turns left in each loop
+@ s0-s15   the sums, by columns     s16-s19, s20-s23   one step of the filter and of the source
+
+@ Turns p0 into the addresses of the tile's rows, given its first row in lr and its lanes in r8-r10.
+.macro spread p0, p1, p2, p3, row_bytes
+    ldr \p3, [r11, #\row_bytes]
+    mla \p0, lr, \p3, \p0
+    mla \p1, r8, \p3, \p0
+    mla \p2, r9, \p3, \p0
+    mla \p3, r10, \p3, \p0
+.endm
+
+.macro load_lanes
+    add r8, r11, #{lanes}
+    ldm r8, {{r8-r10}}
+.endm
+
+.macro move_rows operation, s0, s1, s2, s3
+    \operation \s0, [r0]
+    \operation \s1, [r1]
+    \operation \s2, [r2]
+    \operation \s3, [r3]
+.endm
+
+.macro advance
+    .irp pointer, r0, r1, r2, r3
+        add \pointer, r9
+    .endr
+    .irp pointer, r4, r5, r6, r7
+        add \pointer, r8
+    .endr
+.endm
+
+@ Works in pairs, so that no result is needed by the very next instruction.
+.macro accumulate sum0, sum1, sum2, sum3, value0, value1, value2, value3
+    vmul.f32 s24, s16, \value0
+    vmul.f32 s25, s17, \value1
+    vadd.f32 \sum0, \sum0, s24
+    vadd.f32 \sum1, \sum1, s25
+    vmul.f32 s24, s18, \value2
+    vmul.f32 s25, s19, \value3
+    vadd.f32 \sum2, \sum2, s24
+    vadd.f32 \sum3, \sum3, s25
+.endm
+
+.macro four_columns
+    accumulate s0, s1, s2, s3, s20, s20, s20, s20
+    accumulate s4, s5, s6, s7, s21, s21, s21, s21
+    accumulate s8, s9, s10, s11, s22, s22, s22, s22
+    accumulate s12, s13, s14, s15, s23, s23, s23, s23
+.endm
+
+.macro one_column
+    accumulate s0, s1, s2, s3, s20, s21, s22, s23
+.endm
+
+@ Runs `step` through the depth.
+.macro sum step
+    ldr lr, [r11, #{outer} + 8]
+    cmp lr, #0
+    beq 30f
+2:  ldr r12, [r11, #{middle} + 8]
+3:  ldm r11, {{r8-r10}}
+4:  move_rows vldr, s16, s17, s18, s19
+    vldr s20, [r4]
+    vldr s21, [r5]
+    vldr s22, [r6]
+    vldr s23, [r7]
+    advance
+    \step
+    subs r10, #1
+    bne 4b
+    ldrd r8, r9, [r11, #{middle}]
+    advance
+    subs r12, #1
+    bne 3b
+    ldrd r8, r9, [r11, #{outer}]
+    advance
+    subs lr, #1
+    bne 2b
+.endm
+
+@ Stores the column at r0. The tile's first row is r5 bytes on, and the others are r6, r7 and r4 from that.
+.macro store_column s0, s1, s2, s3
+    add r0, r5
+    adds r1, r0, r6
+    adds r2, r0, r7
+    adds r3, r0, r4
+    move_rows vstr, \s0, \s1, \s2, \s3
+.endm
+
+    push {{r6, r7}}
+    ldr lr, [r11, #{last_tile}]
+    load_lanes
+
+20: @ The next tile.
+    vmov s26, s27, lr, r12
+    ldr r0, [r11, #{start}]
+    spread r0, r1, r2, r3, {start_bytes}
+    move_rows vldr, s0, s1, s2, s3
+    ldr r0, [r11, #{filter}]
+    spread r0, r1, r2, r3, {filter_bytes}
+    ldm r12, {{r4-r7}}
+    ldr r12, [r12, #{count}]
+    cmp r12, #1
+    bne 21f
+    spread r4, r5, r6, r7, {source_bytes}
+    sum one_column
+    b 30f
+21:
+    .irp sum, s4, s8, s12
+        vmov.f32 \sum, s0
+    .endr
+    .irp sum, s5, s9, s13
+        vmov.f32 \sum, s1
+    .endr
+    .irp sum, s6, s10, s14
+        vmov.f32 \sum, s2
+    .endr
+    .irp sum, s7, s11, s15
+        vmov.f32 \sum, s3
+    .endr
+    sum four_columns
+
+30: @ The sums are complete.
+    vmov lr, r12, s26, s27
+    load_lanes
+    ldr r4, [r11, #{out_bytes}]
+    ldr r0, [r12, #{outs}]
+    mul r5, r4, lr
+    mul r6, r4, r8
+    mul r7, r4, r9
+    mul r4, r4, r10
+    store_column s0, s1, s2, s3
+    ldr r0, [r12, #{count}]
+    cmp r0, #1
+    beq 31f
+    ldr r0, [r12, #{outs} + 4]
+    store_column s4, s5, s6, s7
+    ldr r0, [r12, #{outs} + 8]
+    store_column s8, s9, s10, s11
+    ldr r0, [r12, #{outs} + 12]
+    store_column s12, s13, s14, s15
+31:
+    cmp lr, #0
+    sub lr, #4
+    usat lr, #31, lr
+    bne 20b
+    pop {{r6, r7}}
+
+.irp name, spread, load_lanes, move_rows, advance, accumulate, four_columns, one_column, sum, store_column
+    .purgem \name
+.endr
