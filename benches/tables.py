@@ -12,6 +12,7 @@ import targets
 from emulation import BUILD, Span, deepest_stacks, flash, output_of, parse_line, spans, symbols, unit
 
 PROGRAMS = ("kernels", "convolution", "training")
+PLANNING_PROGRAMS = ("planning-200", "planning-2000")
 HOST_ROUNDS = 3
 
 
@@ -51,7 +52,8 @@ measured = cache(spans)
 
 
 def all_spans(board: str) -> dict[str, Span]:
-    return {name: span for program in PROGRAMS for name, span in measured(board, program).items()}
+    programs = PROGRAMS + (PLANNING_PROGRAMS if board == "m4" else ())
+    return {name: span for program in programs for name, span in measured(board, program).items()}
 
 
 def kernels(board: str) -> Table:
@@ -91,6 +93,16 @@ def training_ram() -> Table:
     return table
 
 
+def planning() -> Table:
+    caption = "Recording, differentiating and planning a residual network on m4"
+    table = Table(caption, ["Nodes", "Modelled cycles", "Each node", "Deepest stack, bytes"])
+    for program in PLANNING_PROGRAMS:
+        [span] = measured("m4", program).values()
+        nodes, stack = int(span.facts["nodes"]), max(deepest_stacks([span.image]).values())
+        table.rows.append([number(nodes), number(span.cost), number(span.cost // nodes), number(stack)])
+    return table
+
+
 def processor() -> str:
     details = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
@@ -124,7 +136,8 @@ def host() -> Table:
 def speed(board: str) -> list[Table]:
     if board == "host":
         return [host()]
-    return [kernels(board), convolutions(board), training(board), *([training_ram()] if board == "m4" else [])]
+    further = [training_ram(), planning()] if board == "m4" else []
+    return [kernels(board), convolutions(board), training(board), *further]
 
 
 def image_path(name: str) -> Path:
