@@ -2,7 +2,7 @@
 
 # $(call sources,PATTERN): the project's own files with such a name.
 sources = $(patsubst ./%,%,$(shell find . \( -name target -o -name build -o -name '.?*' \) -prune -o -name '$1' -print))
-# Packages outside the workspace: benchmarks, examples, fuzz targets and consumers.
+# Packages outside the workspace: benchmarks, examples and consumers.
 SIDE_PACKAGES = $(filter-out ./ staticlib/,$(dir $(call sources,Cargo.toml)))
 CLIPPY := cargo clippy --quiet
 DENY := -- -D warnings

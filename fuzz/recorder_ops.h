@@ -1,0 +1,133 @@
+/* Part of recorder.h: makes the recording call that one step stands for. */
+
+static tensor_node_t (*const unary_ops[])(tensor_graph_t *, tensor_node_t) = {
+    tensor_graph_neg, tensor_graph_abs, tensor_graph_sqrt, tensor_graph_exp, tensor_graph_log, tensor_graph_sin,
+    tensor_graph_cos, tensor_graph_tanh, tensor_graph_sigmoid, tensor_graph_relu, tensor_graph_relu6,
+    tensor_graph_gelu, tensor_graph_silu, tensor_graph_cast, tensor_graph_stop_gradient};
+
+static tensor_node_t (*const binary_ops[])(tensor_graph_t *, tensor_node_t, tensor_node_t) = {
+    tensor_graph_add, tensor_graph_sub, tensor_graph_mul, tensor_graph_div, tensor_graph_minimum,
+    tensor_graph_maximum, tensor_graph_pow, tensor_graph_matmul, tensor_graph_mse_loss, tensor_graph_l1_loss,
+    tensor_graph_bce_with_logits, tensor_graph_cross_entropy, tensor_graph_soft_cross_entropy,
+    tensor_graph_reshape_gradient, tensor_graph_carry};
+
+static tensor_node_t (*const reduction_ops[])(tensor_graph_t *, tensor_node_t, size_t, const int32_t *, bool) = {
+    tensor_graph_sum, tensor_graph_mean, tensor_graph_max, tensor_graph_min};
+
+static tensor_node_t (*const optimizers[])(tensor_graph_t *, tensor_node_t, const tensor_optimizer_options_t *) = {
+    tensor_graph_sgd, tensor_graph_adam, tensor_graph_adamw};
+
+static tensor_node_t record_unary(tensor_graph_t *g, const step_t *s, tensor_node_t x) {
+    switch (s->member % (COUNT(unary_ops) + 6)) {
+    case 0: return tensor_graph_leaky_relu(g, x, s->values[0]);
+    case 1: return tensor_graph_clamp(g, x, s->values[0], s->values[1]);
+    case 2: return tensor_graph_dropout(g, x, s->values[0], s->options);
+    case 3: return tensor_graph_softmax(g, x, s->numbers.axes[0]);
+    case 4: return tensor_graph_log_softmax(g, x, s->numbers.axes[0]);
+    case 5: return tensor_graph_scalar(g, s->values[0]);
+    default: return unary_ops[s->member % (COUNT(unary_ops) + 6) - 6](g, x);
+    }
+}
+
+static tensor_node_t record_view(tensor_graph_t *g, const step_t *s, tensor_node_t x) {
+    const int32_t *axes = s->numbers.axes;
+    const ptrdiff_t *steps = s->numbers.steps;
+    switch (s->member % 8) {
+    case 0: return tensor_graph_reshape(g, x, s->rank, steps);
+    case 1: return tensor_graph_transpose(g, x, axes[0], axes[1]);
+    case 2: return tensor_graph_permute(g, x, s->rank, axes);
+    case 3: return tensor_graph_slice(g, x, axes[0], steps[1], steps[2], steps[3]);
+    case 4: return tensor_graph_select(g, x, axes[0], steps[1]);
+    case 5: return tensor_graph_flip(g, x, axes[0]);
+    case 6: return tensor_graph_broadcast(g, x, s->rank, s->sizes.sizes);
+    default: return tensor_graph_windows(g, x, axes[0], s->sizes.sizes[0], s->sizes.sizes[1]);
+    }
+}
+
+static tensor_node_t record_join(tensor_graph_t *g, const step_t *s, const tensor_node_t *x) {
+    switch (s->member % 6) {
+    case 0: return tensor_graph_concat(g, s->options % 4, x, s->numbers.axes[0]);
+    case 1: return tensor_graph_pad(g, x[0], s->rank, s->sizes.sizes, s->numbers.sizes, s->values[0]);
+    case 2: return tensor_graph_index_select(g, x[0], s->numbers.axes[0], x[1]);
+    case 3: return tensor_graph_gather(g, x[0], s->numbers.axes[0], x[1]);
+    case 4: return tensor_graph_where(g, x[0], x[1], x[2]);
+    default: return tensor_graph_huber_loss(g, x[0], x[1], s->values[0]);
+    }
+}
+
+/* Layers make their own weights, in the shapes that `layout`, which is that of `x`, calls for. */
+static tensor_node_t record_layer(recording_t *r, const step_t *s, tensor_node_t x, const tensor_desc_t *layout) {
+    tensor_graph_t *g = &r->graph;
+    const tensor_conv_options_t *window = &s->window;
+    const size_t *size = s->sizes.sizes, *channels = &layout->shape[1];
+    const size_t *last = &layout->shape[layout->rank ? layout->rank - 1 : 0];
+    size_t kernel[] = {size[2], window->groups ? *channels / window->groups : 0, size[0], size[1]};
+    tensor_node_t weight, bias = TENSOR_NO_NODE, mean, variance;
+    switch (s->member % 9) {
+    case 0: return tensor_graph_max_pool1d(g, x, size[0], window->stride[0], window->padding[0]);
+    case 1: return tensor_graph_avg_pool1d(g, x, size[0], window->stride[0], window->padding[0]);
+    case 2: return tensor_graph_max_pool2d(g, x, size, window->stride, window->padding);
+    case 3: return tensor_graph_avg_pool2d(g, x, size, window->stride, window->padding);
+    case 4:
+        weight = record_weights(r, PARAMETER, 2, (size_t[]){size[0], *last});
+        if (s->options & 1) bias = record_weights(r, PARAMETER, 1, size);
+        return tensor_graph_linear(g, x, weight, bias);
+    case 5:
+        weight = record_leaf(r, PARAMETER, TENSOR_F32, layout->rank == 4 ? 4 : 3, kernel, s->options);
+        if (s->options & 1) bias = record_weights(r, PARAMETER, 1, kernel);
+        return (layout->rank == 4 ? tensor_graph_conv2d : tensor_graph_conv1d)(g, x, weight, bias, window);
+    case 6:
+        weight = s->options & 1 ? record_weights(r, PARAMETER, 1, last) : TENSOR_NO_NODE;
+        if (s->options & 2) bias = record_weights(r, PARAMETER, 1, last);
+        return tensor_graph_layer_norm(g, x, s->rank, weight, bias, s->values[0]);
+    default:
+        mean = record_weights(r, STATE, 1, channels);
+        variance = record_weights(r, STATE, 1, channels);
+        weight = s->options & 1 ? record_weights(r, PARAMETER, 1, channels) : TENSOR_NO_NODE;
+        if (s->options & 2) return tensor_graph_frozen_batch_norm(g, x, mean, variance, weight, bias, s->values[0]);
+        return tensor_graph_batch_norm(g, x, mean, variance, weight, bias, s->values[1], s->values[0]);
+    }
+}
+
+static tensor_node_t record_training(tensor_graph_t *g, const step_t *s, const tensor_node_t *x) {
+    tensor_optimizer_options_t options;
+    tensor_optimizer_options_init(&options, sizeof options);
+    options.learning_rate = s->values[0];
+    options.accumulation_steps += (uint32_t)s->sizes.sizes[0];
+    options.flags = s->options & 1;
+    if (s->options & 2) options.momentum = s->values[1];
+    if (s->options & 4) options.weight_decay = s->values[1];
+    if (s->options & 8) options.max_gradient_norm = s->values[1];
+    switch (s->member % 8) {
+    case 0: return tensor_graph_output(g, s->options & 1 ? "output" : NULL, x[0]);
+    case 1: return tensor_graph_group(g, s->options % 4, x);
+    case 2: return tensor_graph_backward(g, x[0], s->options & 1 ? x[1] : TENSOR_NO_NODE, s->options & 2);
+    case 3: return tensor_graph_gradient(g, x[0]);
+    default:
+        return optimizers[s->member % COUNT(optimizers)](
+            g, s->options & 16 ? x[0] : tensor_graph_mean(g, x[0], 0, NULL, false), &options);
+    }
+}
+
+static tensor_node_t record_step(recording_t *r, const script_t *script, const step_t *s) {
+    tensor_graph_t *g = &r->graph;
+    if (r->node_count == 0) return record_leaf(r, s->member % 2, TENSOR_F32, s->rank, s->sizes.sizes, s->options);
+    tensor_node_t x[COUNT(s->pick)];
+    for (size_t i = 0; i < COUNT(x); i++) x[i] = r->nodes[r->node_count - 1 - s->pick[i] % r->node_count];
+    const tensor_desc_t *layout = &script->layouts[r->node_count - 1 - s->pick[0] % r->node_count];
+    switch (s->family) {
+    case LEAF:
+        if (s->options & 16) return record_leaf(r, s->member % LEAF_KINDS, s->dtype, s->rank, s->sizes.sizes, s->options);
+        return record_leaf(r, s->member % LEAF_KINDS, s->dtype, layout->rank - (s->options & 32 && layout->rank),
+                           layout->shape, s->options);
+    case UNARY: return record_unary(g, s, x[0]);
+    case BINARY: return binary_ops[s->member % COUNT(binary_ops)](g, x[0], x[1]);
+    case REDUCTION:
+        if (s->options & 2) return tensor_graph_variance(g, x[0], s->rank, s->numbers.axes, s->sizes.sizes[0], s->options & 1);
+        return reduction_ops[s->member % COUNT(reduction_ops)](g, x[0], s->rank, s->numbers.axes, s->options & 1);
+    case VIEW: return record_view(g, s, x[0]);
+    case JOIN: return record_join(g, s, x);
+    case LAYER: return record_layer(r, s, x[0], layout);
+    default: return record_training(g, s, x);
+    }
+}
