@@ -715,6 +715,13 @@ tensor_status_t tensor_graph_upload(tensor_graph_t *graph);
 tensor_status_t tensor_graph_device_name(const tensor_graph_t *graph, char *buffer, size_t bytes,
                                          size_t *needed);
 
+/**
+ * Writes a line for each device, as NUL-terminated text: its name, a tab, and its description. The CPU
+ * comes first, then the GPUs, the best first. `needed`, unless NULL, gets the bytes that it takes. A NULL
+ * `buffer` with 0 `bytes` only asks.
+ */
+tensor_status_t tensor_device_list(char *buffer, size_t bytes, size_t *needed);
+
 /** `a / b` on f32, broadcasting. `out` may be an operand. */
 tensor_status_t tensor_div(const tensor_t *a, const tensor_t *b, const tensor_t *out);
 

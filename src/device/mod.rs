@@ -1,45 +1,125 @@
 //! Devices that run graphs: the CPU and, with the feature `std`, WebGPU and CUDA.
 
+#[cfg(feature = "std")]
+mod gpu;
+
+#[cfg(feature = "std")]
+pub use gpu::DeviceInfo;
+#[cfg(feature = "std")]
+pub(crate) use gpu::Fault;
+
 use crate::error::{Error, Result, require};
 use crate::graph::node::NO_ID;
 use crate::graph::{Graph, Phase};
 
 /// Somewhere for graphs to run. Clones share one opened device and its compiled kernels.
+///
+/// ```
+/// use baretensor::device::Device;
+/// use baretensor::{Aligned, DType, Graph, NODE_BYTES, Tensor};
+///
+/// let (mut storage, mut arena) = (Aligned::<{ 2 * NODE_BYTES }>::new(), Aligned::<16>::new());
+/// let mut graph = Graph::new(&mut storage.0)?;
+/// let x = graph.input("x", DType::F32, &[1]);
+/// let y = graph.neg(x);
+/// graph.plan(&mut arena.0)?;
+/// graph.set_device(&Device::open("best")?)?;
+/// assert_eq!(graph.run(y, 1, &[(x, Tensor::from_slice(&[2.0f32], &[1])?)])?.scalar(y)?, -2.0);
+/// # Ok::<(), baretensor::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
-pub struct Device {}
+#[non_exhaustive]
+pub struct Device {
+    #[cfg(feature = "std")]
+    gpu: Option<std::sync::Arc<gpu::Opened>>,
+}
 
 impl Device {
     /// The CPU, where every graph starts.
     pub const fn cpu() -> Self {
-        Self {}
+        Self {
+            #[cfg(feature = "std")]
+            gpu: None,
+        }
     }
 
-    /// Opens a device by name.
+    /// Opens a device by name. GPUs need the feature `std`.
+    ///
+    /// | Name | Device |
+    /// |---|---|
+    /// | `cpu` | The CPU |
+    /// | `best` | The best hardware GPU, or else the CPU |
+    /// | `gpu` | The best GPU, even one that is software |
+    /// | `cuda`, `webgpu` | The best device of that back end |
+    /// | `cuda:0`, `webgpu:1` | A device from `Device::list` |
+    /// | `cuda+tf32`, `cuda:0+tf32` | The same, letting cuBLAS round a product's operands to 11 bits |
     pub fn open(name: &str) -> Result<Self> {
+        #[cfg(feature = "std")]
+        return gpu::open(name).map_err(|fault| fault.error);
+        #[cfg(not(feature = "std"))]
         require(matches!(name, "cpu" | "best"), Error::FeatureOff).map(|()| Self::cpu())
     }
 
-    /// The name that opens this very device, such as `cuda:0`.
+    /// The name that opens this very device, such as `cuda:0`. An adopted device is `webgpu:adopted`,
+    /// which opens nothing.
     pub fn name(&self) -> &str {
+        #[cfg(feature = "std")]
+        if let Some(gpu) = &self.gpu {
+            return &gpu.name;
+        }
         "cpu"
     }
 }
 
 impl Graph<'_> {
-    /// Moves a planned graph to `device`, with its parameters, states and optimiser state.
-    pub fn set_device(&mut self, _device: &Device) -> Result<()> {
-        self.require_idle().or_else(|error| self.fail(error, NO_ID))
+    /// Moves a planned graph to `device`, with its parameters, states and optimiser state. If that fails,
+    /// the graph stays where it was.
+    ///
+    /// On a GPU, runs change the device's copy of those. [`download`](Self::download) brings it back;
+    /// dropping the graph does not.
+    #[cfg_attr(not(feature = "std"), allow(unused_variables))]
+    pub fn set_device(&mut self, device: &Device) -> Result<()> {
+        self.require_idle().or_else(|error| self.fail(error, NO_ID))?;
+        #[cfg(feature = "std")]
+        self.move_to(device).or_else(|fault| self.fail_on_device(fault))?;
+        Ok(())
+    }
+
+    /// As [`set_device`](Self::set_device), by name. The graph's error message says why a device did not open.
+    pub fn set_device_named(&mut self, name: &str) -> Result<()> {
+        #[cfg(feature = "std")]
+        return gpu::open_for(self, name);
+        #[cfg(not(feature = "std"))]
+        Device::open(name).or_else(|error| self.fail(error, NO_ID)).and_then(|cpu| self.set_device(&cpu))
+    }
+
+    /// The name of the device that the graph is on.
+    pub fn device_name(&self) -> &str {
+        #[cfg(feature = "std")]
+        if let Some(backend) = &self.backend {
+            return backend.device().name();
+        }
+        "cpu"
     }
 
     /// Brings what runs on a GPU have changed back to the caller's tensors. On the CPU it does nothing.
     #[inline]
     pub fn download(&self) -> Result<()> {
+        #[cfg(feature = "std")]
+        if let Some(backend) = &self.backend {
+            backend.download(self).map_err(|fault| fault.error)?;
+        }
         Ok(())
     }
 
-    /// Sends the caller's tensors to the GPU again. On the CPU it does nothing.
+    /// Sends parameters, states, frozen tensors and optimiser state from the caller's memory to the GPU
+    /// again, in place of what it holds. On the CPU it does nothing.
     #[inline]
     pub fn upload(&self) -> Result<()> {
+        #[cfg(feature = "std")]
+        if let Some(backend) = &self.backend {
+            backend.upload(self).map_err(|fault| fault.error)?;
+        }
         Ok(())
     }
 

@@ -7,7 +7,6 @@ use crate::Descriptor;
 use crate::error::{Error, Result, status_message};
 use crate::layout::text::{Text, display};
 
-#[derive(Clone, Copy)]
 pub(crate) struct Failure {
     pub error: Option<Error>,
     pub node: Id,
@@ -20,6 +19,9 @@ pub(crate) struct Failure {
     pub figure: usize,
     /// What the error concerns, if no node or code names it.
     pub subject: &'static str,
+    /// What a GPU's driver said.
+    #[cfg(feature = "std")]
+    pub detail: Option<std::boxed::Box<str>>,
 }
 
 impl Failure {
@@ -31,6 +33,8 @@ impl Failure {
         given: None,
         figure: 0,
         subject: "",
+        #[cfg(feature = "std")]
+        detail: None,
     };
 }
 
@@ -101,6 +105,11 @@ impl Graph<'_> {
         if !failure.subject.is_empty() {
             text.put(": ");
             text.put(failure.subject);
+        }
+        #[cfg(feature = "std")]
+        if let Some(detail) = &failure.detail {
+            text.put(": ");
+            text.put(detail);
         }
         for (position, &id) in failure.operands.iter().filter(|&&id| id != NO_ID).enumerate() {
             text.put(if position == 0 { "; operands " } else { ", " });

@@ -177,6 +177,10 @@ impl<'a> Graph<'a> {
         })?;
         self.release_inputs(Some(id));
         let slot = self.slot_mut(id);
+        #[cfg(feature = "std")]
+        {
+            slot.marks = slot.marks & !mark::PINNED | if tensor.desc.is_pinned() { mark::PINNED } else { 0 };
+        }
         let offset = slot.tensor.desc.offset << tensor.desc.size_shift();
         slot.tensor.data = tensor.first::<u8>().wrapping_sub(offset).cast();
         slot.attributes.0[leaf::BOUND] = (rows as i32).wrapping_add(1);

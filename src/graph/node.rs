@@ -55,6 +55,9 @@ pub(crate) mod mark {
     pub const FULL_BATCH: u8 = 16;
     /// A reverse pass appended it.
     pub const DERIVED: u8 = 32;
+    /// An input that is bound to a pinned tensor.
+    #[cfg(feature = "std")]
+    pub const PINNED: u8 = 128;
 }
 
 /// Words of a leaf's attributes that the graph uses for its own notes. Word 0 is the leaf's own.

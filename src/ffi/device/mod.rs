@@ -2,18 +2,13 @@
 
 use super::args::{self, status};
 use super::graph::{graph_mut, graph_ref, name, tensor_graph_t};
-use crate::device::Device;
 use crate::error::status::tensor_status_t;
-use crate::error::{Error, Result};
 use core::ffi::c_char;
 
-/// Opens the device with this NUL-terminated name; null is the CPU.
-pub(crate) unsafe fn open_device(device: *const c_char) -> Result<Device> {
-    if device.is_null() {
-        return Ok(Device::cpu());
-    }
+/// A device's NUL-terminated name; null is the CPU. No device has a name that is not UTF-8.
+pub(crate) unsafe fn device_name<'a>(device: *const c_char) -> &'a str {
     // SAFETY: by the contract.
-    Device::open(str::from_utf8(unsafe { name(device) }).map_err(|_| Error::NoDevice)?)
+    if device.is_null() { "cpu" } else { str::from_utf8(unsafe { name(device) }).unwrap_or_default() }
 }
 
 /// Moves a planned graph to a device, with its parameters, states and optimiser state. `device` is "cpu"
@@ -26,11 +21,7 @@ pub unsafe extern "C" fn tensor_graph_set_device(
     device: *const c_char,
 ) -> tensor_status_t {
     // SAFETY: by the contract.
-    status(|| unsafe {
-        let graph = graph_mut(graph)?;
-        let device = open_device(device).or_else(|error| graph.fail(error, crate::graph::node::NO_ID))?;
-        graph.set_device(&device)
-    })
+    status(|| unsafe { graph_mut(graph)?.set_device_named(device_name(device)) })
 }
 
 /// Brings the parameters, states and optimiser state that runs on a GPU have changed back to the caller's
@@ -60,7 +51,27 @@ pub unsafe extern "C" fn tensor_graph_device_name(
 ) -> tensor_status_t {
     // SAFETY: by the contract.
     status(|| unsafe {
-        graph_ref(graph)?;
-        args::text(buffer, bytes, needed, &|text| text.put(Device::cpu().name()))
+        let graph = graph_ref(graph)?;
+        args::text(buffer, bytes, needed, &|text| text.put(graph.device_name()))
     })
+}
+
+/// Writes a line for each device, as NUL-terminated text: its name, a tab, and its description. The CPU
+/// comes first, then the GPUs, the best first. `needed`, unless NULL, gets the bytes that it takes. A NULL
+/// `buffer` with 0 `bytes` only asks.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_device_list(
+    buffer: *mut c_char,
+    bytes: usize,
+    needed: *mut usize,
+) -> tensor_status_t {
+    #[cfg(feature = "std")]
+    let lines: &std::string::String = &crate::device::Device::list()
+        .iter()
+        .map(|info| std::format!("{}\t{}\n", info.name, info.description))
+        .collect();
+    #[cfg(not(feature = "std"))]
+    let lines = "cpu\tCPU\n";
+    // SAFETY: by the contract.
+    status(|| unsafe { args::text(buffer, bytes, needed, &|text| text.put(lines)) })
 }

@@ -7,7 +7,7 @@ pub(crate) mod convolution;
 pub(crate) mod layer_norm;
 mod moments;
 pub(crate) mod pool;
-mod window;
+pub(crate) mod window;
 
 pub(crate) use batch_norm::BATCH_NORM;
 pub use batch_norm::frozen_batch_norm;

@@ -18,7 +18,7 @@ pub(super) fn attributes<const N: usize>(settings: [[usize; N]; 3]) -> Attribute
 /// The window of a convolution with this `weight`, or else of a pooling, over a tensor of rank 3 or 4.
 /// A negative attribute comes out above `i32::MAX`.
 #[inline(never)]
-pub(super) fn window(rank: usize, attributes: &Attributes, weight: Option<&Descriptor>) -> Window {
+pub(crate) fn window(rank: usize, attributes: &Attributes, weight: Option<&Descriptor>) -> Window {
     let mut window = [Slide { size: 1, stride: 1, padding: 0, dilation: 1 }; 2];
     let axes = if rank == 3 { 1 } else { 2 };
     for axis in 0..axes {

@@ -28,7 +28,7 @@ pub fn text(string: &Value) -> String {
 
 impl Fixture {
     pub fn read(name: &str) -> Self {
-        let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name);
+        let path = std::path::Path::new("tests/fixtures").join(name);
         let lines = std::fs::read_to_string(path.with_extension("jsonl")).unwrap();
         Self {
             records: lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect(),

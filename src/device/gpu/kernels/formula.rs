@@ -1,0 +1,129 @@
+//! Every element-wise formula, once for both shader languages.
+
+use crate::graph::Code;
+use std::fmt::Write;
+use std::string::String;
+
+macro_rules! formulas {
+    (ops { $($op:ident = $op_text:literal,)* } parts { $($part:ident = $part_text:literal,)* }) => {
+        /// An expression in the operands `a` to `d`, the settings `p` and `q`, `d` as the integer `chosen`, and
+        /// the walk's `position`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Formula { $($op,)* $($part,)* }
+
+        const TEXTS: &[&str] = &[$($op_text,)* $($part_text,)*];
+
+        impl Formula {
+            /// The formula over an op's own operands, with its first two attributes as the settings.
+            pub fn of(code: Code) -> Option<Self> {
+                match code {
+                    $(Code::$op => Some(Self::$op),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+formulas! {
+    ops {
+        Scalar = "p",
+        Where = "select(c, b, is_true(a))",
+        Mask = "select(0.0f, b, is_true(a) == is_true(p))",
+        Add = "a + b",
+        Sub = "a - b",
+        Mul = "a * b",
+        Div = "a / b",
+        Minimum = "minimum(a, b)",
+        Maximum = "maximum(a, b)",
+        Pow = "power(a, b)",
+        Equal = "f32(equal(a, b))",
+        Neg = "float_of(bitcast<u32>(a) ^ 0x80000000u)",
+        Abs = "float_of(magnitude_bits(a))",
+        Sqrt = "square_root(a)",
+        Exp = "exponential(a)",
+        Log = "logarithm(a)",
+        Sin = "sine(a)",
+        Cos = "cosine(a)",
+        Tanh = "hyperbolic_tangent(a)",
+        Sigmoid = "logistic(a)",
+        Relu = "select(a, 0.0f, at_most(a, 0.0f))",
+        Relu6 = "minimum(maximum(a, 0.0f), 6.0f)",
+        Gelu = "a * normal_below(a)",
+        Silu = "a * logistic(a)",
+        LeakyRelu = "select(a * p, a, below(0.0f, a))",
+        Clamp = "minimum(maximum(a, p), q)",
+        DivGradient = "-c * (a / b)",
+        MaximumGradient = "select(select(c, 0.5f * c, equal(a, b)), 0.0f, below(a, b))",
+        PowBaseGradient = "select(0.0f, c * (b * power(a, b - 1.0f)), is_true(b))",
+        PowExponentGradient = "select(c * (power(a, b) * logarithm(a)), 0.0f, !is_true(a) && at_most(0.0f, b))",
+        AbsGradient = "b * direction(a)",
+        SqrtGradient = "b / (2.0f * a)",
+        SinGradient = "b * cosine(a)",
+        CosGradient = "b * -sine(a)",
+        TanhGradient = "b * (1.0f - a * a)",
+        SigmoidGradient = "b * (1.0f - a) * a",
+        ReluGradient = "select(b, 0.0f, at_most(a, 0.0f))",
+        Relu6Gradient = "select(b, 0.0f, at_most(a, 0.0f) || at_most(6.0f, a))",
+        GeluGradient = "b * (normal_below(a) + a * (exponential(-0.5f * a * a) * 0.39894228f))",
+        SiluGradient = "b * (logistic(a) * (1.0f + a * (1.0f - logistic(a))))",
+        LeakyReluGradient = "select(b * p, b, below(0.0f, a))",
+        ClampGradient = "select(0.0f, b, at_most(p, a) && at_most(a, q))",
+        // A loss is the mean of its formula; in its gradient, `q` is the number of terms.
+        MseLoss = "(a - b) * (a - b)",
+        L1Loss = "abs(a - b)",
+        HuberLoss = "select(p * (abs(a - b) - 0.5f * p), 0.5f * (a - b) * (a - b), below(abs(a - b), p))",
+        BceWithLogits = "select(-b * a, (1.0f - b) * a, below(0.0f, a)) + log_one_plus(exponential(-abs(a)))",
+        MseGradient = "2.0f * (a - b) * (c / q)",
+        L1Gradient = "direction(a - b) * (c / q)",
+        HuberGradient = "minimum(maximum(a - b, -p), p) * (c / q)",
+        BceGradient = "(logistic(a) - b) * (c / q)",
+        BceTargetGradient = "-a * (c / q)",
+    }
+    parts {
+        Copy = "a",
+        Scale = "a * p",
+        ScaledProduct = "p * b * a",
+        Dropout = "a * select(q, 0.0f, dropout_draw(position) < p)",
+        Lookup = "load(place.operands.y + chosen * arguments.integers.x)",
+        Accumulate = "select(a, 0.0f, memory[RESTARTS] != 0u) + b",
+        Blend = "(1.0f - p) * a + p * (b * q)",
+        // In these, `b` is a lane's peak and `c` the sum of its shifted powers.
+        ShiftedPower = "exponential(a - b)",
+        Softmax = "exponential(a - b) / c",
+        LogSoftmax = "a - b - logarithm(c)",
+        LabelledLoss = "select(0.0f, -(a - b - logarithm(c)), position == chosen)",
+        WeightedLoss = "-(d * (a - b - logarithm(c)))",
+        ProbabilitiesGradient = "-(a - b - logarithm(c)) * (d / q)",
+        SoftmaxGradient = "a * (b - c)",
+        LogSoftmaxGradient = "b - exponential(a) * c",
+        LabelledGradient = "(a - f32(position == chosen)) * (b / q)",
+        WeightedGradient = "(a * c - d) * (b / q)",
+        Standardize = "(a - b) * (1.0f / square_root(c + p)) * d",
+        Decorrelate = "a - b - c * d",
+        // The largest rank in a window belongs to its last NaN, or else to the first tap that has its peak.
+        TapRank = "select(select(-infinity(), -f32(position), equal(a, b)), f32(position), is_nan(a))",
+        WinningTap = "select(0.0f, a, abs(b) == f32(position))",
+    }
+}
+
+/// The source of `evaluate`, which computes the launch's formula at a place.
+pub(super) fn evaluator() -> String {
+    let mut source = String::from(
+        "fn evaluate(place: Place) -> f32 {
+    let a = load(place.operands.y);
+    let b = load(place.operands.z);
+    let c = load(place.operands.w);
+    let chosen = i32(memory[place.extras.x]);
+    let d = bitcast<f32>(chosen);
+    let position = place.extras.y;
+    let p = arguments.p;
+    let q = arguments.q;
+    switch (arguments.formula) {\n",
+    );
+    for (number, text) in TEXTS.iter().enumerate() {
+        // Writing to a string cannot fail.
+        let _ = writeln!(source, "        case {number}: {{ return {text}; }}");
+    }
+    source + "        default: { return a; }\n    }\n}\n"
+}
