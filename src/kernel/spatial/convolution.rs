@@ -10,22 +10,44 @@
 //! The result is cut into rectangles whose sums skip the same padding, and each is one contraction. Nothing
 //! is copied. The order of each sum follows from the shapes and strides alone, so it is the same on every core.
 
-use super::contraction::{Axis, Contraction, FILTER, OUT, SOURCE};
-use super::image::{Image, Slide, Vector, Window, advance};
-use super::runs::{Line, Run};
+use super::contraction::{Axis, Contraction, FILTER, OUT, SOURCE, START};
+use super::image::{Image, Slide, Vector, Window, times};
+use super::runs::Line;
 use super::sliding;
 use crate::kernel::reduce;
 use crate::tensor::RawTensor;
 
-/// Which of `x`, the weight and `y` is written.
+/// Each is numbered by the role that it gives `y`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pass {
-    InputGradient,
-    WeightGradient,
-    Forward,
+    InputGradient = SOURCE as isize,
+    WeightGradient = FILTER as isize,
+    Forward = OUT as isize,
+}
+
+impl Pass {
+    /// The roles of `x`, the weight and `y`.
+    #[inline(always)]
+    fn roles(self) -> [usize; 3] {
+        let role = |is_written, otherwise| if is_written { OUT } else { otherwise };
+        [role(self == Self::InputGradient, SOURCE), role(self == Self::WeightGradient, FILTER), self as usize]
+    }
+
+    /// An index of `x` is `position * stride + tap * dilation - padding`. This solves that for the source's.
+    #[inline(always)]
+    fn line(self, slide: &Slide) -> Line {
+        let (dilation, padding) = (slide.dilation as isize, slide.padding as isize);
+        let (out_scale, tap_scale, shift, period) = match self {
+            Self::Forward => (slide.stride, dilation, -padding, 1),
+            Self::InputGradient => (1, -dilation, padding, slide.stride),
+            Self::WeightGradient => (slide.dilation, slide.stride as isize, -padding, 1),
+        };
+        Line { out_scale, tap_scale, shift, period }
+    }
 }
 
 /// `tensors` are the source, the filter and the result. Only the forward pass takes a bias.
+#[inline(always)]
 pub(crate) unsafe fn convolve(
     pass: Pass,
     tensors: [&RawTensor; 3],
@@ -47,80 +69,75 @@ pub(crate) unsafe fn convolve(
     }
 }
 
-/// The axes that the window does not slide along: the groups, and then the rows, the columns and the depth
-/// of one group's contraction.
-#[inline(always)]
-fn fixed_axes(pass: Pass, images: &[Image; 3]) -> [Axis; 4] {
-    let mut tensors = images.each_ref();
-    tensors.swap(pass as usize, OUT);
-    let [x, weight, y] = tensors;
-    let inputs = weight.shape[1];
-    let groups = (x.shape[1] / inputs.max(1)).max(1);
-    let outputs = y.shape[1] / groups;
-    let times = |stride: isize, count: usize| stride.wrapping_mul(count as isize);
-    let group_strides =
-        [times(x.strides[1], inputs), times(weight.strides[0], outputs), times(y.strides[1], outputs)];
-    // After the groups come the axes that `x`, the weight and `y` lack.
-    let mut axes = [
-        Axis { count: groups, strides: group_strides },
-        Axis { count: outputs, strides: [0, weight.strides[0], y.strides[1]] },
-        Axis { count: x.shape[0], strides: [x.strides[0], 0, y.strides[0]] },
-        Axis { count: inputs, strides: [x.strides[1], weight.strides[1], 0] },
-    ];
-    axes.swap(1 + pass as usize, 1 + OUT);
-    axes.iter_mut().for_each(|axis| axis.strides.swap(pass as usize, OUT));
-    axes
-}
+const GROUPS: usize = 3;
 
-/// An index of `x` is `position * stride + tap * dilation - padding`. This solves that for the source's index.
+/// Sets the axes that the window does not slide along. Each of the first three is at the place of the
+/// operand that lacks it, so they are the rows, the columns and the depth of one group's contraction.
 #[inline(never)]
-fn line(pass: Pass, [source, filter, out]: &[Image; 3], slide: &Slide, is_across: bool) -> Line {
-    let axis = 2 + usize::from(is_across);
-    let (dilation, padding) = (slide.dilation as isize, slide.padding as isize);
-    let (out_scale, tap_scale, shift, period) = match pass {
-        Pass::Forward => (slide.stride, dilation, -padding, 1),
-        Pass::InputGradient => (1, -dilation, padding, slide.stride),
-        Pass::WeightGradient => (slide.dilation, slide.stride as isize, -padding, 1),
-    };
-    let lengths = [source.shape[axis], filter.shape[axis], out.shape[axis]];
-    let strides = [source.strides[axis], filter.strides[axis], out.strides[axis]];
-    Line { out_scale, tap_scale, shift, period, lengths, strides }
+fn set_fixed_axes(pass: Pass, images: &[Image; 3], bias_step: isize, axes: &mut [Axis; 4]) {
+    let [x, weight, y] = pass.roles();
+    let inputs = images[weight].shape[1];
+    let groups = (images[x].shape[1] / inputs.max(1)).max(1);
+    let outputs = images[y].shape[1] / groups;
+
+    axes[x].count = outputs;
+    axes[x].steps[weight] = images[weight].steps[0];
+    axes[x].steps[y] = images[y].steps[1];
+    axes[x].steps[START] = bias_step;
+
+    axes[weight].count = images[x].shape[0];
+    axes[weight].steps[x] = images[x].steps[0];
+    axes[weight].steps[y] = images[y].steps[0];
+
+    axes[y].count = inputs;
+    axes[y].steps[x] = images[x].steps[1];
+    axes[y].steps[weight] = images[weight].steps[1];
+
+    axes[GROUPS].count = groups;
+    axes[GROUPS].steps[x] = times(inputs, images[x].steps[1]);
+    axes[GROUPS].steps[weight] = times(outputs, images[weight].steps[0]);
+    axes[GROUPS].steps[y] = times(outputs, images[y].steps[1]);
+    axes[GROUPS].steps[START] = times(outputs, bias_step);
 }
 
 #[inline(never)]
 unsafe fn by_rectangles(pass: Pass, images: &[Image; 3], bias: Vector, window: &Window) {
-    let [mut outer, mut rows, columns, depth] = fixed_axes(pass, images);
-    let mut bias_strides = [bias.stride.wrapping_mul(rows.count as isize), bias.stride];
+    let mut axes = [Axis::default(); 4];
+    set_fixed_axes(pass, images, bias.step, &mut axes);
+    let [rows, columns, depth, groups] = &axes;
     // Where groups are too small to fill a tile, as in a depthwise layer, each row is another group.
-    if rows.count <= 2 && outer.count > rows.count {
-        (outer, rows) = (rows, outer);
-        bias_strides.swap(0, 1);
+    let is_thin = rows.count <= 2 && groups.count > rows.count;
+    let (copies, rows) = if is_thin { (rows, groups) } else { (groups, rows) };
+    let mut corner = [0; 2];
+    loop {
+        let mut contraction = Contraction {
+            first: [images[SOURCE].data, images[FILTER].data, images[OUT].data, bias.data],
+            ..Contraction::EMPTY
+        };
+        (contraction.rows, contraction.columns[2], contraction.depth[2]) = (*rows, *columns, *depth);
+        let below = add_run(pass, images, window, false, corner[0], &mut contraction);
+        let beside = add_run(pass, images, window, true, corner[1], &mut contraction);
+        // SAFETY: runs hold only elements that exist.
+        unsafe { contraction.compute(copies) };
+        corner = match (below, beside) {
+            (0, 0) => return,
+            (_, 0) => [below, 0],
+            _ => [corner[0], beside],
+        };
     }
-    let lines = [line(pass, images, &window[0], false), line(pass, images, &window[1], true)];
-    let mut down = Run::default();
-    while down.advance(&lines[0]) {
-        let mut across = Run::default();
-        while across.advance(&lines[1]) {
-            for step in 0..outer.count {
-                let first = |operand: usize| {
-                    let corner = down.offsets[operand].wrapping_add(across.offsets[operand]);
-                    advance(images[operand].data, step, outer.strides[operand]).wrapping_offset(corner)
-                };
-                let mut contraction = Contraction {
-                    first: [first(SOURCE), first(FILTER), first(OUT)],
-                    start: Vector {
-                        data: advance(bias.data, step, bias_strides[0]),
-                        stride: bias_strides[1],
-                    },
-                    rows,
-                    columns: [columns, down.results, across.results],
-                    depth: [depth, down.taps, across.taps],
-                };
-                // SAFETY: runs hold only elements that exist.
-                unsafe { contraction.compute() };
-            }
-        }
-    }
+}
+
+/// `Line::add_run`, down the rows or across the columns.
+#[inline(never)]
+fn add_run(
+    pass: Pass,
+    images: &[Image; 3],
+    window: &Window,
+    is_across: bool,
+    index: usize,
+    contraction: &mut Contraction,
+) -> usize {
+    pass.line(&window[usize::from(is_across)]).add_run(images, is_across, index, contraction)
 }
 
 /// A vector with one value a channel, as a view that broadcasts to `x`.

@@ -1,4 +1,7 @@
 //! The geometry that convolution and pooling share. One dimension is treated as two, with one row.
+//!
+//! A step is a stride in bytes. The step of an axis with fewer than two elements can be anything, so
+//! arithmetic on steps wraps.
 
 use crate::tensor::RawTensor;
 
@@ -7,8 +10,7 @@ use crate::tensor::RawTensor;
 pub(super) struct Image {
     pub data: *mut f32,
     pub shape: [usize; 4],
-    /// In elements.
-    pub strides: [isize; 4],
+    pub steps: [isize; 4],
 }
 
 impl Image {
@@ -21,22 +23,22 @@ impl Image {
             (rows, columns, column_stride) = (1, rows, row_stride);
         }
         Self {
-            data: tensor.first(),
+            data: first(tensor),
             shape: [outer, channels, rows, columns],
-            strides: [outer_stride, channel_stride, row_stride, column_stride],
+            steps: [step(outer_stride), step(channel_stride), step(row_stride), step(column_stride)],
         }
     }
 
     /// The address of a channel's first element; it need not exist.
     #[inline(always)]
     pub fn plane(&self, outer: usize, channel: usize) -> *mut f32 {
-        advance(advance(self.data, outer, self.strides[0]), channel, self.strides[1])
+        advance(advance(self.data, outer, self.steps[0]), channel, self.steps[1])
     }
 
     /// The address of an element of the channel that starts at `plane`; it need not exist.
     #[inline(always)]
     pub fn at(&self, plane: *mut f32, row: usize, column: usize) -> *mut f32 {
-        advance(advance(plane, row, self.strides[2]), column, self.strides[3])
+        advance(advance(plane, row, self.steps[2]), column, self.steps[3])
     }
 }
 
@@ -44,35 +46,57 @@ impl Image {
 #[derive(Clone, Copy)]
 pub(crate) struct Vector {
     pub data: *mut f32,
-    /// In elements.
-    pub stride: isize,
+    pub step: isize,
 }
 
 impl Vector {
-    /// Stands in for a missing bias and for padding.
-    pub const ZERO: Self = Self::constant(&0.0);
+    /// Stands in for a missing bias and for padding. It must not be written.
+    pub const ZERO: Self = Self { data: core::ptr::from_ref(&0f32).cast_mut(), step: 0 };
 
     /// `tensor` has rank 1.
     #[inline(always)]
     pub fn of(tensor: &RawTensor) -> Self {
-        Self { data: tensor.first(), stride: tensor.desc.strides[0] }
-    }
-
-    /// The same value everywhere. It must not be written.
-    pub const fn constant(value: &'static f32) -> Self {
-        Self { data: core::ptr::from_ref(value).cast_mut(), stride: 0 }
+        Self { data: first(tensor), step: step(tensor.desc.strides[0]) }
     }
 
     #[inline(always)]
     pub fn at(self, index: usize) -> *mut f32 {
-        advance(self.data, index, self.stride)
+        advance(self.data, index, self.step)
     }
 }
 
-/// `index` strides on from `pointer`. The index may have wrapped below zero.
+/// As `RawTensor::first`, without looking up the size of the dtype.
 #[inline(always)]
-pub(super) fn advance(pointer: *mut f32, index: usize, stride: isize) -> *mut f32 {
-    pointer.wrapping_offset(stride.wrapping_mul(index as isize))
+fn first(tensor: &RawTensor) -> *mut f32 {
+    tensor.data.cast::<f32>().wrapping_add(tensor.desc.offset)
+}
+
+#[inline(always)]
+pub(super) fn step(stride: isize) -> isize {
+    times(size_of::<f32>(), stride)
+}
+
+#[inline(always)]
+pub(super) fn times(count: usize, step: isize) -> isize {
+    step.wrapping_mul(count as isize)
+}
+
+/// `index` steps on from `pointer`. The index may have wrapped below zero.
+#[inline(always)]
+pub(super) fn advance(pointer: *mut f32, index: usize, step: isize) -> *mut f32 {
+    pointer.wrapping_byte_offset(times(index, step))
+}
+
+/// A loop that tests only at its end, since `count` is not 0.
+#[inline(always)]
+pub(super) fn repeat(mut count: usize, mut body: impl FnMut()) {
+    loop {
+        body();
+        count -= 1;
+        if count == 0 {
+            return;
+        }
+    }
 }
 
 /// How a window moves along one axis. The padded length fits in an `i32`.

@@ -2,7 +2,7 @@
 //!
 //! Weights and biases broadcast to `x`. A result with the shape of `x` may be identical to an operand.
 
-use super::image::{Vector, advance};
+use super::image::{Vector, advance, step};
 use crate::kernel::reduce::{self, blocked_sum};
 use crate::kernel::walk::{self, MAX_OPERANDS, Row};
 use crate::kernel::{copy, math};
@@ -23,7 +23,7 @@ pub(crate) fn constant(value: &'static f32) -> RawTensor {
 /// The means and the variances of an f32[2, C].
 pub(crate) fn moment_rows(moments: &RawTensor) -> [Vector; 2] {
     let [row_stride, stride, ..] = moments.desc.strides;
-    [0, 1].map(|row| Vector { data: advance(moments.first(), row, row_stride), stride })
+    [0, 1].map(|row| Vector { data: advance(moments.first(), row, step(row_stride)), step: step(stride) })
 }
 
 /// What a normalisation divides `x` into, and where it finds each group's mean and variance.

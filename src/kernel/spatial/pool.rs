@@ -2,7 +2,7 @@
 //!
 //! A window is clipped once, and then taken through all the channels.
 
-use super::image::{Image, Slide, Window, advance};
+use super::image::{Image, Slide, Window, advance, repeat};
 use crate::kernel::copy;
 use crate::tensor::RawTensor;
 
@@ -27,7 +27,7 @@ impl Patches {
         let (mut corners, mut result) = ([self.x.data, self.shares.data], self.y.data);
         repeat(self.y.shape[1], || {
             visit(corners, result);
-            (corners, result) = (self.moved(corners, 1), result.wrapping_offset(self.y.strides[1]));
+            (corners, result) = (self.moved(corners, 1), result.wrapping_byte_offset(self.y.steps[1]));
         });
     }
 
@@ -46,19 +46,10 @@ impl Patches {
 
     #[inline(always)]
     fn moved(&self, [element, share]: [*mut f32; 2], axis: usize) -> [*mut f32; 2] {
-        [element.wrapping_offset(self.x.strides[axis]), share.wrapping_offset(self.shares.strides[axis])]
-    }
-}
-
-/// A loop that tests only at its end, since `count` is not 0.
-#[inline(always)]
-fn repeat(mut count: usize, mut body: impl FnMut()) {
-    loop {
-        body();
-        count -= 1;
-        if count == 0 {
-            return;
-        }
+        [
+            element.wrapping_byte_offset(self.x.steps[axis]),
+            share.wrapping_byte_offset(self.shares.steps[axis]),
+        ]
     }
 }
 
@@ -83,8 +74,13 @@ unsafe fn maximum(patches: &Patches) {
     patches.each_channel(|corners, result| unsafe {
         let (mut best, mut place) = (f32::NEG_INFINITY, corners[1]);
         patches.each_element(corners, |[element, share]| {
-            if *element > best || (*element).is_nan() {
-                (best, place) = (*element, share);
+            let value = *element;
+            if value > best {
+                (best, place) = (value, share);
+            }
+            if value.is_nan() {
+                core::hint::cold_path();
+                (best, place) = (value, share);
             }
         });
         if patches.is_backward { *place += *result } else { *result = best }
@@ -139,9 +135,9 @@ pub(crate) unsafe fn pool(
                 let (top, left);
                 (top, *rows) = clip(&window[0], row, x.shape[2]);
                 (left, *columns) = clip(&window[1], column, x.shape[3]);
-                x.data = x.at(advance(firsts[0], sample, x.strides[0]), top, left);
-                shares.data = shares.at(advance(firsts[1], sample, shares.strides[0]), top, left);
-                y.data = y.at(advance(firsts[2], sample, y.strides[0]), row, column);
+                x.data = x.at(advance(firsts[0], sample, x.steps[0]), top, left);
+                shares.data = shares.at(advance(firsts[1], sample, shares.steps[0]), top, left);
+                y.data = y.at(advance(firsts[2], sample, y.steps[0]), row, column);
                 // SAFETY: the patches are clipped to the images, and the results exist.
                 unsafe { reduction.0(&patches) };
             }

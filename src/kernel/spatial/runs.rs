@@ -1,6 +1,7 @@
-//! Splits one axis of a convolution's result into runs whose sums skip the same padding.
+//! Splits one axis of a convolution's result into runs: results, a period apart, that have the same taps.
 
-use super::contraction::{Axis, FILTER, OUT, SOURCE};
+use super::contraction::{Contraction, FILTER, OUT, SOURCE};
+use super::image::{Image, advance, times};
 
 /// Along one axis, result `i` sums `filter[tap] * source[j]` over the taps for which
 /// `j = (i * out_scale + tap * tap_scale + shift) / period` is a whole number and an index of the source.
@@ -10,63 +11,59 @@ pub(super) struct Line {
     pub tap_scale: isize,
     pub shift: isize,
     pub period: usize,
-    /// Of the source, the filter and the result.
-    pub lengths: [usize; 3],
-    pub strides: [isize; 3],
 }
 
-/// Results, a period apart, that have the same taps.
-#[derive(Default)]
-pub(super) struct Run {
-    /// The first result, and its remainder by the period.
-    index: usize,
-    phase: usize,
-    /// From the start of the line to the first term of the first result, in elements.
-    pub offsets: [isize; 3],
-    pub results: Axis,
-    /// There may be none.
-    pub taps: Axis,
-}
+impl Line {
+    /// Gives `contraction` the run that starts at result `index`: an axis of columns for its results and one
+    /// of depth for its taps, both with no steps so far. Returns where the next run starts, or 0 after the last.
+    #[inline(always)]
+    pub fn add_run(
+        &self,
+        [source, filter, out]: &[Image; 3],
+        is_across: bool,
+        index: usize,
+        contraction: &mut Contraction,
+    ) -> usize {
+        let (axis, place) = (2 + usize::from(is_across), usize::from(!is_across));
+        let (period, out_scale) = (self.period.max(1), self.out_scale.max(1));
+        let Contraction { first, columns, depth, .. } = contraction;
+        let (results, taps) = (&mut columns[place], &mut depth[place]);
 
-impl Run {
-    /// Moves to the next run, or from the default to the first. Returns false after the last.
-    #[inline(never)]
-    pub fn advance(&mut self, line: &Line) -> bool {
-        let Line { lengths, strides, .. } = line;
-        let (period, out_scale) = (line.period.max(1), line.out_scale.max(1));
-        self.index += self.results.count * period;
-        if self.index >= lengths[OUT] {
-            self.phase += 1;
-            self.index = self.phase;
-            if self.phase >= period.min(lengths[OUT]) {
-                return false;
-            }
-        }
         // How far the source can move before a tap enters or leaves it.
         let mut room = usize::MAX;
-        self.taps.count = 0;
-        for tap in (0..lengths[FILTER] as isize).rev() {
-            let numerator = (self.index * out_scale) as isize + line.shift + tap * line.tap_scale;
-            let (distance, is_before) = (numerator.unsigned_abs() / period, numerator < 0);
+        // The first two taps, as indices of the source and the filter.
+        let (mut earliest, mut second) = ([0; 2], [0; 2]);
+        for tap in (0..filter.shape[axis]).rev() {
+            let numerator = (index * out_scale) as isize + self.shift + times(tap, self.tap_scale);
+            let distance = numerator.unsigned_abs() / period;
             if distance * period != numerator.unsigned_abs() {
                 continue;
             }
-            if is_before {
+            if numerator < 0 {
                 room = room.min(distance);
-            } else if distance < lengths[SOURCE] {
-                room = room.min(lengths[SOURCE] - distance);
-                for (operand, index) in [(SOURCE, distance as isize), (FILTER, tap)] {
-                    let offset = strides[operand].wrapping_mul(index);
-                    self.taps.strides[operand] = self.offsets[operand].wrapping_sub(offset);
-                    self.offsets[operand] = offset;
-                }
-                self.taps.count += 1;
+            } else if distance < source.shape[axis] {
+                room = room.min(source.shape[axis] - distance);
+                (earliest, second) = ([distance, tap], earliest);
+                taps.count += 1;
             }
         }
-        self.offsets[OUT] = strides[OUT].wrapping_mul(self.index as isize);
-        self.results.count = 1 + ((lengths[OUT] - 1 - self.index) / period).min((room - 1) / out_scale);
-        self.results.strides[SOURCE] = strides[SOURCE].wrapping_mul(out_scale as isize);
-        self.results.strides[OUT] = strides[OUT].wrapping_mul(period as isize);
-        true
+        first[SOURCE] = advance(first[SOURCE], earliest[0], source.steps[axis]);
+        first[FILTER] = advance(first[FILTER], earliest[1], filter.steps[axis]);
+        first[OUT] = advance(first[OUT], index, out.steps[axis]);
+        taps.steps[SOURCE] = times(second[0].wrapping_sub(earliest[0]), source.steps[axis]);
+        taps.steps[FILTER] = times(second[1].wrapping_sub(earliest[1]), filter.steps[axis]);
+        results.steps[SOURCE] = times(out_scale, source.steps[axis]);
+        results.steps[OUT] = times(period, out.steps[axis]);
+
+        let length = out.shape[axis];
+        results.count = 1 + ((length - 1 - index) / period).min((room - 1) / out_scale);
+        let (next, next_phase) = (index + results.count * period, index % period + 1);
+        if next < length {
+            next
+        } else if next_phase < period.min(length) {
+            next_phase
+        } else {
+            0
+        }
     }
 }

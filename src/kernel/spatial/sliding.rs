@@ -23,13 +23,13 @@ pub(super) unsafe fn convolve(images: &mut [Image; 3], bias: Vector, is_reversed
     if images[2].shape[2] > images[2].shape[3] {
         for image in &mut *images {
             image.shape.swap(2, 3);
-            image.strides.swap(2, 3);
+            image.steps.swap(2, 3);
         }
     }
     let [source, weight, out] = images;
     if is_reversed {
         weight.data = weight.at(weight.data, SIDE - 1, SIDE - 1);
-        (weight.strides[2], weight.strides[3]) = (-weight.strides[2], -weight.strides[3]);
+        (weight.steps[2], weight.steps[3]) = (-weight.steps[2], -weight.steps[3]);
     }
     for sample in 0..out.shape[0] {
         for channel in 0..out.shape[1] {
@@ -49,33 +49,31 @@ pub(super) unsafe fn convolve(images: &mut [Image; 3], bias: Vector, is_reversed
 #[inline(always)]
 unsafe fn plane(source: &Image, out: &Image, planes: [*mut f32; 2], weights: [[f32; SIDE]; SIDE], bias: f32) {
     let padding = |axis: usize| (out.shape[axis] + SIDE - 1 - source.shape[axis]) / 2;
-    let (out_step, out_length) = (out.strides[3], out.shape[3]);
+    let (out_step, out_length) = (out.steps[3], out.shape[3]);
     for line in 0..out.shape[2] {
         let source_line = |side: usize| match (line + side).wrapping_sub(padding(2)) {
-            index if index < source.shape[2] => {
-                (advance(planes[0], index, source.strides[2]), source.strides[3])
-            }
+            index if index < source.shape[2] => (advance(planes[0], index, source.steps[2]), source.steps[3]),
             _ => (Vector::ZERO.data, 0),
         };
         let [mut upper, mut middle, mut lower] = [source_line(0), source_line(1), source_line(2)];
         // The result that the next step completes; at first it may come before the line.
         let mut index = padding(3).wrapping_sub(SIDE - 1);
-        let mut result = advance(advance(planes[1], line, out.strides[2]), index, out_step);
+        let mut result = advance(advance(planes[1], line, out.steps[2]), index, out_step);
         let mut finish = |sum: f32| {
             if index < out_length {
                 // SAFETY: the result exists.
                 unsafe { result.write(sum) };
             }
-            (index, result) = (index.wrapping_add(1), result.wrapping_offset(out_step));
+            (index, result) = (index.wrapping_add(1), result.wrapping_byte_offset(out_step));
         };
         // The sums of the windows that have had two of their columns, and one.
         let (mut older, mut newer) = (bias, bias);
         for _ in 0..source.shape[3] {
             // SAFETY: each line has this many elements, or repeats the zero.
             let values = unsafe { [*upper.0, *middle.0, *lower.0] };
-            upper.0 = upper.0.wrapping_offset(upper.1);
-            middle.0 = middle.0.wrapping_offset(middle.1);
-            lower.0 = lower.0.wrapping_offset(lower.1);
+            upper.0 = upper.0.wrapping_byte_offset(upper.1);
+            middle.0 = middle.0.wrapping_byte_offset(middle.1);
+            lower.0 = lower.0.wrapping_byte_offset(lower.1);
             let add = |[first, second, third]: [f32; SIDE], side: usize| {
                 let products = [
                     weights[2][side] * values[side],

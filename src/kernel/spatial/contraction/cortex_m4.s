@@ -1,23 +1,29 @@
-@ Every row of up to four columns, as tiles from the last row to the first. cortex_m4.rs describes the operands.
+@ Every row of a strip, as tiles from the last row to the first. The final tile overlaps the one before it rather
+@ than reach beyond the rows.
 @
-@ r11      the Strip                s26, s27   the tile's first row, and the Columns
+@ r11      the Contraction          s26, s27   the tile's first row, and the Strip
 @ r0-r3    four rows of the filter  r4-r7      four columns of the source, or four rows of one column
-@ r8, r9   what a turn adds to the source and to the filter
-@ r10, r12, lr   the turns left in each loop
+@ r9, r10  what a turn adds to the source and to the filter
+@ r8, r12, lr   the turns left in each loop
 @ s0-s15   the sums, by columns     s16-s19, s20-s23   one step of the filter and of the source
 
 @ Turns p0 into the addresses of the tile's rows, given its first row in lr and its lanes in r8-r10.
-.macro spread p0, p1, p2, p3, row_bytes
-    ldr \p3, [r11, #\row_bytes]
+.macro spread p0, p1, p2, p3, operand
+    ldr \p3, [r11, #{row_steps} + \operand]
     mla \p0, lr, \p3, \p0
     mla \p1, r8, \p3, \p0
     mla \p2, r9, \p3, \p0
     mla \p3, r10, \p3, \p0
 .endm
 
+@ The tile's other rows, counted from its first: 1, 2 and 3. With fewer rows than that, the last is repeated.
 .macro load_lanes
-    add r8, r11, #{lanes}
-    ldm r8, {{r8-r10}}
+    ldr r9, [r11, #{rows}]
+    sub r10, r9, #1
+    usat r8, #1, r10
+    usat r10, #2, r10
+    usat r9, #2, r9
+    sub r9, #1
 .endm
 
 .macro move_rows operation, s0, s1, s2, s3
@@ -29,10 +35,10 @@
 
 .macro advance
     .irp pointer, r0, r1, r2, r3
-        add \pointer, r9
+        add \pointer, r10
     .endr
     .irp pointer, r4, r5, r6, r7
-        add \pointer, r8
+        add \pointer, r9
     .endr
 .endm
 
@@ -61,10 +67,10 @@
 
 @ Runs `step` through the depth.
 .macro sum step
-    ldr lr, [r11, #{outer} + 8]
+    ldr lr, [r11, #{outer}]
     cmp lr, #0
     beq 30f
-2:  ldr r12, [r11, #{middle} + 8]
+2:  ldr r12, [r11, #{middle}]
 3:  ldm r11, {{r8-r10}}
 4:  move_rows vldr, s16, s17, s18, s19
     vldr s20, [r4]
@@ -73,13 +79,13 @@
     vldr s23, [r7]
     advance
     \step
-    subs r10, #1
+    subs r8, #1
     bne 4b
-    ldrd r8, r9, [r11, #{middle}]
+    ldrd r9, r10, [r11, #{middle} + 4]
     advance
     subs r12, #1
     bne 3b
-    ldrd r8, r9, [r11, #{outer}]
+    ldrd r9, r10, [r11, #{outer} + 4]
     advance
     subs lr, #1
     bne 2b
@@ -95,21 +101,23 @@
 .endm
 
     push {{r6, r7}}
-    ldr lr, [r11, #{last_tile}]
+    ldr lr, [r11, #{rows}]
     load_lanes
 
-20: @ The next tile.
+20: @ The next tile, which ends before row lr.
+    sub lr, #4
+    usat lr, #31, lr
     vmov s26, s27, lr, r12
-    ldr r0, [r11, #{start}]
-    spread r0, r1, r2, r3, {start_bytes}
+    ldr r0, [r11, #{first} + {start}]
+    spread r0, r1, r2, r3, {start}
     move_rows vldr, s0, s1, s2, s3
-    ldr r0, [r11, #{filter}]
-    spread r0, r1, r2, r3, {filter_bytes}
+    ldr r0, [r11, #{first} + {filter}]
+    spread r0, r1, r2, r3, {filter}
     ldm r12, {{r4-r7}}
     ldr r12, [r12, #{count}]
     cmp r12, #1
     bne 21f
-    spread r4, r5, r6, r7, {source_bytes}
+    spread r4, r5, r6, r7, {source}
     sum one_column
     b 30f
 21:
@@ -130,7 +138,7 @@
 30: @ The sums are complete.
     vmov lr, r12, s26, s27
     load_lanes
-    ldr r4, [r11, #{out_bytes}]
+    ldr r4, [r11, #{row_steps} + {out}]
     ldr r0, [r12, #{outs}]
     mul r5, r4, lr
     mul r6, r4, r8
@@ -148,8 +156,6 @@
     store_column s12, s13, s14, s15
 31:
     cmp lr, #0
-    sub lr, #4
-    usat lr, #31, lr
     bne 20b
     pop {{r6, r7}}
 

@@ -1,6 +1,6 @@
-@ Every row of up to four columns, as tiles of four rows. helium.rs describes the operands.
+@ Every row of a strip, as tiles of four rows.
 @
-@ r11      the Strip                 [sp], [sp, #4]   the tile's first row, and the Columns
+@ r11      the Contraction           [sp], [sp, #4]   the tile's first row, and the Strip
 @ r0       the filter                r1-r4    four columns of the source; r5 is an offset from them
 @ r8, r9   what a turn adds to the source and to the filter
 @ lr, r10, r12   the turns left in each loop
@@ -60,16 +60,16 @@
 
 @ Runs one kind of step through the depth. r12 is not 0.
 .macro sum kind
-2:  ldr r10, [r11, #{middle} + 8]
-3:  ldm r11, {{r8, r9, lr}}
-    dls lr, lr
+2:  ldr r10, [r11, #{middle}]
+3:  ldm r11, {{r6, r8, r9}}
+    dls lr, r6
 4:  \kind\()_step
     le lr, 4b
-    ldrd r8, r9, [r11, #{middle}]
+    ldrd r8, r9, [r11, #{middle} + 4]
     \kind\()_advance
     subs r10, #1
     bne 3b
-    ldrd r8, r9, [r11, #{outer}]
+    ldrd r8, r9, [r11, #{outer} + 4]
     \kind\()_advance
     subs r12, #1
     bne 2b
@@ -79,22 +79,23 @@
     push {{r6, r7}}
     push {{r10, r12}}
 
-20: @ The next tile, from row r10.
+20: @ The next tile, from row r10. It loads the rows' count and their four steps together.
     add r0, r11, #{rows}
-    ldm r0, {{r1-r4, r8, r9}}
+    ldm r0, {{r1, r5, r6, r7, r8}}
+    ldr r0, [r11, #{first} + {filter}]
+    ldr r3, [r11, #{first} + {start}]
     sub r1, r10
     vctp.32 r1
     vidup.u32 q7, r10, #1
     vmov.i32 q6, #0
     vpsel q7, q7, q6
-    vmul.i32 q6, q7, r4
+    vmul.i32 q6, q7, r8
     vldrw.u32 q0, [r3, q6]
-    vmul.i32 q4, q7, r9
-    vmul.i32 q5, q7, r8
-    mov r0, r2
+    vmul.i32 q4, q7, r6
+    vmul.i32 q5, q7, r5
     ldm r12, {{r1-r4}}
     ldr r6, [r12, #{count}]
-    ldr r12, [r11, #{outer} + 8]
+    ldr r12, [r11, #{outer}]
     .irp sums, q1, q2, q3
         vmov \sums, q0
     .endr
@@ -102,9 +103,8 @@
     beq 30f
     cmp r6, #1
     beq 22f
-    cmp r8, #0
+    cmp r5, #0
     bne 21f
-    movs r5, #0
     sum shared
     b 30f
 21:
@@ -113,19 +113,23 @@
 22:
     sum single
 
-30: @ The sums are complete. The first column is stored last, since a single step leaves its repeats unsummed.
+30: @ The sums are complete. The strip's count follows its results.
     ldrd r10, r12, [sp]
     add r0, r12, #{outs}
-    ldm r0, {{r1-r4}}
-    ldr r0, [r11, #{out_bytes}]
+    ldm r0, {{r1-r4, r6}}
+    ldr r0, [r11, #{row_steps} + {out}]
     ldr r5, [r11, #{rows}]
     vidup.u32 q7, r10, #1
     vmul.i32 q7, q7, r0
-    vpstttt
-    vstrwt.32 q3, [r4, q7]
-    vstrwt.32 q2, [r3, q7]
-    vstrwt.32 q1, [r2, q7]
+    vpst
     vstrwt.32 q0, [r1, q7]
+    cmp r6, #1
+    beq 31f
+    vpsttt
+    vstrwt.32 q1, [r2, q7]
+    vstrwt.32 q2, [r3, q7]
+    vstrwt.32 q3, [r4, q7]
+31:
     str r10, [sp]
     cmp r10, r5
     blo 20b

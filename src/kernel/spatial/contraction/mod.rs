@@ -4,21 +4,19 @@
 //! # Safety
 //! Every element that the axes reach is valid, and the result overlaps nothing else.
 
-use super::image::{Vector, advance};
+use super::image::{repeat, step, times};
 use crate::kernel::matmul::{Matrix, Product, multiply};
+use strip::Strip;
 
-#[cfg(not(kernels = "portable"))]
-mod strips;
+mod strip;
 
 cfg_select! {
     kernels = "cortex_m4" => {
         mod cortex_m4;
-        mod loops;
         use cortex_m4::contract;
     }
     kernels = "helium" => {
         mod helium;
-        mod loops;
         use helium::contract;
     }
     any(kernels = "avx2", kernels = "neon") => {
@@ -32,125 +30,119 @@ cfg_select! {
     }
 }
 
-/// The operands, as indices.
+/// The operands, as indices. The assembly kernels rely on this order.
 pub(super) const SOURCE: usize = 0;
 pub(super) const FILTER: usize = 1;
 pub(super) const OUT: usize = 2;
+pub(super) const START: usize = 3;
 
 #[derive(Clone, Copy, Default)]
+#[repr(C)]
 pub(super) struct Axis {
     pub count: usize,
-    /// In elements, for each operand.
-    pub strides: [isize; 3],
+    /// In bytes, for each operand.
+    pub steps: [isize; 4],
 }
 
-impl Axis {
-    #[inline(always)]
-    fn at(&self, first: *mut f32, operand: usize, index: usize) -> *mut f32 {
-        advance(first, index, self.strides[operand])
-    }
-}
-
-/// `out = start + Σ filter × source` at each row and column, summed over the depth in row-major order and
-/// rounded as the matrix product is. Only the depth may be empty.
+/// `out = start + Σ filter × source` at each row and column, summed in the order of the depth and rounded as
+/// the matrix product is. Only the depth may be empty.
+///
+/// A box lists its innermost axis first. Kernels get the boxes as `nest` leaves them.
+#[repr(C)]
 pub(super) struct Contraction {
-    /// Each operand's first element.
-    pub first: [*mut f32; 3],
-    /// A value for each row.
-    pub start: Vector,
+    /// Only the source and the filter move along these.
+    pub depth: [Axis; 3],
     /// Tiles are quickest when all rows share the source.
     pub rows: Axis,
-    /// The filter does not move along these.
+    /// Each operand's first element.
+    pub first: [*mut f32; 4],
+    /// Only the source and the result move along these.
     pub columns: [Axis; 3],
-    /// The result does not move along these.
-    pub depth: [Axis; 3],
-}
-
-impl Contraction {
-    /// Rearranges the axes for speed, in the same way on every core, and computes the result.
-    #[inline(never)]
-    pub unsafe fn compute(&mut self) {
-        lengthen_last(&mut self.columns);
-        lengthen_last(&mut self.depth);
-        let is_product = self.rows.strides[SOURCE] == 0 && self.depth[0].count * self.depth[1].count == 1;
-        // SAFETY: the axes reach the same elements as before.
-        unsafe {
-            if is_product && self.columns[2].count >= PRODUCT_COLUMNS {
-                return self.as_products();
-            }
-            if self.rows.count == 1 {
-                core::mem::swap(&mut self.rows, &mut self.columns[2]);
-                self.start.stride = 0;
-            }
-            contract(self);
-        }
-    }
-
-    /// For a depth of one axis, as in a pointwise layer.
-    #[inline(always)]
-    unsafe fn as_products(&self) {
-        let Self { rows, columns: [.., columns], depth: [.., depth], start, .. } = self;
-        let matrix = |data, operand: usize, down: &Axis, across: &Axis| Matrix {
-            data,
-            row_stride: down.strides[operand],
-            column_stride: across.strides[operand],
-        };
-        self.each_line(|source, out| {
-            let product = Product {
-                rows: rows.count,
-                columns: columns.count,
-                depth: depth.count,
-                a: matrix(self.first[FILTER], FILTER, rows, depth),
-                b: matrix(source, SOURCE, depth, columns),
-                start: Some(Matrix { data: start.data, row_stride: start.stride, column_stride: 0 }),
-                out: matrix(out, OUT, rows, columns),
-            };
-            // SAFETY: it is part of this contraction.
-            unsafe { multiply(&product) };
-        });
-    }
-
-    /// Visits the source and the result at the start of each line of columns.
-    #[inline(always)]
-    fn each_line(&self, mut visit: impl FnMut(*mut f32, *mut f32)) {
-        let [outer, middle, _] = &self.columns;
-        for (plane, line) in (0..outer.count * middle.count).map(|number| {
-            let plane = number / middle.count.max(1);
-            (plane, number - plane * middle.count)
-        }) {
-            let at = |operand| middle.at(outer.at(self.first[operand], operand, plane), operand, line);
-            visit(at(SOURCE), at(OUT));
-        }
-    }
-
-    /// Visits the source and the result at each column.
-    #[inline(always)]
-    fn each_column(&self, mut visit: impl FnMut(*mut f32, *mut f32)) {
-        let inner = &self.columns[2];
-        self.each_line(|source, out| {
-            (0..inner.count).for_each(|at| visit(inner.at(source, SOURCE, at), inner.at(out, OUT, at)));
-        });
-    }
 }
 
 /// With fewer columns in a line, the matrix product's edges cost more than its tiles save.
 const PRODUCT_COLUMNS: usize = 16;
 
-/// Joins the last two axes if one continues the other, and then puts the longest last. An empty axis
-/// empties the first.
-#[inline(never)]
-fn lengthen_last([outer, middle, inner]: &mut [Axis; 3]) {
-    let continues =
-        |operand: usize| middle.strides[operand] == inner.strides[operand].wrapping_mul(inner.count as isize);
-    if (0..3).all(continues) {
-        (middle.count, inner.count) = (1, middle.count * inner.count);
+impl Contraction {
+    pub const EMPTY: Self = {
+        let axis = Axis { count: 0, steps: [0; 4] };
+        Self { depth: [axis; 3], rows: axis, first: [core::ptr::null_mut(); 4], columns: [axis; 3] }
+    };
+
+    /// Computes the result at each place along `copies`, which is not empty. It first rearranges the axes
+    /// for speed, in the same way on every core.
+    #[inline(always)]
+    pub unsafe fn compute(&mut self, copies: &Axis) {
+        lengthen_first(&mut self.columns);
+        lengthen_first(&mut self.depth);
+        let line_length = self.columns[0].count;
+        let is_product = self.rows.steps[SOURCE] == 0
+            && self.depth[1].count * self.depth[2].count == 1
+            && line_length >= PRODUCT_COLUMNS;
+        if is_product {
+            self.columns[0].count = 1;
+        } else if self.rows.count == 1 {
+            core::mem::swap(&mut self.rows, &mut self.columns[0]);
+        }
+        nest(&mut self.columns);
+        nest(&mut self.depth);
+        repeat(copies.count, || {
+            // SAFETY: the axes reach the same elements as before.
+            unsafe { if is_product { self.as_products(line_length) } else { contract(self) } };
+            for (first, step) in self.first.iter_mut().zip(&copies.steps) {
+                *first = first.wrapping_byte_offset(*step);
+            }
+        });
     }
-    if middle.count == 0 || inner.count == 0 || outer.count == 0 {
+
+    /// For a depth of one axis, as in a pointwise layer. Each column stands for a line of `line_length`.
+    #[inline(never)]
+    unsafe fn as_products(&self, line_length: usize) {
+        let Self { rows, columns: [line, ..], depth: [depth, ..], first } = self;
+        let matrix = |data, operand: usize, down: &Axis, across: &Axis| Matrix {
+            data,
+            row_stride: down.steps[operand] >> step(1).ilog2(),
+            column_stride: across.steps[operand] >> step(1).ilog2(),
+        };
+        let mut strip = Strip::new(self);
+        while strip.advance(self, 1) {
+            let product = Product {
+                rows: rows.count,
+                columns: line_length,
+                depth: depth.count,
+                a: matrix(first[FILTER], FILTER, rows, depth),
+                b: matrix(strip.sources[0], SOURCE, depth, line),
+                start: Some(matrix(first[START], START, rows, line)),
+                out: matrix(strip.outs[0], OUT, rows, line),
+            };
+            // SAFETY: it is part of this contraction.
+            unsafe { multiply(&product) };
+        }
+    }
+}
+
+/// Joins the first two axes if one continues the other, and then puts the longest first. An empty axis
+/// empties the last, so that kernels test only that.
+#[inline(never)]
+fn lengthen_first([inner, middle, outer]: &mut [Axis; 3]) {
+    if inner.count == 0 || middle.count == 0 || outer.count == 0 {
         outer.count = 0;
         return;
+    }
+    if inner.steps.iter().zip(&middle.steps).all(|(&inside, &around)| around == times(inner.count, inside)) {
+        (inner.count, middle.count) = (inner.count * middle.count, 1);
     }
     let longest = if outer.count > middle.count { outer } else { middle };
     if longest.count > inner.count {
         core::mem::swap(longest, inner);
+    }
+}
+
+/// Turns each step into what a turn of its loop adds, beyond what the loops inside it have added.
+#[inline(never)]
+fn nest([inner, middle, outer]: &mut [Axis; 3]) {
+    for operand in SOURCE..START {
+        outer.steps[operand] = outer.steps[operand].wrapping_sub(times(middle.count, middle.steps[operand]));
+        middle.steps[operand] = middle.steps[operand].wrapping_sub(times(inner.count, inner.steps[operand]));
     }
 }

@@ -1,27 +1,44 @@
 //! Plain loops. They define the results.
 
-use super::{Contraction, FILTER, OUT, SOURCE};
+use super::strip::Strip;
+use super::{Axis, Contraction, FILTER, OUT, SOURCE, START};
+use crate::kernel::spatial::image::{advance, repeat};
 
 pub(super) unsafe fn contract(contraction: &Contraction) {
-    let Contraction { first, start, rows, depth: [outer, middle, inner], .. } = contraction;
-    contraction.each_column(|source, out| {
+    let Contraction { first, rows, .. } = contraction;
+    let mut strip = Strip::new(contraction);
+    while strip.advance(contraction, 1) {
         for row in 0..rows.count {
-            let corners = [rows.at(source, SOURCE, row), rows.at(first[FILTER], FILTER, row)];
-            // SAFETY: every index is in range.
+            let at = |first, operand: usize| advance(first, row, rows.steps[operand]);
+            // SAFETY: the row, the column and the terms exist.
             unsafe {
-                let mut sum = *start.at(row);
-                for plane in 0..outer.count {
-                    for line in 0..middle.count {
-                        let at =
-                            |operand| middle.at(outer.at(corners[operand], operand, plane), operand, line);
-                        let (source, filter) = (at(SOURCE), at(FILTER));
-                        for step in 0..inner.count {
-                            sum += *inner.at(filter, FILTER, step) * *inner.at(source, SOURCE, step);
-                        }
-                    }
-                }
-                *rows.at(out, OUT, row) = sum;
+                let mut sum = *at(first[START], START);
+                let firsts = [at(strip.sources[0], SOURCE), at(first[FILTER], FILTER)];
+                each_term(contraction, firsts, |[source, filter]| sum += *filter * *source);
+                *at(strip.outs[0], OUT) = sum;
             }
         }
-    });
+    }
+}
+
+/// Takes an element of the source and one of the filter through the depth.
+#[inline(always)]
+pub(super) fn each_term(
+    Contraction { depth: [inner, middle, outer], .. }: &Contraction,
+    mut term: [*mut f32; 2],
+    mut visit: impl FnMut([*mut f32; 2]),
+) {
+    let moved = |[source, filter]: [*mut f32; 2], axis: &Axis| {
+        [source.wrapping_byte_offset(axis.steps[SOURCE]), filter.wrapping_byte_offset(axis.steps[FILTER])]
+    };
+    for _ in 0..outer.count {
+        repeat(middle.count, || {
+            repeat(inner.count, || {
+                visit(term);
+                term = moved(term, inner);
+            });
+            term = moved(term, middle);
+        });
+        term = moved(term, outer);
+    }
 }
