@@ -104,6 +104,17 @@ fn the_largest_strides_and_padding_compute() {
 }
 
 #[test]
+fn a_huge_kernel_over_no_channels_gives_the_bias() {
+    const SIZE: usize = 1 << 29;
+    let empty = Tensor::from_slice::<f32>(&[], &[1, 0, SIZE]).unwrap();
+    let bias = Tensor::from_slice(&[7f32], &[1]).unwrap();
+    let mut values = [f32::NAN; 2001];
+    let mut out = TensorMut::from_slice(&mut values, &[1, 1, 2001]).unwrap();
+    ops::conv1d(empty, empty, Some(bias), ConvOptions::new().padding([1000]), &mut out).unwrap();
+    assert_eq!(values, [7.0; 2001]);
+}
+
+#[test]
 fn norms_refuse_bad_axes_epsilons_and_operands() {
     let layer_norm = |shapes: &[&[usize]], axes, epsilon| {
         record(shapes, |graph, nodes| graph.layer_norm(nodes[0], axes, nodes.get(1).copied(), None, epsilon))

@@ -102,7 +102,7 @@ fn set_fixed_axes(pass: Pass, images: &[Image; 3], bias_step: isize, axes: &mut 
 
 #[inline(never)]
 unsafe fn by_rectangles(pass: Pass, images: &[Image; 3], bias: Vector, window: &Window) {
-    let mut axes = [Axis::default(); 4];
+    let mut axes = Default::default();
     set_fixed_axes(pass, images, bias.step, &mut axes);
     let [rows, columns, depth, groups] = &axes;
     // Where groups are too small to fill a tile, as in a depthwise layer, each row is another group.
@@ -111,10 +111,11 @@ unsafe fn by_rectangles(pass: Pass, images: &[Image; 3], bias: Vector, window: &
     let mut corner = [0; 2];
     loop {
         let mut contraction = Contraction {
+            rows: *rows,
             first: [images[SOURCE].data, images[FILTER].data, images[OUT].data, bias.data],
-            ..Contraction::EMPTY
+            ..Contraction::default()
         };
-        (contraction.rows, contraction.columns[2], contraction.depth[2]) = (*rows, *columns, *depth);
+        (contraction.columns[2], contraction.depth[2]) = (*columns, *depth);
         let below = add_run(pass, images, window, false, corner[0], &mut contraction);
         let beside = add_run(pass, images, window, true, corner[1], &mut contraction);
         // SAFETY: runs hold only elements that exist.

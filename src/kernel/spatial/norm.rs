@@ -2,12 +2,12 @@
 //!
 //! Weights and biases broadcast to `x`. A result with the shape of `x` may be identical to an operand.
 
-use super::image::{Vector, advance, step};
+use super::image::{Vector, advance, step, times};
 use crate::kernel::reduce::{self, blocked_sum};
 use crate::kernel::walk::{self, MAX_OPERANDS, Row};
 use crate::kernel::{copy, math};
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor};
+use crate::{DType, Descriptor, MAX_RANK};
 
 /// A scalar that stands in for a missing weight or bias.
 pub(crate) fn constant(value: &'static f32) -> RawTensor {
@@ -169,7 +169,7 @@ struct Group<'a> {
     /// The number of elements.
     count: f32,
     /// Bytes from each operand's first element to the group's.
-    shifts: [usize; MAX_OPERANDS],
+    shifts: [isize; MAX_OPERANDS],
     /// The first group's row, if it has only one.
     only_row: Option<Row>,
 }
@@ -185,20 +185,40 @@ fn each_group(operands: &[&RawTensor], within: u8, visit: &mut dyn FnMut(&Group)
         count += row.count;
     });
     group.count = count as f32;
-    walk::positions(operands, within, &mut |data| {
-        for ((shift, data), operand) in group.shifts.iter_mut().zip(data).zip(operands) {
-            *shift = data.addr().wrapping_sub(operand.first::<u8>().addr());
-        }
+    // A walk over the groups would sit on the stack under the walks within each.
+    for number in 0..operands[0].desc.len() / count.max(1) {
+        group.move_to(number);
         visit(&group);
-    });
+    }
 }
 
 impl Group<'_> {
+    /// Groups are numbered in row-major order.
+    #[inline(never)]
+    fn move_to(&mut self, mut number: usize) {
+        self.shifts = [0; MAX_OPERANDS];
+        for (back, &length) in self.operands[0].desc.shape().iter().rev().enumerate() {
+            if self.within >> back & 1 != 0 || length < 2 {
+                continue;
+            }
+            for (shift, RawTensor { desc, .. }) in self.shifts.iter_mut().zip(self.operands) {
+                let axis = desc.rank().wrapping_sub(back + 1);
+                if axis < MAX_RANK && desc.shape[axis] != 1 {
+                    *shift += times(number % length, step(desc.strides[axis]));
+                }
+            }
+            number /= length;
+        }
+    }
+
     #[inline(never)]
     fn rows(&self, visit: &mut dyn FnMut(&Row)) {
         let mut shifted = |row: &Row| {
             let mut row = *row;
-            row.data.iter_mut().zip(self.shifts).for_each(|(data, shift)| *data = data.wrapping_add(shift));
+            row.data
+                .iter_mut()
+                .zip(self.shifts)
+                .for_each(|(data, shift)| *data = data.wrapping_offset(shift));
             visit(&row);
         };
         match &self.only_row {

@@ -72,19 +72,34 @@ pub(crate) const AVERAGE: Reduction = Reduction(average);
 unsafe fn maximum(patches: &Patches) {
     // SAFETY: the caller vouches for the patches and the results.
     patches.each_channel(|corners, result| unsafe {
-        let (mut best, mut place) = (f32::NEG_INFINITY, corners[1]);
+        // One test of the sum is cheaper than testing each element for NaN.
+        let (mut best, mut place, mut sum) = (f32::NEG_INFINITY, corners[1], 0f32);
         patches.each_element(corners, |[element, share]| {
-            let value = *element;
-            if value > best {
-                (best, place) = (value, share);
-            }
-            if value.is_nan() {
-                core::hint::cold_path();
-                (best, place) = (value, share);
+            sum += *element;
+            if *element > best {
+                (best, place) = (*element, share);
             }
         });
+        if sum.is_nan()
+            && let Some([element, share]) = last_nan(patches, corners)
+        {
+            (best, place) = (*element, share);
+        }
         if patches.is_backward { *place += *result } else { *result = best }
     });
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn last_nan(patches: &Patches, corners: [*mut f32; 2]) -> Option<[*mut f32; 2]> {
+    let mut found = None;
+    patches.each_element(corners, |elements| {
+        // SAFETY: the caller vouches for the patch.
+        if unsafe { *elements[0] }.is_nan() {
+            found = Some(elements);
+        }
+    });
+    found
 }
 
 /// Padding counts towards the divisor.

@@ -15,7 +15,7 @@ pub(super) struct Line {
 
 impl Line {
     /// Gives `contraction` the run that starts at result `index`: an axis of columns for its results and one
-    /// of depth for its taps, both with no steps so far. Returns where the next run starts, or 0 after the last.
+    /// of depth for its taps, both empty so far. Returns where the next run starts, or 0 after the last.
     #[inline(always)]
     pub fn add_run(
         &self,
@@ -27,13 +27,15 @@ impl Line {
         let (axis, place) = (2 + usize::from(is_across), usize::from(!is_across));
         let (period, out_scale) = (self.period.max(1), self.out_scale.max(1));
         let Contraction { first, columns, depth, .. } = contraction;
+        // With no channels or samples to sum over, the tensors' size sets no bound on the taps.
+        let filter_length = if depth[2].count == 0 { 0 } else { filter.shape[axis] };
         let (results, taps) = (&mut columns[place], &mut depth[place]);
 
         // How far the source can move before a tap enters or leaves it.
         let mut room = usize::MAX;
         // The first two taps, as indices of the source and the filter.
         let (mut earliest, mut second) = ([0; 2], [0; 2]);
-        for tap in (0..filter.shape[axis]).rev() {
+        for tap in (0..filter_length).rev() {
             let numerator = (index * out_scale) as isize + self.shift + times(tap, self.tap_scale);
             let distance = numerator.unsigned_abs() / period;
             if distance * period != numerator.unsigned_abs() {

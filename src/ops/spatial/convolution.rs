@@ -153,6 +153,11 @@ impl Graph<'_> {
         self.record_convolution(&CONV2D, [x, weight], bias, options)
     }
 
+    #[inline(never)]
+    fn operand_layout(&self, node: Node) -> Result<&Descriptor> {
+        Ok(&self.slot(self.resolve(node)?).tensor.desc)
+    }
+
     fn record_convolution<const N: usize>(
         &mut self,
         op: &'static Op,
@@ -160,8 +165,9 @@ impl Graph<'_> {
         bias: Option<Node>,
         options: ConvOptions<N>,
     ) -> Node {
-        let layout = |node| self.resolve(node).map(|id| &self.slot(id).tensor.desc);
-        let arguments = layout(x).and_then(|x| check_groups(x, layout(weight)?, options.groups));
+        let arguments = self
+            .operand_layout(x)
+            .and_then(|x| check_groups(x, self.operand_layout(weight)?, options.groups));
         let inputs = [x, weight, bias.unwrap_or(x)];
         self.record_if(arguments, op, &inputs[..2 + usize::from(bias.is_some())], options.attributes())
     }

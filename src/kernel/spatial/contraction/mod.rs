@@ -48,6 +48,7 @@ pub(super) struct Axis {
 /// the matrix product is. Only the depth may be empty.
 ///
 /// A box lists its innermost axis first. Kernels get the boxes as `nest` leaves them.
+#[derive(Default)]
 #[repr(C)]
 pub(super) struct Contraction {
     /// Only the source and the filter move along these.
@@ -64,11 +65,6 @@ pub(super) struct Contraction {
 const PRODUCT_COLUMNS: usize = 16;
 
 impl Contraction {
-    pub const EMPTY: Self = {
-        let axis = Axis { count: 0, steps: [0; 4] };
-        Self { depth: [axis; 3], rows: axis, first: [core::ptr::null_mut(); 4], columns: [axis; 3] }
-    };
-
     /// Computes the result at each place along `copies`, which is not empty. It first rearranges the axes
     /// for speed, in the same way on every core.
     #[inline(always)]
