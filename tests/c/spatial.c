@@ -351,6 +351,10 @@ static void poolings_match_for_any_geometry(void) {
 }
 
 static const float EPSILON = 0.25f;
+enum { SAMPLES = 2, CHANNELS = 3 };
+
+/* The mean and the variance of each group. */
+static float moments[2][SAMPLES * CHANNELS];
 
 /* Element `n` is in group `n / run % groups`, and takes weight `n / weight_run % weight.count`. */
 static void expect_normalisation(size_t run, size_t groups, size_t weight_run) {
@@ -362,6 +366,7 @@ static void expect_normalisation(size_t run, size_t groups, size_t weight_run) {
             double value = x.values[n], weighted = (double)y.values[n] * weight.values[n / weight_run % weight.count];
             mean += value / count, square += value * value / count, shift += weighted / count, slope += weighted * value / count;
         }
+        moments[0][group] = (float)mean, moments[1][group] = (float)(square - mean * mean);
         double scale = 1 / sqrt(square - mean * mean + EPSILON);
         for (size_t n = 0; n < x.count; n++) {
             if (n / run % groups != group) continue;
@@ -384,7 +389,6 @@ static void create_normalisation(const size_t shape[3], size_t weight_axis) {
 }
 
 static void normalisations_match_for_every_tail(void) {
-    enum { SAMPLES = 2, CHANNELS = 3 };
     begin(6);
     for (size_t length = 1; length <= 18; length++) {
         size_t shape[] = {SAMPLES, CHANNELS, length};
@@ -394,18 +398,20 @@ static void normalisations_match_for_every_tail(void) {
         output_is_right();
         graph_is_right(tensor_graph_layer_norm(&graph, leaves[0], 1, leaves[1], leaves[2], EPSILON));
 
-        float moments[2][CHANNELS] = {{0}};
+        tensor_t vectors[2];
         tensor_node_t states[2];
         create_normalisation(shape, 1);
         expect_normalisation(length, CHANNELS, length);
         for (size_t index = 0; index < 2; index++) {
-            tensor_t state;
-            CHECK_OK(tensor_wrap(&state, moments[index], sizeof moments[index], TENSOR_F32, 1, &shape[1], NULL, 0));
-            states[index] = tensor_graph_state(&graph, NULL, &state, false);
+            CHECK_OK(tensor_wrap(&vectors[index], moments[index], sizeof moments[index], TENSOR_F32, 1, &shape[1], NULL, 0));
+            states[index] = tensor_graph_state(&graph, NULL, &vectors[index], false);
         }
+        CHECK_OK(tensor_frozen_batch_norm(&x.tensor, &vectors[0], &vectors[1], &weight.tensor, &bias.tensor, EPSILON,
+                                          new_output()));
+        output_is_right();
         graph_is_right(tensor_graph_batch_norm(&graph, leaves[0], states[0], states[1], leaves[1], leaves[2], 0.1f, EPSILON));
     }
-    check_hash(698831u);
+    check_hash(1380243440u);
 }
 
 int main(void) {

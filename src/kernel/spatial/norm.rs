@@ -10,6 +10,7 @@ use crate::tensor::RawTensor;
 use crate::{DType, Descriptor, MAX_RANK};
 
 /// A scalar that stands in for a missing weight or bias.
+#[inline(never)]
 pub(crate) fn constant(value: &'static f32) -> RawTensor {
     let data = core::ptr::from_ref(value).cast_mut().cast();
     RawTensor {

@@ -42,6 +42,7 @@ fn norm(call: &Call) -> Norm {
 }
 
 /// An optional operand with a value for each channel, as a view that broadcasts to `x`.
+#[inline(never)]
 fn channels_or(call: &Call, position: usize, default: &'static f32) -> RawTensor {
     call.inputs.get(position).map_or_else(|| constant(default), |vector| per_channel(vector, call.inputs[0]))
 }
