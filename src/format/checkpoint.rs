@@ -46,6 +46,15 @@ pub struct Checkpoints<'f> {
     pub(crate) geometry: Geometry,
 }
 
+impl core::fmt::Debug for Checkpoints<'_> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
+        formatter
+            .debug_struct("Checkpoints")
+            .field("slot_bytes", &self.geometry.slot_bytes)
+            .finish_non_exhaustive()
+    }
+}
+
 /// What a slot with a valid CRC says of itself.
 pub(super) struct Saved {
     pub second: bool,

@@ -1,7 +1,7 @@
 //! One slot of NOR flash, read and programmed through small buffers.
 
 use super::sink::Output;
-use super::wire::{BYTES, Entry, LONGEST_HEAD};
+use super::wire::{BYTES, Entry, GROUP_START, LONGEST_HEAD};
 use crate::error::{Error, Result, require};
 use core::ops::Range;
 use embedded_storage::nor_flash::NorFlash;
@@ -119,7 +119,7 @@ impl<'m> Slot<'m> {
         let mut head = self.read(message.start..end, &mut buffer)?;
         let entry = Entry::head(&mut head).map_err(|_| Error::Malformed)?;
         let (start, length) = (end - head.len(), if entry.wire == BYTES { entry.value } else { 0 });
-        require(length <= (message.end - start) as u64, Error::Malformed)?;
+        require(length <= (message.end - start) as u64 && entry.wire != GROUP_START, Error::Malformed)?;
         message.start = start + length as usize;
         Ok(Some((entry, start..message.start)))
     }

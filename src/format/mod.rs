@@ -35,6 +35,7 @@ pub(crate) mod load_options;
 mod model;
 mod numbering;
 mod op;
+mod random;
 mod records;
 mod replay;
 #[allow(unsafe_code)]

@@ -4,8 +4,10 @@ use super::MODEL_ALIGN;
 use super::frame::{self, CRC, HEADER_BYTES, Header, TRAILER_BYTES, feature, field};
 use super::lasting::Progress;
 use super::op::{self, number};
-use super::records::{MAX_NODES, MAX_PASSES, MAX_TENSORS, NodeRecord, TensorRecord, tensor_field};
-use super::wire::{Entry, Repeated, each_field};
+use super::records::{
+    MAX_NODES, MAX_PASSES, MAX_TENSORS, NodeRecord, TensorRecord, node_field, tensor_field,
+};
+use super::wire::{Repeated, each_field};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::tensor::{byte_range, ranges_meet};
@@ -37,6 +39,7 @@ impl Census {
         require(node.is_forward() || node.training, Error::Malformed)?;
         if node.is(Code::Input) {
             node.layout()?;
+            require(!node.name.is_empty(), Error::DuplicateName)?;
         }
         self.nodes += 1;
         self.forward_nodes += usize::from(node.is_forward());
@@ -84,11 +87,18 @@ impl<'a> Model<'a> {
             census.tensor_nodes <= census.tensors && self.has_graph() == (census.nodes > 0),
             Error::Malformed,
         )?;
-        let name = |entry: Entry<'a>| {
-            let names = Repeated { rest: entry.bytes().ok()?, number: tensor_field::NAME };
-            names.last()?.bytes().ok()
-        };
-        require_distinct(self.repeated(field::TENSORS).filter_map(name))
+        require_distinct(
+            self.names(field::TENSORS, tensor_field::NAME).chain(self.names(field::NODES, node_field::NAME)),
+        )
+    }
+
+    /// The names that are not empty, from field `name` of each message in `list`.
+    fn names(&self, list: u32, name: u32) -> impl Iterator<Item = &'a [u8]> + Clone + use<'a> {
+        self.repeated(list)
+            .filter_map(move |entry| {
+                Repeated { rest: entry.bytes().ok()?, number: name }.last()?.bytes().ok()
+            })
+            .filter(|name| !name.is_empty())
     }
 
     fn body(&self) -> &'a [u8] {

@@ -168,7 +168,16 @@ impl<'a> NodeRecord<'a> {
         })?;
         require(node.op != 0 && !node.is(Code::Custom), Error::Malformed)?;
         require(op::name(node.op).is_some(), Error::NewerFormat)?;
+        require(node.batch_axes & !node.possible_batch_axes() == 0, Error::Malformed)?;
         Ok(node)
+    }
+
+    /// Loading with a smaller batch shortens these axes, so a parameter must never have one.
+    fn possible_batch_axes(&self) -> u32 {
+        if self.is(Code::Reshape) || self.is(Code::Broadcast) {
+            return (1 << MAX_RANK) - 1;
+        }
+        (self.is(Code::Input) || self.is(Code::State)).into()
     }
 
     pub fn is(&self, code: Code) -> bool {

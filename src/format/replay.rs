@@ -135,11 +135,13 @@ impl<'a> Replay<'_, 'a> {
                 for (axis, word) in attributes.0.iter_mut().enumerate().filter(|(_, word)| **word > 0) {
                     *word = self.rescaled(node, axis, *word as usize)? as i32;
                 }
-                // As the builders of these two do.
+                // As the builders of these three do.
                 self.graph.dropouts = self.graph.dropouts.wrapping_add(node.is(Code::Dropout).into());
                 let in_time =
                     require(!node.is(Code::Carry) || self.graph.optimizer.is_none(), Error::AfterOptimizer);
-                return Ok(self.graph.record_if(in_time, op, inputs, attributes));
+                let distinct =
+                    require(!node.is(Code::Moments) || inputs.get(1) != inputs.get(2), Error::Overlap);
+                return Ok(self.graph.record_if(in_time.and(distinct), op, inputs, attributes));
             }
             (Some(Kind::Optimizer(_, optimize)), &[loss]) => {
                 let options =

@@ -14,6 +14,7 @@ const DIMENSIONS: u32 = 2;
 /// The value of one field of a [`TensorType`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub enum Field<'a> {
     /// Field 1.
     Base(Base),
@@ -53,6 +54,7 @@ impl TensorType {
 
     /// The type of a layout.
     pub fn of(layout: &Descriptor) -> Result<Self> {
+        let layout = layout.with_axes();
         layout.shape().iter().try_fold(Self::default().with_base(layout.dtype().into()), |so_far, &length| {
             so_far.add_dimensions(&[i32::try_from(length).map_err(|_| Error::Overflow)?])
         })
@@ -67,6 +69,7 @@ impl TensorType {
 
     /// Succeeds if `layout` has this base and rank, and each size that is not -1.
     pub fn check(&self, layout: &Descriptor) -> Result<()> {
+        let layout = layout.with_axes();
         require(self.base == layout.dtype().into(), Error::DTypeMismatch)?;
         let accepts = |(&size, &length): (&i32, &usize)| size == -1 || usize::try_from(size) == Ok(length);
         let same_rank = self.dimensions().len() == layout.rank();

@@ -6,7 +6,7 @@ use micropb::{DecodeError, PbDecoder};
 pub(super) const VARINT: u8 = 0;
 pub(super) const FIXED64: u8 = 1;
 pub(super) const BYTES: u8 = 2;
-const GROUP_START: u8 = 3;
+pub(super) const GROUP_START: u8 = 3;
 const GROUP_END: u8 = 4;
 pub(super) const FIXED32: u8 = 5;
 

@@ -170,6 +170,12 @@ pub struct ModelWriter<'w> {
     tensors: &'w [(&'w str, Tensor<'w>)],
 }
 
+impl core::fmt::Debug for ModelWriter<'_> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
+        formatter.debug_struct("ModelWriter").field("size", &self.size()).finish_non_exhaustive()
+    }
+}
+
 impl<'w> ModelWriter<'w> {
     /// A file of named tensors alone.
     pub fn tensors(tensors: &'w [(&'w str, Tensor<'w>)]) -> Result<Self> {

@@ -1,0 +1,30 @@
+//! Types, model files and checkpoints.
+
+mod bad_files;
+mod checkpoints;
+mod every_op;
+mod forge;
+mod loading;
+mod nor;
+mod power_cuts;
+mod saving;
+mod support;
+mod tensor_type;
+mod version_1;
+
+#[allow(dead_code)]
+#[path = "../graph/support.rs"]
+mod graphs;
+
+// The table of op cases, and what its names mean.
+#[allow(dead_code)]
+#[path = "../cases/harness/array.rs"]
+mod array;
+#[allow(dead_code)]
+#[path = "../cases/harness/fixture.rs"]
+mod fixture;
+#[allow(dead_code)]
+#[path = "../cases/harness/vocabulary.rs"]
+mod vocabulary;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
