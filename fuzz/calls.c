@@ -195,7 +195,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         const tensor_t *out;
         before_call();
         switch (below(10)) {
-        case 0: corrupt(any_slot()); break;
+        case 0: (below(4) == 3 ? hollow_out : corrupt)(any_slot()); break;
         case 1: check_wrap(); break;
         case 2: after_call(wrap_like(any_slot()), NULL); break;
         case 3: case 4: check_view(); break;

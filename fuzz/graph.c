@@ -1,7 +1,8 @@
 /*
  * Builds a graph twice, with memory reuse and without, and runs both. The sizes are exact, the results are the
- * same, and a run that fails changes no parameter or state.
+ * same, a run that fails changes no parameter or state, and the graph survives being saved and loaded.
  */
+#include "loaded.h"
 #include "recorder.h"
 
 static void check_storage_is_exact(script_t *script, size_t needed) {
@@ -84,6 +85,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         bind_inputs(&lean);
         bind_inputs(&roomy);
         for (int run = 0; run < 6; run++) check_run(&lean, &roomy);
+        check_round_trip(&lean.graph);
     }
     release(&lean);
     release(&roomy);

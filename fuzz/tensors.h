@@ -47,6 +47,13 @@ static void corrupt(tensor_t *tensor) {
     }
 }
 
+/* Valid, with no elements, but with lengths whose product overflows and that no loop could get through. */
+static void hollow_out(tensor_t *tensor) {
+    static const size_t lengths[] = {0, PTRDIFF_MAX, 1, 3, (size_t)1 << 40};
+    size_t shape[] = {ONE_OF(lengths), ONE_OF(lengths), ONE_OF(lengths), ONE_OF(lengths)};
+    tensor_wrap(tensor, tensor->data, tensor->bytes, tensor->desc.dtype, 1 + below(4), shape, NULL, 0);
+}
+
 static void before_call(void) {
     for (int i = 0; i < BUFFERS; i++) memcpy(snapshots[i], buffers[i], BUFFER_BYTES);
     memcpy(slots_before, slots, sizeof slots);

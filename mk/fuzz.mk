@@ -18,7 +18,7 @@ build/fuzz/%.elf: fuzz/%.c $(wildcard fuzz/*.h) include/baretensor.h build/fuzz/
 	@clang -O1 -g $(WARNINGS) -Iinclude -fsanitize=fuzzer,address $< build/fuzz/instrumented.a -Wl,--gc-sections -o $@
 
 # $(call fuzz,FLAGS): inputs that break something are written to build/fuzz/TARGET-crash-HASH.
-fuzz = $< -artifact_prefix=build/fuzz/$*- -timeout=20 -len_control=0 -max_len=1024 $1 $(wildcard fuzz/seeds/$*) >build/fuzz/$*.log 2>&1 || \
+fuzz = $< -artifact_prefix=build/fuzz/$*- -timeout=20 -len_control=0 -max_len=2048 $1 >build/fuzz/$*.log 2>&1 || \
   { tail -n 60 build/fuzz/$*.log; exit 1; }; echo "fuzz $*: $$(grep DONE build/fuzz/$*.log)"
 
 fuzz-%: build/fuzz/%.elf
