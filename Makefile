@@ -76,8 +76,11 @@ lib: $(call archive,$(BOARD),$(FEATURES)) ## Write build/BOARD/libbaretensor.a [
 header: ## Regenerate include/baretensor.h
 	@scripts/header
 
+# These build in Cargo's dev profile, whose folder takes one build at a time. The other checks run beside them.
+DEV_PROFILE_CHECKS := check-rust check-exchange check-clippy check-docs check-consumers
+
 test: ## Set up what is missing and run every check
-	@scripts/run-checks $(CHECKS)
+	@scripts/run-checks '$(DEV_PROFILE_CHECKS)' 'check-python $(filter-out check-python $(DEV_PROFILE_CHECKS),$(CHECKS))'
 
 clean: ## Remove everything that was built
 	rm -rf build target

@@ -37,7 +37,7 @@ check-clippy: setup-rust-lints $(FIRMWARE_BOARDS:%=setup-%)
 	$(foreach package,$(SIDE_PACKAGES),$(call clippy_side_package,$(package)))
 
 # Scripts import their neighbours, so mypy takes one folder at a time.
-check-python: setup-python
+check-python: setup-oracle
 	@$(PYTHON) -m ruff check --quiet $(call sources,*.py)
 	@for folder in $(sort $(dir $(call sources,*.py))); do $(PYTHON) -m mypy --no-error-summary $$folder*.py; done
 

@@ -1,4 +1,31 @@
-//! Strided tensors and on-device training in memory that the caller owns.
+//! Strided tensors and on-device training in memory that the caller owns. It is `no_std`, and uses no heap.
+//!
+//! ```
+//! use baretensor::{Tensor, TensorMut, ops};
+//!
+//! // Three frames of two interleaved channels, as a DMA engine leaves them.
+//! let frames = Tensor::from_slice(&[10i16, -1, 20, -2, 30, -3], &[3, 2])?;
+//! let mut volts = [0.0f32; 3];
+//! ops::cast_scaled(&frames.select(1, 0)?, 0.5, 0.0, &mut TensorMut::from_slice(&mut volts, &[3])?)?;
+//! assert_eq!(volts, [5.0, 10.0, 15.0]);
+//! # Ok::<(), baretensor::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | View a buffer | [`Tensor`], [`TensorMut`], [`Descriptor`] |
+//! | Compute at once | [`ops`] |
+//! | Train or predict | [`Graph`] |
+//! | Save, load and checkpoint | [`mod@format`] |
+//! | Run on a GPU | [`device`] |
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `std` | GPU back ends, the module `exchange` for safetensors, `.npy` and DLPack, and the command-line tool |
+//! | `wgpu-31` | Adopting a device that the program opened with wgpu 31 |
+//! | `heap` | `Heap`: tensors that are freed in any order, inside a region that the caller gives |
+//! | `defmt` | `defmt::Format` for the public types, and a trace of graph runs |
+//! | `portable` | Turns the Helium kernels off, so that a Cortex-M55 gives the same bits as every other core |
 #![no_std]
 #![deny(unsafe_code, missing_docs, clippy::undocumented_unsafe_blocks)]
 
