@@ -1,0 +1,55 @@
+#include "windows.h"
+
+#include "must.h"
+
+#define UNITS_PER_COUNT (1.0f / 1024)
+
+static const char *const names[RECORDINGS] = {
+    "PEN.left",  "PEN.right",  /* pendulum */
+    "ABD.left",  "ABD.right",  /* abduction */
+    "FEL.left",  "FEL.right",  /* forward elevation */
+    "IR.left",   "IR.right",   /* internal rotation */
+    "ER.left",   "ER.right",   /* external rotation */
+    "TRAP.left", "TRAP.right", /* trapezius extension */
+    "ROW.left",  "ROW.right",  /* upright row */
+};
+
+void view_recordings(person_t *person, const void *file, size_t bytes, part_t part) {
+    tensor_model_t contents;
+    must(tensor_model_open(&contents, file, bytes));
+    for (size_t index = 0; index < RECORDINGS; index++) {
+        tensor_t samples; /* i16[time, CHANNELS], interleaved as the sensor gives them */
+        must(tensor_model_find(&contents, names[index], &samples));
+
+        /* Cutting comes before windowing, so that the two parts share no sample. */
+        ptrdiff_t third = (ptrdiff_t)samples.desc.shape[0] / 3;
+        ptrdiff_t start = part == LAST_TWO_THIRDS ? third : 0, stop = part == FIRST_THIRD ? third : PTRDIFF_MAX;
+        must(tensor_slice(&samples, 0, start, stop, 1, &samples));
+
+        /* The windows overlap by half, and have the strides [HOP * CHANNELS, 1, CHANNELS]. */
+        must(tensor_windows(&samples, 0, WINDOW, HOP, &person->recordings[index]));
+    }
+}
+
+static size_t windows_in(const tensor_t *recording) { return recording->desc.shape[0]; }
+
+size_t count_windows(const person_t *people, size_t people_count) {
+    size_t count = 0;
+    for (const person_t *person = people; person < people + people_count; person++) {
+        for (size_t index = 0; index < RECORDINGS; index++) count += windows_in(&person->recordings[index]);
+    }
+    return count;
+}
+
+int32_t read_window(const person_t *people, size_t index, const tensor_t *out) {
+    for (size_t passed = 0;; passed++) {
+        const tensor_t *recording = &people[passed / RECORDINGS].recordings[passed % RECORDINGS];
+        if (index < windows_in(recording)) {
+            tensor_t window;
+            must(tensor_select(recording, 0, (ptrdiff_t)index, &window));
+            must(tensor_cast_scaled_i16_to_f32(&window, UNITS_PER_COUNT, 0, out));
+            return (int32_t)(passed % RECORDINGS / 2);
+        }
+        index -= windows_in(recording);
+    }
+}

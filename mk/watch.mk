@@ -1,0 +1,51 @@
+# The smartwatch example. examples/watch/run tells the story; this file builds what it needs.
+
+PEOPLE ?= 10 9 8 7 6 5 4 3 2 1
+EMULATED ?= $(firstword $(PEOPLE))
+DEVICE ?= cpu
+
+WATCH_SHARED := $(addprefix examples/watch/,windows.c learner.c)
+WATCH_TRAINER := examples/watch/train.c $(WATCH_SHARED) $(wildcard examples/watch/*.h)
+WATCH_FIRMWARE := examples/watch/firmware.c examples/watch/board.c $(WATCH_SHARED)
+
+$(eval $(call program,host,watch-train-cpu,$(WATCH_TRAINER),$(CHECK_FEATURES)))
+$(eval $(call program,host,watch-train-gpu,$(WATCH_TRAINER),std))
+
+build/watch/recordings/written: examples/watch/recordings.py | setup-watch-data
+	@mkdir -p $(@D)
+	@$(PYTHON) -B $< $(@D)
+	@touch $@
+
+# $(call watch_needs,TRAINER)
+watch_needs = build/host/watch-train-$1.elf build/watch/recordings/written host-tools \
+  $(foreach board,host m4,$(call archive,$(board),$(CHECK_FEATURES)))
+
+# $(call watch_cc,BOARD): a command that works in any folder.
+watch_cc = $($1.cc) -std=c11 $(PROGRAM_FLAGS) -I$(CURDIR)/include \
+  $(abspath $(WATCH_FIRMWARE) $(call archive,$1,$(CHECK_FEATURES))) $($1.ldflags)
+
+# $(call watch,FOLDER,TRAINER,TRAINER'S OPTIONS,PEOPLE,EMULATED)
+watch = mkdir -p $1 && cd $1 && TOOL='$(TOOL)' TRAIN='$(CURDIR)/build/host/watch-train-$2.elf $3' \
+  RECORDINGS='$(CURDIR)/build/watch/recordings' HOST_CC='$(call watch_cc,host)' M4_CC='$(call watch_cc,m4)' \
+  M4_RUN='$(m4.run)' PEOPLE='$4' EMULATED='$5' $(CURDIR)/examples/watch/run
+
+# Only a GPU needs the archive with `std`, which takes much longer to build.
+WATCH_KIND := $(if $(filter cpu,$(DEVICE)),cpu,gpu)
+
+.PHONY: watch watch-pytorch setup-watch-data check-watch check-watch-gpu
+CHECKS += check-watch check-watch-gpu
+
+setup-watch-data:
+	@scripts/setup python pip:safetensors==0.8.0 pip:seglearn==1.2.5
+
+watch: $(call watch_needs,$(WATCH_KIND)) ## Train on the host, then adapt on an emulated smartwatch [PEOPLE=10] [DEVICE=gpu]
+	@$(call watch,build/watch/$(WATCH_KIND),$(WATCH_KIND),--device $(DEVICE),$(PEOPLE),$(EMULATED))
+
+watch-pytorch: setup-oracle
+	@scripts/setup pip:seglearn==1.2.5
+	@$(PYTHON) -B examples/watch/reference.py
+
+check-watch: watch
+
+check-watch-gpu: $(call watch_needs,gpu) setup-vulkan
+	@$(call watch,build/watch/check-gpu,gpu,--device webgpu --epochs 1,10,10)
