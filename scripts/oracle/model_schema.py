@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from google.protobuf import descriptor_pb2, message_factory
+from google.protobuf.message import Message
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests/fixtures/format"
@@ -31,7 +32,7 @@ def varint(value: int) -> bytes:
     return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
 
 
-def sealed(model: Any) -> bytes:
+def sealed(model: Message) -> bytes:
     """The file of `model`: with the least padding that aligns each tensor, the header and the CRC."""
     whole = Model()
     whole.CopyFrom(model)
@@ -56,7 +57,7 @@ def fnv1a(data: bytes) -> int:
     return value
 
 
-def fingerprint(model: Any) -> int:
+def fingerprint(model: Message) -> int:
     """The fingerprint of a model's whole graph, as docs/file-format.md specifies it."""
     stream, optimizer, tensors = b"", b"", iter(model.tensors)
     for node in model.nodes:

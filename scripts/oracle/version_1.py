@@ -6,9 +6,9 @@ model, and the losses of steps 4 to 8.
 """
 
 import struct
-from typing import Any
 
 import torch
+from google.protobuf.message import Message
 from model_schema import FIXTURES, Model, Node, Tensor, TensorType, fingerprint, sealed
 from torch.nn import functional
 
@@ -19,11 +19,11 @@ def bits(value: float) -> int:
     return int(struct.unpack("<i", struct.pack("<f", value))[0])
 
 
-def type_of(tensor: Any) -> Any:
+def type_of(tensor: torch.Tensor) -> Message:
     return TensorType(base="UINT8" if tensor.dtype == torch.uint8 else "FLOAT", dimensions=tensor.shape)
 
 
-def raw(tensor: Any) -> bytes:
+def raw(tensor: torch.Tensor) -> bytes:
     return bytes(tensor.detach().numpy().tobytes())
 
 
@@ -43,7 +43,7 @@ class Network:
         self.optimizer = torch.optim.Adam([leaf for leaf in self.leaves.values() if leaf.requires_grad], lr=0.05)
         self.losses: list[float] = []
 
-    def logits(self, training: bool) -> Any:
+    def logits(self, training: bool) -> torch.Tensor:
         scale, body, mean, variance, memory, weight, bias = self.leaves.values()
         normal = functional.batch_norm(functional.linear(self.x * scale, body), mean, variance, training=training)
         hidden = torch.tanh(normal + memory)
@@ -59,7 +59,7 @@ class Network:
             self.optimizer.step()
             self.losses.append(loss.item())
 
-    def nodes(self) -> list[Any]:
+    def nodes(self) -> list[Message]:
         return [
             Node(op=1, name="x", batch_axes=1, type=type_of(self.x)),
             Node(op=1, name="labels", training=True, batch_axes=1, type=type_of(self.labels)),
@@ -78,7 +78,7 @@ class Network:
             Node(op=1002, inputs=[17], training=True, optimizer=SETTINGS),
         ]
 
-    def model(self) -> Any:
+    def model(self) -> Message:
         progress = {"updates": len(self.losses), "pending": 0, "training_runs": len(self.losses)}
         model = Model(features=[1, 2], progress=progress, batch=4, nodes=self.nodes())
         for name, leaf in self.leaves.items():
@@ -87,7 +87,7 @@ class Network:
                 tensor.first_moment, tensor.second_moment = raw(state["exp_avg"]), raw(state["exp_avg_sq"])
         return model
 
-    def checkpoint(self) -> Any:
+    def checkpoint(self) -> Message:
         model = self.model()
         about = {"sequence": 1, "fingerprint": fingerprint(model), "learning_rate": 0.05, "note": b"step 5"}
         return Model(features=[2], checkpoint=about, progress=model.progress, tensors=model.tensors[1:])

@@ -15,6 +15,7 @@ use crate::{Descriptor, OptimizerOptions, Tensor};
 use core::ops::Range;
 
 /// A model file in memory or flash: named tensors and, optionally, a graph and its optimiser's state.
+/// The [module's example](super) loads one.
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
     bytes: &'a [u8],

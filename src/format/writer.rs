@@ -165,6 +165,15 @@ fn write_graph(sink: &mut Sink, graph: &Graph, with_state: bool) {
 
 /// The contents of a model file, checked and ready to write. The same contents give the same bytes on
 /// every target.
+///
+/// ```
+/// # use baretensor::{Aligned, Tensor, format::{Model, ModelWriter}};
+/// let tensors = [("bias", Tensor::from_slice(&[0.5f32, 2.0], &[2])?)];
+/// let mut file = Aligned::<64>::new();
+/// ModelWriter::tensors(&tensors)?.write(&mut file.0)?;
+/// assert_eq!(Model::open(&file.0)?.tensor("bias")?.as_slice::<f32>()?, [0.5, 2.0]);
+/// # Ok::<(), baretensor::Error>(())
+/// ```
 pub struct ModelWriter<'w> {
     source: Source<'w>,
     tensors: &'w [(&'w str, Tensor<'w>)],

@@ -1,56 +1,7 @@
-/* Checkpoints from C, on simulated NOR flash whose power can be cut. */
-#include "model_helpers.h"
-#include <limits.h>
+/* Checkpoints from C. */
+#include "model_flash.h"
 
-enum { BLOCK = 256, WORD = 8, SLOT = 3 * BLOCK, START = 0x8000 };
-
-static struct nor {
-    unsigned char bytes[2 * SLOT];
-    /* The power goes half-way through the program or erase that takes this to 0. */
-    int changes_left;
-} nor;
-
-static unsigned char *at(void *context, uint32_t offset, size_t bytes, size_t unit) {
-    if (offset % unit || bytes % unit || offset < START || offset - START + bytes > 2 * SLOT) CHECK(false);
-    return ((struct nor *)context)->bytes + (offset - START);
-}
-
-static bool nor_read(void *context, uint32_t offset, void *data, size_t bytes) {
-    memcpy(data, at(context, offset, bytes, 4), bytes);
-    return true;
-}
-
-static bool nor_program(void *context, uint32_t offset, const void *data, size_t bytes) {
-    unsigned char *cells = at(context, offset, bytes, WORD);
-    bool powered = --nor.changes_left > 0;
-    for (size_t i = 0; i < (powered ? bytes : bytes / 2); i++) cells[i] &= ((const unsigned char *)data)[i];
-    return powered;
-}
-
-static bool nor_erase(void *context, uint32_t offset, size_t bytes) {
-    bool powered = --nor.changes_left > 0;
-    memset(at(context, offset, bytes, BLOCK), 0xff, powered ? bytes : bytes / 2);
-    return powered;
-}
-
-static tensor_flash_t flash;
 static _Alignas(TENSOR_MODEL_ALIGN) unsigned char before[sizeof v1_model], after[sizeof v1_model];
-
-/* Puts the fixture, saved after step 5, in the first slot. */
-static void reset_flash(void) {
-    nor = (struct nor){.changes_left = INT_MAX};
-    memcpy(nor.bytes, v1_checkpoint, sizeof v1_checkpoint);
-    CHECK_OK(tensor_flash_init(&flash, sizeof flash));
-    flash.context = &nor;
-    flash.read = nor_read;
-    flash.program = nor_program;
-    flash.erase = nor_erase;
-    flash.offset = START;
-    flash.bytes = sizeof nor.bytes;
-    flash.read_bytes = 4;
-    flash.program_bytes = WORD;
-    flash.erase_bytes = BLOCK;
-}
 
 /* Starts afresh and restores, and returns the step that the note names. */
 static int restart(void) {
@@ -152,10 +103,37 @@ static void a_bad_description_changes_nothing(void) {
     check_message("the buffer is too small: the note; bytes needed: 6");
 }
 
+static bool twice(void *context, size_t count, const tensor_t *inputs, const tensor_t *out) {
+    (void)context, (void)count;
+    return tensor_add(inputs, inputs, out) == TENSOR_OK;
+}
+
+static void a_graph_with_a_custom_op_has_checkpoints_but_no_file(void) {
+    static tensor_custom_op_t at_two_addresses[2];
+    static float value;
+    tensor_t parameter;
+    reset_flash();
+    for (int i = 0; i < 2; i++) {
+        CHECK_OK(tensor_custom_op_init(&at_two_addresses[i], sizeof at_two_addresses[i]));
+        at_two_addresses[i].forward = twice;
+        CHECK_OK(tensor_create(&parameter, &value, sizeof value, TENSOR_F32, 0, NULL, NULL, 0));
+        CHECK_OK(tensor_graph_init(&graph, storage, sizeof storage));
+        tensor_node_t weight = tensor_graph_parameter(&graph, "w", &parameter);
+        tensor_graph_custom(&graph, &at_two_addresses[i], 1, &weight);
+        CHECK_OK(tensor_graph_plan(&graph, arena, sizeof arena, NULL));
+        value = (float)(3 + i);
+        if (i == 0) CHECK_OK(tensor_checkpoint_save(&flash, &graph, NULL, 0));
+        CHECK_OK(tensor_checkpoint_restore(&flash, &graph, NULL, 0, NULL));
+    }
+    CHECK(value == 3);
+    CHECK_STATUS(tensor_model_save(&graph, NULL, NULL, 0, NULL), TENSOR_ERR_CANNOT_SAVE);
+}
+
 int main(void) {
     RUN(every_board_reads_and_writes_the_same_checkpoint);
     RUN(after_any_power_cut_training_ends_with_the_same_bits);
     RUN(another_model_restores_only_by_name);
     RUN(a_bad_description_changes_nothing);
+    RUN(a_graph_with_a_custom_op_has_checkpoints_but_no_file);
     return CHECK_REPORT();
 }

@@ -74,7 +74,8 @@ static void saving_gives_the_same_bytes_on_every_board(void) {
     CHECK_STATUS(tensor_model_stream(&graph, NULL, keep, &used), TENSOR_ERR_IO);
 
     tensor_t tensors[] = {expected("x"), expected("labels"), expected("logits"), expected("losses")};
-    tensor_named_t named[] = {{"x", tensors}, {"labels", tensors + 1}, {"logits", tensors + 2}, {"losses", tensors + 3}};
+    tensor_named_t named[] = {{"x", &tensors[0]}, {"labels", &tensors[1]}, {"logits", &tensors[2]},
+                              {"losses", &tensors[3]}};
     tensor_save_options_t options;
     CHECK_OK(tensor_save_options_init(&options, sizeof options));
     options.tensors = named;
@@ -108,7 +109,8 @@ static void a_graph_recorded_here_gives_the_file_s_nodes(void) {
     tensor_node_t mean = tensor_graph_state(g, names[2], &t[2], false);
     tensor_node_t variance = tensor_graph_state(g, names[3], &t[3], false);
     tensor_node_t memory = tensor_graph_state(g, names[4], &t[4], true);
-    tensor_node_t weight = tensor_graph_parameter(g, names[5], &t[5]), bias = tensor_graph_parameter(g, names[6], &t[6]);
+    tensor_node_t weight = tensor_graph_parameter(g, names[5], &t[5]);
+    tensor_node_t bias = tensor_graph_parameter(g, names[6], &t[6]);
     x = tensor_graph_linear(g, tensor_graph_mul(g, x, scale), body, TENSOR_NO_NODE);
     x = tensor_graph_batch_norm(g, x, mean, variance, TENSOR_NO_NODE, TENSOR_NO_NODE, 0.1f, 1e-5f);
     x = tensor_graph_tanh(g, tensor_graph_add(g, x, memory));
@@ -147,12 +149,15 @@ static void sizes_are_exact(void) {
     CHECK_OK(tensor_model_sizes(&model, &options, NULL, 0, &sizes[0], &sizes[1], NULL));
     /* The three states and the head, each padded to 16 bytes. */
     CHECK_EQUAL(sizes[1], 32 + 32 + 80 + 48 + 16);
-    CHECK_STATUS(tensor_model_sizes(&model, &options, storage, sizes[0] - 1, NULL, NULL, &sizes[2]), TENSOR_ERR_GRAPH_FULL);
+    CHECK_STATUS(tensor_model_sizes(&model, &options, storage, sizes[0] - 1, NULL, NULL, &sizes[2]),
+                 TENSOR_ERR_GRAPH_FULL);
     CHECK_OK(tensor_model_sizes(&model, &options, storage, sizes[0], NULL, NULL, &sizes[2]));
-    const tensor_status_t statuses[] = {TENSOR_ERR_GRAPH_FULL, TENSOR_ERR_BUFFER_TOO_SMALL, TENSOR_ERR_BUFFER_TOO_SMALL, TENSOR_OK};
+    const tensor_status_t statuses[] = {TENSOR_ERR_GRAPH_FULL, TENSOR_ERR_BUFFER_TOO_SMALL, TENSOR_ERR_BUFFER_TOO_SMALL,
+                                        TENSOR_OK};
     for (size_t i = 0; i < COUNT(statuses); i++) {
         CHECK_OK(tensor_graph_init(&graph, storage, sizes[0] - (i == 0)));
-        CHECK_STATUS(tensor_model_load(&model, &options, &graph, weights, sizes[1] - (i == 1), arena, sizes[2] - (i == 2)), statuses[i]);
+        size_t copies = sizes[1] - (i == 1), values = sizes[2] - (i == 2);
+        CHECK_STATUS(tensor_model_load(&model, &options, &graph, weights, copies, arena, values), statuses[i]);
         CHECK_STATUS(tensor_graph_status(&graph), statuses[i]);
     }
 }
@@ -183,14 +188,17 @@ static void a_failed_load_says_why_and_sticks(void) {
     options.device = "abacus";
     CHECK(load(options) != TENSOR_OK && tensor_graph_status(&graph) != TENSOR_OK);
 
-    tensor_load_options_t bad[] = {options_for(2), options_for(0), options_for(0), options_for(0), options_for(0), options_for(0)};
+    options.device = NULL;
+    tensor_load_options_t bad[] = {options, options, options, options, options, options};
+    bad[0].flags = 2;
     bad[1].ops = (tensor_op_t[7]){tensor_op_all};
     bad[2].only_count = 1;
     bad[3].only = (const char *[]){NULL};
     bad[3].only_count = 1;
     bad[4].optimizer = tensor_op_sgd;
     bad[5].size = 0;
-    const tensor_status_t statuses[] = {TENSOR_ERR_FLAGS, TENSOR_ERR_NULL, TENSOR_ERR_NULL, TENSOR_ERR_NULL, TENSOR_ERR_NULL, TENSOR_ERR_UNINITIALIZED};
+    const tensor_status_t statuses[] = {TENSOR_ERR_FLAGS, TENSOR_ERR_NULL, TENSOR_ERR_NULL, TENSOR_ERR_NULL,
+                                        TENSOR_ERR_NULL, TENSOR_ERR_UNINITIALIZED};
     for (size_t i = 0; i < COUNT(bad); i++) {
         CHECK_STATUS(load(bad[i]), statuses[i]);
         CHECK_STATUS(tensor_graph_plan(&graph, arena, sizeof arena, NULL), statuses[i]);

@@ -4,9 +4,8 @@ use crate::graphs::{self, dirty, parameter, tensor, values};
 use crate::support::{
     Network, PREDICT, TRAIN, load, predict, refusal, refusal_in, save, train, values_of, written,
 };
-use baretensor::device::Device;
 use baretensor::format::{LoadOptions, ModelWriter, Op};
-use baretensor::{DType, Error, Graph, InputFlags, OptimizerOptions};
+use baretensor::{DType, Error, Graph, OptimizerOptions};
 
 #[test]
 fn a_loaded_graph_trains_on_to_the_same_bits() {
@@ -189,28 +188,6 @@ fn nodes_recorded_after_a_pass_are_saved_too() {
     };
     let expected = run(&mut original);
     assert_eq!([PREDICT, TRAIN].map(|options| run(&mut load(model, &options))), [expected.clone(), expected]);
-}
-
-#[test]
-fn a_lone_reshape_gradient_loads_on_the_default_device_or_a_named_one() {
-    let mut graph = graphs::graph();
-    let source = tensor(1, &[2, 3]).transpose(0, 1).unwrap();
-    let gradient = graph.input_with("gradient", source.descriptor(), InputFlags::UNBATCHED);
-    let x = graph.input_with("x", tensor(2, &[6, 1]).descriptor(), InputFlags::UNBATCHED);
-    let result = graph.reshape_gradient(gradient, x);
-    graph.output("result", result);
-    let (model, device) = (save(&mut graph), Device::open("gpu").or(Device::open("cpu")).unwrap());
-    println!("the named device is {}", device.name());
-    for options in [PREDICT, PREDICT.device(&device)] {
-        let mut loaded = load(model, &options);
-        let [gradient, result] = ["gradient", "result"].map(|name| loaded.find(name).unwrap());
-        let run = loaded.run(result, 1, &[(gradient, source)]).unwrap();
-        assert_eq!(
-            (run.read(result).unwrap().shape(), values(run.read(result).unwrap())),
-            (&[6, 1][..], values(source))
-        );
-    }
-    assert_eq!(model.record(&mut graphs::graph(), &PREDICT.device(&device), &mut []), Err(Error::NotPlanned));
 }
 
 #[test]

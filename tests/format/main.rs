@@ -2,6 +2,7 @@
 
 mod bad_files;
 mod checkpoints;
+mod devices;
 mod every_op;
 mod forge;
 mod loading;

@@ -46,13 +46,14 @@ pub fn load(model: Model<'static>, options: &LoadOptions) -> Graph<'static> {
 /// The error and message of a load that must fail, stick, and leave these buffers alone.
 pub fn refusal_in(model: Model, options: &LoadOptions, sizes: [usize; 3]) -> (Error, String) {
     let [storage, weights, arena] = sizes.map(dirty);
-    let mut graph = Graph::new(storage).unwrap();
-    let error = model.load(&mut graph, options, weights, arena).expect_err("the load fails");
-    assert_eq!(graph.status(), Err(error));
-    assert_eq!(graph.plan(dirty(4096)), Err(error));
-    assert_eq!(graph.find("x"), Err(error));
-    let message = graph.error_message().to_string();
-    drop(graph);
+    let (error, message) = {
+        let mut graph = Graph::new(storage).unwrap();
+        let error = model.load(&mut graph, options, weights, arena).expect_err("the load fails");
+        assert_eq!(graph.status(), Err(error));
+        assert_eq!(graph.plan(dirty(4096)), Err(error));
+        assert_eq!(graph.find("x"), Err(error));
+        (error, graph.error_message().to_string())
+    };
     assert!(weights.iter().chain(&*arena).all(|&byte| byte == DIRT), "a failed load wrote: {message}");
     (error, message)
 }
