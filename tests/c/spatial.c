@@ -131,7 +131,8 @@ static bool graph_is_right(tensor_node_t result) {
         nodes[count] = tensor_graph_gradient(&graph, leaves[count - 1]);
     }
     memset(arena, 0xFF, sizeof arena);
-    bool right = CHECK_OK(tensor_graph_plan(&graph, arena, sizeof arena, NULL)) && CHECK_OK(tensor_graph_run(&graph, entry, 1));
+    bool right = CHECK_OK(tensor_graph_plan(&graph, arena, sizeof arena, NULL)) &&
+                 CHECK_OK(tensor_graph_run(&graph, entry, 1));
     for (size_t index = 0; right && index < count; index++) {
         tensor_t found;
         /* The gradient of a bias is an ordinary sum, whose bits kernels.c checks. */
@@ -216,12 +217,15 @@ static void check_convolution(const Layer *layer) {
     options.groups = layer->groups;
     for (size_t index = 0; index < layer->rank - 2; index++) {
         Axis axis = layer->axes[index + is_line];
-        options.stride[index] = axis.stride, options.padding[index] = axis.padding, options.dilation[index] = axis.dilation;
+        options.stride[index] = axis.stride;
+        options.padding[index] = axis.padding;
+        options.dilation[index] = axis.dilation;
     }
     CHECK_OK((is_line ? tensor_conv1d : tensor_conv2d)(&x.tensor, &weight.tensor, biased ? &bias.tensor : NULL, &options,
                                                        new_output()));
     new_graph(2 + biased);
-    tensor_node_t result = (is_line ? tensor_graph_conv1d : tensor_graph_conv2d)(&graph, leaves[0], leaves[1], leaves[2], &options);
+    tensor_node_t result =
+        (is_line ? tensor_graph_conv1d : tensor_graph_conv2d)(&graph, leaves[0], leaves[1], leaves[2], &options);
     if (!(output_is_right() & graph_is_right(result))) describe(layer);
 }
 
@@ -331,7 +335,8 @@ static void check_pooling(const Layer *layer, bool is_max) {
     new_graph(1);
     if (layer->rank == 3) {
         CHECK_OK((is_max ? tensor_max_pool1d : tensor_avg_pool1d)(&x.tensor, size[1], stride[1], padding[1], new_output()));
-        result = (is_max ? tensor_graph_max_pool1d : tensor_graph_avg_pool1d)(&graph, leaves[0], size[1], stride[1], padding[1]);
+        result = (is_max ? tensor_graph_max_pool1d : tensor_graph_avg_pool1d)(&graph, leaves[0], size[1], stride[1],
+                                                                                padding[1]);
     } else {
         CHECK_OK((is_max ? tensor_max_pool2d : tensor_avg_pool2d)(&x.tensor, size, stride, padding, new_output()));
         result = (is_max ? tensor_graph_max_pool2d : tensor_graph_avg_pool2d)(&graph, leaves[0], size, stride, padding);
@@ -364,7 +369,8 @@ static void expect_normalisation(size_t run, size_t groups, size_t weight_run) {
         for (size_t n = 0; n < x.count; n++) {
             if (n / run % groups != group) continue;
             double value = x.values[n], weighted = (double)y.values[n] * weight.values[n / weight_run % weight.count];
-            mean += value / count, square += value * value / count, shift += weighted / count, slope += weighted * value / count;
+            mean += value / count, square += value * value / count;
+            shift += weighted / count, slope += weighted * value / count;
         }
         moments[0][group] = (float)mean, moments[1][group] = (float)(square - mean * mean);
         double scale = 1 / sqrt(square - mean * mean + EPSILON);
@@ -409,7 +415,8 @@ static void normalisations_match_for_every_tail(void) {
         CHECK_OK(tensor_frozen_batch_norm(&x.tensor, &vectors[0], &vectors[1], &weight.tensor, &bias.tensor, EPSILON,
                                           new_output()));
         output_is_right();
-        graph_is_right(tensor_graph_batch_norm(&graph, leaves[0], states[0], states[1], leaves[1], leaves[2], 0.1f, EPSILON));
+        graph_is_right(
+            tensor_graph_batch_norm(&graph, leaves[0], states[0], states[1], leaves[1], leaves[2], 0.1f, EPSILON));
     }
     check_hash(1380243440u);
 }
