@@ -5,9 +5,10 @@ use super::frame::{self, CRC, HEADER_BYTES, Header, TRAILER_BYTES, feature, fiel
 use super::lasting::Progress;
 use super::op::{self, number};
 use super::records::{
-    MAX_NODES, MAX_PASSES, MAX_TENSORS, NodeRecord, TensorRecord, node_field, tensor_field,
+    MAX_FIELDS, MAX_INNER_FIELDS, MAX_NODES, MAX_PASSES, MAX_TENSORS, NodeRecord, TensorRecord, node_field,
+    tensor_field,
 };
-use super::wire::{Repeated, each_field};
+use super::wire::{Repeated, each_of_few};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::tensor::{byte_range, ranges_meet};
@@ -73,8 +74,10 @@ impl<'a> Model<'a> {
             entry.each_varint(&mut |number| frame::read_feature(number).map(|bit| self.features |= bit))?;
         }
         let mut census = Census::default();
-        each_field(self.body(), &mut |entry| match entry.number {
-            field::PROGRESS => each_field(entry.bytes()?, &mut |entry| self.progress.read(entry)),
+        each_of_few(self.body(), MAX_FIELDS, &mut |entry| match entry.number {
+            field::PROGRESS => {
+                each_of_few(entry.bytes()?, MAX_INNER_FIELDS, &mut |entry| self.progress.read(entry))
+            }
             field::BATCH => entry.uint32().map(|batch| self.batch = batch.max(1)),
             field::NODES => census.add_node(&NodeRecord::parse(entry)?),
             field::TENSORS => {

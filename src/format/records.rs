@@ -2,7 +2,7 @@
 
 use super::op::{self, number};
 use super::sink::Sink;
-use super::wire::{Entry, each_field, narrow};
+use super::wire::{Entry, each_of_few, narrow};
 use super::{MODEL_ALIGN, TensorType};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
@@ -19,6 +19,11 @@ pub const TENSOR_MODEL_MAX_NAME: usize = 255;
 pub const MAX_NAME: usize = TENSOR_MODEL_MAX_NAME;
 /// The most reverse passes in a model file. Each takes time in proportion to the graph.
 pub(super) const MAX_PASSES: usize = 64;
+/// The most fields, known or not, in a file and in each message in it. With the other limits, they bound
+/// the time that finding repeated names takes, whatever the file's size.
+pub(super) const MAX_FIELDS: usize = 16384;
+pub(super) const MAX_INNER_FIELDS: usize = 64;
+const MAX_TYPE_BYTES: usize = 255;
 
 /// What an optimiser can keep for a parameter: two moments and a sum of gradients.
 pub(super) const ROLES: usize = 3;
@@ -54,6 +59,11 @@ pub(super) fn checked_name(name: &[u8]) -> Result<&str> {
     str::from_utf8(name).ok().filter(|_| name.iter().all(|&byte| byte != 0)).ok_or(Error::Malformed)
 }
 
+fn type_bytes<'a>(entry: &Entry<'a>) -> Result<&'a [u8]> {
+    let bytes = entry.bytes()?;
+    require(bytes.len() <= MAX_TYPE_BYTES, Error::Overflow).map(|()| bytes)
+}
+
 /// The layout of a stored tensor. An unknown base is one that a later version added.
 pub(super) fn stored_layout(kind: &TensorType) -> Result<Descriptor> {
     kind.to_descriptor().map_err(|error| match error {
@@ -76,10 +86,10 @@ impl<'a> TensorRecord<'a> {
         use tensor_field::*;
         let (mut name, mut kind, mut data, mut roles) =
             ("", TensorType::default(), &[][..], [&[][..]; ROLES]);
-        each_field(entry.bytes()?, &mut |entry| {
+        each_of_few(entry.bytes()?, MAX_INNER_FIELDS, &mut |entry| {
             match entry.number {
                 NAME => name = checked_name(entry.bytes()?)?,
-                TYPE => kind = kind.merge_from(entry.bytes()?)?,
+                TYPE => kind = kind.merge_from(type_bytes(entry)?)?,
                 FIRST_ROLE..=LAST_ROLE => roles[(entry.number - FIRST_ROLE) as usize] = entry.bytes()?,
                 DATA => data = entry.bytes()?,
                 _ => {}
@@ -138,7 +148,7 @@ impl<'a> NodeRecord<'a> {
             optimizer: ZERO_OPTIONS,
         };
         let mut attributes = 0;
-        each_field(entry.bytes()?, &mut |entry| {
+        each_of_few(entry.bytes()?, MAX_INNER_FIELDS, &mut |entry| {
             match entry.number {
                 OP => node.op = entry.uint32()?,
                 INPUTS => entry.each_varint(&mut |input| {
@@ -157,7 +167,7 @@ impl<'a> NodeRecord<'a> {
                 TRAINING => node.training = entry.flag()?,
                 BATCH_AXES => node.batch_axes = entry.uint32()?,
                 FIXED_BATCH => node.fixed_batch = entry.flag()?,
-                TYPE => node.kind = node.kind.merge_from(entry.bytes()?)?,
+                TYPE => node.kind = node.kind.merge_from(type_bytes(entry)?)?,
                 STRIDES => entry.each_varint(&mut |stride| {
                     node.strides.push(unzigzag(stride)? as isize).map_err(|_| Error::Malformed)
                 })?,
@@ -231,7 +241,7 @@ fn floats(options: &mut OptimizerOptions) -> [&mut f32; 7] {
 }
 
 fn read_optimizer(message: &[u8], options: &mut OptimizerOptions) -> Result<()> {
-    each_field(message, &mut |entry| {
+    each_of_few(message, MAX_INNER_FIELDS, &mut |entry| {
         match entry.number {
             ACCUMULATION_STEPS => options.accumulation_steps = entry.uint32()?,
             GUARD_GRADIENTS => options.guard_gradients = entry.flag()?,

@@ -119,6 +119,19 @@ pub(super) fn each_field<'a>(
     Ok(())
 }
 
+/// As `each_field`, for a message that is read many times: it has at most `most` fields, and no groups.
+pub(super) fn each_of_few<'a>(
+    message: &'a [u8],
+    mut most: usize,
+    visit: &mut dyn FnMut(&Entry<'a>) -> Result<()>,
+) -> Result<()> {
+    each_field(message, &mut |entry| {
+        most = most.checked_sub(1).ok_or(Error::Overflow)?;
+        require(entry.wire != GROUP_END, Error::Malformed)?;
+        visit(entry)
+    })
+}
+
 /// The fields with one number, in a message that has been validated.
 #[derive(Clone)]
 pub(super) struct Repeated<'a> {

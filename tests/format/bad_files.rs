@@ -112,6 +112,7 @@ fn malformed_tensors_are_refused() {
         ("a claimed length", Forge::default().with(hex("4a ff ff ff ff ff ff ff ff 7f")), Error::Malformed),
         ("a wrong wire type", Forge::default().with(number(9, 1)), Error::Malformed),
         ("an endless varint", Forge::default().with(vec![0xff; 64]), Error::Malformed),
+        ("a group", Forge::default().with(hex("63 64")), Error::Malformed),
         ("deep groups", Forge::default().with(vec![0x63; 100_000]), Error::Malformed),
     ] {
         assert_eq!(open(&file.file()).err(), Some(error), "{what}");
@@ -205,7 +206,18 @@ fn the_limits_are_exact() {
     );
     load(open(&passes(64).file()).unwrap(), &TRAIN);
     assert_eq!(open(&tensors(MAX_TENSORS).file()).unwrap().tensors().count(), MAX_TENSORS);
-    for beyond in [chain(MAX_NODES + 1), passes(65), tensors(MAX_TENSORS + 1)] {
+    let unknown = |fields| number(12, 1).repeat(fields);
+    let in_file = |fields| Forge::default().with(unknown(fields));
+    let in_node = |fields: usize| after_leaves(&[node(49, &[0], &[], &[unknown(fields - 2)])]);
+    let in_tensor = |fields: usize| Forge::default().tensor(&[text(1, "t"), unknown(fields - 3)], &[0; 8]);
+    let long_type = |bytes: usize| {
+        Forge::default().tensor(&[text(1, "t"), message(2, &[message(3, &[vec![0; bytes - 3]])])], &[0; 8])
+    };
+    for within in [in_file(16384), in_node(64), in_tensor(64), long_type(255)] {
+        assert!(open(&within.file()).is_ok());
+    }
+    let crowded = [in_file(16385), in_node(65), in_tensor(65), long_type(256)];
+    for beyond in [chain(MAX_NODES + 1), passes(65), tensors(MAX_TENSORS + 1)].into_iter().chain(crowded) {
         assert_eq!(open(&beyond.file()).err(), Some(Error::Overflow));
     }
 }
