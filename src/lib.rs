@@ -6,7 +6,7 @@
 //! // Three frames of two interleaved channels, as a DMA engine leaves them.
 //! let frames = Tensor::from_slice(&[10i16, -1, 20, -2, 30, -3], &[3, 2])?;
 //! let mut volts = [0.0f32; 3];
-//! ops::cast_scaled(&frames.select(1, 0)?, 0.5, 0.0, &mut TensorMut::from_slice(&mut volts, &[3])?)?;
+//! ops::cast_scaled(frames.select(1, 0)?, 0.5, 0.0, &mut TensorMut::from_slice(&mut volts, &[3])?)?;
 //! assert_eq!(volts, [5.0, 10.0, 15.0]);
 //! # Ok::<(), baretensor::Error>(())
 //! ```
