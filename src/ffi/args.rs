@@ -73,12 +73,26 @@ pub(crate) unsafe fn layout(
     strides: *const isize,
     flags: u32,
 ) -> Result<Descriptor> {
+    let mut layout = Descriptor::scalar(DType::F32);
     // SAFETY: by the contract.
-    unsafe {
-        let shape = per_axis(shape, rank)?;
-        let strides = if strides.is_null() { None } else { Some(per_axis(strides, rank)?) };
-        Descriptor::with_layout(DType::from_code(dtype)?, shape, strides, Flags(flags))
-    }
+    unsafe { read_layout(&mut layout, dtype, rank, shape, strides, flags) }.map(|()| layout)
+}
+
+/// The body of `layout`, on a scalar.
+#[inline(always)]
+pub(crate) unsafe fn read_layout(
+    layout: &mut Descriptor,
+    dtype: u32,
+    rank: usize,
+    shape: *const usize,
+    strides: *const isize,
+    flags: u32,
+) -> Result<()> {
+    // SAFETY: by the contract.
+    let (shape, strides) =
+        unsafe { (per_axis(shape, rank)?, list(strides, if strides.is_null() { 0 } else { rank })?) };
+    layout.dtype = DType::from_code(dtype)?.code();
+    layout.lay_out(shape, strides, Flags(flags))
 }
 
 /// Checks `pointer`, runs `make`, and stores its value only on success. `make` may read the same memory.
@@ -91,6 +105,20 @@ pub(crate) unsafe fn output<T>(pointer: *mut T, make: impl FnOnce() -> Result<T>
         unsafe { pointer.write(value) };
         Ok(())
     })
+}
+
+/// As `output`, for a large value that `finish` works on in place.
+#[inline(always)]
+pub(crate) unsafe fn output_from<T>(
+    pointer: *mut T,
+    mut value: T,
+    finish: impl FnOnce(&mut T) -> Result<()>,
+) -> Result<()> {
+    check_pointer(pointer)?;
+    finish(&mut value)?;
+    // SAFETY: not null, aligned, and writable by the contract; `finish`'s borrows have ended.
+    unsafe { pointer.write(value) };
+    Ok(())
 }
 
 /// Reports a size through a pointer that may be null.

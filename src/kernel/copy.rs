@@ -25,7 +25,14 @@ pub(crate) unsafe fn copy(source: &RawTensor, out: &RawTensor) {
             dense::transpose(rows, columns, data[1].cast(), source_stride, data[0].cast(), out_stride);
         });
     }
-    let kernel = for_size!(shift, copy_row);
+    // SAFETY: the contract is the same.
+    unsafe { copy_by_rows(source, out) }
+}
+
+/// As `copy`, without linking the tuned transpose.
+#[inline(never)]
+pub(crate) unsafe fn copy_by_rows(source: &RawTensor, out: &RawTensor) {
+    let kernel = for_size!(out.desc.size_shift(), copy_row);
     // SAFETY: a row holds elements of the two tensors, of the size chosen here.
     walk::rows(&[out, source], 0, &mut |row| unsafe { kernel(row) });
 }
@@ -46,21 +53,26 @@ unsafe fn copy_row<T>(row: &Row) {
     }
 }
 
-/// Copies in logical row-major order between two shapes with as many elements.
+/// Copies in logical row-major order between two shapes with as many elements, through `copy` or `copy_by_rows`
+/// if either tensor can be viewed in the other's shape.
 ///
 /// # Safety
-/// As for `copy`; identical here means the same addresses in that order.
-pub(crate) unsafe fn copy_reshaped(source: &RawTensor, out: &RawTensor) {
+/// Both are valid with one element size, `out` is writable, and they are apart.
+#[inline(always)]
+pub(crate) unsafe fn copy_reshaped(source: &RawTensor, out: &RawTensor, copy: unsafe fn(&RawTensor, &RawTensor)) {
     // SAFETY: a reshaped view holds the same elements, and `offsets` gives only elements.
     unsafe {
-        if let Ok(view) = out.desc.reshape_like(&source.desc) {
-            copy(source, &out.with(view));
-        } else if let Ok(view) = source.desc.reshape_like(&out.desc) {
-            copy(&source.with(view), out);
-        } else {
-            for (from, to) in source.desc.offsets().zip(out.desc.offsets()) {
-                out.element::<u8>(to).copy_from(source.element(from), 1 << out.desc.size_shift());
-            }
+        let mut view = *out;
+        if view.desc.adopt(&out.desc.reshape_like(&source.desc)).is_ok() {
+            return copy(source, &view);
+        }
+        view = *source;
+        if view.desc.adopt(&source.desc.reshape_like(&out.desc)).is_ok() {
+            return copy(&view, out);
+        }
+        let size = 1 << out.desc.size_shift();
+        for (from, to) in source.desc.offsets().zip(out.desc.offsets()) {
+            out.element::<u8>(to).copy_from_nonoverlapping(source.element(from), size);
         }
     }
 }

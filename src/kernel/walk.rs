@@ -36,12 +36,27 @@ impl Row {
     }
 }
 
-#[derive(Clone, Copy)]
 struct Axis {
+    /// 1 once it is merged into a faster one.
     length: usize,
     steps: [isize; MAX_OPERANDS],
     /// How far the walk has come along it.
     index: usize,
+}
+
+impl Axis {
+    /// Orders axes from fastest to slowest. Those along which the first operand stands still go last.
+    #[inline(always)]
+    fn pace(&self) -> usize {
+        self.steps[0].unsigned_abs().wrapping_sub(1)
+    }
+
+    /// Whether one step along `slower` is as far as this whole axis, in every operand.
+    #[inline(always)]
+    fn is_continued_by(&self, slower: &Self) -> bool {
+        let continues = |operand: usize| self.steps[operand].wrapping_mul(self.length as isize) == slower.steps[operand];
+        continues(0) && continues(1) && continues(2) && continues(3)
+    }
 }
 
 /// Calls `visit` on rows that together cover the operands' broadcast shape once, in the memory order
@@ -57,10 +72,10 @@ pub(crate) fn rows(operands: &[&RawTensor], skipped: u8, visit: &mut dyn FnMut(&
         rank = rank.max(tensor.desc.rank);
     }
     let mut axes = heapless::Vec::<Axis, MAX_RANK>::new();
-    for back in (1..=usize::from(rank)).filter(|back| skipped >> (back - 1) & 1 == 0) {
+    for back in (0..usize::from(rank)).filter(|back| skipped >> back & 1 == 0) {
         let mut axis = Axis { length: 1, steps: [0; MAX_OPERANDS], index: 0 };
         for (step, RawTensor { desc: layout, .. }) in axis.steps.iter_mut().zip(operands) {
-            let at = usize::from(layout.rank).wrapping_sub(back);
+            let at = usize::from(layout.rank).wrapping_sub(back + 1);
             if at < MAX_RANK && layout.shape[at] != 1 {
                 (axis.length, *step) = (layout.shape[at], layout.strides[at] << layout.size_shift());
             }
@@ -68,16 +83,17 @@ pub(crate) fn rows(operands: &[&RawTensor], skipped: u8, visit: &mut dyn FnMut(&
         match axis.length {
             0 => return,
             1 => {}
-            _ => include(&mut axes, axis),
+            _ => insert_in_order(&mut axes, axis),
         }
     }
     let mut outer = &mut axes[..];
+    merge(outer);
     if let Some(inner) = outer.split_off_first_mut() {
         (row.count, row.steps) = (inner.length, inner.steps);
     }
     'rows: loop {
         visit(&row);
-        for axis in &mut *outer {
+        for axis in outer.iter_mut().filter(|axis| axis.length != 1) {
             axis.index += 1;
             let carries = axis.index == axis.length;
             row.advance(&axis.steps, if carries { 1 - axis.length as isize } else { 1 });
@@ -90,26 +106,27 @@ pub(crate) fn rows(operands: &[&RawTensor], skipped: u8, visit: &mut dyn FnMut(&
     }
 }
 
-/// Puts `axis` in its place in the order from fastest to slowest, merged with those that it continues or
-/// that continue it.
 #[inline(always)]
-fn include(axes: &mut heapless::Vec<Axis, MAX_RANK>, mut axis: Axis) {
-    // Axes along which the first operand stands still go last.
-    let key = |axis: &Axis| axis.steps[0].unsigned_abs().wrapping_sub(1);
-    axes.retain_mut(|known| {
-        if key(&axis) < key(known) {
-            core::mem::swap(known, &mut axis);
-        }
-        let continues =
-            |operand: usize| known.steps[operand].wrapping_mul(known.length as isize) == axis.steps[operand];
-        let merges = continues(0) && continues(1) && continues(2) && continues(3);
-        if merges {
-            axis = Axis { length: known.length * axis.length, ..*known };
-        }
-        !merges
-    });
+fn insert_in_order(axes: &mut heapless::Vec<Axis, MAX_RANK>, mut axis: Axis) {
+    let pace = axis.pace();
+    for known in axes.iter_mut().filter(|known| pace < known.pace()) {
+        core::mem::swap(known, &mut axis);
+    }
     // There is room for every axis.
     let _ = axes.push(axis);
+}
+
+/// Joins each run of axes that continue one another into the first of them.
+#[inline(always)]
+fn merge(axes: &mut [Axis]) {
+    let Some((mut faster, rest)) = axes.split_first_mut() else { return };
+    for axis in rest {
+        if faster.is_continued_by(axis) {
+            faster.length *= core::mem::replace(&mut axis.length, 1);
+        } else {
+            faster = axis;
+        }
+    }
 }
 
 /// Calls `visit` with each operand's address at every position that `rows` covers.

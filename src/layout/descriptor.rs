@@ -104,26 +104,48 @@ impl Descriptor {
         flags: Flags,
     ) -> Result<Self> {
         require(shape.len() <= MAX_RANK, Error::Rank)?;
-        require(flags.0 & !(TENSOR_PINNED | TENSOR_COLUMN_MAJOR) == 0, Error::Flags)?;
         require(strides.is_none_or(|strides| strides.len() == shape.len()), Error::Strides)?;
         let mut layout = Self::scalar(dtype);
-        layout.rank = shape.len() as u8;
-        layout.order = u8::from(flags.0 & TENSOR_COLUMN_MAJOR != 0);
-        layout.flags = (flags.0 & TENSOR_PINNED) as u16;
-        layout.shape[..shape.len()].copy_from_slice(shape);
-        layout.fill_dense_strides();
-        if let Some(strides) = strides {
-            layout.strides.iter_mut().zip(strides).for_each(|(stride, given)| *stride = *given);
-            if !layout.is_empty() {
-                // If this wraps, `measure` finds the overflow.
-                let reach =
-                    |(&length, &stride): (&usize, &isize)| (length - 1).wrapping_mul(stride.min(0) as usize);
-                layout.offset = shape.iter().zip(strides).map(reach).fold(0, usize::wrapping_sub);
-            }
-        }
-        layout.measure()?;
-        layout.protect_aliases();
+        layout.lay_out(shape, strides.unwrap_or(&[]), flags)?;
         Ok(layout)
+    }
+
+    /// The body of `with_layout`, on a scalar; no strides means dense.
+    /// Like the other methods that work in place, it spares firmware
+    /// the code that copies descriptors, and leaves `self` meaningless if it fails.
+    #[inline(never)]
+    pub(crate) fn lay_out(&mut self, shape: &[usize], strides: &[isize], flags: Flags) -> Result<()> {
+        self.set_shape(shape)?;
+        require(flags.0 & !(TENSOR_PINNED | TENSOR_COLUMN_MAJOR) == 0, Error::Flags)?;
+        self.order = u8::from(flags.0 & TENSOR_COLUMN_MAJOR != 0);
+        self.flags = (flags.0 & TENSOR_PINNED) as u16;
+        self.fill_dense_strides();
+        for ((place, &stride), &length) in self.strides.iter_mut().zip(strides).zip(shape) {
+            *place = stride;
+            // If this wraps, `measure` finds the overflow.
+            self.offset = self.offset.wrapping_sub(length.wrapping_sub(1).wrapping_mul(stride.min(0) as usize));
+        }
+        if self.is_empty() {
+            self.offset = 0;
+        }
+        self.measure()?;
+        self.protect_aliases();
+        Ok(())
+    }
+
+    /// Replaces the rank and the lengths, and nothing else.
+    #[inline(always)]
+    pub(crate) fn set_shape(&mut self, shape: &[usize]) -> Result<()> {
+        self.shape.get_mut(..shape.len()).ok_or(Error::Rank)?.copy_from_slice(shape);
+        self.rank = shape.len() as u8;
+        Ok(())
+    }
+
+    /// `*self = made?`, as one call where that would be two copies at every place.
+    #[inline(never)]
+    pub(crate) fn adopt(&mut self, made: &Result<Self>) -> Result<()> {
+        *self = *made.as_ref().map_err(|&error| error)?;
+        Ok(())
     }
 
     pub(crate) const fn scalar(dtype: DType) -> Self {
@@ -140,16 +162,13 @@ impl Descriptor {
 
     #[inline(never)]
     pub(crate) fn fill_dense_strides(&mut self) {
-        let (rank, column_major) = (self.rank(), self.order != 0);
-        let mut stride = 1usize;
-        for step in 0..rank {
-            let axis = if column_major { step } else { rank - 1 - step };
-            let (Some(place), Some(&length)) = (self.strides.get_mut(axis), self.shape.get(axis)) else {
-                return;
-            };
-            *place = stride as isize;
+        let (mut axis, step) = if self.order == 0 { (usize::from(self.rank).wrapping_sub(1), -1) } else { (0, 1) };
+        let mut stride = 1isize;
+        while axis < MAX_RANK && axis != self.rank.into() {
+            self.strides[axis] = stride;
             // Only an empty or invalid layout overflows, and their strides are never used.
-            stride = stride.checked_mul(length.max(1)).filter(|&next| next as isize > 0).unwrap_or(0);
+            stride = stride.wrapping_mul(self.shape[axis].max(1) as isize) & isize::MAX;
+            axis = axis.wrapping_add_signed(step);
         }
     }
 
@@ -162,51 +181,44 @@ impl Descriptor {
             self.order <= 1 && u32::from(self.flags) & !(TENSOR_PINNED | TENSOR_READ_ONLY) == 0,
             Error::Flags,
         )?;
-        // These saturate, so an overflow lasts to the end, unless a length of 0 makes it harmless.
-        let (mut len, mut below, mut last, mut row_major) = (1usize, 0usize, self.offset, true);
-        for axis in (0..self.rank()).rev() {
+        // `excess` gathers the upper halves of the products. A length of 0 makes them harmless.
+        let (mut len, mut span, mut below, mut excess) = (1usize, 0usize, 0usize, 0usize);
+        let (mut has_zero, mut misplaced) = (false, 0);
+        for axis in (0..usize::from(self.rank)).rev() {
             let (length, stride) = (self.shape[axis], self.strides[axis]);
             require(length as isize >= 0, Error::Overflow)?;
-            if length != 1 {
-                row_major &= stride == len as isize;
-                len = len.saturating_mul(length);
-                let reach = length.wrapping_sub(1).saturating_mul(stride.unsigned_abs());
-                if stride < 0 {
-                    below = below.saturating_add(reach);
-                } else {
-                    last = last.saturating_add(reach);
-                }
+            let Some(steps) = length.checked_sub(1) else {
+                has_zero = true;
+                continue;
+            };
+            if steps != 0 {
+                misplaced |= stride ^ len as isize;
+                let (longer, wider) = (len.carrying_mul(length, 0), steps.carrying_mul(stride.unsigned_abs(), span));
+                (len, span, excess) = (longer.0, wider.0, excess | longer.1 | wider.1);
+                below = below.wrapping_sub(steps.wrapping_mul(stride.min(0) as usize));
             }
         }
-        let end = if len == 0 { self.offset } else { last.saturating_add(1) };
-        if len == 0 {
-            (below, row_major) = (0, true);
+        let mut end = self.offset.wrapping_sub(below).wrapping_add(span).wrapping_add(1);
+        if has_zero {
+            (len, span, below, excess, misplaced, end) = (0, 0, 0, 0, 0, self.offset);
         }
         let shift = self.size_shift();
-        require((len | below | end) <= isize::MAX as usize >> shift, Error::Overflow)?;
+        require(excess == 0 && (len | span | self.offset | end) <= isize::MAX as usize >> shift, Error::Overflow)?;
         let first = self.offset.checked_sub(below).ok_or(Error::Strides)?;
-        Ok(Extent { len, start: first << shift, end: end << shift, row_major })
+        Ok(Extent { len, start: first << shift, end: end << shift, row_major: misplaced == 0 })
     }
 
     /// Whether two indices might reach one element. False if each stride steps over all the smaller ones.
+    #[inline(never)]
     pub(crate) fn may_alias(&self) -> bool {
-        let mut aliases = false;
-        for (axis, (&length, stride)) in self.shape().iter().zip(self.strides()).enumerate() {
-            if length == 0 {
-                return false;
-            }
-            let (step, mut spanned) = (stride.unsigned_abs(), 0usize);
-            for (other, (&other_length, other_stride)) in self.shape().iter().zip(self.strides()).enumerate()
-            {
-                // Of two equal steps, the earlier axis counts as the smaller.
-                if other_stride.unsigned_abs() < step.wrapping_add(usize::from(other < axis)) {
-                    spanned = spanned
-                        .wrapping_add(other_length.wrapping_sub(1).wrapping_mul(other_stride.unsigned_abs()));
-                }
-            }
-            aliases |= length > 1 && spanned >= step;
-        }
-        aliases
+        let axes = || self.shape().iter().zip(self.strides()).map(|(&length, stride)| (length, stride.unsigned_abs()));
+        // The sum includes the axis itself, which reaches one step less than its length.
+        let reach_up_to = |limit| {
+            axes().fold(0usize, |reach, (length, step)| {
+                if step <= limit { reach.wrapping_add(length.wrapping_sub(1).wrapping_mul(step)) } else { reach }
+            })
+        };
+        !self.is_empty() && axes().any(|(length, step)| length > 1 && reach_up_to(step) >= length.wrapping_mul(step))
     }
 
     pub(crate) fn protect_aliases(&mut self) {
@@ -282,7 +294,13 @@ impl Descriptor {
     /// The bytes that a buffer needs for this layout; whole cache lines if it is pinned.
     pub fn required_bytes(&self) -> usize {
         let end = self.measure().map_or(0, |extent| extent.end);
-        if self.is_pinned() { end.next_multiple_of(CACHE_LINE) } else { end }
+        self.padded(end)
+    }
+
+    /// Rounds a valid size up to whole cache lines, if the layout is pinned.
+    #[inline(always)]
+    pub(crate) fn padded(&self, bytes: usize) -> usize {
+        if self.is_pinned() { (bytes + (CACHE_LINE - 1)) & !(CACHE_LINE - 1) } else { bytes }
     }
 
     /// Resolves an axis; a negative one counts from the end.

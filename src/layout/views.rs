@@ -131,10 +131,26 @@ impl Descriptor {
         Ok((self.narrow(axis, 0, index), self.narrow(axis, index, rest)))
     }
 
-    /// The length of axis `-back`, or 1 if there is none.
-    #[inline(always)]
-    pub(crate) fn length_from_end(&self, back: usize) -> usize {
-        self.shape.get(usize::from(self.rank).wrapping_sub(back)).copied().unwrap_or(1)
+    /// The length and stride of axis `-back`. One that is missing, or has length 1, counts as `(1, 0)`.
+    #[inline(never)]
+    pub(crate) fn axis_from_end(&self, back: usize) -> (usize, isize) {
+        match usize::from(self.rank).wrapping_sub(back) {
+            axis if axis < MAX_RANK && self.shape[axis] != 1 => (self.shape[axis], self.strides[axis]),
+            _ => (1, 0),
+        }
+    }
+
+    /// Takes the shape that `self` and `other` broadcast to. The strides then mean nothing.
+    #[inline(never)]
+    pub(crate) fn broadcast_with(&mut self, other: &Self) -> Result<()> {
+        let rank = self.rank.max(other.rank);
+        for (back, axis) in (1..).zip((0..usize::from(rank).min(MAX_RANK)).rev()) {
+            let (own, given) = (self.axis_from_end(back).0, other.axis_from_end(back).0);
+            require(own == 1 || given == 1 || own == given, Error::ShapeMismatch)?;
+            self.shape[axis] = if own == 1 { given } else { own };
+        }
+        self.rank = rank;
+        Ok(())
     }
 
     /// Keeps `length` indices of an axis from `start` on. The caller keeps them in range.
@@ -182,16 +198,6 @@ impl Descriptor {
 /// The shape that all of `layouts` broadcast to, on a copy of the first whose strides mean nothing.
 pub(crate) fn broadcast_shape(first: &Descriptor, others: &[&Descriptor]) -> Result<Descriptor> {
     let mut result = *first;
-    result.rank = others.iter().fold(first.rank, |rank, other| rank.max(other.rank));
-    for (back, length) in (1..).zip(result.shape[..usize::from(result.rank).min(MAX_RANK)].iter_mut().rev()) {
-        *length = first.length_from_end(back);
-        for other in others {
-            match other.length_from_end(back) {
-                1 => {}
-                given if *length == 1 || *length == given => *length = given,
-                _ => return Err(Error::ShapeMismatch),
-            }
-        }
-    }
+    others.iter().try_for_each(|other| result.broadcast_with(other))?;
     Ok(result)
 }

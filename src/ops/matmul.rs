@@ -7,7 +7,6 @@ use crate::graph::op::{Attributes, Call, Op, all_f32};
 use crate::graph::{Code, Id};
 use crate::kernel::matmul::{Matrix, Product, multiply};
 use crate::kernel::product::{Form, product};
-use crate::layout::broadcast_shape;
 use crate::tensor::RawTensor;
 use crate::tensor::dense::are_dense_f32_product;
 use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
@@ -52,17 +51,22 @@ pub(crate) fn forms(a: &Descriptor, b: &Descriptor, linear: bool) -> [Form; 3] {
 
 fn product_shape(inputs: &[&Descriptor], linear: bool) -> Result<Descriptor> {
     all_f32(inputs)?;
-    let (mut a, mut b) = (*inputs[0], *inputs[1]);
-    let [left, right, _] = forms(&a, &b, linear);
-    let ((a_batch, rows, a_depth), (b_batch, b_depth, columns)) = (left.split(&a), right.split(&b));
+    let [a, b, ..] = inputs else { return Err(Error::Argument) };
+    let [left, right, _] = forms(a, b, linear);
+    let ((a_batch, rows, a_depth), (b_batch, b_depth, columns)) = (left.split(a), right.split(b));
     require(a.rank > 0 && b.rank > 0 && a_depth.0 == b_depth.0, Error::ShapeMismatch)?;
-    (a.rank, b.rank) = (a_batch as u8, b_batch as u8);
-    let mut result = broadcast_shape(&a, &[&b])?;
-    for (missing, length) in [(left == Form::NO_ROWS, rows.0), (right == Form::NO_COLUMNS, columns.0)] {
-        if !missing {
-            *result.shape.get_mut(usize::from(result.rank)).ok_or(Error::Rank)? = length;
-            result.rank += 1;
-        }
+    let mut result = Descriptor { rank: a_batch as u8, ..**a };
+    result.broadcast_with(&Descriptor { rank: b_batch as u8, ..**b })?;
+    let mut append = |length| {
+        *result.shape.get_mut(usize::from(result.rank)).ok_or(Error::Rank)? = length;
+        result.rank += 1;
+        Ok(())
+    };
+    if left != Form::NO_ROWS {
+        append(rows.0)?;
+    }
+    if right != Form::NO_COLUMNS {
+        append(columns.0)?;
     }
     Ok(result)
 }

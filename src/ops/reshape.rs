@@ -23,7 +23,8 @@ pub(crate) static RESHAPE: Op = Op {
     storage: Storage::ViewOrArena,
     gradient_nodes: [1, 0, 0, 0],
     shape: |inputs, attributes| {
-        inputs[0].resolve_shape(&attributes.0.map(|word| word as isize)[..rank(attributes)])
+        let mut result = *inputs[0];
+        result.resolve_shape(&attributes.0.map(|word| word as isize)[..rank(attributes)]).map(|()| result)
     },
     run: Some(reshape_kernel),
     gradient: Some(|pass, _| pass.emit_with(&RESHAPE, &[pass.gradient], &Attributes::NONE, pass.input(0))),
@@ -33,7 +34,7 @@ pub(crate) static RESHAPE: Op = Op {
 
 unsafe fn reshape_kernel(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises.
-    unsafe { copy::copy_reshaped(call.inputs[0], call.out) };
+    unsafe { copy::copy_reshaped(call.inputs[0], call.out, copy::copy_by_rows) };
     Ok(())
 }
 

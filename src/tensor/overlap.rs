@@ -2,7 +2,7 @@
 
 use super::Checked;
 use crate::error::{Error, Result, require};
-use crate::{Descriptor, MAX_RANK};
+use crate::MAX_RANK;
 use core::ops::Range;
 
 /// Whether two ranges of addresses share one.
@@ -42,68 +42,59 @@ impl Checked<'_> {
 
     fn is_identical(&self, other: &Self) -> bool {
         let (layout, other_layout) = (&self.tensor.desc, &other.tensor.desc);
-        // An axis of length 1 has no steps, so one that only one of them has must be such.
-        let same_axis = |back: usize| {
-            let stride = |layout: &Descriptor| {
-                layout.strides.get(usize::from(layout.rank).wrapping_sub(back)).copied()
-            };
-            let length = layout.length_from_end(back);
-            length == other_layout.length_from_end(back)
-                && (length == 1 || stride(layout) == stride(other_layout))
-        };
         (self.start, self.end) == (other.start, other.end)
             && layout.size_shift() == other_layout.size_shift()
-            && (1..=MAX_RANK).all(same_axis)
+            && (1..1 + usize::from(layout.rank.max(other_layout.rank)).min(MAX_RANK))
+                .all(|back| layout.axis_from_end(back) == other_layout.axis_from_end(back))
     }
 
     /// Folds both tensors modulo each stride in turn, largest first, looking for a period in which
-    /// they occupy different bytes.
+    /// they occupy different bytes. Their ranges meet.
     fn interleaves(&self, other: &Self) -> bool {
-        let layouts = [&self.tensor.desc, &other.tensor.desc];
         let mut distance = other.start.wrapping_sub(self.start) as isize;
-        // Axes that an earlier period has folded away.
-        let mut folded = [0u8; 2];
-        let mut ceiling = usize::MAX;
-        loop {
-            let axes = |side: usize| {
-                let (layout, folded) = (layouts[side], folded[side]);
-                (0..layout.rank()).filter(move |&axis| folded >> axis & 1 == 0 && layout.shape[axis] > 1).map(
-                    move |axis| {
-                        (axis, layout.shape[axis], layout.strides[axis].unsigned_abs() << layout.size_shift())
-                    },
-                )
-            };
-            let mut period = 0;
-            for side in 0..2 {
-                axes(side).filter(|axis| axis.2 < ceiling).for_each(|axis| period = period.max(axis.2));
-            }
-            if period == 0 {
-                return false;
-            }
-            ceiling = period;
-            let (mut widths, mut folding) = ([0; 2], folded);
-            for side in 0..2 {
-                widths[side] = 1 << layouts[side].size_shift();
-                for (axis, length, step) in axes(side) {
-                    if step % period == 0 {
-                        folding[side] |= 1 << axis;
-                    } else {
-                        widths[side] += (length - 1) * step;
-                    }
+        let mut folded = [0u32; 2];
+        // The first period is longer than either tensor, so it only finds the largest stride.
+        let mut period = isize::MIN as usize;
+        while period != 0 {
+            let mut next = 0;
+            let (width, folding) = self.fold(period, folded[0], &mut next);
+            let (other_width, other_folding) = other.fold(period, folded[1], &mut next);
+            if width.max(other_width) <= period {
+                // `other` can meet `self` only when it starts `ahead` bytes after, or a period before that.
+                let behind = distance.unsigned_abs() % period;
+                let ahead = if distance < 0 && behind > 0 { period - behind } else { behind };
+                let (meets_after, meets_before) = (ahead < width, period - ahead < other_width);
+                if !meets_after && !meets_before {
+                    return true;
+                }
+                if meets_after != meets_before {
+                    distance = if meets_after { ahead } else { ahead.wrapping_sub(period) } as isize;
+                    folded = [folding, other_folding];
                 }
             }
-            if widths[0].max(widths[1]) > period {
-                continue;
-            }
-            // `other` can meet `self` only when it starts `ahead` bytes after, or a period before that.
-            let behind = distance.unsigned_abs() % period;
-            let ahead = if distance < 0 && behind > 0 { period - behind } else { behind };
-            match (ahead < widths[0], period - ahead < widths[1]) {
-                (false, false) => return true,
-                (true, false) => (distance, folded) = (ahead as isize, folding),
-                (false, true) => (distance, folded) = (ahead as isize - period as isize, folding),
-                (true, true) => {}
+            period = next;
+        }
+        false
+    }
+
+    /// The bytes that the elements span modulo `period`, and the axes that this folds away, those already
+    /// `folded` included. Raises `next` to the largest step below the period.
+    #[inline(never)]
+    fn fold(&self, period: usize, mut folded: u32, next: &mut usize) -> (usize, u32) {
+        let layout = &self.tensor.desc;
+        let size = 1usize << layout.size_shift();
+        let mut width = size;
+        for axis in (0..layout.rank()).filter(|&axis| layout.shape[axis] > 1) {
+            let step = layout.strides[axis].unsigned_abs() * size;
+            if step.checked_rem(period) == Some(0) {
+                folded |= 1 << axis;
+            } else if folded >> axis & 1 == 0 {
+                width += (layout.shape[axis] - 1) * step;
+                if step < period {
+                    *next = step.max(*next);
+                }
             }
         }
+        (width, folded)
     }
 }

@@ -41,13 +41,24 @@ pub(crate) struct Checked<'a> {
 }
 
 impl RawTensor {
+    /// Not yet validated.
+    #[inline(always)]
+    pub(crate) const fn over(data: *mut u8, bytes: usize, desc: Descriptor) -> Self {
+        Self { data: data.cast(), bytes, reserved: core::ptr::null(), desc }
+    }
+
     /// Lays `desc` over a buffer, keeping the contents.
     pub(crate) fn wrap(data: *mut u8, bytes: usize, desc: Descriptor) -> Result<Self> {
-        let tensor = Self { data: data.cast(), bytes, reserved: core::ptr::null(), desc };
-        tensor.check()?;
-        let whole_lines = (data.addr() | bytes).is_multiple_of(CACHE_LINE);
-        require(whole_lines || !desc.is_pinned(), Error::Misaligned)?;
-        Ok(tensor)
+        let tensor = Self::over(data, bytes, desc);
+        tensor.check_new().map(|_| tensor)
+    }
+
+    /// As `check`, and pinned memory must fill whole cache lines. Gives the address where the elements end.
+    #[inline(always)]
+    pub(crate) fn check_new(&self) -> Result<usize> {
+        let end = self.check()?.end;
+        let whole_lines = (self.data.addr() | self.bytes).is_multiple_of(CACHE_LINE);
+        require(whole_lines || !self.desc.is_pinned(), Error::Misaligned).map(|()| end)
     }
 
     /// As `wrap`, but read-only.
@@ -63,22 +74,33 @@ impl RawTensor {
     /// `data` is null, or valid for writing `bytes` bytes.
     #[allow(unsafe_code)]
     pub(crate) unsafe fn create(data: *mut u8, bytes: usize, desc: Descriptor) -> Result<Self> {
-        let mut stepping = desc;
-        for (length, &stride) in stepping.shape.iter_mut().zip(desc.strides()) {
+        let tensor = Self::over(data, bytes, desc);
+        // SAFETY: the contract is the same.
+        unsafe { tensor.clear_new() }.map(|()| tensor)
+    }
+
+    /// The body of `create`.
+    ///
+    /// # Safety
+    /// As for `create`.
+    #[allow(unsafe_code)]
+    pub(crate) unsafe fn clear_new(&self) -> Result<()> {
+        let mut stepping = self.desc;
+        for (length, &stride) in stepping.shape.iter_mut().zip(self.desc.strides()) {
             require(stride >= 0, Error::Strides)?;
-            if stride == 0 {
-                *length = (*length).min(1);
+            if stride == 0 && *length > 1 {
+                *length = 1;
             }
         }
         require(!stepping.may_alias(), Error::Strides)?;
-        let tensor = Self::wrap(data, bytes, desc)?;
-        // SAFETY: `wrap` found that the required bytes fit (T3, and whole lines if pinned). Writing 0
-        // bytes is valid through any pointer.
-        unsafe { data.write_bytes(0, desc.required_bytes()) };
-        Ok(tensor)
+        let bytes = self.desc.padded(self.check_new()? - self.data.addr());
+        // SAFETY: these bytes fit (T3, and whole lines if pinned). Writing 0 bytes is valid through any pointer.
+        unsafe { self.data.cast::<u8>().write_bytes(0, bytes) };
+        Ok(())
     }
 
     /// Checks T1 to T3 on fields that may hold anything.
+    #[inline(never)]
     pub(crate) fn check(&self) -> Result<Checked<'_>> {
         let extent = self.desc.measure()?;
         let address = self.data.addr();
@@ -99,9 +121,13 @@ impl RawTensor {
     /// Checks T1 to T4.
     #[inline(never)]
     pub(crate) fn check_output(&self) -> Result<Checked<'_>> {
-        let checked = self.check()?;
-        require(!self.desc.is_read_only() && (checked.row_major || !self.desc.may_alias()), Error::ReadOnly)?;
-        Ok(checked)
+        let mut outcome = self.check();
+        if let Ok(checked) = &outcome
+            && (self.desc.is_read_only() || (!checked.row_major && self.desc.may_alias()))
+        {
+            outcome = Err(Error::ReadOnly);
+        }
+        outcome
     }
 
     /// The same buffer under a view of this tensor's layout.
@@ -131,7 +157,7 @@ impl RawTensor {
 
 impl Descriptor {
     /// Fails, naming the dtype, unless it is `dtype`.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn require_dtype(&self, dtype: DType) -> Result<()> {
         if self.dtype == dtype.code() { Ok(()) } else { Err(Error::UnsupportedDType(self.dtype())) }
     }

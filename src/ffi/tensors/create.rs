@@ -1,12 +1,18 @@
 //! Making tensors.
 
 use super::descriptor::descriptor;
-use crate::Descriptor;
-use crate::error::status::tensor_status_t;
-use crate::ffi::args::{layout, output};
+use crate::{DType, Descriptor};
+use crate::error::status::{TENSOR_OK, tensor_status_t};
+use crate::layout::descriptor::TENSOR_READ_ONLY;
+use crate::ffi::args::{layout, output, output_from, read_layout, status};
 use crate::layout::dtype::tensor_dtype_t;
 use crate::tensor::RawTensor;
 use core::ffi::c_void;
+
+#[inline(always)]
+fn blank(buffer: *mut c_void, bytes: usize) -> RawTensor {
+    RawTensor::over(buffer.cast(), bytes, Descriptor::scalar(DType::F32))
+}
 
 /// The bytes that `tensor_create` or `tensor_wrap` needs for this layout.
 #[unsafe(no_mangle)]
@@ -37,11 +43,12 @@ pub unsafe extern "C" fn tensor_create(
     flags: u32,
 ) -> tensor_status_t {
     // SAFETY: by the contract.
-    unsafe {
-        output(tensor, || {
-            RawTensor::create(buffer.cast(), bytes, layout(dtype, rank, shape, strides, flags)?)
+    status(|| unsafe {
+        output_from(tensor, blank(buffer, bytes), |made| {
+            read_layout(&mut made.desc, dtype, rank, shape, strides, flags)?;
+            made.clear_new()
         })
-    }
+    })
 }
 
 /// As `tensor_create`, but keeps the contents. With negative strides the lowest element is at the
@@ -58,9 +65,12 @@ pub unsafe extern "C" fn tensor_wrap(
     flags: u32,
 ) -> tensor_status_t {
     // SAFETY: by the contract.
-    unsafe {
-        output(tensor, || RawTensor::wrap(buffer.cast(), bytes, layout(dtype, rank, shape, strides, flags)?))
-    }
+    status(|| unsafe {
+        output_from(tensor, blank(buffer, bytes), |made| {
+            read_layout(&mut made.desc, dtype, rank, shape, strides, flags)?;
+            made.check_new().map(drop)
+        })
+    })
 }
 
 /// As `tensor_wrap`, but read-only: for data in flash.
@@ -77,9 +87,11 @@ pub unsafe extern "C" fn tensor_wrap_const(
 ) -> tensor_status_t {
     // SAFETY: by the contract.
     unsafe {
-        output(tensor, || {
-            RawTensor::wrap_const(buffer.cast(), bytes, layout(dtype, rank, shape, strides, flags)?)
-        })
+        let status = tensor_wrap(tensor, buffer.cast_mut(), bytes, dtype, rank, shape, strides, flags);
+        if status == TENSOR_OK {
+            (*tensor).desc.flags |= TENSOR_READ_ONLY as u16;
+        }
+        status
     }
 }
 

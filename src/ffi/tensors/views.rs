@@ -32,7 +32,13 @@ pub unsafe extern "C" fn tensor_reshape(
     view: *mut RawTensor,
 ) -> tensor_status_t {
     // SAFETY: by the contract.
-    unsafe { derive(tensor, view, |layout| layout.reshape(args::per_axis(shape, rank)?)) }
+    args::status(|| unsafe {
+        let source = args::tensor(tensor)?;
+        args::output_from(view, *source, |view| {
+            view.desc.resolve_shape(args::per_axis(shape, rank)?)?;
+            view.desc.restride(&source.desc)
+        })
+    })
 }
 
 /// A view with two axes swapped.

@@ -23,7 +23,7 @@ pub(crate) unsafe fn reshape_copy_raw(source: &RawTensor, out: &RawTensor) -> Re
     }
     read.require_apart(&written)?;
     // SAFETY: both are valid and apart, with as many elements of one dtype.
-    unsafe { kernel::copy::copy_reshaped(source, out) };
+    unsafe { kernel::copy::copy_reshaped(source, out, kernel::copy::copy) };
     Ok(())
 }
 
