@@ -1,9 +1,8 @@
 //! The reverse pass. It appends ordinary nodes, so a back end implements kernels and nothing else.
 
 use super::builtin::{ADD_GRADIENTS, END, SEED, SUM_TO_SHAPE};
-use super::node::{Id, NO_ID, Node, leaf, mark};
-use super::op::{Attributes, Op, Storage};
-use super::record::operands;
+use super::node::{Id, NO_ID, Node, Slot, leaf, mark};
+use super::op::{Attributes, MAX_INPUTS, Op, Storage};
 use super::{Code, Graph};
 use crate::Descriptor;
 use crate::error::{Error, Result, require};
@@ -19,10 +18,10 @@ pub(crate) struct Backward<'g, 'a> {
     pub(super) status: Result<()>,
 }
 
-impl Backward<'_, '_> {
+impl<'a> Backward<'_, 'a> {
     /// An operand of the forward node.
     pub fn input(&self, position: usize) -> Id {
-        self.inputs()[position]
+        self.graph.slot(self.result).operands[position % MAX_INPUTS]
     }
 
     pub fn inputs(&self) -> &[Id] {
@@ -49,33 +48,46 @@ impl Backward<'_, '_> {
 
     /// As `emit`, with other attributes. A view op here broadcasts its operand.
     pub fn emit_with(&mut self, op: &'static Op, inputs: &[Id], attributes: &Attributes, like: Id) -> Id {
-        let mut slot = self.graph.blank(op, operands(inputs), attributes, mark::DERIVED);
+        let mut slot = self.derived(op, inputs);
         let like = self.graph.slot(like);
-        (slot.batch_axes, slot.batch_leaf) = (like.batch_axes, like.batch_leaf);
+        (slot.attributes, slot.batch_axes, slot.batch_leaf) = (*attributes, like.batch_axes, like.batch_leaf);
         (slot.tensor.desc.rank, slot.tensor.desc.shape) = (like.tensor.desc.rank, like.tensor.desc.shape);
-        self.attempt(|graph| graph.place(slot))
+        self.attempt(&mut slot, Graph::place)
     }
 
     /// Appends a view of `source`, repeated to the shape of `like`.
     pub fn emit_broadcast(&mut self, op: &'static Op, source: Id, like: Id) -> Id {
         let id = self.emit(op, &[source], like);
-        self.attempt(|graph| {
-            let view = graph.slot(source).tensor.desc.broadcast(graph.slot(like).tensor.desc.shape())?;
-            graph.slot_mut(id).tensor.desc = view;
-            Ok(id)
-        })
+        if self.status.is_ok() {
+            let view = self.layout(source).broadcast(self.layout(like).shape());
+            self.status = self.graph.slot_mut(id).tensor.desc.adopt(&view);
+        }
+        id
     }
 
     /// Appends a node whose op's shape rule gives its layout, such as a view of the gradient.
     pub fn emit_inferred(&mut self, op: &'static Op, inputs: &[Id], attributes: &Attributes) -> Id {
-        self.attempt(|graph| graph.append(op, operands(inputs), attributes, mark::DERIVED))
+        let mut slot = self.derived(op, inputs);
+        slot.attributes = *attributes;
+        self.attempt(&mut slot, Graph::append)
     }
 
-    pub(super) fn attempt(&mut self, append: impl FnOnce(&mut Graph) -> Result<Id>) -> Id {
-        self.status.and_then(|()| append(self.graph)).unwrap_or_else(|error| {
-            self.status = Err(error);
-            self.gradient
-        })
+    /// A scalar node of this pass, not yet appended.
+    #[inline(always)]
+    pub(super) fn derived(&self, op: &'static Op, inputs: &[Id]) -> Slot {
+        let mut slot = self.graph.blank(op, mark::DERIVED);
+        slot.set_operands(inputs);
+        slot
+    }
+
+    #[inline(never)]
+    pub(super) fn attempt(
+        &mut self,
+        slot: &mut Slot,
+        append: fn(&mut Graph<'a>, &mut Slot) -> Result<()>,
+    ) -> Id {
+        self.status = self.status.and_then(|()| append(self.graph, slot));
+        if self.status.is_ok() { self.graph.last_id() } else { self.gradient }
     }
 
     /// Adds one use's share to the gradient of `target`.
@@ -101,23 +113,47 @@ impl Backward<'_, '_> {
         }
     }
 
+    /// Starts from a gradient of 1.
+    pub(super) fn seed(&mut self) -> Result<()> {
+        require(self.layout(self.result).len() == 1, Error::ShapeMismatch)?;
+        let seed = self.emit(&SEED, &[self.result], self.result);
+        self.set_gradient(self.result, seed);
+        Ok(())
+    }
+
+    /// Starts from a view of the caller's gradient, so that every gradient is a node of its pass.
+    fn seed_with(&mut self, gradient: Node) -> Result<()> {
+        static ALIAS: Op = Op { storage: Storage::View, ..Op::new(Code::StopGradient) };
+        let id = self.graph.resolve(gradient)?;
+        let (result, given) = (self.graph.slot(self.result), self.graph.slot(id));
+        require(given.op.storage != Storage::Nothing, Error::WrongNode)?;
+        super::op::same_f32(&[&result.tensor.desc, &given.tensor.desc], &Attributes::NONE)?;
+        let mut alias = self.derived(&ALIAS, &[id]);
+        if given.batch_axes != result.batch_axes {
+            alias.marks |= mark::FULL_BATCH;
+        }
+        let seed = self.attempt(&mut alias, Graph::append);
+        self.set_gradient(self.result, seed);
+        Ok(())
+    }
+
     /// Visits the forward nodes from the last to the first. Calls `finished` on each leaf as soon as its
     /// gradient is whole and nothing later reads its value.
-    pub(super) fn sweep(&mut self, finished: &mut dyn FnMut(&mut Self, Id)) {
+    pub(super) fn sweep(&mut self, mut finished: impl FnMut(&mut Self, Id)) {
         for id in (0..=self.result).rev() {
             let slot = self.graph.slot(id);
             let (op, inputs) = (slot.op, slot.operands);
-            let inputs = inputs.iter().copied().take_while(|&input| input != NO_ID);
+            let inputs = &inputs[..slot.inputs().len().min(MAX_INPUTS)];
             if let (Some(rule), Some(gradient)) = (op.gradient, self.gradient_of(id)) {
                 (self.result, self.gradient) = (id, gradient);
-                for (position, (input, nodes)) in inputs.clone().zip(op.gradient_nodes).enumerate() {
+                for (position, (&input, &nodes)) in inputs.iter().zip(&op.gradient_nodes).enumerate() {
                     if nodes > 0 && self.graph.slot(input).has(mark::NEEDS_GRADIENT) {
                         let share = rule(self, position);
                         self.contribute(input, share);
                     }
                 }
             }
-            for input in inputs {
+            for &input in inputs {
                 let slot = self.graph.slot(input);
                 if slot.is_leaf() && slot.attributes.0[leaf::FIRST_USE] == i32::from(id) {
                     finished(self, input);
@@ -128,10 +164,10 @@ impl Backward<'_, '_> {
 
     /// Appends the entry that runs the nodes from `first` on.
     pub(super) fn end(&mut self, first: Id, output: Id, training: bool, optimizes: bool) -> Result<Id> {
-        self.status?;
-        let attributes = Attributes::new([first.into(), training.into(), optimizes.into()]);
-        let end = self.graph.blank(&END, operands(&[output]), &attributes, mark::DERIVED);
-        self.graph.place(end)
+        let mut end = self.derived(&END, &[output]);
+        end.attributes.0[..3].copy_from_slice(&[first.into(), training.into(), optimizes.into()]);
+        let entry = self.attempt(&mut end, Graph::place);
+        self.status.map(|()| entry)
     }
 }
 
@@ -141,8 +177,12 @@ impl<'a> Graph<'a> {
     /// element. `training` turns dropout and batch statistics on.
     pub fn backward(&mut self, output: Node, output_gradient: Option<Node>, training: bool) -> Node {
         let first = self.next_id();
-        let outcome = self.begin_pass(output, output_gradient, 0).and_then(|mut pass| {
-            pass.sweep(&mut |_, _| {});
+        let outcome = self.begin_pass(output, 0).and_then(|mut pass| {
+            match output_gradient {
+                Some(gradient) => pass.seed_with(gradient),
+                None => pass.seed(),
+            }?;
+            pass.sweep(|_, _| {});
             pass.end(first, output.id(), training, false)
         });
         self.conclude_pass(outcome, output)
@@ -163,30 +203,16 @@ impl<'a> Graph<'a> {
             }
             Ok(gradient)
         });
-        self.conclude(outcome, Code::End, operands(&[id.unwrap_or(NO_ID)]), None, false)
+        self.conclude(outcome, Code::End, id.unwrap_or(NO_ID), false)
     }
 
-    /// Claims the slots of a pass, `extra` more for what follows it, and seeds it.
-    pub(super) fn begin_pass(
-        &mut self,
-        output: Node,
-        output_gradient: Option<Node>,
-        extra: u32,
-    ) -> Result<Backward<'_, 'a>> {
+    /// Claims the slots of a pass, and `extra` more for what follows it. The caller then seeds it.
+    #[inline(always)]
+    pub(super) fn begin_pass(&mut self, output: Node, extra: u32) -> Result<Backward<'_, 'a>> {
         // The seed and the end.
         self.claim(self.gradient_demand.saturating_add(extra).saturating_add(2))?;
         let result = self.resolve(output)?;
-        let given = output_gradient.map(|gradient| self.resolve(gradient)).transpose()?;
         require(output.needs_gradient(), Error::NoGradient)?;
-        let slot = self.slot(result);
-        match given.map(|id| self.slot(id)) {
-            Some(gradient) => {
-                require(gradient.op.storage != Storage::Nothing, Error::WrongNode)?;
-                super::op::same_f32(&[&slot.tensor.desc, &gradient.tensor.desc], &Attributes::NONE)?;
-            }
-            None => require(slot.tensor.desc.len() == 1, Error::ShapeMismatch)?,
-        }
-        let follows_batch = given.is_none_or(|id| self.slot(id).batch_axes == slot.batch_axes);
         self.slot_mut(result).marks |= mark::OUTPUT;
         for slot in self.slots_mut() {
             slot.link = 0;
@@ -194,24 +220,10 @@ impl<'a> Graph<'a> {
                 slot.attributes.0[leaf::GRADIENT] = 0;
             }
         }
-        let mut pass = Backward { graph: self, result, gradient: result, status: Ok(()) };
-        let seed = match given {
-            Some(gradient) => pass.attempt(|graph| graph.given_seed(gradient, follows_batch)),
-            None => pass.emit(&SEED, &[result], result),
-        };
-        pass.set_gradient(result, seed);
-        Ok(pass)
-    }
-
-    /// A view of the caller's gradient, so that every gradient is a node of its pass.
-    fn given_seed(&mut self, gradient: Id, follows_batch: bool) -> Result<Id> {
-        static ALIAS: Op = Op { storage: Storage::View, ..Op::new(Code::StopGradient) };
-        let marks = if follows_batch { mark::DERIVED } else { mark::DERIVED | mark::FULL_BATCH };
-        self.append(&ALIAS, operands(&[gradient]), &Attributes::NONE, marks)
+        Ok(Backward { graph: self, result, gradient: result, status: Ok(()) })
     }
 
     pub(super) fn conclude_pass(&mut self, outcome: Result<Id>, output: Node) -> Node {
-        let output = self.resolve(output).unwrap_or(NO_ID);
-        self.conclude(outcome, Code::End, operands(&[output]), None, false)
+        self.conclude(outcome, Code::End, self.resolve(output).unwrap_or(NO_ID), false)
     }
 }

@@ -14,8 +14,8 @@ pub(crate) static SUM_TO_SHAPE: Op = Op::derived(Code::Sum, 0, sum);
 unsafe fn seed(call: &Call) -> Result<()> {
     // SAFETY: the loss and the result each hold one f32.
     unsafe {
-        require(!call.context.guarded || call.inputs[0].first::<f32>().read().is_finite(), Error::NotFinite)?;
-        call.out.first::<f32>().write(1.0);
+        require(!call.context.guarded || call.inputs[0].first_f32().read().is_finite(), Error::NotFinite)?;
+        call.out.first_f32().write(1.0);
     }
     Ok(())
 }

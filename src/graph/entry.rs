@@ -1,12 +1,19 @@
 //! Choosing the nodes and the batch of a run.
 
 use super::node::{Id, NO_ID, mark};
-use super::{Code, Graph, Phase};
+use super::{Code, Graph};
 use crate::error::{Error, Result};
 
 /// What the `ACTIVE` marks and the nodes' shapes are set up for. Runs that repeat it skip the set-up.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Selection {
+    pub training: bool,
+    pub optimizes: bool,
+    /// Some active node has a `commit` kernel.
+    pub commits: bool,
+    /// A run changes lasting state.
+    pub guarded: bool,
     pub entry: Id,
     /// One past the last active node.
     pub end: Id,
@@ -14,12 +21,6 @@ pub(crate) struct Selection {
     full_batch: Id,
     pub batch: usize,
     pub largest: usize,
-    pub training: bool,
-    pub optimizes: bool,
-    /// Some active node has a `commit` kernel.
-    pub commits: bool,
-    /// A run changes lasting state.
-    pub guarded: bool,
 }
 
 impl Selection {
@@ -43,10 +44,9 @@ impl Graph<'_> {
             if slot.has(mark::DERIVED) && slot.code() != Code::End {
                 return self.fail(Error::WrongNode, entry);
             }
-            self.phase = Phase::Idle;
             self.set_batch(self.selection.largest);
             self.activate(entry);
-            self.survey(entry);
+            self.survey();
         }
         let Selection { largest, full_batch, end, .. } = self.selection;
         // Nodes after the entry, which feed a recurrent state, could write over its value.
@@ -60,62 +60,74 @@ impl Graph<'_> {
             return Err(Error::Batch);
         }
         if batch != self.selection.batch {
-            self.phase = Phase::Idle;
             self.set_batch(batch);
         }
         Ok(())
     }
 
-    /// Marks the entry, the effects and outputs of its pass, the carries of each state that is read, and
-    /// all that those depend on.
+    /// Starts a selection. Marks the entry, the effects and outputs of its pass, the carries of each state
+    /// that is read, and all that those depend on.
     fn activate(&mut self, entry: Id) {
         let slot = self.slot(entry);
-        let first = if slot.code() == Code::End { slot.attributes.0[0] as Id } else { entry };
-        for (id, slot) in (0..NO_ID).zip(self.slots_mut()) {
-            let is_root =
-                id == entry || ((first..entry).contains(&id) && (slot.is_effect() || slot.has(mark::OUTPUT)));
-            slot.marks = slot.marks & !mark::ACTIVE | if is_root { mark::ACTIVE } else { 0 };
+        let is_pass = slot.code() == Code::End;
+        let [first, training, optimizes, ..] = slot.attributes.0;
+        let first = if is_pass { first as Id } else { entry };
+        let (training, optimizes) = (is_pass && training != 0, is_pass && optimizes != 0);
+        self.selection = Selection { entry, training, optimizes, guarded: optimizes, ..Selection::NONE };
+        for id in 0..self.next_id() {
+            let slot = self.slot_mut(id);
+            slot.marks &= !mark::ACTIVE;
+            if id == entry || ((first..entry).contains(&id) && (slot.is_effect() || slot.has(mark::OUTPUT))) {
+                slot.marks |= mark::ACTIVE;
+            }
         }
-        let mut changed = true;
-        while core::mem::take(&mut changed) {
-            for id in (0..self.next_id()).rev() {
-                let slot = self.slot(id);
-                let operands = slot.operands;
-                if slot.has(mark::ACTIVE)
-                    || (slot.code() == Code::Carry && self.slot(operands[1]).has(mark::ACTIVE))
-                {
-                    for id in operands.into_iter().take_while(|&input| input != NO_ID).chain([id]) {
-                        let slot = self.slot_mut(id);
-                        changed |= slot.code() == Code::State && !slot.has(mark::ACTIVE);
-                        slot.marks |= mark::ACTIVE;
+        while self.activate_operands() {}
+    }
+
+    /// One sweep from the last node to the first. True if it reached a new state, whose carry it may have passed.
+    fn activate_operands(&mut self) -> bool {
+        let mut found_state = false;
+        for id in (0..self.next_id()).rev() {
+            let slot = self.slot(id);
+            if slot.code() == Code::Carry && self.slot(slot.operands[1]).has(mark::ACTIVE) {
+                self.slot_mut(id).marks |= mark::ACTIVE;
+            }
+            let slot = self.slot(id);
+            if slot.has(mark::ACTIVE) {
+                for input in slot.operands {
+                    if let Some(input) = self.slots_mut().get_mut(usize::from(input)) {
+                        found_state |= input.code() == Code::State && !input.has(mark::ACTIVE);
+                        input.marks |= mark::ACTIVE;
                     }
                 }
             }
         }
+        found_state
     }
 
-    fn survey(&mut self, entry: Id) {
-        let slot = self.slot(entry);
-        let flag = |word: usize| slot.code() == Code::End && slot.attributes.0[word] != 0;
-        let mut found =
-            Selection { entry, training: flag(1), optimizes: flag(2), guarded: flag(2), ..Selection::NONE };
-        for (id, slot) in (0..NO_ID).zip(self.slots()).filter(|(_, slot)| slot.has(mark::ACTIVE)) {
-            found.end = id + 1;
-            let mut needs_full_batch = slot.has(mark::FULL_BATCH);
+    /// Completes the selection from the active nodes.
+    fn survey(&mut self) {
+        for id in 0..self.next_id() {
+            let slot = self.slot(id);
+            if !slot.has(mark::ACTIVE) {
+                continue;
+            }
+            let (op, mut needs_full_batch) = (slot.op, slot.has(mark::FULL_BATCH));
             if slot.is_leaf() && slot.batch_axes != 0 {
-                let largest = slot.tensor.desc.shape[0];
-                needs_full_batch |= found.largest != 1 && found.largest != largest;
-                found.largest = found.largest.max(largest);
+                let (largest, known) = (slot.tensor.desc.shape[0], self.selection.largest);
+                needs_full_batch |= known != 1 && known != largest;
+                self.selection.largest = known.max(largest);
             }
-            if needs_full_batch {
-                found.full_batch = found.full_batch.min(id);
+            let found = &mut self.selection;
+            found.end = id + 1;
+            if needs_full_batch && found.full_batch == NO_ID {
+                found.full_batch = id;
             }
-            if slot.op.commit.is_some() {
+            if op.commit.is_some() {
                 found.commits = true;
-                found.guarded |= found.training || slot.code() == Code::Carry;
+                found.guarded |= found.training || op.code == Code::Carry;
             }
         }
-        found.batch = found.largest;
-        self.selection = found;
+        self.selection.batch = self.selection.largest;
     }
 }

@@ -1,9 +1,8 @@
 //! Nodes in the caller's memory: inputs, parameters, frozen tensors and states.
 
-use super::node::{Id, NO_ID, Node, leaf, mark};
-use super::op::{Attributes, Op, Storage};
-use super::record::operands;
-use super::{Code, Frozen, Graph, Parameter, Phase};
+use super::node::{Id, NO_ID, Node, Slot, leaf, mark};
+use super::op::{Op, Storage};
+use super::{Code, Frozen, Graph, Parameter};
 use crate::error::{Error, Result, require};
 use crate::tensor::{Checked, RawTensor, ranges_meet};
 use crate::{DType, Descriptor};
@@ -78,25 +77,20 @@ impl<'a> Graph<'a> {
         flags: InputFlags,
     ) -> Node {
         let differentiable = flags.0 & TENSOR_INPUT_DIFFERENTIABLE != 0;
-        let outcome = self.claim(1).and(layout).and_then(|mut desc| {
+        let mut slot = self.blank(&INPUT, if differentiable { mark::NEEDS_GRADIENT } else { 0 });
+        slot.attributes.0[0] = flags.0 as i32;
+        let outcome = self.claim(1).and_then(|()| {
+            let desc = &mut slot.tensor.desc;
+            desc.adopt(&layout)?;
             require(flags.0 & !(TENSOR_INPUT_UNBATCHED | TENSOR_INPUT_DIFFERENTIABLE) == 0, Error::Flags)?;
             if differentiable {
                 desc.require_dtype(DType::F32)?;
             }
-            desc.offset -= desc.measure()?.start >> desc.size_shift();
+            desc.trim();
             desc.flags = 0;
-            let tensor =
-                RawTensor { data: core::ptr::null_mut(), bytes: 0, reserved: core::ptr::null(), desc };
-            self.append_leaf(
-                &INPUT,
-                name,
-                &tensor,
-                flags.0 as i32,
-                flags.0 & TENSOR_INPUT_UNBATCHED == 0,
-                differentiable,
-            )
+            self.append_leaf(&mut slot, name, flags.0 & TENSOR_INPUT_UNBATCHED == 0)
         });
-        self.conclude(outcome, Code::Input, operands(&[]), layout.as_ref().ok(), differentiable)
+        self.conclude_slot(outcome, &slot, layout.as_ref().ok())
     }
 
     /// Records a parameter, frozen tensor or state. Its memory must stay live during `'a`.
@@ -111,54 +105,45 @@ impl<'a> Graph<'a> {
         if trained && !self.is_planned() {
             self.parameters = self.parameters.saturating_add(1);
         }
-        let checked = tensor.and_then(|tensor| if written { tensor.check_output() } else { tensor.check() });
-        let outcome = self.claim(1).and(checked).and_then(|checked| {
+        let mut slot = self.blank(op, if trained { mark::NEEDS_GRADIENT } else { 0 });
+        slot.attributes.0[0] = batched.into();
+        let mut given = None;
+        let outcome = self.claim(1).and_then(|()| {
+            let tensor = tensor?;
+            let checked = if written { tensor.check_output() } else { tensor.check() }?;
+            given = Some(&tensor.desc);
             if written {
-                checked.tensor.require_dtype(DType::F32)?;
+                tensor.require_dtype(DType::F32)?;
             }
             self.require_free(&checked, written)?;
             self.leaf_hull = self.leaf_hull.start.min(checked.start)..self.leaf_hull.end.max(checked.end);
-            self.append_leaf(op, name, checked.tensor, batched.into(), batched, trained)
+            slot.tensor = *tensor;
+            self.append_leaf(&mut slot, name, batched)
         });
-        self.conclude(
-            outcome,
-            op.code,
-            operands(&[]),
-            checked.ok().map(|checked| &checked.tensor.desc),
-            trained,
-        )
+        self.conclude_slot(outcome, &slot, given)
     }
 
-    fn append_leaf(
-        &mut self,
-        op: &'static Op,
-        name: &'a [u8],
-        tensor: &RawTensor,
-        word: i32,
-        batched: bool,
-        needs_gradient: bool,
-    ) -> Result<Id> {
-        let marks = if needs_gradient { mark::NEEDS_GRADIENT } else { 0 };
-        let mut slot = self.blank(op, operands(&[]), &Attributes::new([word]), marks);
-        slot.tensor = *tensor;
+    #[inline(never)]
+    fn append_leaf(&mut self, slot: &mut Slot, name: &'a [u8], batched: bool) -> Result<()> {
+        let (id, layout) = (slot.base, &slot.tensor.desc);
         // A largest batch of 1 never shrinks, so it needs no tracking.
-        if batched && tensor.desc.shape().first().is_some_and(|&largest| largest > 1) {
-            (slot.batch_axes, slot.batch_leaf) = (1, self.next_id());
+        if batched && layout.rank > 0 && layout.shape[0] > 1 {
+            (slot.batch_axes, slot.batch_leaf) = (1, id);
         }
-        let id = self.place(slot)?;
-        self.set_name(id, name);
-        Ok(id)
+        self.place(slot).map(|()| self.set_name(id, name))
     }
 
     /// Fails if a run would write memory of `tensor` under another name, or `written` memory is in use.
     fn require_free(&self, tensor: &Checked, written: bool) -> Result<()> {
-        let range = tensor.start..tensor.end;
-        let arena = self.arena.addr()..self.arena.addr() + self.arena_size;
+        let (range, arena) =
+            (tensor.start..tensor.end, self.arena.addr()..self.arena.addr() + self.arena_size);
         require(!ranges_meet(&range, &self.storage_range()) && !ranges_meet(&range, &arena), Error::Overlap)?;
         if ranges_meet(&range, &self.leaf_hull) {
-            for (id, slot) in self.slots().iter().enumerate() {
+            for slot in self.slots() {
                 if slot.is_written_leaf() || (written && slot.code() == Code::Frozen) {
-                    slot.tensor.with(self.full_layout(id as Id)).check()?.require_apart(tensor)?;
+                    let mut whole = slot.tensor;
+                    self.restore_batch(slot, &mut whole.desc);
+                    whole.check()?.require_apart(tensor)?;
                 }
             }
         }
@@ -169,39 +154,42 @@ impl<'a> Graph<'a> {
     pub(crate) fn bind(&mut self, input: Node, tensor: &RawTensor) -> Result<()> {
         self.status()?;
         let id = self.resolve(input).or_else(|error| self.fail(error, NO_ID))?;
-        let checked = tensor.check().or_else(|error| self.fail(error, id))?;
-        let rows = self.rows_to_bind(id, &checked).inspect_err(|&error| {
-            if let Some(failure) = self.note(error, id) {
-                failure.given = Some(tensor.desc);
-            }
-        })?;
+        let mut given = None;
+        let outcome = tensor.check().and_then(|checked| {
+            given = Some(&tensor.desc);
+            self.bind_checked(id, &checked)
+        });
+        if let Err(error) = outcome
+            && let Some(failure) = self.note(error, id)
+        {
+            failure.given = given.copied();
+        }
+        outcome
+    }
+
+    fn bind_checked(&mut self, id: Id, checked: &Checked) -> Result<()> {
+        self.require_between_runs()?;
+        let (slot, given) = (self.slot(id), &checked.tensor.desc);
+        require(slot.code() == Code::Input, Error::WrongNode)?;
+        let mut expected = self.full_layout(id);
+        require(given.dtype == expected.dtype, Error::DTypeMismatch)?;
+        let mut rows = 0;
+        if slot.batch_axes != 0 {
+            rows = given.shape[0];
+            expected.shape[0] = expected.shape[0].min(rows);
+        }
+        require(given.same_shape(&expected), Error::ShapeMismatch)?;
+        require(checked.len == 0 || given.same_strides(&expected), Error::Strides)?;
+        self.require_free(checked, false)?;
         self.release_inputs(Some(id));
         let slot = self.slot_mut(id);
         #[cfg(feature = "std")]
         {
-            slot.marks = slot.marks & !mark::PINNED | if tensor.desc.is_pinned() { mark::PINNED } else { 0 };
+            slot.marks = slot.marks & !mark::PINNED | if given.is_pinned() { mark::PINNED } else { 0 };
         }
-        let offset = slot.tensor.desc.offset << tensor.desc.size_shift();
-        slot.tensor.data = tensor.first::<u8>().wrapping_sub(offset).cast();
+        slot.tensor.data = checked.tensor.element(given.offset.wrapping_sub(expected.offset));
         slot.attributes.0[leaf::BOUND] = (rows as i32).wrapping_add(1);
         Ok(())
-    }
-
-    fn rows_to_bind(&self, id: Id, tensor: &Checked) -> Result<usize> {
-        require(self.is_planned(), Error::NotPlanned)?;
-        require(self.phase != Phase::Running, Error::Running)?;
-        let slot = self.slot(id);
-        require(slot.code() == Code::Input, Error::WrongNode)?;
-        let (mut expected, given) = (self.full_layout(id), &tensor.tensor.desc);
-        require(given.dtype == expected.dtype, Error::DTypeMismatch)?;
-        let rows = if slot.batch_axes == 0 { 0 } else { given.shape[0] };
-        if slot.batch_axes != 0 {
-            expected.shape[0] = expected.shape[0].min(rows);
-        }
-        require(given.same_shape(&expected), Error::ShapeMismatch)?;
-        require(tensor.len == 0 || given.same_strides(&expected), Error::Strides)?;
-        self.require_free(tensor, false)?;
-        Ok(rows)
     }
 
     /// Tells a device that the memory of one input, or of all, is the caller's again.

@@ -72,31 +72,40 @@ pub(crate) mod leaf {
     pub const ASKED: usize = 4;
 }
 
+/// Small fields come first, where Thumb's short instructions reach them.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Slot {
-    /// The value. During a run, its shape follows the batch; its strides never do.
-    pub tensor: RawTensor,
-    pub op: &'static Op,
-    /// Lives as long as the graph's borrows; `Graph::name` gives it that lifetime back.
-    pub(super) name: &'static [u8],
-    pub attributes: Attributes,
-    /// Ends at the first `NO_ID`.
-    pub operands: [Id; MAX_INPUTS],
+    pub marks: u8,
+    /// A bit for each axis whose length is proportional to the batch.
+    pub batch_axes: u8,
     /// The node whose memory holds the value: itself, unless it is a view.
     pub base: Id,
     /// Working space: 1 more than its gradient during a reverse pass, its last user during planning.
     pub(super) link: Id,
     /// The leaf whose axis 0 is the largest batch, if there are batch axes.
     pub(super) batch_leaf: Id,
-    /// A bit for each axis whose length is proportional to the batch.
-    pub batch_axes: u8,
-    pub marks: u8,
+    /// Ends at the first `NO_ID`.
+    pub operands: [Id; MAX_INPUTS],
+    /// The value. During a run, its shape follows the batch; its strides never do.
+    pub tensor: RawTensor,
+    pub op: &'static Op,
+    /// Lives as long as the graph's borrows; `Graph::name` gives it that lifetime back.
+    pub(super) name: &'static [u8],
+    pub attributes: Attributes,
 }
 
 impl Slot {
+    #[inline(never)]
     pub fn inputs(&self) -> &[Id] {
-        let count = self.operands.iter().take_while(|&&id| id != NO_ID).count();
-        &self.operands[..count.min(MAX_INPUTS)]
+        self.operands.split(|&id| id == NO_ID).next().unwrap_or_default()
+    }
+
+    #[inline(never)]
+    pub(super) fn set_operands(&mut self, ids: &[Id]) {
+        for (position, operand) in self.operands.iter_mut().enumerate() {
+            *operand = ids.get(position).copied().unwrap_or(NO_ID);
+        }
     }
 
     #[inline(always)]

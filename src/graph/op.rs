@@ -66,6 +66,7 @@ pub(crate) enum Storage {
 
 /// What a run tells its kernels.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Context {
     pub training: bool,
     /// The run changes lasting state, so values that are not finite must stop it.
@@ -121,6 +122,7 @@ pub(crate) type GradientRule = fn(&mut Backward, usize) -> Id;
 /// or `None` if it needs a full batch.
 pub(crate) type BatchRule = fn(&Descriptor, u8, &Descriptor, usize) -> Option<u8>;
 
+#[repr(C)]
 pub(crate) struct Op {
     pub code: Code,
     pub storage: Storage,
@@ -171,6 +173,7 @@ impl Op {
 }
 
 /// Fails unless every operand is f32.
+#[inline(never)]
 pub(crate) fn all_f32(inputs: &[&Descriptor]) -> Result<()> {
     inputs.iter().try_for_each(|input| input.require_dtype(DType::F32))
 }

@@ -1,10 +1,9 @@
 //! Optimisers: their settings, the nodes they add, and each step's coefficients.
 
 use super::backward::Backward;
-use super::node::{Id, NO_ID, Node, mark};
-use super::op::{Attributes, Context, Op};
-use super::record::operands;
-use super::updates::{ACCUMULATE, ADAM, CHECK_FINITE, MOMENTUM, SGD, SQUARE_SUM};
+use super::node::{Id, NO_ID, Node};
+use super::op::{Context, Op};
+use super::updates::{self, ACCUMULATE, ADAM, CHECK_FINITE, MOMENTUM, SGD, SQUARE_SUM};
 use super::{Code, Graph, Phase};
 use crate::error::{Error, Result, require};
 use crate::kernel::{dense::Update, math};
@@ -188,13 +187,14 @@ impl Graph<'_> {
         let further = u32::from(clips) + u32::from(accumulates) + u32::from(options.guard_gradients);
         let (first, is_first) = (self.next_id(), self.optimizer.is_none());
         let extra = self.parameters.saturating_mul(further).saturating_add(1);
-        let outcome = self.begin_pass(loss, None, extra).and_then(|mut pass| {
+        let outcome = self.begin_pass(loss, extra).and_then(|mut pass| {
+            pass.seed()?;
             options.check()?;
             require(is_first, Error::AfterOptimizer)?;
             let mut plan = UpdatePlan { update, accumulates, updated: false };
             // Clipping and the guard must see every gradient before the first update.
             let waits = clips || options.guard_gradients;
-            pass.sweep(&mut |pass, leaf| {
+            pass.sweep(|pass, leaf| {
                 if !waits {
                     plan.accumulate(pass, leaf);
                     plan.update(pass, leaf, NO_ID);
@@ -226,16 +226,16 @@ struct UpdatePlan {
 }
 
 /// The gradient of `leaf`, if it is a parameter that awaits its update.
+#[inline(never)]
 fn awaiting(pass: &Backward, leaf: Id) -> Option<Id> {
     pass.gradient_of(leaf).filter(|_| pass.code(leaf) == Code::Parameter)
 }
 
-/// Appends an f32 node with a shape of its own.
-fn emit_shaped(pass: &mut Backward, op: &'static Op, inputs: &[Id], shape: &[usize]) -> Id {
-    let mut slot = pass.graph.blank(op, operands(inputs), &Attributes::NONE, mark::DERIVED);
-    slot.tensor.desc.rank = shape.len() as u8;
-    slot.tensor.desc.shape.iter_mut().zip(shape).for_each(|(length, given)| *length = *given);
-    pass.attempt(|graph| graph.place(slot))
+/// Appends an f32 scalar.
+#[inline(never)]
+fn emit_scalar(pass: &mut Backward, op: &'static Op, inputs: [Id; 2]) -> Id {
+    let mut slot = pass.derived(op, &inputs);
+    pass.attempt(&mut slot, Graph::place)
 }
 
 impl UpdatePlan {
@@ -247,13 +247,12 @@ impl UpdatePlan {
 
     fn update(&mut self, pass: &mut Backward, leaf: Id, square_sum: Id) {
         if let Some(gradient) = awaiting(pass, leaf) {
-            let moments = super::updates::moments(self.update.code);
-            emit_shaped(
-                pass,
-                self.update,
-                &[leaf, gradient, square_sum],
-                &[moments, pass.layout(leaf).len()],
-            );
+            let mut slot = pass.derived(self.update, &[leaf, gradient, square_sum]);
+            let moments = &mut slot.tensor.desc;
+            moments.rank = 2;
+            (moments.shape[0], moments.shape[1]) =
+                (updates::moments(self.update.code), pass.layout(leaf).len());
+            pass.attempt(&mut slot, Graph::place);
             pass.graph.slot_mut(leaf).link = 0;
             self.updated = true;
         }
@@ -263,14 +262,14 @@ impl UpdatePlan {
     fn finish(&mut self, pass: &mut Backward, end: Id, guards: bool, clips: bool) {
         for leaf in (0..end).filter(|_| guards) {
             if let Some(gradient) = awaiting(pass, leaf) {
-                emit_shaped(pass, &CHECK_FINITE, &[gradient], &[]);
+                emit_scalar(pass, &CHECK_FINITE, [gradient, NO_ID]);
             }
         }
         let mut square_sum = NO_ID;
         for leaf in 0..end {
             self.accumulate(pass, leaf);
             if let Some(gradient) = awaiting(pass, leaf).filter(|_| clips) {
-                square_sum = emit_shaped(pass, &SQUARE_SUM, &[gradient, square_sum], &[]);
+                square_sum = emit_scalar(pass, &SQUARE_SUM, [gradient, square_sum]);
             }
         }
         (0..end).for_each(|leaf| self.update(pass, leaf, square_sum));

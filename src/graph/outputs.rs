@@ -2,7 +2,6 @@
 
 use super::node::{Id, NO_ID, Node, leaf, mark};
 use super::op::{Attributes, MAX_INPUTS, Op, Storage};
-use super::record::operands;
 use super::{Code, Graph, Phase};
 use crate::error::{Error, Result, require};
 use crate::layout::descriptor::TENSOR_READ_ONLY;
@@ -33,7 +32,7 @@ impl<'a> Graph<'a> {
             self.slot_mut(id).marks |= mark::OUTPUT;
             Ok(id)
         });
-        self.conclude(outcome, Code::Group, operands(&[]), None, node.needs_gradient())
+        self.conclude(outcome, Code::Group, NO_ID, node.needs_gradient())
     }
 
     /// An entry that computes all of `nodes` in one run, and keeps them readable.
@@ -72,29 +71,40 @@ impl<'a> Graph<'a> {
     }
 
     /// A read-only view of a value of the last run, valid until the next one starts.
+    #[inline(always)]
     pub(crate) fn value(&mut self, node: Node) -> Result<RawTensor> {
         self.status()?;
         let id = self.resolve(node).or_else(|error| self.fail(error, NO_ID))?;
-        self.readable(id).or_else(|error| self.fail(error, id))
+        self.require_readable(id).or_else(|error| self.fail(error, id))?;
+        Ok(self.read_only_view(id))
     }
 
     pub(super) fn readable(&self, id: Id) -> Result<RawTensor> {
-        let (slot, base) = (self.slot(id), self.slot(self.slot(id).base));
-        require(self.is_planned(), Error::NotPlanned)?;
-        require(self.phase != Phase::Running, Error::Running)?;
+        self.require_readable(id).map(|()| self.read_only_view(id))
+    }
+
+    fn require_readable(&self, id: Id) -> Result<()> {
+        self.require_between_runs()?;
+        let slot = self.slot(id);
+        let base = self.slot(slot.base);
         require(slot.op.storage != Storage::Nothing, Error::WrongNode)?;
         require(slot.has(mark::KEPT) || base.is_leaf() || id == self.selection.entry, Error::NotAnOutput)?;
         require(self.phase == Phase::Finished && slot.has(mark::ACTIVE), Error::NotComputed)?;
-        if base.code() == Code::Input {
-            require(self.covers_batch(base), Error::Unbound)?;
-        }
+        require(base.code() != Code::Input || self.covers_batch(base), Error::Unbound)?;
         #[cfg(feature = "std")]
         if base.is_written_leaf() {
             self.download()?;
         }
-        let mut desc = slot.tensor.desc;
-        desc.flags = TENSOR_READ_ONLY as u16;
-        Ok(base.tensor.with(desc).trimmed())
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read_only_view(&self, id: Id) -> RawTensor {
+        let slot = self.slot(id);
+        let mut view = slot.tensor;
+        (view.data, view.desc.flags) = (self.slot(slot.base).tensor.data, TENSOR_READ_ONLY as u16);
+        view.trim();
+        view
     }
 
     /// Whether an input is bound, to enough rows for the selected batch.
@@ -108,8 +118,14 @@ impl RawTensor {
     /// A node's value with its buffer cut to its elements, fit to hand out. A bound input may be shorter
     /// than its largest batch, so the buffer that the node claims may not all exist.
     pub(crate) fn trimmed(&self) -> Self {
-        let (start, end) = self.desc.measure().map_or((0, 0), |extent| (extent.start, extent.end));
-        let desc = Descriptor { offset: self.desc.offset - (start >> self.desc.size_shift()), ..self.desc };
-        Self { data: self.data.wrapping_byte_add(start), bytes: end - start, desc, ..*self }
+        let mut trimmed = *self;
+        trimmed.trim();
+        trimmed
+    }
+
+    #[inline(always)]
+    fn trim(&mut self) {
+        let (start, end) = self.desc.trim();
+        (self.data, self.bytes) = (self.data.wrapping_byte_add(start), end - start);
     }
 }

@@ -18,7 +18,15 @@ pub const ARENA_ALIGN: usize = TENSOR_ARENA_ALIGN;
 const FOREVER: Id = Id::MAX;
 
 fn footprint(slot: &Slot) -> usize {
-    slot.tensor.bytes.next_multiple_of(ARENA_ALIGN)
+    (slot.tensor.bytes + (ARENA_ALIGN - 1)) & !(ARENA_ALIGN - 1)
+}
+
+/// Whether node `id` has arena memory of its own, which others may use before or after it.
+#[inline(never)]
+fn is_temporary(slot: &Slot, id: Id) -> bool {
+    // A kept scalar, such as the loss, would split the free space in two for good.
+    let is_kept_scalar = slot.link == FOREVER && slot.tensor.bytes <= ARENA_ALIGN;
+    slot.base == id && matches!(slot.op.storage, Storage::Arena | Storage::ViewOrArena) && !is_kept_scalar
 }
 
 impl<'a> Graph<'a> {
@@ -81,48 +89,37 @@ impl<'a> Graph<'a> {
             let slot = self.slot(id);
             let operands = slot.operands;
             // What a group or a carry is given is meant to be read.
-            let keeps_operands = matches!(slot.code(), Code::Group | Code::Carry);
+            let operand_marks = if matches!(slot.code(), Code::Group | Code::Carry) { mark::KEPT } else { 0 };
             let unused = slot.link == 0;
             if unused && slot.has(mark::DERIVED) && !slot.has(mark::OUTPUT) && !slot.is_effect() {
                 continue;
             }
             if unused || self.keeps_values || slot.has(mark::OUTPUT | mark::KEPT) || slot.op.commit.is_some()
             {
-                self.slot_mut(id).marks |= mark::KEPT;
-                self.extend_life(id, FOREVER);
+                self.extend_life(id, FOREVER, mark::KEPT);
             }
-            for input in operands.into_iter().take_while(|&input| input != NO_ID) {
-                self.extend_life(input, id);
-                if keeps_operands {
-                    self.slot_mut(input).marks |= mark::KEPT;
-                }
-            }
+            operands.iter().for_each(|&input| self.extend_life(input, id, operand_marks));
         }
     }
 
-    fn extend_life(&mut self, id: Id, user: Id) {
-        for id in [id, self.slot(id).base] {
-            let slot = self.slot_mut(id);
-            slot.link = slot.link.max(user);
-        }
-    }
-
-    /// Whether the node has arena memory of its own, which others may use before or after it.
-    fn is_temporary(&self, id: Id) -> bool {
-        let slot = self.slot(id);
-        // A kept scalar, such as the loss, would split the free space in two for good.
-        let is_kept_scalar = slot.link == FOREVER && slot.tensor.bytes <= ARENA_ALIGN;
-        slot.base == id && matches!(slot.op.storage, Storage::Arena | Storage::ViewOrArena) && !is_kept_scalar
+    /// Does nothing for `NO_ID`.
+    #[inline(never)]
+    fn extend_life(&mut self, id: Id, user: Id, marks: u8) {
+        let Some(slot) = self.slots_mut().get_mut(usize::from(id)) else { return };
+        slot.marks |= marks;
+        slot.link = slot.link.max(user);
+        let base = slot.base;
+        let base = self.slot_mut(base);
+        base.link = base.link.max(user);
     }
 
     /// Gives every value its address, and returns the arena's size.
     fn lay_out(&mut self, arena: *mut u8) -> usize {
         let mut gaps = Gaps::new();
         for id in 0..self.next_id() {
-            let slot = self.slot(id);
-            if slot.base == id && !slot.is_leaf() && !self.is_temporary(id) {
-                let offset = gaps.take(footprint(slot));
-                self.slot_mut(id).tensor.data = arena.wrapping_add(offset).cast();
+            let slot = self.slot_mut(id);
+            if slot.base == id && !slot.is_leaf() && !is_temporary(slot, id) {
+                slot.tensor.data = arena.wrapping_add(gaps.take(footprint(slot))).cast();
             }
         }
         self.lasting_bytes = gaps.peak;
@@ -131,54 +128,61 @@ impl<'a> Graph<'a> {
             if slot.link == 0 {
                 continue;
             }
-            let mut reused = NO_ID;
-            if self.is_temporary(id) {
-                reused = self.reusable(id);
-                self.slot_mut(id).tensor.data = match self.slots().get(usize::from(reused)) {
-                    Some(base) => base.tensor.data,
-                    None => arena.wrapping_add(gaps.take(footprint(slot))).cast(),
-                };
+            let reused = self.reusable(slot, id);
+            let mut data = slot.tensor.data;
+            if is_temporary(slot, id) {
+                data = reused.map_or_else(
+                    || arena.wrapping_add(gaps.take(footprint(slot))).cast(),
+                    |base| base.tensor.data,
+                );
             }
-            let inputs = self.slot(id).inputs();
-            for (position, &input) in inputs.iter().enumerate() {
-                let base = self.slot(input).base;
-                let repeated = inputs[..position].iter().any(|&earlier| self.slot(earlier).base == base);
-                let dying = self.slot(base);
-                if dying.link == id && base != reused && !repeated && self.is_temporary(base) {
+            for (position, &input) in slot.inputs().iter().enumerate() {
+                if let Some(dying) = self.dying_base(input, id)
+                    && reused.is_none_or(|reused| reused.base != dying.base)
+                    && slot
+                        .operands
+                        .iter()
+                        .take(position)
+                        .all(|&earlier| self.slot(earlier).base != dying.base)
+                {
                     gaps.release(dying.tensor.data.addr().wrapping_sub(arena.addr()), footprint(dying));
                 }
             }
+            self.slot_mut(id).tensor.data = data;
         }
         gaps.peak
     }
 
-    /// The lowest dying operand that the node can write over, or `NO_ID`.
-    fn reusable(&self, id: Id) -> Id {
-        let slot = self.slot(id);
-        let out = &slot.tensor.desc;
-        let mut best = NO_ID;
-        for &candidate in slot.inputs() {
-            let base_id = self.slot(candidate).base;
-            let base = self.slot(base_id);
+    /// The node that holds `input`, if its memory is free once `user` has run.
+    #[inline(never)]
+    fn dying_base(&self, input: Id, user: Id) -> Option<&Slot> {
+        let id = self.slot(input).base;
+        Some(self.slot(id)).filter(|base| base.link == user && is_temporary(base, id))
+    }
+
+    /// The lowest dying operand that a temporary node can write over.
+    #[inline(never)]
+    fn reusable(&self, slot: &Slot, id: Id) -> Option<&Slot> {
+        let (out, inputs) = (&slot.tensor.desc, slot.inputs());
+        let mut best: Option<&Slot> = None;
+        for &candidate in inputs {
+            let Some(base) = self.dying_base(candidate, id) else { continue };
             // Every operand in that memory must lie exactly as the result will.
-            let lines_up = slot.inputs().iter().enumerate().all(|(position, &input)| {
-                let (input, layout) = (self.slot(input), &self.slot(input).tensor.desc);
-                input.base != base_id
+            let lines_up = |(position, &input): (usize, &Id)| {
+                let input = self.slot(input);
+                let layout = &input.tensor.desc;
+                input.base != base.base
                     || (slot.op.in_place >> position & 1 != 0
-                        && layout.offset == 0
-                        && layout.dtype == out.dtype
+                        && (layout.offset, layout.dtype) == (0, out.dtype)
                         && layout.same_shape(out)
                         && layout.same_strides(out))
-            });
-            let is_lower =
-                self.slots().get(usize::from(best)).is_none_or(|best| base.tensor.data < best.tensor.data);
-            if base.link == id
-                && self.is_temporary(base_id)
+            };
+            if is_temporary(slot, id)
                 && base.tensor.bytes == slot.tensor.bytes
-                && lines_up
-                && is_lower
+                && best.is_none_or(|best| base.tensor.data < best.tensor.data)
+                && inputs.iter().enumerate().all(lines_up)
             {
-                best = base_id;
+                best = Some(base);
             }
         }
         best

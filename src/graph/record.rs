@@ -1,19 +1,11 @@
 //! Appending nodes.
 
-use super::node::{Id, NO_ID, NODE_BYTES, Node, Slot, leaf, mark};
+use super::node::{Id, NO_ID, Node, Slot, leaf, mark};
 use super::op::{Attributes, MAX_INPUTS, Op, Storage};
 use super::{Code, Graph, Phase};
 use crate::error::{Error, Result, require};
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor};
-
-pub(super) type Operands = [Id; MAX_INPUTS];
-
-pub(super) fn operands(ids: &[Id]) -> Operands {
-    let mut all = [NO_ID; MAX_INPUTS];
-    all.iter_mut().zip(ids).for_each(|(slot, id)| *slot = *id);
-    all
-}
 
 impl Graph<'_> {
     /// Records one op. The builders and the model loader all come through here.
@@ -29,38 +21,36 @@ impl Graph<'_> {
         inputs: &[Node],
         attributes: Attributes,
     ) -> Node {
-        let (mut flows, mut gradient_nodes, mut ids) = (0, 0, [NO_ID; MAX_INPUTS]);
-        let mut checked =
-            require((op.arity[0]..=op.arity[1]).contains(&(inputs.len().min(255) as u8)), Error::Argument);
-        for ((&input, &nodes), id) in inputs.iter().zip(&op.gradient_nodes).zip(&mut ids) {
+        let mut slot = self.blank(op, 0);
+        slot.attributes = attributes;
+        let arity = usize::from(op.arity[0])..=usize::from(op.arity[1]);
+        let mut checked = require(arity.contains(&inputs.len()), Error::Argument).and(arguments);
+        // Each path but the first means one more sum of gradients, somewhere upstream.
+        let mut gradient_nodes = 0u32;
+        for ((&input, &nodes), id) in inputs.iter().zip(&op.gradient_nodes).zip(&mut slot.operands) {
             if input.needs_gradient() && nodes > 0 {
-                flows += 1;
-                gradient_nodes += u32::from(nodes);
+                gradient_nodes += u32::from(nodes) + 1;
+                slot.marks = mark::NEEDS_GRADIENT;
             }
             match self.resolve(input) {
                 Ok(resolved) => *id = resolved,
                 Err(error) => checked = Err(error),
             }
         }
-        if flows > 0 && !self.is_planned() {
-            // Each further path means one more sum of gradients, somewhere upstream.
-            self.gradient_demand = self.gradient_demand.saturating_add(gradient_nodes + flows - 1);
+        if gradient_nodes > 0 && !self.is_planned() {
+            self.gradient_demand = self.gradient_demand.saturating_add(gradient_nodes - 1);
         }
-        let marks = if flows > 0 { mark::NEEDS_GRADIENT } else { 0 };
-        let appended =
-            self.claim(1).and(checked).and(arguments).and_then(|()| self.append(op, ids, &attributes, marks));
-        self.conclude(appended, op.code, ids, None, flows > 0)
+        let outcome = self.claim(1).and(checked).and_then(|()| self.append(&mut slot));
+        self.conclude_slot(outcome, &slot, None)
     }
 
     /// Asks for more slots.
+    #[inline(never)]
     pub(super) fn claim(&mut self, slots: u32) -> Result<()> {
         require(!self.is_planned(), Error::AlreadyPlanned)?;
         self.demand = self.demand.saturating_add(slots);
         require(self.demand <= NO_ID.into(), Error::TooManyNodes)?;
-        require(
-            self.phase == Phase::Recording && self.demand as usize <= self.storage_size / NODE_BYTES,
-            Error::GraphFull,
-        )
+        require(self.phase == Phase::Recording && self.has_room(self.demand), Error::GraphFull)
     }
 
     /// Turns the outcome of recording into a handle. A failure's handle names no node.
@@ -68,28 +58,36 @@ impl Graph<'_> {
         &mut self,
         outcome: Result<Id>,
         code: Code,
-        operands: Operands,
-        given: Option<&Descriptor>,
+        operand: Id,
         needs_gradient: bool,
     ) -> Node {
         let id = outcome.unwrap_or_else(|error| {
-            self.refuse(error, code, operands, given);
+            self.refuse(error, code, [operand, NO_ID, NO_ID, NO_ID], None);
             NO_ID
         });
         Node::new(self.tag(), id, needs_gradient)
     }
 
-    /// Appends a node whose shape and batch axes follow from its op's shape rule.
-    pub(super) fn append(
+    /// As `conclude`, after an attempt to append `slot`.
+    #[inline(never)]
+    pub(super) fn conclude_slot(
         &mut self,
-        op: &'static Op,
-        operands: Operands,
-        attributes: &Attributes,
-        marks: u8,
-    ) -> Result<Id> {
-        let mut slot = self.blank(op, operands, attributes, marks);
+        outcome: Result<()>,
+        slot: &Slot,
+        given: Option<&Descriptor>,
+    ) -> Node {
+        let mut id = self.last_id();
+        if let Err(error) = outcome {
+            self.refuse(error, slot.code(), slot.operands, given);
+            id = NO_ID;
+        }
+        Node::new(self.tag(), id, slot.has(mark::NEEDS_GRADIENT))
+    }
+
+    /// Appends a node whose shape and batch axes follow from its op's shape rule.
+    pub(super) fn append(&mut self, slot: &mut Slot) -> Result<()> {
+        let (op, inputs) = (slot.op, slot.inputs());
         let mut layouts = [&slot.tensor.desc; MAX_INPUTS];
-        let inputs = slot.inputs();
         for (position, (layout, &id)) in layouts.iter_mut().zip(inputs).enumerate() {
             let input = self.slot(id);
             let has_value =
@@ -100,25 +98,21 @@ impl Graph<'_> {
             )?;
             *layout = &input.tensor.desc;
         }
-        slot.tensor.desc = (op.shape)(&layouts[..inputs.len()], attributes)?;
-        self.follow_batch(&mut slot);
+        let inferred = (op.shape)(&layouts[..inputs.len().min(MAX_INPUTS)], &slot.attributes);
+        slot.tensor.desc.adopt(&inferred)?;
+        self.follow_batch(slot);
         self.place(slot)
     }
 
-    pub(super) fn blank(
-        &self,
-        op: &'static Op,
-        operands: Operands,
-        attributes: &Attributes,
-        marks: u8,
-    ) -> Slot {
-        let desc = Descriptor::scalar(DType::F32);
+    /// The next node, as an f32 scalar with no operands.
+    #[inline(never)]
+    pub(super) fn blank(&self, op: &'static Op, marks: u8) -> Slot {
         Slot {
-            tensor: RawTensor { data: core::ptr::null_mut(), bytes: 0, reserved: core::ptr::null(), desc },
+            tensor: RawTensor::over(core::ptr::null_mut(), 0, Descriptor::scalar(DType::F32)),
             op,
             name: &[],
-            attributes: *attributes,
-            operands,
+            attributes: Attributes::NONE,
+            operands: [NO_ID; MAX_INPUTS],
             base: self.next_id(),
             link: 0,
             batch_leaf: NO_ID,
@@ -128,36 +122,34 @@ impl Graph<'_> {
     }
 
     /// Gives a node with a shape its strides and its base, and stores it.
-    pub(super) fn place(&mut self, mut slot: Slot) -> Result<Id> {
-        let layout = &mut slot.tensor.desc;
-        let source = self.slots().get(usize::from(slot.operands[0]));
-        let view = match (slot.op.storage, source) {
-            (Storage::View, Some(_)) => Some(*layout),
-            (Storage::ViewOrArena, Some(source)) => source.tensor.desc.reshape_like(layout).ok(),
-            _ => None,
-        };
-        if let (Some(view), Some(source)) = (view, source) {
-            (*layout, slot.base) = (view, source.base);
-        } else if slot.op.storage != Storage::Leaf {
+    pub(super) fn place(&mut self, slot: &mut Slot) -> Result<()> {
+        let (id, storage, layout) = (slot.base, slot.op.storage, &mut slot.tensor.desc);
+        if matches!(storage, Storage::View | Storage::ViewOrArena) {
+            let source = self.slot(slot.operands[0]);
+            if storage == Storage::View || layout.view_of(&source.tensor.desc).is_ok() {
+                slot.base = source.base;
+            }
+        }
+        if slot.base == id && storage != Storage::Leaf {
             (layout.order, layout.flags, layout.offset) = (0, 0, 0);
             layout.fill_dense_strides();
         }
         // Sizes are held to what a 32-bit core has, so that host and target accept the same graphs.
         let extent = layout.measure()?;
-        let largest = layout
-            .shape()
-            .iter()
-            .fold(extent.end.max(extent.len << layout.size_shift()), |most, &length| most.max(length));
-        require(largest <= i32::MAX as usize, Error::Overflow)?;
-        slot.tensor.bytes = if slot.op.storage == Storage::Nothing { 0 } else { extent.end };
-        let id = self.push(&slot)?;
+        if usize::BITS > 32 {
+            let sizes = extent.end | extent.len << layout.size_shift();
+            let sizes = layout.shape().iter().fold(sizes, |sizes, length| sizes | length);
+            require(sizes <= i32::MAX as usize, Error::Overflow)?;
+        }
+        slot.tensor.bytes = if storage == Storage::Nothing { 0 } else { extent.end };
+        self.push(slot)?;
         for &input in slot.inputs() {
             let input = self.slot_mut(input);
             if input.is_leaf() && input.attributes.0[leaf::FIRST_USE] == 0 {
                 input.attributes.0[leaf::FIRST_USE] = id.into();
             }
         }
-        Ok(id)
+        Ok(())
     }
 
     /// The layout of a node's value at the largest batch.

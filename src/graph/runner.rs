@@ -1,6 +1,6 @@
 //! Running the selected nodes on the CPU.
 
-use super::node::{Id, NO_ID, Node, mark};
+use super::node::{Id, NO_ID, Node, Slot, mark};
 use super::op::{Call, Kernel, MAX_INPUTS};
 use super::{Code, Graph, Phase};
 use crate::error::{Error, Result, require};
@@ -13,20 +13,16 @@ impl Graph<'_> {
     /// Each bound input stays live and unwritten until the run ends.
     pub(crate) unsafe fn begin(&mut self, entry: Node, batch: usize) -> Result<()> {
         self.status()?;
-        let entry = require(self.is_planned(), Error::NotPlanned)
-            .and(require(self.phase != Phase::Running, Error::Running))
-            .and(self.resolve(entry))
-            .or_else(|error| self.fail(error, NO_ID))?;
+        let entry =
+            self.require_between_runs().and(self.resolve(entry)).or_else(|error| self.fail(error, NO_ID))?;
         self.select_entry(entry, batch)?;
         (self.context.training, self.context.guarded) = (self.selection.training, self.selection.guarded);
         if let Some(optimizer) = self.optimizer.as_ref().filter(|_| self.selection.optimizes) {
             (optimizer.prepare)(optimizer, &mut self.context);
         }
         for id in 0..self.selection.end {
-            if self.slot(id).has(mark::ACTIVE) {
-                // SAFETY: by this function's contract.
-                unsafe { self.prepare(id) }.or_else(|error| self.fail(error, id))?;
-            }
+            // SAFETY: by this function's contract.
+            unsafe { self.prepare(id) }.or_else(|error| self.fail(error, id))?;
         }
         (self.phase, self.cursor) = (Phase::Running, 0);
         #[cfg(feature = "defmt")]
@@ -34,9 +30,14 @@ impl Graph<'_> {
         Ok(())
     }
 
+    #[inline(always)]
+    fn active(&self, id: Id) -> Option<&Slot> {
+        self.slots().get(usize::from(id)).filter(|slot| slot.has(mark::ACTIVE))
+    }
+
     /// Checks an input or the labels in one, or points a view at its base.
     unsafe fn prepare(&mut self, id: Id) -> Result<()> {
-        let slot = self.slot(id);
+        let Some(slot) = self.active(id) else { return Ok(()) };
         if slot.base != id {
             self.slot_mut(id).tensor.data = self.slot(slot.base).tensor.data;
         } else if slot.code() == Code::Input {
@@ -46,7 +47,7 @@ impl Graph<'_> {
             require(!self.context.guarded || unsafe { finite::all_finite(&slot.tensor) }, Error::NotFinite)?;
         } else if let Some(check) = slot.op.check.filter(|_| self.checks_a_leaf(id)) {
             // SAFETY: a check reads only operand 1, which is prepared.
-            unsafe { self.call(id, check) }?;
+            unsafe { self.call(slot, check) }?;
         }
         Ok(())
     }
@@ -80,10 +81,8 @@ impl Graph<'_> {
             return self.run_on_device().map(|()| true);
         }
         for id in self.cursor..self.selection.end {
-            let slot = self.slot(id);
-            let Some(run) = slot.op.run.filter(|_| slot.has(mark::ACTIVE) && slot.base == id) else {
-                continue;
-            };
+            let Some(slot) = self.active(id).filter(|slot| slot.base == id) else { continue };
+            let Some(run) = slot.op.run else { continue };
             if kernels == 0 {
                 self.cursor = id;
                 return Ok(false);
@@ -94,15 +93,14 @@ impl Graph<'_> {
             let check = slot.op.check.filter(|_| !self.checks_a_leaf(id));
             // SAFETY: the plan gives each live value its own memory, and `begin` prepared the leaves.
             let outcome = unsafe {
-                check.map_or(Ok(()), |check| self.call(id, check)).and_then(|()| self.call(id, run))
+                check.map_or(Ok(()), |check| self.call(slot, check)).and_then(|()| self.call(slot, run))
             };
             outcome.or_else(|error| self.fail(error, id))?;
         }
-        for id in (0..self.selection.end).take_while(|_| self.selection.commits) {
-            let slot = self.slot(id);
+        for slot in self.slots().iter().take_while(|_| self.selection.commits) {
             if let Some(commit) = slot.op.commit.filter(|_| slot.has(mark::ACTIVE)) {
                 // SAFETY: as above; a node with a commit is kept.
-                unsafe { self.call(id, commit) }?;
+                unsafe { self.call(slot, commit) }?;
             }
         }
         Ok(true)
@@ -110,8 +108,7 @@ impl Graph<'_> {
 
     /// # Safety
     /// The node's operands hold what `kernel` reads.
-    unsafe fn call(&self, id: Id, kernel: Kernel) -> Result<()> {
-        let slot = self.slot(id);
+    unsafe fn call(&self, slot: &Slot, kernel: Kernel) -> Result<()> {
         let mut inputs = [&slot.tensor; MAX_INPUTS];
         let mut count = 0;
         while let Some(input) =

@@ -49,33 +49,36 @@ pub(crate) enum Phase {
 /// assert!((weight.get::<f32>(&[0, 0])? - 3.0).abs() < 1e-4);
 /// # Ok::<(), baretensor::Error>(())
 /// ```
+//
+// Small fields come first, where Thumb's short instructions reach them.
+#[repr(C)]
 pub struct Graph<'a> {
+    pub(crate) phase: Phase,
+    pub(super) keeps_values: bool,
+    /// Slots that are initialised; never more than the storage holds.
+    len: Id,
+    /// The next node of the run in progress.
+    pub(super) cursor: Id,
+    /// How many dropout nodes there are, so that each draws its own mask.
+    pub(crate) dropouts: u16,
+    pub(crate) selection: Selection,
+    pub(crate) context: Context,
     slots: *mut Slot,
     /// The storage's size.
     pub(super) storage_size: usize,
-    /// Slots that are initialised; never more than the storage holds.
-    len: Id,
     /// Slots that the calls so far ask for. It depends on the calls alone, and is at least `len`.
     pub(super) demand: u32,
     /// Slots that a reverse pass over everything recorded may need.
     pub(super) gradient_demand: u32,
     pub(super) parameters: u32,
-    /// How many dropout nodes there are, so that each draws its own mask.
-    pub(crate) dropouts: u16,
     /// Addresses that cover every leaf, to spare most overlap searches.
     pub(super) leaf_hull: Range<usize>,
-    pub(super) keeps_values: bool,
     pub(crate) arena: *mut u8,
     /// The bytes of the arena that the plan uses; the first `lasting_bytes` carry over from run to run.
     pub(crate) arena_size: usize,
     pub(crate) lasting_bytes: usize,
-    pub(crate) phase: Phase,
-    pub(crate) selection: Selection,
-    /// The next node of the run in progress.
-    pub(super) cursor: Id,
-    pub(crate) context: Context,
-    pub(crate) optimizer: Option<Optimizer>,
     pub(super) failure: Failure,
+    pub(crate) optimizer: Option<Optimizer>,
     #[cfg(feature = "std")]
     pub(crate) backend: Option<std::boxed::Box<dyn super::backend::Backend>>,
     borrow: PhantomData<&'a mut [u8]>,
@@ -144,13 +147,24 @@ impl<'a> Graph<'a> {
         self.len
     }
 
-    pub(super) fn push(&mut self, slot: &Slot) -> Result<Id> {
-        let id = self.len;
-        require(id < NO_ID && usize::from(id) < self.storage_size / NODE_BYTES, Error::GraphFull)?;
+    /// Whether the storage holds this many nodes, and each can have an id.
+    #[inline(always)]
+    pub(super) fn has_room(&self, nodes: u32) -> bool {
+        nodes <= NO_ID.into() && nodes as usize * NODE_BYTES <= self.storage_size
+    }
+
+    pub(super) fn push(&mut self, slot: &Slot) -> Result<()> {
+        require(self.has_room(u32::from(self.len) + 1), Error::GraphFull)?;
         // SAFETY: the slot lies inside the storage, which is aligned.
-        unsafe { self.slots.add(id.into()).write(*slot) };
+        unsafe { self.slots.add(self.len.into()).write(*slot) };
         self.len += 1;
-        Ok(id)
+        Ok(())
+    }
+
+    /// The node that was appended last.
+    #[inline(always)]
+    pub(super) fn last_id(&self) -> Id {
+        self.len.wrapping_sub(1)
     }
 
     pub(crate) fn storage_range(&self) -> Range<usize> {
@@ -168,9 +182,14 @@ impl<'a> Graph<'a> {
         Node::new(self.tag(), id, needs_gradient)
     }
 
+    #[inline(always)]
     pub(crate) fn resolve(&self, node: Node) -> Result<Id> {
-        require(node.id() < self.len && self.handle(node.id()) == node, Error::ForeignNode)?;
-        Ok(node.id())
+        require(self.owns(node), Error::ForeignNode).map(|()| node.id())
+    }
+
+    #[inline(never)]
+    pub(super) fn owns(&self, node: Node) -> bool {
+        node.id() < self.len && self.handle(node.id()) == node
     }
 
     pub(crate) fn name(&self, id: Id) -> &'a [u8] {
@@ -186,12 +205,18 @@ impl<'a> Graph<'a> {
         !matches!(self.phase, Phase::Recording | Phase::Stuck)
     }
 
-    #[inline]
+    /// Fails unless the graph is planned, and between runs.
+    pub(crate) fn require_between_runs(&self) -> Result<()> {
+        require(self.is_planned(), Error::NotPlanned)?;
+        require(self.phase != Phase::Running, Error::Running)
+    }
+
+    #[inline(never)]
     pub(crate) fn slot(&self, id: Id) -> &Slot {
         &self.slots()[usize::from(id)]
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn slot_mut(&mut self, id: Id) -> &mut Slot {
         &mut self.slots_mut()[usize::from(id)]
     }

@@ -4,8 +4,8 @@ use super::Code;
 use super::op::{Call, Kernel, Op, Storage};
 use crate::error::{Error, Result, require};
 use crate::kernel::dense::{self, Update};
-use crate::kernel::walk::{self, Row};
-use crate::kernel::{arithmetic, copy, finite, math, reduce};
+use crate::kernel::walk;
+use crate::kernel::{copy, finite, math, reduce};
 
 const fn effect(code: Code, storage: Storage, run: Kernel) -> Op {
     Op { storage, ..Op::derived(code, 0, run) }
@@ -34,76 +34,76 @@ unsafe fn accumulate(call: &Call) -> Result<()> {
         // SAFETY: by `Call`'s promises.
         unsafe { copy::fill_f32(total, 0.0) };
     }
-    // SAFETY: by `Call`'s promises, these are rows of f32 elements.
-    walk::rows(&[total, total, gradient], 0, &mut |row| unsafe { arithmetic::add(row) });
-    Ok(())
+    // SAFETY: an addition may write over its operand.
+    unsafe { super::builtin::add(&Call { inputs: &[total, gradient], ..*call }) }
 }
 
 unsafe fn square_sum(call: &Call) -> Result<()> {
     if call.context.applies {
         // SAFETY: by `Call`'s promises; the sums are f32 scalars.
         unsafe {
-            let mut total = call.inputs.get(1).map_or(0.0, |earlier| earlier.first::<f32>().read());
+            let mut total = call.inputs.get(1).map_or(0.0, |earlier| earlier.first_f32().read());
             walk::rows(&[call.inputs[0]; 2], 0, &mut |row| total += reduce::dot_row(row));
-            call.out.first::<f32>().write(total);
+            call.out.first_f32().write(total);
         }
     }
     Ok(())
 }
 
-/// `kernel` gets a dense row of weights, gradients and moments.
-unsafe fn apply(call: &Call, kernel: &dyn Fn(&Row, &Update)) -> Result<()> {
-    if !call.context.applies {
+/// Updates `count` consecutive weights from their gradients, and as many of each moment as it keeps.
+type Rule = unsafe fn(usize, &Update, *const f32, *mut f32, [*mut f32; 2]);
+
+unsafe fn apply(call: &Call, rule: Rule) -> Result<()> {
+    let ([weight, gradient, square_sum @ ..], true) = (call.inputs, call.context.applies) else {
         return Ok(());
-    }
-    let (weight, mut update) = (call.inputs[0], call.context.update);
-    if let Some(square_sum) = call.inputs.get(2) {
+    };
+    let mut update = call.context.update;
+    if let [square_sum] = square_sum {
         // SAFETY: an f32 scalar, by `Call`'s promises.
-        let norm = math::sqrt(unsafe { square_sum.first::<f32>().read() }) * update.gradient_scale;
+        let norm = math::sqrt(unsafe { square_sum.first_f32().read() }) * update.gradient_scale;
         let scale = call.context.max_gradient_norm / (norm + 1e-6);
         if scale < 1.0 {
             update.gradient_scale *= scale;
         }
     }
-    let mut first = call.out.with(weight.desc);
-    (first.desc.order, first.desc.offset) = (0, 0);
+    // Each moment has the weight's shape, in row-major order, and the second follows the first.
+    let (mut first, [moments, weights, ..]) = (**weight, call.out.desc.shape);
+    (first.data, first.desc.order, first.desc.offset) = (call.out.data, 0, 0);
     first.desc.fill_dense_strides();
-    let mut second = first;
-    second.desc.offset = call.out.desc.shape[1];
-    let operands = 2 + call.out.desc.shape[0].min(2);
-    walk::rows(&[weight, call.inputs[1], &first, &second][..operands], 0, &mut |row| {
-        if row.is_dense::<f32>(operands) {
-            return kernel(row, &update);
-        }
-        for index in 0..row.count {
-            kernel(
-                &Row { count: 1, data: core::array::from_fn(|operand| row.at(operand, index)), ..*row },
-                &update,
-            );
+    walk::rows(&[weight, gradient, if moments == 0 { weight } else { &first }], 0, &mut |row| {
+        let run = if row.is_dense::<f32>(3) { row.count } else { 1 };
+        let mut index = 0;
+        while index < row.count {
+            let first = row.at::<f32>(2, index);
+            // SAFETY: by `Call`'s promises. A parameter is writable, and apart from the arena.
+            unsafe {
+                rule(run, &update, row.at(1, index), row.at(0, index), [first, first.wrapping_add(weights)])
+            };
+            index += run;
         }
     });
     Ok(())
 }
 
 unsafe fn sgd(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises. A parameter is writable, and apart from the arena.
-    unsafe { apply(call, &|row, update| dense::sgd(row.count, update, row.at(1, 0), row.at(0, 0))) }
+    // SAFETY: the contract is the same.
+    unsafe { apply(call, |count, update, gradient, weight, _| dense::sgd(count, update, gradient, weight)) }
 }
 
 unsafe fn momentum(call: &Call) -> Result<()> {
-    // SAFETY: as for `sgd`.
+    // SAFETY: the contract is the same.
     unsafe {
-        apply(call, &|row, update| {
-            dense::momentum(row.count, update, row.at(1, 0), row.at(0, 0), row.at(2, 0))
+        apply(call, |count, update, gradient, weight, [velocity, _]| {
+            dense::momentum(count, update, gradient, weight, velocity)
         })
     }
 }
 
 unsafe fn adam(call: &Call) -> Result<()> {
-    // SAFETY: as for `sgd`.
+    // SAFETY: the contract is the same.
     unsafe {
-        apply(call, &|row, update| {
-            dense::adam(row.count, update, row.at(1, 0), row.at(0, 0), row.at(2, 0), row.at(3, 0))
+        apply(call, |count, update, gradient, weight, [mean, square]| {
+            dense::adam(count, update, gradient, weight, mean, square)
         })
     }
 }

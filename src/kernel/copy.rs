@@ -59,16 +59,21 @@ unsafe fn copy_row<T>(row: &Row) {
 /// # Safety
 /// Both are valid with one element size, `out` is writable, and they are apart.
 #[inline(always)]
-pub(crate) unsafe fn copy_reshaped(source: &RawTensor, out: &RawTensor, copy: unsafe fn(&RawTensor, &RawTensor)) {
+pub(crate) unsafe fn copy_reshaped(
+    source: &RawTensor,
+    out: &RawTensor,
+    copy: unsafe fn(&RawTensor, &RawTensor),
+) {
     // SAFETY: a reshaped view holds the same elements, and `offsets` gives only elements.
     unsafe {
-        let mut view = *out;
-        if view.desc.adopt(&out.desc.reshape_like(&source.desc)).is_ok() {
-            return copy(source, &view);
+        let (mut reshaped_out, mut reshaped_source) = (*source, *out);
+        (reshaped_out.data, reshaped_out.bytes) = (out.data, out.bytes);
+        (reshaped_source.data, reshaped_source.bytes) = (source.data, source.bytes);
+        if reshaped_out.desc.view_of(&out.desc).is_ok() {
+            return copy(source, &reshaped_out);
         }
-        view = *source;
-        if view.desc.adopt(&source.desc.reshape_like(&out.desc)).is_ok() {
-            return copy(&view, out);
+        if reshaped_source.desc.view_of(&source.desc).is_ok() {
+            return copy(&reshaped_source, out);
         }
         let size = 1 << out.desc.size_shift();
         for (from, to) in source.desc.offsets().zip(out.desc.offsets()) {

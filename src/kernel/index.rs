@@ -9,7 +9,6 @@ use crate::{DType, Descriptor};
 ///
 /// # Safety
 /// `element` is a live integer of this dtype.
-#[inline]
 pub(crate) unsafe fn load(element: *const u8, dtype: DType) -> usize {
     // SAFETY: by the contract.
     unsafe {

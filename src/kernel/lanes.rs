@@ -2,26 +2,26 @@
 
 use super::math;
 use super::reduce::blocked_sum;
-use super::walk::{self, MAX_OPERANDS, Row};
+use super::walk::{self, Row, Visit};
 use crate::MAX_RANK;
 use crate::tensor::RawTensor;
 
 /// Calls `visit` with each lane along `axis` of the first operand. The others have its rank, and its
 /// length or 1 on that axis.
-pub(crate) fn each_lane(operands: &[&RawTensor], axis: usize, visit: &mut dyn FnMut(&Row)) {
-    let mut lane = Row { count: 1, data: [core::ptr::null_mut(); MAX_OPERANDS], steps: [0; MAX_OPERANDS] };
+#[inline(always)]
+pub(crate) fn each_lane(operands: &[&RawTensor], axis: usize, visit: &mut impl FnMut(&Row)) {
+    visit_lanes(operands, axis, visit)
+}
+
+/// The one copy of `each_lane`.
+fn visit_lanes(operands: &[&RawTensor], axis: usize, visitor: &mut dyn Visit) {
+    let mut lane = Row::SINGLE;
     let Some(first) = operands.first().filter(|_| axis < MAX_RANK) else { return };
     for (step, tensor) in lane.steps.iter_mut().zip(operands) {
         *step = tensor.desc.strides[axis] << tensor.desc.size_shift();
     }
     lane.count = first.desc.shape[axis];
-    walk::rows(operands, walk::skip_bit(first, axis), &mut |row| {
-        lane.data = row.data;
-        for _ in 0..row.count {
-            visit(&lane);
-            lane.advance(&row.steps, 1);
-        }
-    });
+    walk::each_position(operands, walk::skip_bit(first, axis), &mut lane, visitor);
 }
 
 impl Row {

@@ -48,6 +48,14 @@ pub(crate) unsafe fn sum(x: &RawTensor, out: &RawTensor) {
     // SAFETY: rows hold elements of the two tensors.
     unsafe {
         copy::fill_f32(out, 0.0);
+        let (rows, stride) = x.desc.axis_from_end(2);
+        let keeps_dense_rows = x.desc.axis_from_end(1).1 == 1 && out.desc.axis_from_end(1).1 == 1;
+        // The gradient of a bias: each sum stays in a register down its column.
+        if keeps_dense_rows && rows > 0 && out.desc.axis_from_end(2).0 == 1 {
+            return walk::rows(&[x, out], 0b10, &mut |row| {
+                dense::add_rows(row.count, rows, row.at(0, 0), stride, row.at(1, 0))
+            });
+        }
         walk::rows(&[x, out], 0, &mut |row| {
             if row.steps[1] == 0 {
                 *row.at::<f32>(1, 0) += sum_row(row);

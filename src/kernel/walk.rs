@@ -15,6 +15,10 @@ pub(crate) struct Row {
 }
 
 impl Row {
+    /// One element, with no addresses yet.
+    pub const SINGLE: Self =
+        Self { count: 1, data: [core::ptr::null_mut(); MAX_OPERANDS], steps: [0; MAX_OPERANDS] };
+
     /// The address of an operand's element.
     #[inline(always)]
     pub fn at<T>(&self, operand: usize, index: usize) -> *mut T {
@@ -54,8 +58,20 @@ impl Axis {
     /// Whether one step along `slower` is as far as this whole axis, in every operand.
     #[inline(always)]
     fn is_continued_by(&self, slower: &Self) -> bool {
-        let continues = |operand: usize| self.steps[operand].wrapping_mul(self.length as isize) == slower.steps[operand];
+        let continues =
+            |operand: usize| self.steps[operand].wrapping_mul(self.length as isize) == slower.steps[operand];
         continues(0) && continues(1) && continues(2) && continues(3)
+    }
+}
+
+/// Stands in for `dyn FnMut(&Row)`, whose table would link a second copy of each closure for `FnOnce`.
+pub(crate) trait Visit {
+    fn visit(&mut self, row: &Row);
+}
+
+impl<F: FnMut(&Row)> Visit for F {
+    fn visit(&mut self, row: &Row) {
+        self(row)
     }
 }
 
@@ -64,8 +80,14 @@ impl Axis {
 ///
 /// Shapes align at their last axes and must be compatible. Bit `i` of `skipped` leaves out the `i`th
 /// axis from the end, so that the caller can loop over it: its lengths need not agree, and may be 0.
-pub(crate) fn rows(operands: &[&RawTensor], skipped: u8, visit: &mut dyn FnMut(&Row)) {
-    let mut row = Row { count: 1, data: [core::ptr::null_mut(); MAX_OPERANDS], steps: [0; MAX_OPERANDS] };
+#[inline(always)]
+pub(crate) fn rows(operands: &[&RawTensor], skipped: u8, visit: &mut impl FnMut(&Row)) {
+    visit_rows(operands, skipped, visit)
+}
+
+/// The one copy of `rows`.
+pub(crate) fn visit_rows(operands: &[&RawTensor], skipped: u8, visitor: &mut dyn Visit) {
+    let mut row = Row::SINGLE;
     let mut rank = 0;
     for (data, tensor) in row.data.iter_mut().zip(operands) {
         *data = tensor.first();
@@ -92,7 +114,7 @@ pub(crate) fn rows(operands: &[&RawTensor], skipped: u8, visit: &mut dyn FnMut(&
         (row.count, row.steps) = (inner.length, inner.steps);
     }
     'rows: loop {
-        visit(&row);
+        visitor.visit(&row);
         for axis in outer.iter_mut().filter(|axis| axis.length != 1) {
             axis.index += 1;
             let carries = axis.index == axis.length;
@@ -130,16 +152,22 @@ fn merge(axes: &mut [Axis]) {
 }
 
 /// Calls `visit` with each operand's address at every position that `rows` covers.
+#[inline(always)]
 pub(crate) fn positions(
     operands: &[&RawTensor],
     skipped: u8,
-    visit: &mut dyn FnMut(&[*mut u8; MAX_OPERANDS]),
+    visit: &mut impl FnMut(&[*mut u8; MAX_OPERANDS]),
 ) {
+    each_position(operands, skipped, &mut { Row::SINGLE }, &mut |position: &Row| visit(&position.data));
+}
+
+/// Visits `lane`, moved to every position that `rows` covers.
+pub(crate) fn each_position(operands: &[&RawTensor], skipped: u8, lane: &mut Row, visitor: &mut dyn Visit) {
     rows(operands, skipped, &mut |row| {
-        let mut position = *row;
+        lane.data = row.data;
         for _ in 0..row.count {
-            visit(&position.data);
-            position.advance(&row.steps, 1);
+            visitor.visit(lane);
+            lane.advance(&row.steps, 1);
         }
     });
 }

@@ -123,7 +123,8 @@ impl Descriptor {
         for ((place, &stride), &length) in self.strides.iter_mut().zip(strides).zip(shape) {
             *place = stride;
             // If this wraps, `measure` finds the overflow.
-            self.offset = self.offset.wrapping_sub(length.wrapping_sub(1).wrapping_mul(stride.min(0) as usize));
+            self.offset =
+                self.offset.wrapping_sub(length.wrapping_sub(1).wrapping_mul(stride.min(0) as usize));
         }
         if self.is_empty() {
             self.offset = 0;
@@ -162,7 +163,8 @@ impl Descriptor {
 
     #[inline(never)]
     pub(crate) fn fill_dense_strides(&mut self) {
-        let (mut axis, step) = if self.order == 0 { (usize::from(self.rank).wrapping_sub(1), -1) } else { (0, 1) };
+        let (mut axis, step) =
+            if self.order == 0 { (usize::from(self.rank).wrapping_sub(1), -1) } else { (0, 1) };
         let mut stride = 1isize;
         while axis < MAX_RANK && axis != self.rank.into() {
             self.strides[axis] = stride;
@@ -193,7 +195,8 @@ impl Descriptor {
             };
             if steps != 0 {
                 misplaced |= stride ^ len as isize;
-                let (longer, wider) = (len.carrying_mul(length, 0), steps.carrying_mul(stride.unsigned_abs(), span));
+                let (longer, wider) =
+                    (len.carrying_mul(length, 0), steps.carrying_mul(stride.unsigned_abs(), span));
                 (len, span, excess) = (longer.0, wider.0, excess | longer.1 | wider.1);
                 below = below.wrapping_sub(steps.wrapping_mul(stride.min(0) as usize));
             }
@@ -203,7 +206,10 @@ impl Descriptor {
             (len, span, below, excess, misplaced, end) = (0, 0, 0, 0, 0, self.offset);
         }
         let shift = self.size_shift();
-        require(excess == 0 && (len | span | self.offset | end) <= isize::MAX as usize >> shift, Error::Overflow)?;
+        require(
+            excess == 0 && (len | span | self.offset | end) <= isize::MAX as usize >> shift,
+            Error::Overflow,
+        )?;
         let first = self.offset.checked_sub(below).ok_or(Error::Strides)?;
         Ok(Extent { len, start: first << shift, end: end << shift, row_major: misplaced == 0 })
     }
@@ -211,14 +217,21 @@ impl Descriptor {
     /// Whether two indices might reach one element. False if each stride steps over all the smaller ones.
     #[inline(never)]
     pub(crate) fn may_alias(&self) -> bool {
-        let axes = || self.shape().iter().zip(self.strides()).map(|(&length, stride)| (length, stride.unsigned_abs()));
+        let axes = || {
+            self.shape().iter().zip(self.strides()).map(|(&length, stride)| (length, stride.unsigned_abs()))
+        };
         // The sum includes the axis itself, which reaches one step less than its length.
         let reach_up_to = |limit| {
             axes().fold(0usize, |reach, (length, step)| {
-                if step <= limit { reach.wrapping_add(length.wrapping_sub(1).wrapping_mul(step)) } else { reach }
+                if step <= limit {
+                    reach.wrapping_add(length.wrapping_sub(1).wrapping_mul(step))
+                } else {
+                    reach
+                }
             })
         };
-        !self.is_empty() && axes().any(|(length, step)| length > 1 && reach_up_to(step) >= length.wrapping_mul(step))
+        !self.is_empty()
+            && axes().any(|(length, step)| length > 1 && reach_up_to(step) >= length.wrapping_mul(step))
     }
 
     pub(crate) fn protect_aliases(&mut self) {
@@ -301,6 +314,14 @@ impl Descriptor {
     #[inline(always)]
     pub(crate) fn padded(&self, bytes: usize) -> usize {
         if self.is_pinned() { (bytes + (CACHE_LINE - 1)) & !(CACHE_LINE - 1) } else { bytes }
+    }
+
+    /// Makes the lowest element number 0. Gives the bytes of the old buffer that the elements span.
+    #[inline(never)]
+    pub(crate) fn trim(&mut self) -> (usize, usize) {
+        let (start, end) = self.measure().map_or((0, 0), |extent| (extent.start, extent.end));
+        self.offset -= start >> self.size_shift();
+        (start, end)
     }
 
     /// Resolves an axis; a negative one counts from the end.

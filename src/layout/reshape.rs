@@ -10,7 +10,7 @@ impl Descriptor {
     pub fn reshape(&self, shape: &[isize]) -> Result<Self> {
         let mut view = *self;
         view.resolve_shape(shape)?;
-        view.restride(self).map(|()| view)
+        view.view_of(self).map(|()| view)
     }
 
     /// The elements along one axis, in row-major order. Fails as [`reshape`](Self::reshape) does.
@@ -43,14 +43,15 @@ impl Descriptor {
 
     /// A view of `self` in the shape of `like`, which has as many elements.
     pub(crate) fn reshape_like(&self, like: &Self) -> Result<Self> {
-        let mut view = Self { dtype: self.dtype, flags: self.flags, offset: self.offset, ..*like };
-        view.restride(self).map(|()| view)
+        let mut view = *like;
+        view.view_of(self).map(|()| view)
     }
 
-    /// Finds the strides that visit the elements of `source`, which has as many, in the same order.
+    /// Keeps the shape, and becomes a view of `source`, which has as many elements, in the same order.
     #[inline(never)]
-    pub(crate) fn restride(&mut self, source: &Self) -> Result<()> {
-        self.order = 0;
+    pub(crate) fn view_of(&mut self, source: &Self) -> Result<()> {
+        (self.dtype, self.order, self.offset) = (source.dtype, 0, source.offset);
+        self.flags = source.flags & !(TENSOR_EMPTY as u16);
         if source.is_empty() {
             self.fill_dense_strides();
             return Ok(());
@@ -66,7 +67,10 @@ impl Descriptor {
                 if run == 1 {
                     stride = old_stride;
                 }
-                require(old_length == 1 || old_stride == stride.wrapping_mul(run as isize), Error::NeedsCopy)?;
+                require(
+                    old_length == 1 || old_stride == stride.wrapping_mul(run as isize),
+                    Error::NeedsCopy,
+                )?;
                 run *= old_length;
             }
             self.strides[axis] = stride;

@@ -175,17 +175,24 @@ impl Descriptor {
     pub(crate) fn with_axis(&self, at: usize, length: usize, stride: isize) -> Result<Self> {
         require(self.rank() < MAX_RANK, Error::Rank)?;
         require(at <= self.rank(), Error::Axis)?;
-        let mut view = Self { rank: self.rank + 1, ..*self };
-        let mut carried = (length, stride);
-        for (length, stride) in view.shape.iter_mut().zip(&mut view.strides).skip(at) {
-            carried = (core::mem::replace(length, carried.0), core::mem::replace(stride, carried.1));
-        }
+        let mut view = *self;
+        view.insert_axis(at, length, stride);
         Ok(view)
+    }
+
+    /// The body of `with_axis`, for a caller that knows there is room.
+    pub(crate) fn insert_axis(&mut self, at: usize, mut length: usize, mut stride: isize) {
+        self.rank += 1;
+        for axis in at..MAX_RANK {
+            core::mem::swap(&mut self.shape[axis], &mut length);
+            core::mem::swap(&mut self.strides[axis], &mut stride);
+        }
     }
 
     /// Drops the axes in `mask`, keeping index 0 of each. The caller keeps the invariants.
     pub(crate) fn without_axes(&self, mask: u8) -> Self {
-        let mut view = Self { rank: 0, ..*self };
+        let mut view = *self;
+        view.rank = 0;
         for axis in (0..self.rank()).filter(|axis| mask >> axis & 1 == 0) {
             let place = usize::from(view.rank).min(axis);
             (view.shape[place], view.strides[place]) = (self.shape[axis], self.strides[axis]);

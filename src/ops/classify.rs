@@ -43,13 +43,19 @@ pub(crate) fn class_axis(logits: &Descriptor) -> usize {
     usize::from(logits.rank > 1)
 }
 
-fn samples(logits: &Descriptor) -> f32 {
-    logits.without_axes(1 << class_axis(logits)).len() as f32
+/// The target, with a class axis of length 1 if it holds labels.
+#[inline(always)]
+fn target(call: &Call) -> RawTensor {
+    let (logits, mut target) = (&call.inputs[0].desc, *call.inputs[1]);
+    if target.desc.rank < logits.rank {
+        target.desc.insert_axis(class_axis(logits), 1, 0);
+    }
+    target
 }
 
-/// The labels, with a class axis of length 1.
-fn labels(call: &Call) -> Result<RawTensor> {
-    Ok(call.inputs[1].with(call.inputs[1].desc.with_axis(class_axis(&call.inputs[0].desc), 1, 0)?))
+/// For logits that have elements.
+fn samples(logits: &Descriptor) -> f32 {
+    (logits.len() / logits.shape[class_axis(logits)].max(1)) as f32
 }
 
 unsafe fn check_labels(call: &Call) -> Result<()> {
@@ -59,26 +65,29 @@ unsafe fn check_labels(call: &Call) -> Result<()> {
 }
 
 /// Writes the mean of `term` over lanes of (logits, target).
-unsafe fn average(call: &Call, target: &RawTensor, term: &dyn Fn(&Row) -> f32) -> Result<()> {
-    let (logits, mut total) = (call.inputs[0], 0.0);
-    if logits.desc.is_empty() {
-        // As in PyTorch, no classes are like no samples.
-        total = f32::NAN;
-    } else {
-        each_lane(&[logits, target], class_axis(&logits.desc), &mut |lane| total += term(lane));
+#[inline(always)]
+unsafe fn average(call: &Call, term: impl Fn(&Row) -> f32) -> Result<()> {
+    // As in PyTorch, no classes are like no samples.
+    let (logits, mut total, mut mean) = (call.inputs[0], 0.0, f32::NAN);
+    if !logits.desc.is_empty() {
+        each_lane(&[logits, &target(call)], class_axis(&logits.desc), &mut |lane| total += term(lane));
+        mean = total / samples(&logits.desc);
     }
     // SAFETY: the result is one f32.
-    unsafe { call.out.first::<f32>().write(total / samples(&logits.desc)) };
+    unsafe { call.out.first_f32().write(mean) };
     Ok(())
 }
 
 /// Gives `write` each lane of (logits, result, target), and one sample's share of the gradient.
-unsafe fn spread(call: &Call, target: &RawTensor, write: &dyn Fn(&Row, f32)) -> Result<()> {
-    let logits = call.inputs[0];
-    // SAFETY: the gradient is one f32.
-    let share = unsafe { call.inputs[2].first::<f32>().read() } / samples(&logits.desc);
+#[inline(always)]
+unsafe fn spread(call: &Call, write: impl Fn(&Row, f32)) -> Result<()> {
+    let (gradient, logits) = (call.inputs[2], call.inputs[0]);
     if !logits.desc.is_empty() {
-        each_lane(&[logits, call.out, target], class_axis(&logits.desc), &mut |lane| write(lane, share));
+        // SAFETY: the gradient is one f32.
+        let share = unsafe { gradient.first_f32().read() } / samples(&logits.desc);
+        each_lane(&[logits, call.out, &target(call)], class_axis(&logits.desc), &mut |lane| {
+            write(lane, share)
+        });
     }
     Ok(())
 }
@@ -87,9 +96,7 @@ unsafe fn labelled_kernel(call: &Call) -> Result<()> {
     let dtype = call.inputs[1].desc.dtype();
     // SAFETY: by `Call`'s promises; `check_labels` has passed.
     unsafe {
-        average(call, &labels(call)?, &|lane| {
-            -LogSoftmax::of(lane).apply(lane.get(0, index::load(lane.data[1], dtype)))
-        })
+        average(call, |lane| -LogSoftmax::of(lane).apply(lane.get(0, index::load(lane.data[1], dtype))))
     }
 }
 
@@ -97,7 +104,7 @@ unsafe fn labelled_gradient_kernel(call: &Call) -> Result<()> {
     let dtype = call.inputs[1].desc.dtype();
     // SAFETY: by `Call`'s promises; the forward node checked these labels.
     unsafe {
-        spread(call, &labels(call)?, &|lane, share| {
+        spread(call, |lane, share| {
             lanes::softmax(lane, share);
             *lane.at::<f32>(1, index::load(lane.data[2], dtype)) -= share;
         })
@@ -107,7 +114,7 @@ unsafe fn labelled_gradient_kernel(call: &Call) -> Result<()> {
 unsafe fn soft_kernel(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
     unsafe {
-        average(call, call.inputs[1], &|lane| {
+        average(call, |lane| {
             let log_softmax = LogSoftmax::of(lane);
             -blocked_sum(lane.count, |class| lane.get(1, class) * log_softmax.apply(lane.get(0, class)))
         })
@@ -117,7 +124,7 @@ unsafe fn soft_kernel(call: &Call) -> Result<()> {
 unsafe fn soft_gradient_kernel(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
     unsafe {
-        spread(call, call.inputs[1], &|lane, share| {
+        spread(call, |lane, share| {
             lanes::softmax(lane, blocked_sum(lane.count, |class| lane.get(2, class)));
             lane.set_each(1, |class| (lane.get(1, class) - lane.get(2, class)) * share);
         })
@@ -127,7 +134,7 @@ unsafe fn soft_gradient_kernel(call: &Call) -> Result<()> {
 unsafe fn probabilities_gradient_kernel(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
     unsafe {
-        spread(call, call.inputs[1], &|lane, share| {
+        spread(call, |lane, share| {
             let log_softmax = LogSoftmax::of(lane);
             lane.set_each(1, |class| -log_softmax.apply(lane.get(0, class)) * share);
         })

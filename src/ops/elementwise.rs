@@ -3,7 +3,7 @@
 use crate::Descriptor;
 use crate::error::{Error, Result};
 use crate::graph::op::{Attributes, Call, all_f32};
-use crate::kernel::walk::{self, MAX_OPERANDS, Row};
+use crate::kernel::walk::{self, MAX_OPERANDS, Row, Visit};
 use crate::layout::broadcast_shape;
 
 /// The shape rule of an op whose f32 operands broadcast together.
@@ -14,10 +14,15 @@ pub(super) fn broadcast_f32(inputs: &[&Descriptor], _: &Attributes) -> Result<De
 }
 
 /// Visits rows of the result and the operands, in that order.
-pub(super) fn each_row(call: &Call, visit: &mut dyn FnMut(&Row)) -> Result<()> {
+#[inline(always)]
+pub(super) fn each_row(call: &Call, visit: &mut impl FnMut(&Row)) -> Result<()> {
+    visit_operands(call, visit)
+}
+
+fn visit_operands(call: &Call, visitor: &mut dyn Visit) -> Result<()> {
     let mut operands = [call.out; MAX_OPERANDS];
     operands[1..].iter_mut().zip(call.inputs).for_each(|(operand, input)| *operand = input);
-    walk::rows(&operands[..MAX_OPERANDS.min(1 + call.inputs.len())], 0, visit);
+    walk::visit_rows(&operands[..MAX_OPERANDS.min(1 + call.inputs.len())], 0, visitor);
     Ok(())
 }
 

@@ -28,7 +28,7 @@ fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> 
     same_f32(inputs, attributes)
 }
 
-fn along_axis(call: &Call, operands: &[&RawTensor], visit: &mut dyn FnMut(&Row)) -> Result<()> {
+fn along_axis(call: &Call, operands: &[&RawTensor], visit: &mut impl FnMut(&Row)) -> Result<()> {
     let axis = call.out.desc.axis(call.attributes.0[0])?;
     if !call.out.desc.is_empty() {
         each_lane(operands, axis, visit);

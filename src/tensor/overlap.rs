@@ -1,11 +1,12 @@
 //! Whether two tensors share memory: cheap, and wrong only on the safe side.
 
 use super::Checked;
-use crate::error::{Error, Result, require};
 use crate::MAX_RANK;
+use crate::error::{Error, Result, require};
 use core::ops::Range;
 
 /// Whether two ranges of addresses share one.
+#[inline(never)]
 pub(crate) fn ranges_meet(a: &Range<usize>, b: &Range<usize>) -> bool {
     a.start.max(b.start) < a.end.min(b.end)
 }

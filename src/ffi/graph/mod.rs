@@ -51,6 +51,7 @@ pub(crate) unsafe fn graph_mut<'a>(graph: *mut tensor_graph_t) -> Result<&'a mut
     unsafe { graph_ref(graph).map(|_| &mut (*graph.cast::<Tagged>()).graph) }
 }
 
+#[inline(never)]
 pub(crate) unsafe fn graph_ref<'a>(graph: *const tensor_graph_t) -> Result<&'a Graph<'static>> {
     args::check_pointer(graph)?;
     let tagged = graph.cast::<Tagged>();
@@ -113,6 +114,7 @@ pub(crate) fn optional_node(node: tensor_node_t) -> Option<Node> {
 }
 
 /// A NUL-terminated name; null is the empty one.
+#[inline(never)]
 pub(crate) unsafe fn name<'a>(name: *const c_char) -> &'a [u8] {
     if name.is_null() {
         return &[];

@@ -1,12 +1,12 @@
 //! Making tensors.
 
 use super::descriptor::descriptor;
-use crate::{DType, Descriptor};
 use crate::error::status::{TENSOR_OK, tensor_status_t};
-use crate::layout::descriptor::TENSOR_READ_ONLY;
 use crate::ffi::args::{layout, output, output_from, read_layout, status};
+use crate::layout::descriptor::TENSOR_READ_ONLY;
 use crate::layout::dtype::tensor_dtype_t;
 use crate::tensor::RawTensor;
+use crate::{DType, Descriptor};
 use core::ffi::c_void;
 
 #[inline(always)]

@@ -36,7 +36,7 @@ pub unsafe extern "C" fn tensor_reshape(
         let source = args::tensor(tensor)?;
         args::output_from(view, *source, |view| {
             view.desc.resolve_shape(args::per_axis(shape, rank)?)?;
-            view.desc.restride(&source.desc)
+            view.desc.view_of(&source.desc)
         })
     })
 }

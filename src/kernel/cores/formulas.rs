@@ -58,6 +58,27 @@ mapping!(Mul(a, b) => a.mul(b));
 mapping!(Relu(x) => x.relu());
 mapping!(ReluGradient(y, gradient) => gradient.gated(y));
 
+pub(super) struct AddRows {
+    pub rows: usize,
+    pub x: *const f32,
+    pub stride: isize,
+    pub out: *mut f32,
+}
+
+impl Formula for AddRows {
+    #[inline(always)]
+    unsafe fn compute<V: Lanes>(&self, at: usize) {
+        // SAFETY: the caller vouches for these elements of each row.
+        unsafe {
+            let (mut sum, mut x) = (V::load(self.out.add(at)), self.x.add(at));
+            for _ in 0..self.rows {
+                (sum, x) = (sum.add(V::load(x)), x.wrapping_offset(self.stride));
+            }
+            sum.store(self.out.add(at));
+        }
+    }
+}
+
 pub(super) struct Exp {
     pub x: *const f32,
     pub out: *mut f32,

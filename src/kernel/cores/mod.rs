@@ -122,6 +122,11 @@ pub(super) trait Core {
         unsafe { Self::apply(count, formulas::Mul { a, b, out }) }
     }
 
+    unsafe fn add_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { Self::apply(count, formulas::AddRows { rows, x, stride, out }) }
+    }
+
     unsafe fn relu(count: usize, x: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
         unsafe { Self::apply(count, formulas::Relu { x, out }) }

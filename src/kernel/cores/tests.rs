@@ -93,7 +93,7 @@ fn element_wise_results<C: Core>(count: usize, weight_decay: f32) -> Vec<Vec<u32
             *value = special.get(random.usize(..100)).copied().unwrap_or(*value);
         }
         let [a, b, c, d] = buffers.each_mut().map(|buffer| buffer.as_mut_ptr());
-        // SAFETY: each buffer has more than `count` elements.
+        // SAFETY: each buffer has 16 elements more than `count`.
         unsafe {
             match kernel {
                 0 => C::add(count, a, b, c),
@@ -106,12 +106,13 @@ fn element_wise_results<C: Core>(count: usize, weight_decay: f32) -> Vec<Vec<u32
                 7 => C::momentum(count, update, a, b, c),
                 8 => C::adam(count, update, a, b, c, d),
                 9 => *c = C::block_sum(count, a),
-                _ => *c = C::block_dot(count, a, b),
+                10 => *c = C::block_dot(count, a, b),
+                _ => C::add_rows(count, 1 + count % 5, a.add(12), -3, b),
             }
         }
         bits(&buffers.concat())
     };
-    (0..11).map(run).collect()
+    (0..12).map(run).collect()
 }
 
 #[test]

@@ -21,6 +21,8 @@ native! {
     fn add(count: usize, a: *const f32, b: *const f32, out: *mut f32);
     fn sub(count: usize, a: *const f32, b: *const f32, out: *mut f32);
     fn mul(count: usize, a: *const f32, b: *const f32, out: *mut f32);
+    /// Adds `rows` rows of `x`, `stride` elements apart, to `out` in order. There is at least one.
+    fn add_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32);
     /// NaN stays NaN, and -0 becomes +0.
     fn relu(count: usize, x: *const f32, out: *mut f32);
     /// `y` must be the ReLU's output, not its input: the gradient is dropped only where `y` is +0.

@@ -7,7 +7,7 @@
 use core::arch::asm;
 
 use super::formulas::{self, apply};
-use super::lanes::{Four, Two};
+use super::lanes::{Four, LAST_NEGATIVE, Two};
 use super::{Core, portable};
 use crate::kernel::dense::Update;
 use crate::kernel::matmul::Product;
@@ -130,14 +130,50 @@ impl Core for CortexM4 {
         out("d8") _, out("d9") _, out("d10") _, out("d11") _
     );
 
-    unsafe fn relu(count: usize, x: *const f32, out: *mut f32) {
+    unsafe fn add_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32) {
         // SAFETY: the contract is the same.
-        unsafe { apply::<Four>(count, formulas::Relu { x, out }) }
+        unsafe { apply::<Four>(count, formulas::AddRows { rows, x, stride, out }) }
     }
 
-    unsafe fn relu_gradient(count: usize, y: *const f32, gradient: *const f32, out: *mut f32) {
-        // SAFETY: the contract is the same.
-        unsafe { apply::<Four>(count, formulas::ReluGradient { y, gradient, out }) }
+    unsafe fn relu(count: usize, mut x: *const f32, mut out: *mut f32) {
+        // SAFETY: the two loops cover `count` elements, and read each before they write it.
+        unsafe {
+            asm!(
+                "b 3f",
+                "2: ldm {x}!, {{r2-r5}}",
+                r".irp value, r2, r3, r4, r5; cmp \value, {negative}; it le; movle \value, #0; .endr",
+                "stm {out}!, {{r2-r5}}",
+                "3: subs {turns}, #1; bhs 2b",
+                x = inout(reg) x, out = inout(reg) out, turns = inout(reg) count / 4 => _,
+                negative = in(reg) LAST_NEGATIVE,
+                out("r2") _, out("r3") _, out("r4") _, out("r5") _,
+                options(nostack),
+            );
+            apply::<f32>(count % 4, formulas::Relu { x, out })
+        }
+    }
+
+    unsafe fn relu_gradient(count: usize, mut y: *const f32, mut gradient: *const f32, mut out: *mut f32) {
+        // SAFETY: the two loops cover `count` elements, and read each before they write it.
+        unsafe {
+            asm!(
+                ".macro gate value, y",
+                r"cmp \y, #0; it ne; movne \y, \value",
+                ".endm",
+                "b 3f",
+                "2: ldm {y}!, {{r2-r5}}; ldm {gradient}!, {{r8-r11}}",
+                "gate r8, r2; gate r9, r3; gate r10, r4; gate r11, r5",
+                "stm {out}!, {{r2-r5}}",
+                "3: subs {turns}, #1; bhs 2b",
+                ".purgem gate",
+                y = inout(reg) y, gradient = inout(reg) gradient, out = inout(reg) out,
+                turns = inout(reg) count / 4 => _,
+                out("r2") _, out("r3") _, out("r4") _, out("r5") _,
+                out("r8") _, out("r9") _, out("r10") _, out("r11") _,
+                options(nostack),
+            );
+            apply::<f32>(count % 4, formulas::ReluGradient { y, gradient, out })
+        }
     }
 
     unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
@@ -178,10 +214,10 @@ impl Core for CortexM4 {
     }
 }
 
-/// As `portable::transpose_band`, two rows a turn.
+/// As `portable::transpose_band`, four rows a turn.
 #[inline(always)]
 unsafe fn transpose_band(rows: usize, lines: [*const u32; 4], out: *mut u32, out_stride: isize) {
-    // SAFETY: it moves `rows` rows: an odd count enters the loop halfway, and 0 skips it.
+    // SAFETY: the two loops move `rows` rows between them.
     unsafe {
         asm!(
             ".macro row",
@@ -189,13 +225,15 @@ unsafe fn transpose_band(rows: usize, lines: [*const u32; 4], out: *mut u32, out
             "str {w}, [{out}]; str {x}, [{out}, #4]; str {y}, [{out}, #8]; str {z}, [{out}, #12]",
             "add {out}, {out}, {stride}, lsl #2",
             ".endm",
-            "lsrs {turns}, {turns}, #1; bcs 3f; b 4f",
-            "2: row",
-            "3: row",
-            "4: subs {turns}, #1; bhs 2b",
+            "b 3f",
+            "2: row; row; row; row",
+            "3: subs {rows}, #4; bhs 2b",
+            "adds {rows}, #4; beq 5f",
+            "4: row; subs {rows}, #1; bne 4b",
+            "5:",
             ".purgem row",
             inout(reg) lines[0] => _, inout(reg) lines[1] => _, inout(reg) lines[2] => _, inout(reg) lines[3] => _,
-            out = inout(reg) out => _, stride = in(reg) out_stride, turns = inout(reg) rows => _,
+            out = inout(reg) out => _, stride = in(reg) out_stride, rows = inout(reg) rows => _,
             w = out(reg) _, x = out(reg) _, y = out(reg) _, z = out(reg) _,
             options(nostack),
         );

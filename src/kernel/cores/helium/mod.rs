@@ -103,6 +103,25 @@ impl Core for Helium {
     );
 
     #[inline(never)]
+    unsafe fn add_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32) {
+        // SAFETY: the loop covers `count` elements of `out` and of each row, and there is a row.
+        unsafe {
+            vector_loop!(
+                count, [],
+                [
+                    "vldrw.u32 q0, [{out}]; mov {row}, {x}; mov {left}, {rows}",
+                    "6: vldrw.u32 q1, [{row}]; add {row}, {row}, {stride}, lsl #2; vadd.f32 q0, q0, q1",
+                    "subs {left}, #1; bne 6b",
+                    "vstrw.32 q0, [{out}], #16; add {x}, #16"
+                ],
+                [],
+                x = inout(reg) x => _, out = inout(reg) out => _, rows = in(reg) rows, stride = in(reg) stride,
+                row = out(reg) _, left = out(reg) _,
+            );
+        }
+    }
+
+    #[inline(never)]
     unsafe fn relu(count: usize, x: *const f32, out: *mut f32) {
         // SAFETY: the loop covers `count` elements, and reads each before it writes it.
         unsafe {
