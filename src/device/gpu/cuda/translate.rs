@@ -79,7 +79,7 @@ const Arguments &arguments;
 "
     );
     for kernel in Kernel::ALL {
-        let (name, (outside, functions)) = (entry_point(kernel), translate(&kernel.source()));
+        let (name, (outside, functions)) = (entry_point(kernel), translate(&kernel.source(None)));
         source += &format!(
             "namespace kernel_{kernel:?} {{
 {outside}

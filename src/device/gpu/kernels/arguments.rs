@@ -109,7 +109,7 @@ impl Formula {
 #[repr(C)]
 pub(crate) struct Control {
     /// What an absent operand reads.
-    zero: f32,
+    pub zero: f32,
     pub one: f32,
     /// 1 more than the first node that failed, or 0.
     pub failure: u32,

@@ -1,8 +1,8 @@
-// Fails the run unless the formula is finite everywhere.
+// Fails the run unless operand a times p is finite everywhere.
 
 fn run(group: i32, worker: i32) {
     let index = group * WORKERS + worker;
-    if (index < arguments.sizes.x && !is_finite(evaluate(locate0(index)))) {
+    if (index < arguments.sizes.x && !is_finite(load(locate0(index).operands.y) * arguments.p)) {
         fail();
     }
 }

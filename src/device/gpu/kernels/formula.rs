@@ -107,8 +107,8 @@ formulas! {
     }
 }
 
-/// The source of `evaluate`, which computes the launch's formula at a place.
-pub(super) fn evaluator() -> String {
+/// The source of `evaluate`, which computes the launch's formula at a place: any formula, or `only` one.
+pub(super) fn evaluator(only: Option<i32>) -> String {
     let mut source = String::from(
         "fn evaluate(place: Place) -> f32 {
     let a = load(place.operands.y);
@@ -121,7 +121,7 @@ pub(super) fn evaluator() -> String {
     let q = arguments.q;
     switch (arguments.formula) {\n",
     );
-    for (number, text) in TEXTS.iter().enumerate() {
+    for (number, text) in (0..).zip(TEXTS).filter(|&(number, _)| only.is_none_or(|only| only == number)) {
         // Writing to a string cannot fail.
         let _ = writeln!(source, "        case {number}: {{ return {text}; }}");
     }

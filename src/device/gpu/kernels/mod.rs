@@ -23,8 +23,8 @@ pub(crate) const EDGE: usize = WORKERS.isqrt();
 pub(crate) const COPY_TILE: usize = 32;
 /// The words that one worker of any other copy moves.
 pub(crate) const COPIES_PER_WORKER: usize = 4;
-/// The most workgroup memory that a kernel uses: the two panels of a large product.
-pub(crate) const WORKGROUP_BYTES: usize = 2 * EDGE * (Kernel::LargeProduct.tile() + 1) * size_of::<f32>();
+/// The workgroup memory that every WebGPU adapter allows. A large product uses three quarters of it.
+pub(crate) const WORKGROUP_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kernel {
@@ -62,12 +62,16 @@ impl Kernel {
         EDGE * if matches!(self, Self::LargeProduct) { 4 } else { 2 }
     }
 
-    /// What the kernel adds to [`shared_source`].
-    pub fn source(self) -> String {
+    pub fn has_formula(self) -> bool {
+        matches!(self, Self::Map | Self::Reduce)
+    }
+
+    /// What the kernel adds to [`shared_source`], for any formula or `only` one.
+    pub fn source(self, only: Option<i32>) -> String {
         match self {
-            Self::Map => formula::evaluator() + include_str!("map.wgsl"),
-            Self::Check => formula::evaluator() + include_str!("check.wgsl"),
-            Self::Reduce => formula::evaluator() + include_str!("reduce.wgsl"),
+            Self::Map => formula::evaluator(only) + include_str!("map.wgsl"),
+            Self::Check => include_str!("check.wgsl").into(),
+            Self::Reduce => formula::evaluator(only) + include_str!("reduce.wgsl"),
             Self::SmallProduct | Self::LargeProduct => {
                 format!("const SIDE = {};\n{}", self.tile() / EDGE, include_str!("product.wgsl"))
             }
@@ -93,6 +97,7 @@ pub(crate) fn shared_source() -> String {
         ("LARGEST", Fold::Largest as usize),
         ("NO_WINDOW", Windowing::None as usize),
         ("SPACED_WINDOW", Windowing::Spaced as usize),
+        ("ZERO", offset_of!(Control, zero) / 4),
         ("FAILURE", offset_of!(Control, failure) / 4),
         ("RESTARTS", offset_of!(Control, restarts) / 4),
         ("APPLIES", offset_of!(Control, applies) / 4),

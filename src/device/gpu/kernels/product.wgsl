@@ -9,6 +9,8 @@ const LINE = TILE + 1;
 
 var<workgroup> left: array<f32, EDGE * LINE>;
 var<workgroup> right: array<f32, EDGE * LINE>;
+// Where the tile's rows start, then its columns. Those past the end repeat the last.
+var<workgroup> starts: array<Place, 2 * TILE>;
 
 fn run(group: i32, worker: i32) {
     let rows = arguments.sizes.y;
@@ -19,40 +21,37 @@ fn run(group: i32, worker: i32) {
     let first_row = group / across % down * TILE;
     let matrix = group / across / down;
     let part = matrix / arguments.sizes.x;
-    let start = locate0(matrix - part * arguments.sizes.x);
     let near = worker % EDGE;
     let far = worker / EDGE;
+
+    let start = locate0(matrix - part * arguments.sizes.x);
+    if (worker < TILE) {
+        starts[worker] = locate1(start, min(rows - 1, first_row + worker));
+        starts[TILE + worker] = locate2(start, min(columns - 1, first_column + worker));
+    }
+    workgroupBarrier();
 
     // Neighbouring workers fetch neighbouring words.
     let left_depth = select(far, near, arguments.integers.x != 0);
     let left_row = select(near, far, arguments.integers.x != 0);
     let right_depth = select(far, near, arguments.integers.y != 0);
     let right_column = select(near, far, arguments.integers.y != 0);
-    var row_starts: array<i32, SIDE>;
-    var column_starts: array<Place, SIDE>;
-    for (var at = 0; at < SIDE; at++) {
-        row_starts[at] = locate1(start, min(rows - 1, first_row + left_row + at * EDGE)).operands.y;
-        column_starts[at] = locate2(start, min(columns - 1, first_column + right_column + at * EDGE));
-    }
-
     var sums: array<f32, SIDE * SIDE>;
     var zero: Place;
     let end = min(arguments.sizes.w, (part + 1) * arguments.span);
     for (var depth = part * arguments.span; depth < end; depth += EDGE) {
-        let left_shift = locate3(zero, min(end - 1, depth + left_depth)).operands.y;
-        let right_shift = locate3(zero, min(end - 1, depth + right_depth));
+        let lines = min(EDGE, end - depth);
+        let left_shift = locate3(zero, depth + min(lines - 1, left_depth)).operands.y;
+        let right_shift = locate3(zero, depth + min(lines - 1, right_depth));
         for (var at = 0; at < SIDE; at++) {
-            let a = load(row_starts[at] + left_shift);
-            left[left_depth * LINE + left_row + at * EDGE] = select(0.0f, a, depth + left_depth < end);
-            let tap = through_window(advance(column_starts[at], right_shift, 1));
-            var b = 0.0f;
-            if (tap.inside && depth + right_depth < end) {
-                b = load(tap.place.operands.z);
-            }
-            right[right_depth * LINE + right_column + at * EDGE] = b;
+            let row = left_row + at * EDGE;
+            let column = right_column + at * EDGE;
+            left[left_depth * LINE + row] = load(starts[row].operands.y + left_shift);
+            let tap = through_window(advance(starts[TILE + column], right_shift, 1));
+            right[right_depth * LINE + column] = load(select(ZERO, tap.place.operands.z, tap.inside));
         }
         workgroupBarrier();
-        for (var line = 0; line < EDGE; line++) {
+        for (var line = 0; line < lines; line++) {
             var factors: array<f32, SIDE>;
             for (var column = 0; column < SIDE; column++) {
                 factors[column] = right[line * LINE + near + column * EDGE];
@@ -67,18 +66,13 @@ fn run(group: i32, worker: i32) {
         workgroupBarrier();
     }
 
-    var row_places: array<Place, SIDE>;
-    for (var at = 0; at < SIDE; at++) {
-        row_places[at] = locate1(start, min(rows - 1, first_row + far + at * EDGE));
-        column_starts[at] = locate2(zero, min(columns - 1, first_column + near + at * EDGE));
-    }
     for (var at = 0; at < SIDE * SIDE; at++) {
-        let row = first_row + far + at / SIDE * EDGE;
-        let column = first_column + near + at % SIDE * EDGE;
-        if (row < rows && column < columns && part < arguments.parts) {
-            let operands = row_places[at / SIDE].operands + column_starts[at % SIDE].operands;
-            let partial = arguments.partials + (matrix * rows + row) * columns + column;
-            store(select(operands.x, partial, arguments.parts > 1), sums[at] + select(0.0f, load(operands.w), part == 0));
+        let row = far + at / SIDE * EDGE;
+        let column = near + at % SIDE * EDGE;
+        let operands = starts[row].operands + starts[TILE + column].operands + start.operands * -1;
+        if (first_row + row < rows && first_column + column < columns && part < arguments.parts) {
+            let partial = arguments.partials + (matrix * rows + first_row + row) * columns + first_column + column;
+            store(select(operands.x, partial, arguments.parts > 1), sums[at] + load(select(ZERO, operands.w, part == 0)));
         }
     }
 }

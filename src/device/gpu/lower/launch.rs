@@ -71,8 +71,9 @@ impl Lowering<'_, '_> {
         self.map(Formula::Scalar.arguments().with_settings(value, 0.0), out, &[])
     }
 
-    pub(super) fn check_finite(&mut self, formula: Arguments, x: Descriptor) -> Result<()> {
-        self.launch_over(Kernel::Check, &Walk::new(x.shape(), &ZERO, &[x]), formula)
+    pub(super) fn check_finite(&mut self, x: Descriptor, factor: f32) -> Result<()> {
+        let arguments = Formula::Scale.arguments().with_settings(factor, 0.0);
+        self.launch_over(Kernel::Check, &Walk::new(x.shape(), &ZERO, &[x]), arguments)
     }
 
     pub(super) fn copy(&mut self, x: Descriptor, out: Descriptor) -> Result<()> {

@@ -96,9 +96,9 @@ impl Lowering<'_, '_> {
         match code {
             Reshape => self.reshape(slot),
             Cast => self.cast(x, out),
-            Carry => self.check_finite(copy, x).and_then(|()| self.copy(x, out)),
-            CheckFinite => self.check_finite(copy, x),
-            Seed if context.guarded => self.check_finite(copy, x).and_then(|()| self.fill(out, 1.0)),
+            Carry => self.check_finite(x, 1.0).and_then(|()| self.copy(x, out)),
+            CheckFinite => self.check_finite(x, 1.0),
+            Seed if context.guarded => self.check_finite(x, 1.0).and_then(|()| self.fill(out, 1.0)),
             Seed => self.fill(out, 1.0),
             Concat => self.lay_side_by_side(inputs, out, first, 0),
             Pad => {

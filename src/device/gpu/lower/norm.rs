@@ -124,7 +124,7 @@ impl Lowering<'_, '_> {
         }
         self.measure(x, rows.map(|row| per_channel(row, &x)))?;
         if self.graph.context.guarded {
-            self.check_finite(Formula::Scale.arguments().with_settings(correction(count), 0.0), rows[1])?;
+            self.check_finite(rows[1], correction(count))?;
         }
         Ok(())
     }

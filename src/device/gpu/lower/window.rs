@@ -68,6 +68,20 @@ impl Slider {
         }
         slider
     }
+
+    /// For pooling's gradient: along one side, tries each window and bounds its tap, where `new` tries each
+    /// tap and bounds its window. That is quicker when the windows are few and large.
+    fn try_each_window(&mut self, side: usize, window: &Window, windowed: &[(usize, Descriptor)]) {
+        let (slide, coordinate, arguments) = (&window[side], [ROW, COLUMN][side], &mut self.arguments);
+        let (back, tap_numbers) = (-(slide.stride as isize), self.taps[side].strides[POSITION]);
+        let strides = [(coordinate, back), (POSITION, back.wrapping_mul(tap_numbers))];
+        self.taps[side] = Axis::new(arguments.window_bounds[side] as usize, &strides);
+        windowed.iter().for_each(|&(slot, view)| self.taps[side].strides[slot] = view.strides[2 + side]);
+        self.places[side].strides[POSITION] = tap_numbers;
+        self.origin[POSITION] += slide.padding as isize * tap_numbers;
+        (arguments.window_bounds[side], arguments.window_bounds[2 + side]) = (slide.size as i32, 1);
+        *if side == 0 { &mut arguments.row_strides } else { &mut arguments.column_strides } = [0; 4];
+    }
 }
 
 impl Lowering<'_, '_> {
@@ -154,6 +168,12 @@ impl Lowering<'_, '_> {
         slider.origin[POSITION] = 1;
         (slider.taps[0].strides[POSITION], slider.taps[1].strides[POSITION]) =
             (slider.taps[1].length as isize, 1);
+
+        for (side, slide) in pooling.window.iter().enumerate() {
+            if pooling.backward && windowed[0].shape[2 + side] < slide.size {
+                slider.try_each_window(side, pooling.window, &slots);
+            }
+        }
 
         let planes = |view: &Descriptor| Descriptor { rank: 2, ..*view };
         let operands: Vec<_> = windowed.iter().map(planes).collect();

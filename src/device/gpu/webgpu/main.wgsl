@@ -1,5 +1,6 @@
 @group(0) @binding(0) var<storage, read_write> memory: array<u32>;
-@group(0) @binding(1) var<uniform> arguments: Arguments;
+// Not a uniform: Mesa's software driver would compile the kernel again for each set of values.
+@group(0) @binding(1) var<storage, read> arguments: Arguments;
 
 // A launch with more workgroups than one dimension allows is dispatched as a rectangle.
 @compute @workgroup_size(WORKERS)

@@ -188,7 +188,7 @@ impl Driver for WebGpu {
         results: Vec<Range<usize>>,
     ) -> Outcome<Replay> {
         let pitch =
-            size_of::<Arguments>().next_multiple_of(self.limits.min_uniform_buffer_offset_alignment as usize);
+            size_of::<Arguments>().next_multiple_of(self.limits.min_storage_buffer_offset_alignment as usize);
         let (mut table, mut dispatches) = (std::vec![0; pitch * steps.len().max(1)], Vec::new());
         for (step, offset) in steps.iter().zip((0..).step_by(pitch)) {
             let Step::Launch { kernel, workgroups, arguments } = step else {
@@ -197,13 +197,13 @@ impl Driver for WebGpu {
             table[offset..][..size_of::<Arguments>()].copy_from_slice(bytemuck::bytes_of(arguments));
             let offset = u32::try_from(offset).map_err(|error| Fault::new(Error::DeviceMemory, error))?;
             dispatches.push(Dispatch {
-                pipeline: self.pipeline(*kernel)?,
+                pipeline: self.pipeline(*kernel, arguments.formula)?,
                 offset,
                 grid: self.grid(*workgroups)?,
             });
         }
         self.checked(|| {
-            let buffer = &self.buffer(table.len(), Usage::UNIFORM)?;
+            let buffer = &self.buffer(table.len(), Usage::STORAGE)?;
             self.queue.write_buffer(buffer, 0, &table);
             let arguments = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
                 buffer,

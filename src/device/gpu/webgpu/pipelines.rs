@@ -4,14 +4,16 @@
 use super::WebGpu;
 use crate::device::gpu::fault::Outcome;
 use crate::device::gpu::kernels::{Arguments, Kernel, shared_source};
-use std::sync::OnceLock;
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
 
 pub(super) struct Pipelines {
-    /// A graph's memory and one launch's arguments. With a single storage buffer, no two bindings can
+    /// A graph's memory and one launch's arguments. With a single buffer to write, no two bindings can
     /// alias, and no adapter allows too few.
     pub bindings: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
-    built: [OnceLock<wgpu::ComputePipeline>; Kernel::ALL.len()],
+    /// Each formula has a pipeline of its own, since some drivers run every branch of a switch.
+    built: Mutex<HashMap<(Kernel, Option<i32>), wgpu::ComputePipeline>>,
 }
 
 pub(super) const ARGUMENT_BYTES: Option<wgpu::BufferSize> =
@@ -27,7 +29,7 @@ impl Pipelines {
         };
         let entries = &[
             entry(0, wgpu::BufferBindingType::Storage { read_only: false }, false, None),
-            entry(1, wgpu::BufferBindingType::Uniform, true, ARGUMENT_BYTES),
+            entry(1, wgpu::BufferBindingType::Storage { read_only: true }, true, ARGUMENT_BYTES),
         ];
         let bindings =
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
@@ -41,13 +43,14 @@ impl Pipelines {
 }
 
 impl WebGpu {
-    pub(super) fn pipeline(&self, kernel: Kernel) -> Outcome<wgpu::ComputePipeline> {
-        let built = &self.pipelines.built[kernel as usize];
-        if let Some(pipeline) = built.get() {
+    pub(super) fn pipeline(&self, kernel: Kernel, formula: i32) -> Outcome<wgpu::ComputePipeline> {
+        let formula = kernel.has_formula().then_some(formula);
+        let mut built = self.pipelines.built.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(pipeline) = built.get(&(kernel, formula)) {
             return Ok(pipeline.clone());
         }
         let source =
-            [&shared_source(), include_str!("functions.wgsl"), include_str!("main.wgsl"), &kernel.source()]
+            [&shared_source(), include_str!("functions.wgsl"), include_str!("main.wgsl"), &kernel.source(formula)]
                 .concat();
         let pipeline = self.checked(|| {
             let shader =
@@ -71,6 +74,6 @@ impl WebGpu {
                 cache: None,
             }))
         })?;
-        Ok(built.get_or_init(|| pipeline).clone())
+        Ok(built.entry((kernel, formula)).or_insert(pipeline).clone())
     }
 }

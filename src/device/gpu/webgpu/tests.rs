@@ -42,7 +42,7 @@ fn an_adopted_device_is_used_within_its_limits() {
     let limits = wgpu::Limits {
         max_compute_workgroups_per_dimension: 4,
         max_storage_buffer_binding_size: 1 << 16,
-        max_storage_buffers_per_shader_stage: 1,
+        max_storage_buffers_per_shader_stage: 2,
         ..Default::default()
     };
     let Some((device, queue)) = open(limits) else { return };

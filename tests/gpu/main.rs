@@ -1,0 +1,15 @@
+//! The GPU back ends, on every device that is found. docs/gpu.md says how to choose others.
+#![cfg(feature = "std")]
+
+mod devices;
+mod guards;
+#[allow(dead_code, reason = "the eager ops have no device")]
+#[path = "../cases/harness/mod.rs"]
+mod harness;
+mod large;
+mod lasting;
+mod learner;
+#[allow(dead_code, reason = "it serves the graph's tests too")]
+#[path = "../graph/support.rs"]
+mod support;
+mod table;

@@ -1,0 +1,43 @@
+// NVRTC's calls, on the host's compiler. The build defines COMPILE_WORKERS, a command, and CACHE, a folder.
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+#include "device.h"
+
+struct Program {
+    std::string source, library;
+};
+
+extern "C" {
+
+int nvrtcVersion(int *major, int *minor) { return *major = 13, *minor = 0, 0; }
+
+int nvrtcGetNumSupportedArchs(int *count) { return *count = 1, 0; }
+
+int nvrtcGetSupportedArchs(int *architectures) { return *architectures = 90, 0; }
+
+int nvrtcCreateProgram(Program **program, const char *source, const char *, int, const char **, const char **) {
+    std::string name = CACHE "/kernels-" + std::to_string(std::hash<std::string>()(source));
+    return *program = new Program{source, name + ".so"}, 0;
+}
+
+int nvrtcCompileProgram(Program *program, int, const char **) {
+    static std::mutex mutex;
+    std::lock_guard lock(mutex);
+    if (std::filesystem::exists(program->library)) return 0;
+    std::string own = program->library + "." + std::to_string(getpid()), source = own + ".cu";
+    std::ofstream(source) << program->source;
+    REQUIRE(system((COMPILE_WORKERS " -DKERNELS='\"" + source + "\"' -o '" + own + "'").c_str()) == 0);
+    return std::filesystem::rename(own, program->library), 0;
+}
+
+int nvrtcGetCUBINSize(Program *program, size_t *bytes) { return *bytes = program->library.size() + 1, 0; }
+
+int nvrtcGetCUBIN(Program *program, char *image) { return strcpy(image, program->library.c_str()), 0; }
+
+int nvrtcDestroyProgram(Program **program) { return delete *program, *program = nullptr, 0; }
+}
