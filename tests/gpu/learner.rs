@@ -83,9 +83,9 @@ impl Learner {
 
     pub fn load(file: &'static [u8], device: &Device) -> Self {
         let mut graph = graph();
-        let options = LoadOptions::train(&[Op::ALL]);
+        let options = LoadOptions::train(&[Op::ALL]).device(device);
         Model::open(file).unwrap().load(&mut graph, &options, dirty(1 << 10), dirty(1 << 12)).unwrap();
-        graph.set_device(device).unwrap();
+        assert_eq!(graph.device_name(), device.name());
         Self(graph)
     }
 

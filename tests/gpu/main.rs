@@ -2,6 +2,7 @@
 #![cfg(feature = "std")]
 
 mod devices;
+mod functions;
 mod guards;
 #[allow(dead_code, reason = "the eager ops have no device")]
 #[path = "../cases/harness/mod.rs"]

@@ -1,6 +1,6 @@
 //! The driver library: its devices, its errors, a device's primary context, and things that live in one.
 
-use crate::device::gpu::fault::{Fault, Outcome};
+use crate::device::gpu::fault::{Fault, Outcome, contain};
 use crate::error::Error;
 use core::ffi::CStr;
 use core::mem::MaybeUninit;
@@ -53,17 +53,21 @@ pub(super) unsafe fn output<T>(call: impl FnOnce(*mut T) -> Outcome<()>) -> Outc
 
 /// cudarc panics at the first call into a library that is missing, so this comes before all of them.
 fn initialize() -> Outcome<()> {
+    static OUTCOME: LazyLock<Outcome<()>> = LazyLock::new(|| contain(load_libraries));
+    OUTCOME.clone()
+}
+
+fn load_libraries() -> Outcome<()> {
+    let need = |present, what| if present { Ok(()) } else { Err(Fault::new(Error::NoDriver, what)) };
     // SAFETY: loading NVIDIA's libraries has no preconditions, and the calls take only an output.
-    static OUTCOME: LazyLock<Outcome<()>> = LazyLock::new(|| unsafe {
-        let need = |present, what| if present { Ok(()) } else { Err(Fault::new(Error::NoDriver, what)) };
+    unsafe {
         need(sys::is_culib_present(), "the CUDA driver was not found")?;
         check(sys::cuInit(0))?;
         let version = output(|version| check(sys::cuDriverGetVersion(version)))?;
         need(version >= 12_000, "the driver is older than CUDA 12")?;
         need(cudarc::nvrtc::sys::is_culib_present(), "NVRTC was not found")?;
         need(cudarc::cublas::sys::is_culib_present(), "cuBLAS was not found")
-    });
-    OUTCOME.clone()
+    }
 }
 
 /// Each device's description, and that it is hardware.

@@ -51,6 +51,8 @@ impl Lowering<'_, '_> {
         let [peak, total] = self.peak_and_total(logits, axis)?;
         let shared = |formula: Formula| formula.arguments().with_settings(0.0, samples);
         match code {
+            // With no classes too, the loss is NaN.
+            _ if logits.is_empty() => self.fill(out, f32::NAN),
             Code::CrossEntropy | Code::SoftCrossEntropy => {
                 let term =
                     if code == Code::CrossEntropy { Formula::LabelledLoss } else { Formula::WeightedLoss };

@@ -143,7 +143,7 @@ impl Lowering<'_, '_> {
                 inputs,
             ),
             VarianceGradient => {
-                let share = 2.0 / (group_size(&out, &inputs[1]) - second as f32).max(0.0);
+                let share = 2.0 / (group_size(&out, &inputs[1]) - second as f32);
                 self.map(Formula::ScaledProduct.arguments().with_settings(share, 0.0), out, inputs)
             }
             MseLoss | L1Loss | HuberLoss | BceWithLogits => {

@@ -49,9 +49,13 @@ impl WebGpu {
         if let Some(pipeline) = built.get(&(kernel, formula)) {
             return Ok(pipeline.clone());
         }
-        let source =
-            [&shared_source(), include_str!("functions.wgsl"), include_str!("main.wgsl"), &kernel.source(formula)]
-                .concat();
+        let source = [
+            &shared_source(),
+            include_str!("functions.wgsl"),
+            include_str!("main.wgsl"),
+            &kernel.source(formula),
+        ]
+        .concat();
         let pipeline = self.checked(|| {
             let shader =
                 wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
