@@ -166,7 +166,7 @@ impl Descriptor {
         let (mut axis, step) =
             if self.order == 0 { (usize::from(self.rank).wrapping_sub(1), -1) } else { (0, 1) };
         let mut stride = 1isize;
-        while axis < MAX_RANK && axis != self.rank.into() {
+        while axis < MAX_RANK && axis != usize::from(self.rank) {
             self.strides[axis] = stride;
             // Only an empty or invalid layout overflows, and their strides are never used.
             stride = stride.wrapping_mul(self.shape[axis].max(1) as isize) & isize::MAX;
