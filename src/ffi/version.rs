@@ -29,7 +29,8 @@ mod tests {
 
     #[test]
     fn the_header_has_the_version_of_the_crate() {
-        let parts = env!("CARGO_PKG_VERSION").split(['.', '-']).take(3).map(|part| part.parse::<u32>().unwrap());
+        let parts =
+            env!("CARGO_PKG_VERSION").split(['.', '-']).take(3).map(|part| part.parse::<u32>().unwrap());
         assert!([TENSOR_VERSION_MAJOR, TENSOR_VERSION_MINOR, TENSOR_VERSION_PATCH].into_iter().eq(parts));
     }
 }
