@@ -1,6 +1,7 @@
 # The host's tools, against live NumPy and PyTorch.
 
-TOOL := $(CURDIR)/target/debug/baretensor
+DEBUG_FOLDER := $(or $(CARGO_TARGET_DIR),target)/debug
+TOOL := $(CURDIR)/build/host/baretensor
 
 # Naming a test brings in the dev-dependencies' features, so this shares the build of `cargo test`.
 .PHONY: host-tools
@@ -8,10 +9,15 @@ host-tools: setup-host
 	@[ -f $(TOOL) ] || echo "building the command-line tool"
 	@cargo build --quiet --features std,heap --lib --bins --test exchange
 
+# A copy, which other builds do not replace, and whose time stamp changes only with its contents.
+$(TOOL): host-tools
+	@mkdir -p $(@D)
+	@cmp -s $(DEBUG_FOLDER)/baretensor $@ || { cp $(DEBUG_FOLDER)/baretensor $@.$$$$ && mv $@.$$$$ $@; }
+
 build/host/libbridge.so: tests/exchange/bridge.rs host-tools
 	@mkdir -p $(@D)
-	@rustc --edition 2024 --crate-type cdylib -D warnings -Cstrip=debuginfo -L target/debug/deps \
-	  --extern baretensor=target/debug/libbaretensor.rlib $< -o $@
+	@rustc --edition 2024 --crate-type cdylib -D warnings -Cstrip=debuginfo -L $(DEBUG_FOLDER)/deps \
+	  --extern baretensor=$(DEBUG_FOLDER)/libbaretensor.rlib $< -o $@
 
 .PHONY: check-exchange
 check-exchange: build/host/libbridge.so setup-oracle
@@ -26,7 +32,7 @@ build/from-pytorch/trained.safetensors: $(FROM_PYTORCH)/train.py $(FROM_PYTORCH)
 	@mkdir -p $(@D)
 	@$(PYTHON) -B $< $@
 
-build/from-pytorch/trained.h: build/from-pytorch/trained.safetensors host-tools
+build/from-pytorch/trained.h: build/from-pytorch/trained.safetensors $(TOOL)
 	@$(TOOL) embed $< -o $@
 
 $(foreach board,$(BOARDS),$(eval $(call program,$(board),from-pytorch,$(FROM_PYTORCH)/main.c \
@@ -50,7 +56,7 @@ check-from-pytorch: from-pytorch
 exact-ram.head := --batch 2 --only head --optimizer sgd-momentum
 
 # The header from `embed`, and the totals from `inspect`.
-build/exact-ram/%.h: build/from-pytorch/m4/adapted.btm host-tools
+build/exact-ram/%.h: build/from-pytorch/m4/adapted.btm $(TOOL)
 	@mkdir -p $(@D)
 	@$(TOOL) embed $< $(exact-ram.$*) --name $* -o $@
 	@$(TOOL) inspect $< $(exact-ram.$*) | tr -d , | awk -v name=$* '$$1 == "total" { \

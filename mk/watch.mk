@@ -3,6 +3,7 @@
 PEOPLE ?= 10 9 8 7 6 5 4 3 2 1
 EMULATED ?= $(firstword $(PEOPLE))
 DEVICE ?= cpu
+SEED ?= 1
 
 WATCH_SHARED := $(addprefix examples/watch/,windows.c learner.c)
 WATCH_TRAINER := examples/watch/train.c $(WATCH_SHARED) $(wildcard examples/watch/*.h)
@@ -10,6 +11,7 @@ WATCH_FIRMWARE := examples/watch/firmware.c examples/watch/board.c $(WATCH_SHARE
 
 $(eval $(call program,host,watch-train-cpu,$(WATCH_TRAINER),$(CHECK_FEATURES)))
 $(eval $(call program,host,watch-train-gpu,$(WATCH_TRAINER),std))
+$(eval $(call program,host,watch-train-check-gpu,$(WATCH_TRAINER),$(GPU_CHECK_FEATURES)))
 
 build/watch/recordings/written: examples/watch/recordings.py | setup-watch-data
 	@mkdir -p $(@D)
@@ -17,7 +19,7 @@ build/watch/recordings/written: examples/watch/recordings.py | setup-watch-data
 	@touch $@
 
 # $(call watch_needs,TRAINER)
-watch_needs = build/host/watch-train-$1.elf build/watch/recordings/written host-tools \
+watch_needs = build/host/watch-train-$1.elf build/watch/recordings/written $(TOOL) \
   $(foreach board,host m4,$(call archive,$(board),$(CHECK_FEATURES)))
 
 # $(call watch_cc,BOARD): a command that works in any folder.
@@ -29,7 +31,7 @@ watch = mkdir -p $1 && cd $1 && TOOL='$(TOOL)' TRAIN='$(CURDIR)/build/host/watch
   RECORDINGS='$(CURDIR)/build/watch/recordings' HOST_CC='$(call watch_cc,host)' M4_CC='$(call watch_cc,m4)' \
   M4_RUN='$(m4.run)' PEOPLE='$4' EMULATED='$5' $(CURDIR)/examples/watch/run
 
-# Only a GPU needs the archive with `std`, which takes much longer to build.
+# Only a GPU needs the archive with `std`, which takes minutes to build.
 WATCH_KIND := $(if $(filter cpu,$(DEVICE)),cpu,gpu)
 
 .PHONY: watch watch-pytorch setup-watch-data check-watch check-watch-gpu
@@ -39,13 +41,13 @@ setup-watch-data:
 	@scripts/setup python pip:safetensors==0.8.0 pip:seglearn==1.2.5
 
 watch: $(call watch_needs,$(WATCH_KIND)) ## Train on the host, then adapt on an emulated smartwatch [PEOPLE=10] [DEVICE=gpu]
-	@$(call watch,build/watch/$(WATCH_KIND),$(WATCH_KIND),--device $(DEVICE),$(PEOPLE),$(EMULATED))
+	@$(call watch,build/watch/$(WATCH_KIND),$(WATCH_KIND),--device $(DEVICE) --seed $(SEED),$(PEOPLE),$(EMULATED))
 
-watch-pytorch: setup-oracle
+watch-pytorch: setup-oracle ## Run the smartwatch experiment in PyTorch, for comparison
 	@scripts/setup pip:seglearn==1.2.5
-	@$(PYTHON) -B examples/watch/reference.py
+	@$(PYTHON) -B examples/watch/reference.py $(SEED)
 
 check-watch: watch
 
-check-watch-gpu: $(call watch_needs,gpu) setup-vulkan
-	@$(call watch,build/watch/check-gpu,gpu,--device webgpu --epochs 1,10,10)
+check-watch-gpu: $(call watch_needs,check-gpu) setup-vulkan
+	@$(call watch,build/watch/check-gpu,check-gpu,--device webgpu --epochs 1,10,10)

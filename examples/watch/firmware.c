@@ -51,8 +51,8 @@ static void report_accuracy(const char *when) {
 int main(void) {
     const tensor_flash_t *flash = board_start();
     load_model();
-    view_recordings(&lessons, wearer_data, sizeof wearer_data, FIRST_THIRD);
-    view_recordings(&test, wearer_data, sizeof wearer_data, LAST_TWO_THIRDS);
+    must(view_recordings(&lessons, wearer_data, sizeof wearer_data, FIRST_THIRD));
+    must(view_recordings(&test, wearer_data, sizeof wearer_data, LAST_TWO_THIRDS));
     size_t count = count_windows(&lessons, 1);
     if (count > MOST_WINDOWS) count = MOST_WINDOWS;
 

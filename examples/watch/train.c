@@ -1,13 +1,14 @@
 /* The desk's half: trains the network from random weights, and saves it with its loss and optimiser. */
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "learner.h"
 #include "must.h"
 
-#define USAGE "usage: train [--device NAME] [--epochs COUNT] MODEL.btm PERSON.btm...\n"
+#define USAGE "train [--device NAME] [--epochs COUNT] [--seed NUMBER] MODEL.btm PERSON.btm..."
 #define LEARNING_RATE 0.003f
-enum { BATCH = 32, EPOCHS = 10, SEED = 1, MOST_PEOPLE = 100 };
+enum { BATCH = 32, EPOCHS = 10, MOST_PEOPLE = 100 };
 
 static tensor_graph_t graph;
 static tensor_random_t generator;
@@ -78,14 +79,14 @@ static void record_network(void) {
 }
 
 static void read_person(const char *path, person_t *person) {
+    struct stat about;
     FILE *file = fopen(path, "rb");
-    if (!file || fseek(file, 0, SEEK_END) != 0) fail(path, strerror(errno));
-    size_t bytes = (size_t)ftell(file);
-    void *contents = allocate(bytes);
-    rewind(file);
-    if (fread(contents, 1, bytes, file) != bytes) fail(path, "cannot be read");
-    fclose(file);
-    view_recordings(person, contents, bytes, WHOLE);
+    if (!file || stat(path, &about) != 0) fail(path, strerror(errno));
+    void *contents = allocate((size_t)about.st_size);
+    size_t bytes = fread(contents, 1, (size_t)about.st_size, file);
+    if (ferror(file) || fclose(file) != 0) fail(path, strerror(errno));
+    tensor_status_t status = view_recordings(person, contents, bytes, WHOLE);
+    if (status != TENSOR_OK) fail(path, tensor_status_message(status));
 }
 
 /* Each watch starts its own optimiser afresh, so the moments stay behind. */
@@ -104,13 +105,14 @@ static void save_model(const char *path) {
 
 int main(int argc, char **argv) {
     const char *device = "cpu";
-    int epochs = EPOCHS;
+    int epochs = EPOCHS, seed = 1;
     for (argc--, argv++; argc >= 2; argc -= 2, argv += 2) {
         if (strcmp(argv[0], "--device") == 0) device = argv[1];
         else if (strcmp(argv[0], "--epochs") == 0) epochs = atoi(argv[1]);
+        else if (strcmp(argv[0], "--seed") == 0) seed = atoi(argv[1]);
         else break;
     }
-    if (argc < 2 || argc > 1 + MOST_PEOPLE || argv[0][0] == '-' || epochs < 1) return fputs(USAGE, stderr), 2;
+    if (argc < 2 || argc > 1 + MOST_PEOPLE || argv[0][0] == '-' || epochs < 1) fail("usage", USAGE);
 
     static person_t people[MOST_PEOPLE];
     static uint16_t order[UINT16_MAX];
@@ -119,7 +121,7 @@ int main(int argc, char **argv) {
     size_t count = count_windows(people, people_count);
     if (count > UINT16_MAX) fail("the recordings", "more than 65,535 windows");
 
-    must(tensor_random_init(&generator, SEED));
+    must(tensor_random_init(&generator, (uint32_t)seed));
     record_network();
     /* This is the only line that a GPU needs. */
     must_graph(&graph, tensor_graph_set_device(&graph, device));

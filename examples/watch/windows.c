@@ -4,31 +4,33 @@
 
 #define UNITS_PER_COUNT (1.0f / 1024)
 
+/* The data set's name for each exercise, and the arm. */
 static const char *const names[RECORDINGS] = {
-    "PEN.left",  "PEN.right",  /* pendulum */
-    "ABD.left",  "ABD.right",  /* abduction */
-    "FEL.left",  "FEL.right",  /* forward elevation */
-    "IR.left",   "IR.right",   /* internal rotation */
-    "ER.left",   "ER.right",   /* external rotation */
-    "TRAP.left", "TRAP.right", /* trapezius extension */
-    "ROW.left",  "ROW.right",  /* upright row */
+    "PEN.left", "PEN.right", "ABD.left", "ABD.right", "FEL.left",   "FEL.right", "IR.left",
+    "IR.right", "ER.left",   "ER.right", "TRAP.left", "TRAP.right", "ROW.left",  "ROW.right",
 };
 
-void view_recordings(person_t *person, const void *file, size_t bytes, part_t part) {
+/* `samples` is i16[time, CHANNELS], interleaved as the sensor gives them. */
+static tensor_status_t view_windows(const tensor_t *samples, part_t part, tensor_t *windows) {
+    /* Cutting comes before windowing, so that the two parts share no sample. */
+    ptrdiff_t third = (ptrdiff_t)samples->desc.shape[0] / 3;
+    ptrdiff_t start = part == LAST_TWO_THIRDS ? third : 0, stop = part == FIRST_THIRD ? third : PTRDIFF_MAX;
+    tensor_t cut;
+    tensor_status_t status = tensor_slice(samples, 0, start, stop, 1, &cut);
+
+    /* The windows overlap by half: their strides are [HOP * CHANNELS, 1, CHANNELS]. */
+    return status == TENSOR_OK ? tensor_windows(&cut, 0, WINDOW, HOP, windows) : status;
+}
+
+tensor_status_t view_recordings(person_t *person, const void *file, size_t bytes, part_t part) {
     tensor_model_t contents;
-    must(tensor_model_open(&contents, file, bytes));
-    for (size_t index = 0; index < RECORDINGS; index++) {
-        tensor_t samples; /* i16[time, CHANNELS], interleaved as the sensor gives them */
-        must(tensor_model_find(&contents, names[index], &samples));
-
-        /* Cutting comes before windowing, so that the two parts share no sample. */
-        ptrdiff_t third = (ptrdiff_t)samples.desc.shape[0] / 3;
-        ptrdiff_t start = part == LAST_TWO_THIRDS ? third : 0, stop = part == FIRST_THIRD ? third : PTRDIFF_MAX;
-        must(tensor_slice(&samples, 0, start, stop, 1, &samples));
-
-        /* The windows overlap by half, and have the strides [HOP * CHANNELS, 1, CHANNELS]. */
-        must(tensor_windows(&samples, 0, WINDOW, HOP, &person->recordings[index]));
+    tensor_status_t status = tensor_model_open(&contents, file, bytes);
+    for (size_t index = 0; index < RECORDINGS && status == TENSOR_OK; index++) {
+        tensor_t samples;
+        status = tensor_model_find(&contents, names[index], &samples);
+        if (status == TENSOR_OK) status = view_windows(&samples, part, &person->recordings[index]);
     }
+    return status;
 }
 
 static size_t windows_in(const tensor_t *recording) { return recording->desc.shape[0]; }

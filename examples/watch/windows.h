@@ -17,7 +17,7 @@ typedef struct {
 } person_t;
 
 /* Views one part of each recording in a person's file, where it lies. */
-void view_recordings(person_t *person, const void *file, size_t bytes, part_t part);
+tensor_status_t view_recordings(person_t *person, const void *file, size_t bytes, part_t part);
 
 size_t count_windows(const person_t *people, size_t people_count);
 
