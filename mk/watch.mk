@@ -49,5 +49,9 @@ watch-pytorch: setup-oracle ## Run the smartwatch experiment in PyTorch, for com
 
 check-watch: watch
 
-check-watch-gpu: $(call watch_needs,check-gpu) setup-vulkan
-	@$(call watch,build/watch/check-gpu,check-gpu,--device webgpu --epochs 1,10,10)
+# A software GPU is slow, so the desk takes ten steps, on one person. The CPU must find the same loss.
+check-watch-gpu: $(call watch_needs,check-gpu) build/host/watch-train-cpu.elf setup-vulkan
+	@export TEACHERS=3 && $(call watch,build/watch/check-gpu,check-gpu,--device webgpu --epochs 1,10,10)
+	@cd build/watch/check-gpu && grep -q '^training on webgpu' 10/log && \
+	  $(CURDIR)/build/host/watch-train-cpu.elf --epochs 1 on-cpu.btm person-3.btm | cat - 10/log | \
+	  awk '/loss/ { loss[++n] = $$NF } END { print "loss on the CPU:", loss[1]; exit n != 2 || (loss[1] - loss[2]) ^ 2 > 1e-6 }'
