@@ -19,8 +19,8 @@ FASTER, SLOWER = "#1f6fb2", "#c8501e"
 
 
 def replace_section(text: str, name: str, body: str) -> str:
-    pattern = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    text, count = pattern.subn(lambda _: body, text)
+    start, end = f"<!-- {name} -->\n", "<!-- end -->"
+    text, count = re.subn(f"{start}.*?{end}", lambda _: start + body + end, text, flags=re.DOTALL)
     if count != 1:
         raise SystemExit(f"{PAGE} needs one section marked <!-- {name} -->")
     return text

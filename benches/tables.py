@@ -136,6 +136,8 @@ def host() -> Table:
 def speed(board: str) -> list[Table]:
     if board == "host":
         return [host()]
+    if board not in targets.KERNELS:
+        return [kernels(board), training(board)]
     further = [training_ram(), planning()] if board == "m4" else []
     return [kernels(board), convolutions(board), training(board), *further]
 

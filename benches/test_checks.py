@@ -31,3 +31,7 @@ class Checks(unittest.TestCase):
         text = "before\n<!-- m4 -->\nold\n<!-- end -->\nbetween\n<!-- m0 -->\n<!-- end -->\n"
         self.assertEqual(replace_section(text, "m4", "new\n"), text.replace("old", "new"))
         self.assertRaises(SystemExit, replace_section, text, "rv32", "")
+
+    def test_an_empty_section_is_filled_and_the_next_is_kept(self) -> None:
+        text = "<!-- m0 -->\n<!-- end -->\n<!-- m4 -->\nold\n<!-- end -->\n"
+        self.assertEqual(replace_section(text, "m0", "new\n"), text.replace("\n", "\nnew\n", 1))

@@ -78,7 +78,7 @@ bench-host: $(BENCH_HOST)
 	@$(BENCH) speed host
 
 size: $(SIZE_IMAGES) $(BENCH_PLUGINS) ## Report flash, RAM and stack on the Cortex-M4
-	@$(MAKE) $(STACK_PROGRAMS)
+	@$(MAKE) --silent $(STACK_PROGRAMS)
 	@$(BENCH) size
 
 profile: $(call bench_programs,$(BOARD)) $(if $(filter m4,$(BOARD)),$(SIZE_IMAGES)) $(BENCH_PLUGINS) ## Show each function's share of ROW='part of a name'
@@ -94,5 +94,5 @@ figures: $(RECORDED_PROGRAMS) ## Record the cycle counts and sizes that `make te
 
 performance-page: $(foreach board,$(FIRMWARE_BOARDS),$(call bench_programs,$(board)) $(call bench_peers,$(board))) \
   $(SIZE_IMAGES) $(BENCH_PLUGINS) $(BENCH_HOST)
-	@$(MAKE) $(STACK_PROGRAMS)
+	@$(MAKE) --silent $(STACK_PROGRAMS)
 	@$(BENCH) page

@@ -210,7 +210,7 @@ impl<'a> Graph<'a> {
     #[inline(always)]
     pub(super) fn begin_pass(&mut self, output: Node, extra: u32) -> Result<Backward<'_, 'a>> {
         // The seed and the end.
-        self.claim(self.gradient_demand.saturating_add(extra).saturating_add(2))?;
+        self.claim(self.gradient_demand.saturating_add(extra + 2))?;
         let result = self.resolve(output)?;
         require(output.needs_gradient(), Error::NoGradient)?;
         self.slot_mut(result).marks |= mark::OUTPUT;

@@ -110,12 +110,13 @@ impl<'a> Graph<'a> {
         let mut given = None;
         let outcome = self.claim(1).and_then(|()| {
             let tensor = tensor?;
-            let checked = if written { tensor.check_output() } else { tensor.check() }?;
+            let checked = if written { tensor.check_output() } else { tensor.check() };
+            let checked = checked.as_ref().map_err(|&error| error)?;
             given = Some(&tensor.desc);
             if written {
                 tensor.require_dtype(DType::F32)?;
             }
-            self.require_free(&checked, written)?;
+            self.require_free(checked, written)?;
             self.leaf_hull = self.leaf_hull.start.min(checked.start)..self.leaf_hull.end.max(checked.end);
             slot.tensor = *tensor;
             self.append_leaf(&mut slot, name, batched)
@@ -154,24 +155,21 @@ impl<'a> Graph<'a> {
     pub(crate) fn bind(&mut self, input: Node, tensor: &RawTensor) -> Result<()> {
         self.status()?;
         let id = self.resolve(input).or_else(|error| self.fail(error, NO_ID))?;
-        let mut given = None;
-        let outcome = tensor.check().and_then(|checked| {
-            given = Some(&tensor.desc);
-            self.bind_checked(id, &checked)
-        });
-        if let Err(error) = outcome
-            && let Some(failure) = self.note(error, id)
-        {
-            failure.given = given.copied();
-        }
-        outcome
+        let checked = tensor.check();
+        let checked = checked.as_ref().or_else(|&error| self.fail(error, id))?;
+        self.bind_checked(id, checked).inspect_err(|&error| {
+            if let Some(failure) = self.note(error, id) {
+                failure.given = Some(tensor.desc);
+            }
+        })
     }
 
     fn bind_checked(&mut self, id: Id, checked: &Checked) -> Result<()> {
         self.require_between_runs()?;
         let (slot, given) = (self.slot(id), &checked.tensor.desc);
         require(slot.code() == Code::Input, Error::WrongNode)?;
-        let mut expected = self.full_layout(id);
+        let mut expected = slot.tensor.desc;
+        self.restore_batch(slot, &mut expected);
         require(given.dtype == expected.dtype, Error::DTypeMismatch)?;
         let mut rows = 0;
         if slot.batch_axes != 0 {

@@ -53,13 +53,19 @@ impl OptimizerOptions {
     }
 
     fn check(&self) -> Result<()> {
+        let below = |limit: f32, values: &[f32]| values.iter().all(|&value| is_size_below(value, limit));
         let sizes =
             [self.learning_rate, self.momentum, self.epsilon, self.weight_decay, self.max_gradient_norm];
-        let valid = sizes.iter().all(|size| (0.0..f32::INFINITY).contains(size))
-            && [self.beta1, self.beta2].iter().all(|beta| (0.0..1.0).contains(beta))
+        let valid = below(f32::INFINITY, &sizes)
+            && below(1.0, &[self.beta1, self.beta2])
             && self.accumulation_steps > 0;
         require(valid, Error::Argument)
     }
+}
+
+/// Whether `0 <= value < limit`. Such floats are in the order of their bits, once -0 has become +0.
+fn is_size_below(value: f32, limit: f32) -> bool {
+    (value + 0.0).to_bits() < limit.to_bits()
 }
 
 /// Model files hold these numbers.
@@ -165,7 +171,7 @@ impl Graph<'_> {
         let error = match &mut self.optimizer {
             _ if self.phase == Phase::Running => Error::Running,
             None => Error::NoOptimizer,
-            Some(_) if !(0.0..f32::INFINITY).contains(&learning_rate) => Error::Argument,
+            Some(_) if !is_size_below(learning_rate, f32::INFINITY) => Error::Argument,
             Some(optimizer) => {
                 optimizer.options.learning_rate = learning_rate;
                 return Ok(());
@@ -186,7 +192,7 @@ impl Graph<'_> {
         // The gradient's own bound already counts one node for each parameter but the first.
         let further = u32::from(clips) + u32::from(accumulates) + u32::from(options.guard_gradients);
         let (first, is_first) = (self.next_id(), self.optimizer.is_none());
-        let extra = self.parameters.saturating_mul(further).saturating_add(1);
+        let extra = u32::from(self.parameters) * further + 1;
         let outcome = self.begin_pass(loss, extra).and_then(|mut pass| {
             pass.seed()?;
             options.check()?;

@@ -61,6 +61,7 @@ pub struct Graph<'a> {
     pub(super) cursor: Id,
     /// How many dropout nodes there are, so that each draws its own mask.
     pub(crate) dropouts: u16,
+    pub(super) parameters: u16,
     pub(crate) selection: Selection,
     pub(crate) context: Context,
     slots: *mut Slot,
@@ -70,7 +71,6 @@ pub struct Graph<'a> {
     pub(super) demand: u32,
     /// Slots that a reverse pass over everything recorded may need.
     pub(super) gradient_demand: u32,
-    pub(super) parameters: u32,
     /// Addresses that cover every leaf, to spare most overlap searches.
     pub(super) leaf_hull: Range<usize>,
     pub(crate) arena: *mut u8,

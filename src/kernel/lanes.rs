@@ -14,7 +14,7 @@ pub(crate) fn each_lane(operands: &[&RawTensor], axis: usize, visit: &mut impl F
 }
 
 /// The one copy of `each_lane`.
-fn visit_lanes(operands: &[&RawTensor], axis: usize, visitor: &mut dyn Visit) {
+pub(crate) fn visit_lanes(operands: &[&RawTensor], axis: usize, visitor: &mut dyn Visit) {
     let mut lane = Row::SINGLE;
     let Some(first) = operands.first().filter(|_| axis < MAX_RANK) else { return };
     for (step, tensor) in lane.steps.iter_mut().zip(operands) {

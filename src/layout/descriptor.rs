@@ -183,34 +183,25 @@ impl Descriptor {
             self.order <= 1 && u32::from(self.flags) & !(TENSOR_PINNED | TENSOR_READ_ONLY) == 0,
             Error::Flags,
         )?;
-        // `excess` gathers the upper halves of the products. A length of 0 makes them harmless.
-        let (mut len, mut span, mut below, mut excess) = (1usize, 0usize, 0usize, 0usize);
-        let (mut has_zero, mut misplaced) = (false, 0);
+        // These saturate, so an overflow lasts to the end, unless a length of 0 makes it harmless.
+        let (mut len, mut span, mut first, mut misplaced) = (1usize, 0usize, self.offset, 0);
         for axis in (0..usize::from(self.rank)).rev() {
             let (length, stride) = (self.shape[axis], self.strides[axis]);
             require(length as isize >= 0, Error::Overflow)?;
-            let Some(steps) = length.checked_sub(1) else {
-                has_zero = true;
-                continue;
-            };
+            let steps = length.wrapping_sub(1);
             if steps != 0 {
                 misplaced |= stride ^ len as isize;
-                let (longer, wider) =
-                    (len.carrying_mul(length, 0), steps.carrying_mul(stride.unsigned_abs(), span));
-                (len, span, excess) = (longer.0, wider.0, excess | longer.1 | wider.1);
-                below = below.wrapping_sub(steps.wrapping_mul(stride.min(0) as usize));
+                len = saturating_mul_add(len, length, 0);
+                span = saturating_mul_add(steps, stride.unsigned_abs(), span);
+                first = first.wrapping_add(steps.wrapping_mul(stride.min(0) as usize));
             }
         }
-        let mut end = self.offset.wrapping_sub(below).wrapping_add(span).wrapping_add(1);
-        if has_zero {
-            (len, span, below, excess, misplaced, end) = (0, 0, 0, 0, 0, self.offset);
+        if len == 0 {
+            (span, first, misplaced) = (0, self.offset, 0);
         }
-        let shift = self.size_shift();
-        require(
-            excess == 0 && (len | span | self.offset | end) <= isize::MAX as usize >> shift,
-            Error::Overflow,
-        )?;
-        let first = self.offset.checked_sub(below).ok_or(Error::Strides)?;
+        let (end, shift) = (first.wrapping_add(span).wrapping_add(len.min(1)), self.size_shift());
+        require((len | span | self.offset | end) <= isize::MAX as usize >> shift, Error::Overflow)?;
+        require(first as isize >= 0, Error::Strides)?;
         Ok(Extent { len, start: first << shift, end: end << shift, row_major: misplaced == 0 })
     }
 
@@ -241,7 +232,7 @@ impl Descriptor {
     }
 
     /// The element type.
-    #[inline]
+    #[inline(never)]
     pub fn dtype(&self) -> DType {
         DType::from_code(self.dtype).unwrap_or(DType::Bool)
     }
@@ -354,6 +345,12 @@ impl Descriptor {
     pub(crate) fn same_strides(&self, other: &Self) -> bool {
         (0..self.rank()).all(|axis| self.shape[axis] <= 1 || self.strides[axis] == other.strides[axis])
     }
+}
+
+#[inline(always)]
+fn saturating_mul_add(a: usize, b: usize, addend: usize) -> usize {
+    let (low, high) = a.carrying_mul(b, addend);
+    if high == 0 { low } else { usize::MAX }
 }
 
 /// The alignment and granule of pinned memory.

@@ -6,9 +6,9 @@ use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Op, same_f32};
 use crate::kernel::index;
-use crate::kernel::lanes::{self, LogSoftmax, each_lane};
+use crate::kernel::lanes::{self, LogSoftmax};
 use crate::kernel::reduce::blocked_sum;
-use crate::kernel::walk::Row;
+use crate::kernel::walk::{Row, Visit};
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
 
@@ -43,17 +43,20 @@ pub(crate) fn class_axis(logits: &Descriptor) -> usize {
     usize::from(logits.rank > 1)
 }
 
-/// The target, with a class axis of length 1 if it holds labels.
-#[inline(always)]
-fn target(call: &Call) -> RawTensor {
-    let (logits, mut target) = (&call.inputs[0].desc, *call.inputs[1]);
-    if target.desc.rank < logits.rank {
-        target.desc.insert_axis(class_axis(logits), 1, 0);
+/// Visits lanes along the classes: of the logits, then `written`, if any, and then the target.
+#[inline(never)]
+fn each_sample(logits: &RawTensor, written: Option<&RawTensor>, target: &RawTensor, visitor: &mut dyn Visit) {
+    let (axis, mut target) = (class_axis(&logits.desc), *target);
+    if target.desc.rank < logits.desc.rank {
+        target.desc.insert_axis(axis, 1, 0);
     }
-    target
+    if !logits.desc.is_empty() {
+        lanes::visit_lanes(&[logits, written.unwrap_or(&target), &target], axis, visitor);
+    }
 }
 
-/// For logits that have elements.
+/// As in PyTorch, no classes are like no samples.
+#[inline(never)]
 fn samples(logits: &Descriptor) -> f32 {
     (logits.len() / logits.shape[class_axis(logits)].max(1)) as f32
 }
@@ -67,14 +70,10 @@ unsafe fn check_labels(call: &Call) -> Result<()> {
 /// Writes the mean of `term` over lanes of (logits, target).
 #[inline(always)]
 unsafe fn average(call: &Call, term: impl Fn(&Row) -> f32) -> Result<()> {
-    // As in PyTorch, no classes are like no samples.
-    let (logits, mut total, mut mean) = (call.inputs[0], 0.0, f32::NAN);
-    if !logits.desc.is_empty() {
-        each_lane(&[logits, &target(call)], class_axis(&logits.desc), &mut |lane| total += term(lane));
-        mean = total / samples(&logits.desc);
-    }
+    let (target, logits, mut total) = (call.inputs[1], call.inputs[0], 0.0);
+    each_sample(logits, None, target, &mut |lane: &Row| total += term(lane));
     // SAFETY: the result is one f32.
-    unsafe { call.out.first_f32().write(mean) };
+    unsafe { call.out.first_f32().write(total / samples(&logits.desc)) };
     Ok(())
 }
 
@@ -82,13 +81,9 @@ unsafe fn average(call: &Call, term: impl Fn(&Row) -> f32) -> Result<()> {
 #[inline(always)]
 unsafe fn spread(call: &Call, write: impl Fn(&Row, f32)) -> Result<()> {
     let (gradient, logits) = (call.inputs[2], call.inputs[0]);
-    if !logits.desc.is_empty() {
-        // SAFETY: the gradient is one f32.
-        let share = unsafe { gradient.first_f32().read() } / samples(&logits.desc);
-        each_lane(&[logits, call.out, &target(call)], class_axis(&logits.desc), &mut |lane| {
-            write(lane, share)
-        });
-    }
+    // SAFETY: the gradient is one f32.
+    let share = unsafe { gradient.first_f32().read() } / samples(&logits.desc);
+    each_sample(logits, Some(call.out), call.inputs[1], &mut |lane: &Row| write(lane, share));
     Ok(())
 }
 

@@ -85,10 +85,9 @@ fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> 
         core::array::from_fn(|position| *inputs[position.min(inputs.len() - 1)]);
     let (mut rank, mut lengths) = (0, [0; MAX_RANK]);
     // SAFETY: the arguments are what the callback is documented to get.
-    require(
-        unsafe { rule(op.context, inputs.len(), layouts.as_ptr(), &mut rank, lengths.as_mut_ptr()) },
-        Error::CustomOp,
-    )?;
+    let accepted =
+        unsafe { rule(op.context, inputs.len(), layouts.as_ptr(), &mut rank, lengths.as_mut_ptr()) };
+    require(accepted, Error::CustomOp)?;
     Descriptor::new(DType::F32, lengths.get(..rank).ok_or(Error::Rank)?)
 }
 

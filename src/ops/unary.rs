@@ -73,9 +73,13 @@ unsafe fn exp_kernel(call: &Call) -> Result<()> {
     unsafe { tuned(call, dense::exp, math::exp) }
 }
 
-pub(crate) static LOG: Op = unary(Code::Log, formula!(|x| math::log(x)), |pass, _| {
-    pass.emit(&DIV, &[pass.gradient, pass.input(0)], pass.result)
-});
+pub(crate) static LOG: Op =
+    unary(Code::Log, log_kernel, |pass, _| pass.emit(&DIV, &[pass.gradient, pass.input(0)], pass.result));
+
+unsafe fn log_kernel(call: &Call) -> Result<()> {
+    // SAFETY: the same contract.
+    unsafe { tuned(call, dense::log, math::log) }
+}
 
 pub(crate) static SIN: Op =
     unary(Code::Sin, formula!(|x| libm::sinf(x)), |pass, _| from_operand(pass, &SIN_GRADIENT));

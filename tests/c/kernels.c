@@ -163,6 +163,44 @@ static void relu_and_exp_match_for_every_tail_and_special_value(void) {
     }
 }
 
+static void log_is_within_two_ulp_for_every_tail_and_special_value(void) {
+    static float inputs[ROOM];
+    for (size_t turn = 0; turn < 5 * LONGEST; turn++) {
+        size_t count = turn % LONGEST;
+        tensor_t x = vector(inputs, count), result = vector(out, count);
+        for (size_t index = 0; index < count; index++) {
+            float value = ldexpf(1 + (float)below(1 << 23) / (1 << 23), below(2) ? (int)below(3) - 1 : (int)below(254) - 126);
+            *at(&x, index, 0) = below(8) ? value : special[below(SPECIALS)];
+        }
+        reset_outputs();
+        CHECK_OK(tensor_log(&x, &result));
+        for (size_t index = 0; index < count; index++) {
+            double exact = log((double)*at(&x, index, 0));
+            float found = *at(&result, index, 0), size = fabsf((float)exact), ulp = nextafterf(size, INFINITY) - size;
+            CHECK(isnan(exact) ? isnan(found) : found == (float)exact || fabs(found - exact) <= 2 * ulp);
+            *expected_at(&result, index, 0) = found;
+        }
+        CHECK(outputs_agree(0));
+    }
+}
+
+static void column_sums_match_for_every_tail(void) {
+    for (size_t rows = 0; rows < 5; rows++) {
+        for (size_t columns = 1; columns < 19; columns++) {
+            tensor_t x = matrix(a, rows, columns, BY_ROWS), result = vector(out, columns);
+            if (below(2)) CHECK_OK(tensor_flip(&x, 0, &x));
+            reset_outputs();
+            for (size_t column = 0; column < columns; column++) {
+                float sum = 0;
+                for (size_t row = 0; row < rows; row++) sum += *at(&x, row, column);
+                *expected_at(&result, column, 0) = sum;
+            }
+            CHECK_OK(tensor_sum_f32(&x, 1, (int32_t[]){0}, &result));
+            CHECK(outputs_agree(0));
+        }
+    }
+}
+
 /* Whole groups of eight go in eight lanes, which are added in halves; the rest follow in order. */
 static float lane_sum(const float *terms, size_t count) {
     float lanes[8] = {0};
@@ -251,6 +289,8 @@ int main(void) {
     RUN(transposing_matches_for_every_tail);
     RUN(arithmetic_matches_for_every_tail_and_in_place);
     RUN(relu_and_exp_match_for_every_tail_and_special_value);
+    RUN(log_is_within_two_ulp_for_every_tail_and_special_value);
+    RUN(column_sums_match_for_every_tail);
     RUN(sums_and_dots_match_for_every_tail);
     RUN(updates_and_the_relu_gradient_match_for_every_tail);
     return CHECK_REPORT();

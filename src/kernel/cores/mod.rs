@@ -142,6 +142,11 @@ pub(super) trait Core {
         unsafe { Self::apply(count, formulas::Exp { x, out }) }
     }
 
+    unsafe fn log(count: usize, x: *const f32, out: *mut f32) {
+        // SAFETY: the caller vouches for `count` elements.
+        (0..count).for_each(|at| unsafe { *out.add(at) = super::math::log(*x.add(at)) });
+    }
+
     unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) {
         // SAFETY: the contract is the same.
         unsafe { Self::apply(count, formulas::Sgd::new(update, gradient, weight)) }

@@ -10,7 +10,7 @@ const TILE: usize = 4;
 /// The addresses of four rows. Where fewer are left, the last is repeated: the repeats compute the same
 /// sums, and store them in the same place.
 #[inline(always)]
-fn four_rows(matrix: Matrix, row: usize, column: usize, left: usize) -> [*mut f32; TILE] {
+pub(super) fn four_rows(matrix: Matrix, row: usize, column: usize, left: usize) -> [*mut f32; TILE] {
     let first = matrix.at(row, column);
     let below = |rows: usize| first.wrapping_offset(matrix.row_stride.wrapping_mul(rows as isize));
     if left >= TILE {

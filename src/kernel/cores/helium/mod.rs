@@ -9,8 +9,8 @@ use core::arch::asm;
 use super::Core;
 use super::lanes::LAST_NEGATIVE;
 use crate::kernel::dense::Update;
-use crate::kernel::math;
-use crate::kernel::matmul::Product;
+use crate::kernel::matmul::{Matrix, Product};
+use matmul::four_rows;
 
 pub(crate) struct Helium;
 
@@ -38,6 +38,7 @@ macro_rules! vector_loop {
     };
 }
 
+mod functions;
 mod matmul;
 mod updates;
 
@@ -134,45 +135,16 @@ impl Core for Helium {
         }
     }
 
-    /// `math::exp`'s method, with no branches.
-    #[inline(never)]
+    #[inline(always)]
     unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
-        /// The largest and the smallest arguments whose results are normal numbers.
-        const LAST_FINITE: f32 = 88.722_83;
-        const LAST_NORMAL: f32 = -87.336_54;
-        let [c4, c3, c2, c1, c0] = math::EXP_SERIES;
-        let spread = [core::f32::consts::LOG2_E, -math::LN_2_HIGH, -math::LN_2_LOW, c4];
-        // SAFETY: the loop covers `count` elements, and reads each before it writes it.
-        unsafe {
-            vector_loop!(
-                count,
-                [
-                    "ldr lr, [{spread}]; vdup.32 q4, lr; ldr lr, [{spread}, #4]; vdup.32 q5, lr",
-                    "ldr lr, [{spread}, #8]; vdup.32 q6, lr; ldr lr, [{spread}, #12]; vdup.32 q7, lr",
-                    "mov {spread}, #0x3F800000" // From here on it holds 1.
-                ],
-                [
-                    "vldrw.u32 q0, [{x}], #16",
-                    // q1 becomes the power of two, q3 the rest, and q2 the factor.
-                    "vmul.f32 q1, q0, q4; vmov q3, q0; vrintn.f32 q1, q1",
-                    "vfma.f32 q3, q1, q5; vmov q2, q7; vfma.f32 q3, q1, q6",
-                    "vfmas.f32 q2, q3, {c3}; vcvt.s32.f32 q1, q1",
-                    "vfmas.f32 q2, q3, {c2}; vshl.i32 q1, q1, #23",
-                    "vfmas.f32 q2, q3, {c1}; vfmas.f32 q2, q3, {c0}",
-                    "vfmas.f32 q2, q3, {spread}; vfmas.f32 q2, q3, {spread}",
-                    "vadd.i32 q2, q2, q1",
-                    // Neither comparison is true of NaN, whose power is 0.
-                    "vpt.f32 gt, q0, {overflow}; vdupt.32 q2, {infinity}",
-                    "vneg.f32 q0, q0; vpt.f32 gt, q0, {underflow}; vmovt.i32 q2, #0",
-                    "vstrw.32 q2, [{out}], #16"
-                ],
-                [],
-                x = inout(reg) x => _, out = inout(reg) out => _, spread = inout(reg) &spread => _,
-                overflow = in(reg) LAST_FINITE, underflow = in(reg) -LAST_NORMAL, infinity = in(reg) f32::INFINITY,
-                c3 = in(reg) c3, c2 = in(reg) c2, c1 = in(reg) c1, c0 = in(reg) c0,
-                out("q4") _, out("q5") _, out("q6") _, out("q7") _,
-            );
-        }
+        // SAFETY: the contract is the same.
+        unsafe { functions::exp(count, x, out) }
+    }
+
+    #[inline(always)]
+    unsafe fn log(count: usize, x: *const f32, out: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { functions::log(count, x, out) }
     }
 
     #[inline(always)]
@@ -206,7 +178,7 @@ impl Core for Helium {
         unsafe { updates::adam(count, update, gradient, weight, [mean, square]) }
     }
 
-    /// Gathers two rows of `out` at a time. An odd last row is written twice.
+    /// Gathers four rows of `out` at a time. Where fewer are left, the last is written again.
     #[inline(never)]
     unsafe fn transpose(
         rows: usize,
@@ -216,27 +188,30 @@ impl Core for Helium {
         out: *mut u32,
         out_stride: isize,
     ) {
+        let source = Matrix { data: source.cast_mut().cast(), row_stride: 1, column_stride: source_stride };
+        let out = Matrix { data: out.cast(), row_stride: out_stride, column_stride: 1 };
         let mut row = 0;
         while row < rows {
-            let next = (row + 1).min(rows - 1);
-            let out_row = |row: usize| out.wrapping_offset(out_stride.wrapping_mul(row as isize));
-            // SAFETY: both rows are in range, and the loop covers `columns` elements of each.
+            let (from, to) = (four_rows(source, row, 0, rows - row), four_rows(out, row, 0, rows - row));
+            // SAFETY: the rows are in range, and the loop covers `columns` elements of each.
             unsafe {
                 vector_loop!(
                     columns,
                     ["mov lr, #0; vidup.u32 q0, lr, #1; vmul.i32 q0, q0, {stride}; lsl {stride}, {stride}, #2"],
                     [
-                        "vldrw.u32 q1, [{upper}, q0, uxtw #2]; vstrw.32 q1, [{upper_out}], #16",
-                        "vldrw.u32 q2, [{lower}, q0, uxtw #2]; vadd.i32 q0, q0, {stride}",
-                        "vstrw.32 q2, [{lower_out}], #16"
+                        "vldrw.u32 q1, [{from0}, q0, uxtw #2]; vstrw.32 q1, [{to0}], #16",
+                        "vldrw.u32 q1, [{from1}, q0, uxtw #2]; vstrw.32 q1, [{to1}], #16",
+                        "vldrw.u32 q1, [{from2}, q0, uxtw #2]; vstrw.32 q1, [{to2}], #16",
+                        "vldrw.u32 q1, [{from3}, q0, uxtw #2]; vadd.i32 q0, q0, {stride}; vstrw.32 q1, [{to3}], #16"
                     ],
                     [],
                     stride = inout(reg) source_stride => _,
-                    upper = in(reg) source.wrapping_add(row), lower = in(reg) source.wrapping_add(next),
-                    upper_out = inout(reg) out_row(row) => _, lower_out = inout(reg) out_row(next) => _,
+                    from0 = in(reg) from[0], from1 = in(reg) from[1], from2 = in(reg) from[2], from3 = in(reg) from[3],
+                    to0 = inout(reg) to[0] => _, to1 = inout(reg) to[1] => _,
+                    to2 = inout(reg) to[2] => _, to3 = inout(reg) to[3] => _,
                 );
             }
-            row += 2;
+            row += 4;
         }
     }
 }
