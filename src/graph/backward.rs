@@ -20,6 +20,7 @@ pub(crate) struct Backward<'g, 'a> {
 
 impl<'a> Backward<'_, 'a> {
     /// An operand of the forward node.
+    #[inline(never)]
     pub fn input(&self, position: usize) -> Id {
         self.graph.slot(self.result).operands[position % MAX_INPUTS]
     }
@@ -33,6 +34,7 @@ impl<'a> Backward<'_, 'a> {
         self.graph.slot(self.result).attributes
     }
 
+    #[inline(never)]
     pub fn layout(&self, id: Id) -> &Descriptor {
         &self.graph.slot(id).tensor.desc
     }
@@ -42,6 +44,7 @@ impl<'a> Backward<'_, 'a> {
     }
 
     /// Appends a node with the forward node's attributes, and the shape and batch axes of `like`.
+    #[inline(never)]
     pub fn emit(&mut self, op: &'static Op, inputs: &[Id], like: Id) -> Id {
         self.emit_with(op, inputs, &self.attributes(), like)
     }

@@ -65,12 +65,14 @@ impl Graph<'_> {
         let probed = (slot.op.shape)(operands.get(..layouts.len())?, &slot.attributes);
         let (full, probed) = (&slot.tensor.desc, probed.as_ref().ok()?);
         let mut axes = 0;
-        for axis in (0..full.rank()).filter(|&axis| full.shape[axis] != probed.shape[axis]) {
-            let each = full.shape[axis].checked_div(largest)?;
-            if each * largest != full.shape[axis] || each.checked_mul(batch)? != probed.shape[axis] {
-                return None;
+        for (axis, (&length, &probed_length)) in full.shape().iter().zip(&probed.shape).enumerate() {
+            if length != probed_length {
+                let each = length.checked_div(largest)?;
+                if each * largest != length || each.checked_mul(batch)? != probed_length {
+                    return None;
+                }
+                axes |= 1 << axis;
             }
-            axes |= 1 << axis;
         }
         let stays = || Some(probed.offset.wrapping_sub(full.offset)) == shift && probed.same_strides(full);
         (slot.op.storage != Storage::View || stays()).then_some(axes)

@@ -144,7 +144,7 @@ impl<'a> Graph<'a> {
                 if slot.is_written_leaf() || (written && slot.code() == Code::Frozen) {
                     let mut whole = slot.tensor;
                     self.restore_batch(slot, &mut whole.desc);
-                    whole.check()?.require_apart(tensor)?;
+                    whole.check().as_ref().map_err(|&error| error)?.require_apart(tensor)?;
                 }
             }
         }

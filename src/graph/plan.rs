@@ -115,7 +115,7 @@ impl<'a> Graph<'a> {
 
     /// Gives every value its address, and returns the arena's size.
     fn lay_out(&mut self, arena: *mut u8) -> usize {
-        let mut gaps = Gaps::new();
+        let mut gaps = Gaps::default();
         for id in 0..self.next_id() {
             let slot = self.slot_mut(id);
             if slot.base == id && !slot.is_leaf() && !is_temporary(slot, id) {

@@ -8,6 +8,7 @@ use super::optimizer::Optimizer;
 use crate::error::{Error, Result, require};
 use core::marker::PhantomData;
 use core::ops::Range;
+use core::ptr::NonNull;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Phase {
@@ -64,7 +65,7 @@ pub struct Graph<'a> {
     pub(super) parameters: u16,
     pub(crate) selection: Selection,
     pub(crate) context: Context,
-    slots: *mut Slot,
+    slots: NonNull<Slot>,
     /// The storage's size.
     pub(super) storage_size: usize,
     /// Slots that the calls so far ask for. It depends on the calls alone, and is at least `len`.
@@ -100,7 +101,7 @@ impl<'a> Graph<'a> {
         require(bytes == 0 || storage.cast::<Slot>().is_aligned(), Error::Misaligned)?;
         require(storage.addr().checked_add(bytes).is_some(), Error::Overflow)?;
         Ok(Self {
-            slots: if bytes == 0 { core::ptr::dangling_mut() } else { storage.cast() },
+            slots: NonNull::new(storage.cast()).filter(|_| bytes != 0).unwrap_or(NonNull::dangling()),
             storage_size: bytes,
             len: 0,
             demand: 0,
@@ -132,13 +133,13 @@ impl<'a> Graph<'a> {
     #[inline(always)]
     pub(crate) fn slots(&self) -> &[Slot] {
         // SAFETY: the first `len` slots are initialised, and the graph alone uses them.
-        unsafe { core::slice::from_raw_parts(self.slots, self.len.into()) }
+        unsafe { NonNull::slice_from_raw_parts(self.slots, self.len.into()).as_ref() }
     }
 
     #[inline(always)]
     pub(super) fn slots_mut(&mut self) -> &mut [Slot] {
         // SAFETY: as for `slots`.
-        unsafe { core::slice::from_raw_parts_mut(self.slots, self.len.into()) }
+        unsafe { NonNull::slice_from_raw_parts(self.slots, self.len.into()).as_mut() }
     }
 
     /// The id that the next node will get.
@@ -168,12 +169,12 @@ impl<'a> Graph<'a> {
     }
 
     pub(crate) fn storage_range(&self) -> Range<usize> {
-        self.slots.addr()..self.slots.addr() + self.storage_size
+        self.slots.addr().get()..self.slots.addr().get() + self.storage_size
     }
 
     /// Live graphs have different storage, and so different tags, unless they lie 16 GiB apart.
     pub(super) fn tag(&self) -> u32 {
-        (self.slots.addr() >> 2) as u32
+        (self.slots.addr().get() >> 2) as u32
     }
 
     pub(crate) fn handle(&self, id: Id) -> Node {

@@ -108,14 +108,14 @@ unsafe fn batched(single: &Product, tensors: [&RawTensor; 3], batch_ranks: [usiz
     if tensors[2].desc.is_empty() {
         return;
     }
-    let mut batches = [*tensors[0], *tensors[1], *tensors[2]];
-    batches.iter_mut().zip(batch_ranks).for_each(|(tensor, rank)| tensor.desc.rank = rank as u8);
+    let (mut a, mut b, mut out) = (*tensors[0], *tensors[1], *tensors[2]);
+    (a.desc.rank, b.desc.rank, out.desc.rank) = (batch_ranks[0] as u8, batch_ranks[1] as u8, batch_ranks[2] as u8);
     // SAFETY: each position of the batch axes starts one matrix of each tensor.
     unsafe {
         if sums {
             super::copy::fill_f32(tensors[2], 0.0);
         }
-        walk::rows(&batches.each_ref(), 0, &mut |row| {
+        walk::rows(&[&a, &b, &out], 0, &mut |row| {
             let mut product = Product { ..*single };
             for index in 0..merge(&mut product, row) {
                 (product.a.data, product.b.data, product.out.data) =

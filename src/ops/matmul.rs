@@ -88,12 +88,12 @@ unsafe fn product_kernel(call: &Call) -> Result<()> {
 fn gradient(pass: &mut Backward, operand: usize) -> Id {
     let (a, b) = (pass.input(0), pass.input(1));
     let [left, right, result] = forms(pass.layout(a), pass.layout(b), pass.code(pass.result) == Code::Linear);
-    let (inputs, forms) = match operand {
-        0 => ([pass.gradient, b], [result.0, right.transposed().0, left.0]),
-        1 => ([a, pass.gradient], [left.transposed().0, result.0, right.0]),
+    let (inputs, forms, like) = match operand {
+        0 => ([pass.gradient, b], [result.0, right.transposed().0, left.0], a),
+        1 => ([a, pass.gradient], [left.transposed().0, result.0, right.0], b),
         _ => return pass.gradient,
     };
-    pass.emit_with(&PRODUCT, &inputs, &Attributes::new(forms), pass.input(operand))
+    pass.emit_with(&PRODUCT, &inputs, &Attributes::new(forms), like)
 }
 
 /// Dense matrices skip the general validation, which would cost more than a small product.
