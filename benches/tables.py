@@ -163,7 +163,8 @@ def require_convolution_only_where_used() -> None:
 
 def images() -> Table:
     require_convolution_only_where_used()
-    table = Table("Programs on m4, in bytes", ["Program", "Flash", "AIfES", "Target", "Stack"])
+    caption = "Programs on m4, in bytes; only the CNN holds convolution code"
+    table = Table(caption, ["Program", "Flash", "AIfES", "Target", "Stack"])
     for name, image in targets.IMAGES.items():
         size = image_flash(name)
         figures = [number(size), number(image.peer_flash), verdict(image.flash, size), number(image_stack(name))]

@@ -107,7 +107,8 @@ pub(crate) unsafe fn output<T>(pointer: *mut T, make: impl FnOnce() -> Result<T>
     })
 }
 
-/// As `output`, for a large value that `finish` works on in place.
+/// As `output`, for a large value that `finish` works on in place. `finish` must capture no reference to
+/// the memory at `pointer`, but may make one.
 #[inline(always)]
 pub(crate) unsafe fn output_from<T>(
     pointer: *mut T,

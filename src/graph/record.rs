@@ -3,9 +3,9 @@
 use super::node::{Id, NO_ID, Node, Slot, leaf, mark};
 use super::op::{Attributes, MAX_INPUTS, Op, Storage};
 use super::{Code, Graph, Phase};
+use crate::Descriptor;
 use crate::error::{Error, Result, require};
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor};
 
 impl Graph<'_> {
     /// Records one op. The builders and the model loader all come through here.
@@ -108,7 +108,7 @@ impl Graph<'_> {
     #[inline(never)]
     pub(super) fn blank(&self, op: &'static Op, marks: u8) -> Slot {
         Slot {
-            tensor: RawTensor::over(core::ptr::null_mut(), 0, Descriptor::scalar(DType::F32)),
+            tensor: RawTensor::blank(core::ptr::null_mut(), 0),
             op,
             name: &[],
             attributes: Attributes::NONE,

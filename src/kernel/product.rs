@@ -109,7 +109,8 @@ unsafe fn batched(single: &Product, tensors: [&RawTensor; 3], batch_ranks: [usiz
         return;
     }
     let (mut a, mut b, mut out) = (*tensors[0], *tensors[1], *tensors[2]);
-    (a.desc.rank, b.desc.rank, out.desc.rank) = (batch_ranks[0] as u8, batch_ranks[1] as u8, batch_ranks[2] as u8);
+    (a.desc.rank, b.desc.rank, out.desc.rank) =
+        (batch_ranks[0] as u8, batch_ranks[1] as u8, batch_ranks[2] as u8);
     // SAFETY: each position of the batch axes starts one matrix of each tensor.
     unsafe {
         if sums {

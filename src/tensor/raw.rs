@@ -43,8 +43,14 @@ pub(crate) struct Checked<'a> {
 impl RawTensor {
     /// Not yet validated.
     #[inline(always)]
-    pub(crate) const fn over(data: *mut u8, bytes: usize, desc: Descriptor) -> Self {
+    const fn over(data: *mut u8, bytes: usize, desc: Descriptor) -> Self {
         Self { data: data.cast(), bytes, reserved: core::ptr::null(), desc }
+    }
+
+    /// An f32 scalar, for a caller that goes on to fill the layout in.
+    #[inline(always)]
+    pub(crate) const fn blank(data: *mut c_void, bytes: usize) -> Self {
+        Self::over(data.cast(), bytes, Descriptor::scalar(DType::F32))
     }
 
     /// Lays `desc` over a buffer, keeping the contents.

@@ -1,18 +1,13 @@
 //! Making tensors.
 
 use super::descriptor::descriptor;
+use crate::Descriptor;
 use crate::error::status::{TENSOR_OK, tensor_status_t};
 use crate::ffi::args::{layout, output, output_from, read_layout, status};
 use crate::layout::descriptor::TENSOR_READ_ONLY;
 use crate::layout::dtype::tensor_dtype_t;
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor};
 use core::ffi::c_void;
-
-#[inline(always)]
-fn blank(buffer: *mut c_void, bytes: usize) -> RawTensor {
-    RawTensor::over(buffer.cast(), bytes, Descriptor::scalar(DType::F32))
-}
 
 /// The bytes that `tensor_create` or `tensor_wrap` needs for this layout.
 #[unsafe(no_mangle)]
@@ -44,7 +39,7 @@ pub unsafe extern "C" fn tensor_create(
 ) -> tensor_status_t {
     // SAFETY: by the contract.
     status(|| unsafe {
-        output_from(tensor, blank(buffer, bytes), |made| {
+        output_from(tensor, RawTensor::blank(buffer, bytes), |made| {
             read_layout(&mut made.desc, dtype, rank, shape, strides, flags)?;
             made.clear_new()
         })
@@ -66,7 +61,7 @@ pub unsafe extern "C" fn tensor_wrap(
 ) -> tensor_status_t {
     // SAFETY: by the contract.
     status(|| unsafe {
-        output_from(tensor, blank(buffer, bytes), |made| {
+        output_from(tensor, RawTensor::blank(buffer, bytes), |made| {
             read_layout(&mut made.desc, dtype, rank, shape, strides, flags)?;
             made.check_new().map(drop)
         })

@@ -33,8 +33,9 @@ pub unsafe extern "C" fn tensor_reshape(
 ) -> tensor_status_t {
     // SAFETY: by the contract.
     args::status(|| unsafe {
-        let source = args::tensor(tensor)?;
-        args::output_from(view, *source, |view| {
+        args::output_from(view, RawTensor::blank(core::ptr::null_mut(), 0), |view| {
+            let source = args::tensor(tensor)?;
+            *view = *source;
             view.desc.resolve_shape(args::per_axis(shape, rank)?)?;
             view.desc.view_of(&source.desc)
         })
