@@ -8,7 +8,7 @@
  * - A call validates, then writes. One that fails returns a status other than TENSOR_OK and leaves its
  *   outputs as they were; tensor_status_message describes the status.
  * - There is no hidden state: separate tensors and graphs can be used from separate tasks or interrupts.
- * - Every call is declared here, but one that names a feature links only against an archive built with it.
+ * - Every archive has every call. One that needs a feature which the archive lacks gives TENSOR_ERR_FEATURE_OFF.
  * - Functions declared `extern` are hooks, which the firmware defines and the library calls.
  */
 

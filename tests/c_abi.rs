@@ -63,7 +63,6 @@ fn run_c(source: &Path) -> String {
 }
 
 #[test]
-#[cfg_attr(not(feature = "std"), ignore = "the header also declares the calls of the feature std")]
 fn the_library_defines_every_call_in_the_header() {
     let header = include_str!("../include/baretensor.h");
     let is_prototype = |line: &&str| line.starts_with(char::is_lowercase) && !line.starts_with("extern ");
