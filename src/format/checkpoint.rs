@@ -1,7 +1,7 @@
 //! Checkpoints in two slots of NOR flash. Saving never touches the newest valid one.
 
 use super::fingerprint::fingerprint;
-use super::flash::{Geometry, Medium, Slot};
+use super::flash::{Geometry, Medium, Slot, replace};
 use super::frame::{self, CRC, HEADER_BYTES, Header, TRAILER_BYTES, feature, field};
 use super::lasting::{self, Progress};
 use super::save_tensors::write_leaf;
@@ -109,6 +109,12 @@ fn write_checkpoint(
     fingerprint: u64,
     note: &dyn Fn(&mut Sink),
 ) {
+    write_head(sink, graph, sequence, fingerprint, note);
+    lasting::written_leaves(graph).for_each(|id| write_leaf(sink, graph, id, true));
+}
+
+#[inline(never)]
+fn write_head(sink: &mut Sink, graph: &Graph, sequence: u32, fingerprint: u64, note: &dyn Fn(&mut Sink)) {
     frame::write_features(sink, feature::OPTIMIZER_STATE);
     sink.message(field::CHECKPOINT, &|sink| {
         sink.fixed32(SEQUENCE, sequence);
@@ -118,7 +124,6 @@ fn write_checkpoint(
         sink.packed(NOTE, note);
     });
     Progress::of(graph).write(sink);
-    lasting::written_leaves(graph).for_each(|id| write_leaf(sink, graph, id, true));
 }
 
 impl<'f> Checkpoints<'f> {
@@ -132,6 +137,7 @@ impl<'f> Checkpoints<'f> {
 
     /// The size of every checkpoint of `graph` with a note this long. Each slot needs whole erase blocks
     /// that hold it.
+    #[inline(never)]
     pub fn slot_bytes(graph: &Graph, note_bytes: usize) -> Result<usize> {
         graph.status()?;
         frame::file_size(&|sink| write_checkpoint(sink, graph, 0, 0, &|sink| sink.count(note_bytes)))
@@ -150,12 +156,22 @@ impl<'f> Checkpoints<'f> {
     }
 
     fn write(&mut self, graph: &Graph, note: &[u8], size: usize) -> Result<()> {
-        let (second, sequence) =
-            self.newest()?.map_or((false, 1), |newest| (!newest.second, newest.sequence.wrapping_add(1)));
+        let (second, sequence) = self.next_place()?;
         let fingerprint = fingerprint(graph);
         let body =
             |sink: &mut Sink| write_checkpoint(sink, graph, sequence, fingerprint, &|sink| sink.put(note));
-        self.slot(second).replace(size, &|output| frame::write_file(output, size, &body))?;
+        replace(self.medium, &self.geometry, second, size, &|output| frame::write_file(output, size, &body))?;
+        self.read_back(second, sequence)
+    }
+
+    /// The slot and the sequence number of the next checkpoint.
+    #[inline(never)]
+    fn next_place(&mut self) -> Result<(bool, u32)> {
+        Ok(self.newest()?.map_or((false, 1), |newest| (!newest.second, newest.sequence.wrapping_add(1))))
+    }
+
+    #[inline(never)]
+    fn read_back(&mut self, second: bool, sequence: u32) -> Result<()> {
         require(self.inspect(second)?.is_some_and(|saved| saved.sequence == sequence), Error::Io)
     }
 
@@ -164,7 +180,7 @@ impl<'f> Checkpoints<'f> {
         let newest = self.newest().ok().flatten().is_some_and(|newest| newest.second);
         [!newest, newest]
             .into_iter()
-            .try_for_each(|second| self.slot(second).replace(HEADER_BYTES, &|_| Ok(())))
+            .try_for_each(|second| replace(self.medium, &self.geometry, second, HEADER_BYTES, &|_| Ok(())))
     }
 
     pub(super) fn slot(&mut self, second: bool) -> Slot<'_> {
@@ -172,6 +188,7 @@ impl<'f> Checkpoints<'f> {
     }
 
     /// A slot that cannot be read is an error, and not an empty one: it may hold the newest checkpoint.
+    #[inline(never)]
     fn inspect(&mut self, second: bool) -> Result<Option<Saved>> {
         match Saved::read(&mut self.slot(second), second) {
             Err(Error::Io) => Err(Error::Io),
@@ -179,6 +196,7 @@ impl<'f> Checkpoints<'f> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn newest(&mut self) -> Result<Option<Saved>> {
         Ok(match (self.inspect(false)?, self.inspect(true)?) {
             (Some(first), Some(second)) if second.sequence.wrapping_sub(first.sequence) as i32 > 0 => {
@@ -190,6 +208,7 @@ impl<'f> Checkpoints<'f> {
 }
 
 /// Readies a graph to be saved or restored.
+#[inline(never)]
 pub(super) fn ready(graph: &mut Graph) -> Result<()> {
     lasting::settle(graph)?;
     require(graph.is_planned(), Error::NotPlanned).or_else(|error| graph.fail(error, NO_ID))?;

@@ -23,6 +23,7 @@ pub(super) fn hash(body: Body) -> u64 {
 
 /// Covers the forward nodes, the leaves' names and types, the frozen values and the kind of optimiser.
 /// docs/file-format.md specifies it.
+#[inline(never)]
 pub(super) fn fingerprint(graph: &Graph) -> u64 {
     let numbering = Numbering::of(graph);
     hash(&|sink| {
@@ -37,7 +38,7 @@ pub(super) fn fingerprint(graph: &Graph) -> u64 {
             if slot.is_leaf() {
                 let (tensor, name) = (leaf_tensor(graph, id), graph.name(id));
                 sink.message(1, &|sink| sink.put(name));
-                sink.message(2, &|sink| TensorType::of(&tensor.desc).unwrap_or_default().encode(sink));
+                TensorType::write_of(sink, 2, &tensor.desc);
                 if slot.code() == Code::Frozen {
                     write_elements(sink, &tensor);
                 }

@@ -59,13 +59,17 @@ impl Geometry {
         require(slot_bytes > 0, Error::BufferTooSmall)?;
         Ok(Self { start: region.start, slot_bytes, program_size, erase_size })
     }
+
+    fn slot_start(&self, second: bool) -> u32 {
+        self.start + if second { self.slot_bytes as u32 } else { 0 }
+    }
 }
 
-/// Offsets count from the slot's start.
+/// Reads a slot. Offsets count from the slot's start.
 pub(super) struct Slot<'m> {
     medium: &'m mut dyn Medium,
-    geometry: Geometry,
     start: u32,
+    size: usize,
     window: Words<READ_BUFFER>,
     /// The offset of the bytes in `window`, if it holds any.
     window_at: Option<usize>,
@@ -73,12 +77,17 @@ pub(super) struct Slot<'m> {
 
 impl<'m> Slot<'m> {
     pub fn new(medium: &'m mut dyn Medium, geometry: Geometry, second: bool) -> Self {
-        let start = geometry.start + if second { geometry.slot_bytes as u32 } else { 0 };
-        Self { medium, geometry, start, window: Words([0; READ_BUFFER]), window_at: None }
+        Self {
+            medium,
+            size: geometry.slot_bytes,
+            start: geometry.slot_start(second),
+            window: Words([0; READ_BUFFER]),
+            window_at: None,
+        }
     }
 
     pub fn size(&self) -> usize {
-        self.geometry.slot_bytes
+        self.size
     }
 
     /// Hands a range to `output` in pieces.
@@ -87,7 +96,7 @@ impl<'m> Slot<'m> {
         while at < end {
             let window_at = at - at % READ_BUFFER;
             if self.window_at.take() != Some(window_at) {
-                let window = &mut self.window.0[..(self.geometry.slot_bytes - window_at).min(READ_BUFFER)];
+                let window = &mut self.window.0[..(self.size - window_at).min(READ_BUFFER)];
                 require(self.medium.read(self.start + window_at as u32, window), Error::Io)?;
             }
             self.window_at = Some(window_at);
@@ -123,32 +132,39 @@ impl<'m> Slot<'m> {
         message.start = start + length as usize;
         Ok(Some((entry, start..message.start)))
     }
+}
 
-    /// Erases the blocks that `size` bytes take, then programs what `produce` gives, in order and once each.
-    pub fn replace(&mut self, size: usize, produce: &dyn Fn(Output) -> Result<()>) -> Result<()> {
-        let Geometry { program_size, erase_size, .. } = self.geometry;
-        self.window_at = None;
-        let mut erased = 0;
-        while erased < size {
-            require(self.medium.erase(self.start + erased as u32, erase_size as u32), Error::Io)?;
-            erased += erase_size;
-        }
-        let (mut buffer, page) = (Words([0xff; PROGRAM_BUFFER]), program_size.max(PAGE));
-        let (mut at, mut used) = (self.start, 0);
-        let mut flush = |bytes: Option<&[u8]>, at: u32| {
-            require(bytes.is_some_and(|bytes| bytes.is_empty() || self.medium.program(at, bytes)), Error::Io)
-        };
-        produce(&mut |bytes| {
-            for &byte in bytes {
-                buffer.0[used % PROGRAM_BUFFER] = byte;
-                used += 1;
-                if (at as usize).wrapping_add(used) & (page - 1) == 0 {
-                    flush(buffer.0.get(..used), at)?;
-                    (at, used, buffer.0) = (at + used as u32, 0, [0xff; PROGRAM_BUFFER]);
-                }
-            }
-            Ok(())
-        })?;
-        flush(buffer.0.get(..(used + program_size - 1) & !(program_size - 1)), at)
+/// Erases the blocks of a slot that `size` bytes take, then programs what `produce` gives, in order and once
+/// each.
+#[inline(never)]
+pub(super) fn replace(
+    medium: &mut dyn Medium,
+    geometry: &Geometry,
+    second: bool,
+    size: usize,
+    produce: &dyn Fn(Output) -> Result<()>,
+) -> Result<()> {
+    let Geometry { program_size, erase_size, .. } = *geometry;
+    let (mut at, mut erased) = (geometry.slot_start(second), 0);
+    while erased < size {
+        require(medium.erase(at + erased as u32, erase_size as u32), Error::Io)?;
+        erased += erase_size;
     }
+    let (mut buffer, page, mut used) = (Words([0xff; PROGRAM_BUFFER]), program_size.max(PAGE), 0);
+    let mut flush = |bytes: Option<&[u8]>, at: u32| {
+        require(bytes.is_some_and(|bytes| bytes.is_empty() || medium.program(at, bytes)), Error::Io)
+    };
+    produce(&mut |bytes| {
+        for &byte in bytes {
+            buffer.0[used % PROGRAM_BUFFER] = byte;
+            used += 1;
+            if (at as usize).wrapping_add(used) & (page - 1) == 0 {
+                flush(buffer.0.get(..used), at)?;
+                (at, used) = (at + used as u32, 0);
+                buffer.0.fill(0xff);
+            }
+        }
+        Ok(())
+    })?;
+    flush(buffer.0.get(..(used + program_size - 1) & !(program_size - 1)), at)
 }

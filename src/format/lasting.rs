@@ -9,7 +9,7 @@ use crate::graph::node::NO_ID;
 use crate::graph::updates::moments;
 use crate::graph::{Code, Id, Phase};
 use crate::tensor::RawTensor;
-use crate::{Descriptor, Graph, Node, Parameter, TensorMut};
+use crate::{Graph, Node, Parameter, TensorMut};
 
 /// The graph's counters: fields 1 to 3 of `Progress`.
 #[derive(Clone, Copy, Default)]
@@ -49,6 +49,7 @@ pub(super) fn written_leaves<'g>(graph: &'g Graph) -> impl Iterator<Item = Id> +
 }
 
 /// A parameter, frozen tensor or state, whole.
+#[inline(never)]
 pub(super) fn leaf_tensor(graph: &Graph, id: Id) -> RawTensor {
     graph.slot(id).tensor.with(graph.full_layout(id))
 }
@@ -57,6 +58,7 @@ pub(super) fn leaf_tensor(graph: &Graph, id: Id) -> RawTensor {
 /// The addresses mean nothing until the graph is planned.
 pub(super) type Roles = [Option<*mut f32>; ROLES];
 
+#[inline(never)]
 pub(super) fn roles(graph: &Graph, leaf: Id) -> Roles {
     let is_update = |code| matches!(code, Code::Sgd | Code::Momentum | Code::Adam);
     let Some(update) = graph.slots().iter().find(|slot| is_update(slot.code()) && slot.operands[0] == leaf)
@@ -69,13 +71,6 @@ pub(super) fn roles(graph: &Graph, leaf: Id) -> Roles {
     };
     let gradient = graph.slot(update.operands[1]);
     [moment(0), moment(1), (gradient.code() == Code::Accumulate).then(|| gradient.tensor.first())]
-}
-
-/// One role of the parameter with this layout, as a tensor.
-pub(super) fn role_tensor(address: *mut f32, parameter: &Descriptor) -> RawTensor {
-    let mut desc = Descriptor { order: 0, flags: 0, offset: 0, ..*parameter };
-    desc.fill_dense_strides();
-    RawTensor { data: address.cast(), bytes: desc.required_bytes(), reserved: core::ptr::null(), desc }
 }
 
 /// Readies a graph for its lasting state to be read or replaced.

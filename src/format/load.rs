@@ -82,15 +82,20 @@ impl<'a> Model<'a> {
     }
 
     /// Visits the nodes that take tensors, and returns the first error.
+    #[inline(never)]
     fn each_leaf(&self, visit: &mut dyn FnMut(&NodeRecord, &TensorRecord<'a>) -> Result<()>) -> Result<()> {
-        let mut tensors = self.tensor_records();
-        for node in self.nodes().filter(NodeRecord::takes_tensor) {
-            visit(&node, &tensors.next().ok_or(Error::Malformed)?)?;
+        let (mut nodes, mut tensor) = (self.nodes(), TensorRecord::default());
+        while nodes.advance() {
+            if nodes.node.takes_tensor() {
+                tensor.read(nodes.tensor)?;
+                visit(&nodes.node, &tensor)?;
+            }
         }
         Ok(())
     }
 
     /// Checks the choices against the file, and returns the bytes of the copies.
+    #[inline(never)]
     fn check(&self, graph: &Graph, choices: &dyn Choices) -> Result<usize, Refusal> {
         let settings = choices.settings();
         let batch = settings.batch.unwrap_or(self.largest_batch());
@@ -98,14 +103,19 @@ impl<'a> Model<'a> {
         demand(self.has_graph(), Error::NotFound, "the file has no graph")?;
         demand((1..=self.largest_batch()).contains(&batch), Error::Batch, "loading can only lower it")?;
         let (mut kept, mut has_optimizer) = (false, false);
-        for node in self.nodes().filter(|node| choices.keeps(node)) {
+        let mut nodes = self.nodes();
+        while nodes.advance() {
+            let node = &nodes.node;
+            if !choices.keeps(node) {
+                continue;
+            }
             (kept, has_optimizer) = (true, has_optimizer || node.is_optimizer());
             let name = op::name(node.op).unwrap_or_default();
-            demand(!op::is_chosen(node.op) || choices.find(&node).is_some(), Error::MissingOp, name)?;
+            demand(!op::is_chosen(node.op) || choices.find(node).is_some(), Error::MissingOp, name)?;
             demand(!node.fixed_batch || batch == self.largest_batch(), Error::Batch, name)?;
         }
         demand(kept, Error::NotFound, "the graph has no named output")?;
-        if let Some((optimizer, _)) = settings.optimizer {
+        if let Some((optimizer, _)) = &settings.optimizer {
             demand(matches!(optimizer.0, Kind::Optimizer(..)), Error::Argument, "the optimiser")?;
             demand(has_optimizer, Error::NoOptimizer, "none is loaded that could be replaced")?;
         }
@@ -147,12 +157,40 @@ impl<'a> Model<'a> {
         arena: Option<Buffer>,
         device: Option<&Device>,
     ) -> Result<()> {
+        self.check_load(graph, choices, weights, arena.is_none() && device.is_some())?;
+        replay(self, graph, choices, Some(weights.0)).map_err(|error| abandon(graph, error, "", 0))?;
+        // SAFETY: the contract is the same.
+        unsafe { self.finish_load(graph, choices, arena) }?;
+        // The device's own account of a failure stays in the graph.
+        device.map_or(Ok(()), |device| graph.set_device(device).inspect_err(|_| graph.phase = Phase::Stuck))
+    }
+
+    #[inline(never)]
+    fn check_load(
+        &self,
+        graph: &mut Graph,
+        choices: &dyn Choices,
+        weights: Buffer,
+        lacks_plan: bool,
+    ) -> Result<()> {
         require_empty(graph)?;
-        let needed = demand(arena.is_some() || device.is_none(), Error::NotPlanned, "a device needs a plan")
+        let needed = demand(!lacks_plan, Error::NotPlanned, "a device needs a plan")
             .and_then(|()| self.check(graph, choices))
             .map_err(|(error, subject)| abandon(graph, error, subject, 0))?;
-        self.check_buffer(weights, needed).map_err(|error| abandon(graph, error, "the weights", needed))?;
-        replay(self, graph, choices, Some(weights.0)).map_err(|error| abandon(graph, error, "", 0))?;
+        self.check_buffer(weights, needed).map_err(|error| abandon(graph, error, "the weights", needed))
+    }
+
+    /// Plans the recorded graph if there is an arena, and copies the tensors.
+    ///
+    /// # Safety
+    /// As for `load_raw`.
+    #[inline(never)]
+    unsafe fn finish_load(
+        &self,
+        graph: &mut Graph<'a>,
+        choices: &dyn Choices,
+        arena: Option<Buffer>,
+    ) -> Result<()> {
         graph.status()?;
         let resumes = arena.is_some()
             && self.features & feature::OPTIMIZER_STATE != 0
@@ -185,8 +223,7 @@ impl<'a> Model<'a> {
         if resumes {
             self.progress.apply(graph);
         }
-        // The device's own account of a failure stays in the graph.
-        device.map_or(Ok(()), |device| graph.set_device(device).inspect_err(|_| graph.phase = Phase::Stuck))
+        Ok(())
     }
 
     fn check_buffer(&self, (address, bytes): Buffer, needed: usize) -> Result<()> {

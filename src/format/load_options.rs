@@ -113,6 +113,7 @@ impl dyn Choices + '_ {
     }
 
     /// Whether a run may write the tensor of this node, so that it needs RAM.
+    #[inline(never)]
     pub(super) fn copies(&self, node: &NodeRecord, name: &str) -> bool {
         let is_chosen = || !self.is_selective() || self.prefixes().any(|prefix| is_under(name, prefix));
         (node.is(Code::State) && self.keeps(node))
@@ -120,8 +121,9 @@ impl dyn Choices + '_ {
     }
 
     /// The code that records this node, if the caller linked it.
+    #[inline(never)]
     pub(super) fn find(&self, node: &NodeRecord) -> Option<Kind> {
-        match self.settings().optimizer {
+        match &self.settings().optimizer {
             Some((optimizer, _)) if node.is_optimizer() => Some(optimizer.0),
             _ => (0..).map_while(|index| self.op(index)).find_map(|op| op.find(node.op)),
         }

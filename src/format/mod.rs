@@ -21,6 +21,9 @@
 //! assert_eq!(graph.run(y, 1, &[(x, sample)])?.scalar(y)?, 11.0);
 //! # Ok::<(), baretensor::Error>(())
 //! ```
+//
+// A frame lasts as long as the deepest call beneath it. So the steps that need large locals are marked
+// `#[inline(never)]`, which keeps those locals out of their callers' frames. tests/format/stack.c checks it.
 
 mod base;
 mod checkpoint;
@@ -35,6 +38,7 @@ pub(crate) mod load_options;
 mod model;
 mod numbering;
 mod op;
+mod predicting;
 mod random;
 mod records;
 mod replay;

@@ -3,12 +3,13 @@
 use super::MODEL_ALIGN;
 use super::frame::{self, CRC, HEADER_BYTES, Header, TRAILER_BYTES, feature, field};
 use super::lasting::Progress;
+use super::numbering::BitSet;
 use super::op::{self, number};
 use super::records::{
-    MAX_FIELDS, MAX_INNER_FIELDS, MAX_NODES, MAX_PASSES, MAX_TENSORS, NodeRecord, TensorRecord, node_field,
-    tensor_field,
+    MAX_FIELDS, MAX_INNER_FIELDS, MAX_NODES, MAX_PASSES, MAX_TENSORS, NodeRecord, Nodes, TensorRecord,
+    node_field, tensor_field,
 };
-use super::wire::{Repeated, each_of_few};
+use super::wire::{Entry, Repeated, each_of_few};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::tensor::{byte_range, ranges_meet};
@@ -36,7 +37,20 @@ struct Census {
 }
 
 impl Census {
-    fn add_node(&mut self, node: &NodeRecord) -> Result<()> {
+    #[inline(never)]
+    fn add_tensor(&mut self, entry: &Entry) -> Result<()> {
+        self.tensors += 1;
+        require(self.tensors <= MAX_TENSORS, Error::Overflow)?;
+        let mut tensor = TensorRecord::default();
+        tensor.read(entry.bytes()?)?;
+        tensor.check()
+    }
+
+    #[inline(never)]
+    fn add_node(&mut self, entry: &Entry) -> Result<()> {
+        let mut node = NodeRecord::default();
+        node.read(entry.bytes()?)?;
+        node.check()?;
         require(node.inputs.iter().all(|&input| usize::from(input) < self.forward_nodes), Error::Malformed)?;
         require(node.is_forward() || node.training, Error::Malformed)?;
         if node.is(Code::Input) {
@@ -65,9 +79,10 @@ impl<'a> Model<'a> {
         let mut model = Self { bytes, features: 0, batch: 1, progress: Progress::default() };
         // The file is whole, so a field that ends too soon is the writer's fault.
         model.survey().map_err(|error| if error == Error::Truncated { Error::Malformed } else { error })?;
-        Ok(model)
+        model.check_names().map(|()| model)
     }
 
+    #[inline(never)]
     fn survey(&mut self) -> Result<()> {
         // Features come first wherever they lie: an unknown one may explain anything else that looks wrong.
         for entry in self.repeated(field::FEATURES) {
@@ -79,18 +94,18 @@ impl<'a> Model<'a> {
                 each_of_few(entry.bytes()?, MAX_INNER_FIELDS, &mut |entry| self.progress.read(entry))
             }
             field::BATCH => entry.uint32().map(|batch| self.batch = batch.max(1)),
-            field::NODES => census.add_node(&NodeRecord::parse(entry)?),
-            field::TENSORS => {
-                census.tensors += 1;
-                require(census.tensors <= MAX_TENSORS, Error::Overflow)?;
-                TensorRecord::parse(entry).map(drop)
-            }
+            field::NODES => census.add_node(entry),
+            field::TENSORS => census.add_tensor(entry),
             _ => Ok(()),
         })?;
         require(
             census.tensor_nodes <= census.tensors && self.has_graph() == (census.nodes > 0),
             Error::Malformed,
-        )?;
+        )
+    }
+
+    #[inline(never)]
+    fn check_names(&self) -> Result<()> {
         require_distinct(
             self.names(field::TENSORS, tensor_field::NAME).chain(self.names(field::NODES, node_field::NAME)),
         )
@@ -99,9 +114,8 @@ impl<'a> Model<'a> {
     /// The names that are not empty, from field `name` of each message in `list`.
     fn names(&self, list: u32, name: u32) -> impl Iterator<Item = &'a [u8]> + Clone + use<'a> {
         self.repeated(list)
-            .filter_map(move |entry| {
-                Repeated { rest: entry.bytes().ok()?, number: name }.last()?.bytes().ok()
-            })
+            .contents()
+            .filter_map(move |rest| Repeated { rest, number: name }.contents().last())
             .filter(|name| !name.is_empty())
     }
 
@@ -118,12 +132,16 @@ impl<'a> Model<'a> {
         Repeated { rest: self.body(), number }
     }
 
-    pub(super) fn tensor_records(&self) -> impl Iterator<Item = TensorRecord<'a>> + Clone + use<'a> {
-        self.repeated(field::TENSORS).map_while(|entry| TensorRecord::parse(&entry).ok())
+    pub(crate) fn tensor_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.tensor_records().map(|record| record.name)
     }
 
-    pub(super) fn nodes(&self) -> impl Iterator<Item = NodeRecord<'a>> + Clone + use<'a> {
-        self.repeated(field::NODES).map_while(|entry| NodeRecord::parse(&entry).ok())
+    fn tensor_records(&self) -> impl Iterator<Item = TensorRecord<'a>> + Clone + use<'a> {
+        self.repeated(field::TENSORS).contents().map_while(|message| TensorRecord::parse(message).ok())
+    }
+
+    pub(super) fn nodes(&self) -> Nodes<'a> {
+        Nodes::new(self.repeated(field::NODES), self.repeated(field::TENSORS))
     }
 
     /// The file, without whatever followed it.
@@ -157,30 +175,33 @@ impl<'a> Model<'a> {
 
     /// The graph's inputs and their layouts.
     pub fn inputs(&self) -> impl Iterator<Item = (&'a str, Descriptor)> + Clone + use<'a> {
-        self.nodes()
-            .filter(|node| node.is(Code::Input))
-            .filter_map(|node| Some((node.name, node.layout().ok()?)))
+        self.nodes().filter_map(|node| Some((node.name, node.is(Code::Input).then(|| node.layout())?.ok()?)))
     }
 
     /// The names of the graph's outputs that loading to predict keeps.
     pub fn outputs(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
         let is_output = |node: &NodeRecord| !(node.training || node.name.is_empty() || node.is(Code::Input));
-        self.nodes().filter(is_output).map(|node| node.name)
+        self.nodes().filter_map(move |node| is_output(node).then_some(node.name))
     }
 
     /// The name of the graph's optimiser, such as `adam`, and its settings.
     pub fn optimizer(&self) -> Option<(&'static str, OptimizerOptions)> {
-        let node = self.nodes().find(NodeRecord::is_optimizer)?;
-        Some((op::name(node.op)?, node.optimizer))
+        let mut nodes = self.nodes();
+        while !nodes.node.is_optimizer() {
+            nodes.advance().then_some(())?;
+        }
+        let mut options = OptimizerOptions::new(0.0);
+        nodes.node.read_optimizer(&mut options).ok()?;
+        Some((op::name(nodes.node.op)?, options))
     }
 
     /// The name of each [`Op`](super::Op) that loading to train, or to predict, needs.
     pub fn ops(&self, training: bool) -> impl Iterator<Item = &'static str> + use<'a> {
-        let mut seen = super::numbering::NodeSet::new();
-        self.nodes()
-            .filter(move |node| (training || !node.training) && op::is_chosen(node.op))
-            .filter(move |node| seen.insert(node.op as usize))
-            .filter_map(|node| op::name(node.op))
+        let mut seen = [0; BitSet::words(number::GRADIENT as usize)];
+        self.nodes().filter_map(move |node| {
+            let is_needed = (training || !node.training) && op::is_chosen(node.op);
+            (is_needed && BitSet(&mut seen).insert(node.op as usize)).then(|| op::name(node.op))?
+        })
     }
 }
 
@@ -192,6 +213,7 @@ impl core::fmt::Debug for Model<'_> {
 }
 
 /// Fails if a name comes twice. With no heap to sort in, it holds a few names at a time against the rest.
+#[inline(never)]
 pub(super) fn require_distinct<'n>(mut names: impl Iterator<Item = &'n [u8]> + Clone) -> Result<()> {
     const HELD: usize = 32;
     loop {

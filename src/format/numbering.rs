@@ -1,6 +1,5 @@
 //! A file numbers only the forward nodes, since the derived ones between them may change with the library.
 
-use super::MAX_NODES;
 use crate::Graph;
 use crate::graph::Id;
 use crate::graph::node::{NO_ID, Slot, mark};
@@ -35,12 +34,13 @@ impl Numbering {
     }
 }
 
-/// A set of numbers below `MAX_NODES`.
-pub(super) struct NodeSet([u32; MAX_NODES / 32]);
+/// A set of the numbers that its words have bits for.
+pub(super) struct BitSet<'w>(pub &'w mut [u32]);
 
-impl NodeSet {
-    pub fn new() -> Self {
-        Self([0; MAX_NODES / 32])
+impl BitSet<'_> {
+    /// How many words hold the numbers below `end`.
+    pub const fn words(end: usize) -> usize {
+        end.div_ceil(32)
     }
 
     pub fn contains(&self, number: usize) -> bool {
@@ -51,13 +51,5 @@ impl NodeSet {
     pub fn insert(&mut self, number: usize) -> bool {
         let is_new = !self.contains(number);
         self.0.get_mut(number / 32).map(|word| *word |= 1 << (number % 32)).is_some() && is_new
-    }
-
-    /// How many members are below `number`.
-    pub fn rank(&self, number: usize) -> usize {
-        let whole: u32 = self.0.iter().take(number / 32).map(|word| word.count_ones()).sum();
-        let part =
-            self.0.get(number / 32).map_or(0, |word| (word & !(u32::MAX << (number % 32))).count_ones());
-        (whole + part) as usize
     }
 }

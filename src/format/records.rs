@@ -1,8 +1,10 @@
 //! The messages inside a model file, parsed and checked one at a time.
+//!
+//! A record holds the fields that every pass needs, and reads the bulky ones from its message on demand.
 
 use super::op::{self, number};
 use super::sink::Sink;
-use super::wire::{Entry, each_of_few, narrow};
+use super::wire::{Repeated, each_of_few, narrow};
 use super::{MODEL_ALIGN, TensorType};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
@@ -59,127 +61,144 @@ pub(super) fn checked_name(name: &[u8]) -> Result<&str> {
     str::from_utf8(name).ok().filter(|_| name.iter().all(|&byte| byte != 0)).ok_or(Error::Malformed)
 }
 
-fn type_bytes<'a>(entry: &Entry<'a>) -> Result<&'a [u8]> {
-    let bytes = entry.bytes()?;
-    require(bytes.len() <= MAX_TYPE_BYTES, Error::Overflow).map(|()| bytes)
+/// Reads field `number` of `message` into `kind`.
+#[inline(never)]
+fn read_type(message: &[u8], number: u32, kind: &mut TensorType) -> Result<()> {
+    for entry in (Repeated { rest: message, number }) {
+        let bytes = entry.bytes()?;
+        require(bytes.len() <= MAX_TYPE_BYTES, Error::Overflow)?;
+        kind.merge(bytes)?;
+    }
+    Ok(())
 }
 
 /// The layout of a stored tensor. An unknown base is one that a later version added.
 pub(super) fn stored_layout(kind: &TensorType) -> Result<Descriptor> {
-    kind.to_descriptor().map_err(|error| match error {
-        Error::UnknownDType => Error::NewerFormat,
-        Error::Argument => Error::Malformed,
-        _ => error,
-    })
+    let mut layout = kind.to_descriptor();
+    match &mut layout {
+        Err(error @ Error::UnknownDType) => *error = Error::NewerFormat,
+        Err(error @ Error::Argument) => *error = Error::Malformed,
+        _ => {}
+    }
+    layout
 }
 
+#[derive(Default)]
 pub(super) struct TensorRecord<'a> {
+    message: &'a [u8],
     pub name: &'a str,
-    pub layout: Descriptor,
     pub data: &'a [u8],
     /// Each is empty or as long as `data`.
     pub roles: [&'a [u8]; ROLES],
 }
 
 impl<'a> TensorRecord<'a> {
-    pub fn parse(entry: &Entry<'a>) -> Result<Self> {
+    pub fn parse(message: &'a [u8]) -> Result<Self> {
+        let mut tensor = Self::default();
+        tensor.read(message).map(|()| tensor)
+    }
+
+    /// Replaces the record with that of `message`.
+    #[inline(never)]
+    pub fn read(&mut self, message: &'a [u8]) -> Result<()> {
         use tensor_field::*;
-        let (mut name, mut kind, mut data, mut roles) =
-            ("", TensorType::default(), &[][..], [&[][..]; ROLES]);
-        each_of_few(entry.bytes()?, MAX_INNER_FIELDS, &mut |entry| {
+        *self = Self { message, ..Self::default() };
+        each_of_few(message, MAX_INNER_FIELDS, &mut |entry| {
             match entry.number {
-                NAME => name = checked_name(entry.bytes()?)?,
-                TYPE => kind = kind.merge_from(type_bytes(entry)?)?,
-                FIRST_ROLE..=LAST_ROLE => roles[(entry.number - FIRST_ROLE) as usize] = entry.bytes()?,
-                DATA => data = entry.bytes()?,
+                NAME => self.name = checked_name(entry.bytes()?)?,
+                FIRST_ROLE..=LAST_ROLE => self.roles[(entry.number - FIRST_ROLE) as usize] = entry.bytes()?,
+                DATA => self.data = entry.bytes()?,
                 _ => {}
             }
             Ok(())
-        })?;
-        let layout = stored_layout(&kind)?;
+        })
+    }
+
+    /// Checks all that `read` does not.
+    #[inline(never)]
+    pub fn check(&self) -> Result<()> {
+        let (layout, data) = (self.layout()?, self.data);
         let fits =
             |role: &&[u8]| role.is_empty() || (role.len() == data.len() && layout.dtype() == DType::F32);
         let is_aligned = data.is_empty() || data.as_ptr().addr().is_multiple_of(MODEL_ALIGN);
-        require(!name.is_empty(), Error::DuplicateName)?;
+        require(!self.name.is_empty(), Error::DuplicateName)?;
         require(
-            is_aligned && data.len() == layout.required_bytes() && roles.iter().all(fits),
+            is_aligned && data.len() == layout.required_bytes() && self.roles.iter().all(fits),
             Error::Malformed,
-        )?;
-        Ok(Self { name, layout, data, roles })
+        )
+    }
+
+    #[inline(never)]
+    pub fn layout(&self) -> Result<Descriptor> {
+        let mut kind = TensorType::default();
+        read_type(self.message, tensor_field::TYPE, &mut kind)?;
+        stored_layout(&kind)
     }
 
     pub fn tensor(&self) -> Result<Tensor<'a>> {
-        Tensor::wrap(self.data, self.layout)
+        Tensor::wrap(self.data, self.layout()?)
     }
 }
 
+#[derive(Clone, Default)]
 pub(super) struct NodeRecord<'a> {
-    pub op: u32,
-    pub inputs: heapless::Vec<u16, MAX_INPUTS>,
-    pub attributes: Attributes,
-    pub name: &'a str,
     pub output: bool,
     pub training: bool,
-    pub batch_axes: u32,
     pub fixed_batch: bool,
-    kind: TensorType,
-    strides: heapless::Vec<isize, MAX_RANK>,
-    pub optimizer: OptimizerOptions,
+    pub op: u32,
+    pub batch_axes: u32,
+    pub name: &'a str,
+    pub inputs: heapless::Vec<u16, MAX_INPUTS, u8>,
+    pub attributes: Attributes,
+    message: &'a [u8],
 }
+
+type Strides = heapless::Vec<isize, MAX_RANK>;
 
 fn unzigzag(value: u64) -> Result<i32> {
     narrow(value).map(|bits| (bits >> 1) as i32 ^ -(bits as i32 & 1))
 }
 
 impl<'a> NodeRecord<'a> {
-    pub fn parse(entry: &Entry<'a>) -> Result<Self> {
+    /// Replaces the record with that of `message`.
+    #[inline(never)]
+    pub fn read(&mut self, message: &'a [u8]) -> Result<()> {
         use node_field::*;
-        let mut node = Self {
-            op: 0,
-            inputs: heapless::Vec::new(),
-            attributes: Attributes::NONE,
-            name: "",
-            output: false,
-            training: false,
-            batch_axes: 0,
-            fixed_batch: false,
-            kind: TensorType::default(),
-            strides: heapless::Vec::new(),
-            optimizer: ZERO_OPTIONS,
-        };
+        *self = Self { message, ..Self::default() };
         let mut attributes = 0;
-        each_of_few(entry.bytes()?, MAX_INNER_FIELDS, &mut |entry| {
+        each_of_few(message, MAX_INNER_FIELDS, &mut |entry| {
             match entry.number {
-                OP => node.op = entry.uint32()?,
+                OP => self.op = entry.uint32()?,
                 INPUTS => entry.each_varint(&mut |input| {
                     u16::try_from(input)
                         .ok()
-                        .and_then(|input| node.inputs.push(input).ok())
+                        .and_then(|input| self.inputs.push(input).ok())
                         .ok_or(Error::Malformed)
                 })?,
                 ATTRIBUTES => entry.each_varint(&mut |word| {
-                    *node.attributes.0.get_mut(attributes).ok_or(Error::Malformed)? = unzigzag(word)?;
+                    *self.attributes.0.get_mut(attributes).ok_or(Error::Malformed)? = unzigzag(word)?;
                     attributes += 1;
                     Ok(())
                 })?,
-                NAME => node.name = checked_name(entry.bytes()?)?,
-                OUTPUT => node.output = entry.flag()?,
-                TRAINING => node.training = entry.flag()?,
-                BATCH_AXES => node.batch_axes = entry.uint32()?,
-                FIXED_BATCH => node.fixed_batch = entry.flag()?,
-                TYPE => node.kind = node.kind.merge_from(type_bytes(entry)?)?,
-                STRIDES => entry.each_varint(&mut |stride| {
-                    node.strides.push(unzigzag(stride)? as isize).map_err(|_| Error::Malformed)
-                })?,
-                OPTIMIZER => read_optimizer(entry.bytes()?, &mut node.optimizer)?,
+                NAME => self.name = checked_name(entry.bytes()?)?,
+                OUTPUT => self.output = entry.flag()?,
+                TRAINING => self.training = entry.flag()?,
+                BATCH_AXES => self.batch_axes = entry.uint32()?,
+                FIXED_BATCH => self.fixed_batch = entry.flag()?,
                 _ => {}
             }
             Ok(())
-        })?;
-        require(node.op != 0 && !node.is(Code::Custom), Error::Malformed)?;
-        require(op::name(node.op).is_some(), Error::NewerFormat)?;
-        require(node.batch_axes & !node.possible_batch_axes() == 0, Error::Malformed)?;
-        Ok(node)
+        })
+    }
+
+    /// Checks all that `read` does not, even in fields that this op has no use for.
+    #[inline(never)]
+    pub fn check(&self) -> Result<()> {
+        self.read_layout(&mut TensorType::default(), &mut Strides::new())?;
+        self.read_optimizer(&mut OptimizerOptions::new(0.0))?;
+        require(self.op != 0 && !self.is(Code::Custom), Error::Malformed)?;
+        require(op::name(self.op).is_some(), Error::NewerFormat)?;
+        require(self.batch_axes & !self.possible_batch_axes() == 0, Error::Malformed)
     }
 
     /// Loading with a smaller batch shortens these axes, so a parameter must never have one.
@@ -206,11 +225,75 @@ impl<'a> NodeRecord<'a> {
         self.is(Code::Parameter) || self.is(Code::Frozen) || self.is(Code::State)
     }
 
+    fn read_layout(&self, kind: &mut TensorType, strides: &mut Strides) -> Result<()> {
+        read_type(self.message, node_field::TYPE, kind)?;
+        for entry in (Repeated { rest: self.message, number: node_field::STRIDES }) {
+            entry.each_varint(&mut |stride| {
+                strides.push(unzigzag(stride)? as isize).map_err(|_| Error::Malformed)
+            })?;
+        }
+        Ok(())
+    }
+
     /// The layout of an input.
+    #[inline(never)]
     pub fn layout(&self) -> Result<Descriptor> {
-        let dense = stored_layout(&self.kind)?;
-        let strides = (!self.strides.is_empty()).then_some(self.strides.as_slice());
+        let (mut kind, mut strides) = (TensorType::default(), Strides::new());
+        self.read_layout(&mut kind, &mut strides)?;
+        let dense = stored_layout(&kind);
+        let dense = dense.as_ref().map_err(|&error| error)?;
+        let strides = (!strides.is_empty()).then_some(strides.as_slice());
         Descriptor::with_layout(dense.dtype(), dense.shape(), strides, Flags::NONE)
+    }
+
+    /// Reads the settings of an optimiser.
+    #[inline(never)]
+    pub fn read_optimizer(&self, options: &mut OptimizerOptions) -> Result<()> {
+        *options = ZERO_OPTIONS;
+        for entry in (Repeated { rest: self.message, number: node_field::OPTIMIZER }) {
+            read_optimizer(entry.bytes()?, options)?;
+        }
+        Ok(())
+    }
+}
+
+/// Walks the nodes of a validated file. It decodes each in place, where an iterator would copy it.
+#[derive(Clone)]
+pub(super) struct Nodes<'a> {
+    pub node: NodeRecord<'a>,
+    /// The message of the latest tensor that a node took.
+    pub tensor: &'a [u8],
+    nodes: Repeated<'a>,
+    tensors: Repeated<'a>,
+}
+
+impl<'a> Nodes<'a> {
+    pub fn new(nodes: Repeated<'a>, tensors: Repeated<'a>) -> Self {
+        Self { node: NodeRecord::default(), tensor: &[], nodes, tensors }
+    }
+
+    /// Moves to the next node, and returns whether there is one.
+    #[inline(never)]
+    pub fn advance(&mut self) -> bool {
+        let found = self.nodes.next_bytes().is_some_and(|message| self.node.read(message).is_ok());
+        if found && self.node.takes_tensor() {
+            self.tensor = self.tensors.next_bytes().unwrap_or_default();
+        }
+        found
+    }
+
+    /// What `pick` makes of each node, if anything.
+    pub fn filter_map<T>(
+        mut self,
+        mut pick: impl FnMut(&NodeRecord<'a>) -> Option<T> + Clone,
+    ) -> impl Iterator<Item = T> + Clone {
+        core::iter::from_fn(move || {
+            loop {
+                if let Some(item) = pick(self.advance().then_some(&self.node)?) {
+                    return Some(item);
+                }
+            }
+        })
     }
 }
 

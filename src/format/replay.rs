@@ -1,23 +1,28 @@
 //! Recording a file's nodes through the same calls, and so the same checks, as any other graph's.
 
+use super::frame::field;
 use super::load_options::Choices;
-use super::numbering::{NodeSet, Numbering};
+use super::numbering::{BitSet, Numbering, forward_nodes};
 use super::op::{Kind, number};
-use super::records::{NodeRecord, TensorRecord};
+use super::records::{MAX_NODES, Nodes, TensorRecord};
 use super::{MODEL_ALIGN, Model};
 use crate::error::{Error, Result, require};
-use crate::graph::Code;
 use crate::graph::leaves::{FROZEN, PARAMETER, STATE};
 use crate::graph::node::NO_ID;
-use crate::graph::op::MAX_INPUTS;
+use crate::graph::op::{MAX_INPUTS, Op};
 use crate::graph::outputs::GROUP;
+use crate::graph::{Code, Id};
+use crate::layout::descriptor::TENSOR_READ_ONLY;
 use crate::tensor::RawTensor;
-use crate::{Descriptor, Graph, InputFlags, Node};
+use crate::{DType, Descriptor, Graph, InputFlags, Node, OptimizerOptions};
 
 /// The room that a copied tensor takes.
 pub(super) fn footprint(tensor: &TensorRecord) -> usize {
     tensor.data.len().next_multiple_of(MODEL_ALIGN)
 }
+
+/// A graph with too little storage needs a bit of stack for each node. Files up to this long get fewer bits.
+const FEW_NODES: usize = 1024;
 
 struct Replay<'r, 'a> {
     graph: &'r mut Graph<'a>,
@@ -27,12 +32,13 @@ struct Replay<'r, 'a> {
     /// The largest batch: in the file, and to load.
     batches: (usize, usize),
     numbering: Numbering,
-    /// To predict: the nodes that are kept. To train, when all are: those that a gradient flows to, which
-    /// a graph with too little storage cannot say and needs in order to count.
-    noted: NodeSet,
+    /// How many forward nodes of the file have passed.
+    passed: usize,
+    nodes: Nodes<'a>,
 }
 
 /// Records the nodes. Nothing is written to `weights`. An error from recording stays in the graph.
+#[inline(never)]
 pub(super) fn replay<'a>(
     model: &Model<'a>,
     graph: &mut Graph<'a>,
@@ -41,119 +47,212 @@ pub(super) fn replay<'a>(
 ) -> Result<()> {
     let batches = (model.largest_batch(), choices.settings().batch.unwrap_or(model.largest_batch()));
     let numbering = Numbering::of(graph);
-    let mut replay = Replay { graph, choices, weights, batches, numbering, noted: NodeSet::new() };
-    let (mut tensors, mut number) = (model.tensor_records(), 0);
-    for node in model.nodes() {
-        let tensor = if node.takes_tensor() { tensors.next() } else { None };
-        if choices.keeps(&node) {
-            let recorded = replay.record(&node, tensor.as_ref())?;
-            if node.is_forward() && (!choices.settings().training || recorded.needs_gradient()) {
-                replay.noted.insert(number);
-            }
+    let mut replay = Replay { graph, choices, weights, batches, numbering, passed: 0, nodes: model.nodes() };
+    while replay.nodes.advance() {
+        let needs_gradient = replay.step(&BitSet(&mut []))?;
+        if replay.graph.status().is_err() {
+            // Loading to predict has no reverse pass, so the gradients do not change its count.
+            return if choices.settings().training && has_many_nodes(model) {
+                replay.count_with::<{ BitSet::words(MAX_NODES) }>(needs_gradient)
+            } else {
+                replay.count_with::<{ BitSet::words(FEW_NODES) }>(needs_gradient)
+            };
         }
-        number += usize::from(node.is_forward());
     }
     Ok(())
 }
 
+#[inline(never)]
+fn has_many_nodes(model: &Model) -> bool {
+    model.repeated(field::NODES).contents().count() > FEW_NODES
+}
+
 impl<'a> Replay<'_, 'a> {
-    fn operand(&self, number: usize) -> Result<Node> {
-        if !self.choices.settings().training {
-            require(self.noted.contains(number), Error::Malformed)?;
-            return Ok(self.graph.handle(self.numbering.id(self.graph, self.noted.rank(number))));
-        }
-        Ok(match self.graph.status() {
-            Ok(()) => self.graph.handle(self.numbering.id(self.graph, number)),
-            Err(_) => Node::new(0, NO_ID, self.noted.contains(number)),
-        })
+    #[inline(never)]
+    fn count_with<const WORDS: usize>(&mut self, needs_gradient: bool) -> Result<()> {
+        self.count_rest(&mut BitSet(&mut [0; WORDS]), needs_gradient)
     }
 
-    /// A length of `node` at the batch that is being loaded.
-    fn rescaled(&self, node: &NodeRecord, axis: usize, length: usize) -> Result<usize> {
-        let (saved, batch) = self.batches;
-        if node.batch_axes >> axis & 1 == 0 || saved == batch {
-            return Ok(length);
-        }
-        require(length.checked_rem(saved) == Some(0), Error::Malformed)
-            .map(|()| length / saved.max(1) * batch)
-    }
-
-    /// The first rows of a leaf.
-    fn leaf_layout(&self, node: &NodeRecord, mut layout: Descriptor) -> Result<Descriptor> {
-        layout.shape[0] = self.rescaled(node, 0, layout.shape[0])?;
-        Ok(layout)
-    }
-
-    fn record(&mut self, node: &NodeRecord<'a>, tensor: Option<&TensorRecord<'a>>) -> Result<Node> {
-        let mut inputs = heapless::Vec::<Node, MAX_INPUTS>::new();
-        for &number in &node.inputs {
-            inputs.push(self.operand(number.into())?).map_err(|_| Error::Malformed)?;
-        }
-        let mut name = node.name.as_bytes();
-        let recorded = match (tensor, inputs.as_slice()) {
-            (Some(tensor), []) => self.record_tensor(node, tensor)?,
-            (None, []) if node.is(Code::Input) => {
-                let layout = self.leaf_layout(node, node.layout()?);
-                self.graph.record_input(
-                    core::mem::take(&mut name),
-                    layout,
-                    InputFlags(node.attributes.0[0] as u32),
-                )
+    /// Goes on in a graph that has stuck, which then only counts storage. It keeps no more nodes, so
+    /// `gradients` notes those that a gradient flows to. `needs_gradient` tells of the node that it stuck on.
+    #[inline(never)]
+    fn count_rest(&mut self, gradients: &mut BitSet, mut needs_gradient: bool) -> Result<()> {
+        for (number, (id, _)) in forward_nodes(self.graph).enumerate() {
+            if self.graph.handle(id).needs_gradient() {
+                gradients.insert(number);
             }
-            // The caller may have frozen the leaf.
-            (None, &[leaf]) if node.op == number::GRADIENT && !leaf.needs_gradient() => return Ok(leaf),
-            (None, &[leaf]) if node.op == number::GRADIENT => self.graph.gradient(leaf),
-            (_, inputs) => self.record_op(node, inputs)?,
+        }
+        loop {
+            if needs_gradient {
+                gradients.insert(self.passed.wrapping_sub(1));
+            }
+            if !self.nodes.advance() {
+                return Ok(());
+            }
+            needs_gradient = self.step(gradients)?;
+        }
+    }
+
+    /// Records the current node if it is kept. Returns whether it is a forward one that a gradient flows to.
+    #[inline(never)]
+    fn step(&mut self, gradients: &BitSet) -> Result<bool> {
+        self.passed += usize::from(self.nodes.node.is_forward());
+        if !self.choices.keeps(&self.nodes.node) {
+            return Ok(false);
+        }
+        let node = &self.nodes.node;
+        let recorded = match node.inputs.is_empty() {
+            true if node.takes_tensor() => self.record_tensor()?,
+            true if node.is(Code::Input) => self.record_input()?,
+            _ if node.is_forward() => self.record_forward(gradients)?,
+            _ => return self.record_call(gradients).map(|()| false),
         };
-        if node.output || !name.is_empty() {
-            self.graph.mark_output(name, recorded);
+        if let Ok(id) = self.graph.resolve(recorded) {
+            self.graph.slot_mut(id).link = self.passed.wrapping_sub(1) as Id;
         }
-        Ok(recorded)
+        self.mark_output(recorded);
+        Ok(recorded.needs_gradient())
     }
 
-    fn record_tensor(&mut self, node: &NodeRecord, tensor: &TensorRecord<'a>) -> Result<Node> {
-        let (mut op, mut address) = (&FROZEN, tensor.data.as_ptr().cast_mut());
-        let layout = self.leaf_layout(node, tensor.layout)?;
-        let raw = if self.choices.copies(node, tensor.name) {
-            op = if node.is(Code::State) { &STATE } else { &PARAMETER };
-            if let Some(next) = &mut self.weights {
-                address = core::mem::replace(next, next.wrapping_add(footprint(tensor)));
-            }
-            RawTensor::wrap(address, tensor.data.len(), layout)?
+    #[inline(never)]
+    fn mark_output(&mut self, recorded: Node) {
+        let node = &self.nodes.node;
+        let name = if node.is(Code::Input) { "" } else { node.name };
+        if node.output || !name.is_empty() {
+            self.graph.mark_output(name.as_bytes(), recorded);
+        }
+    }
+
+    /// Puts the current node's operands at the start of `room`.
+    #[inline(never)]
+    fn operands<'n>(&self, gradients: &BitSet, room: &'n mut [Node]) -> Result<&'n [Node]> {
+        let numbers = &self.nodes.node.inputs;
+        let operands = room.get_mut(..numbers.len()).ok_or(Error::Malformed)?;
+        for (operand, &number) in operands.iter_mut().zip(numbers) {
+            *operand = self.operand(number, gradients)?;
+        }
+        Ok(operands)
+    }
+
+    fn operand(&self, number: u16, gradients: &BitSet) -> Result<Node> {
+        if self.graph.status().is_err() {
+            return Ok(Node::new(0, NO_ID, gradients.contains(number.into())));
+        }
+        let id = if self.choices.settings().training {
+            self.numbering.id(self.graph, number.into())
         } else {
-            RawTensor::wrap_const(address, tensor.data.len(), layout)?
+            // Some nodes are left out. With no reverse pass, each link still holds its node's number.
+            let slots = self.graph.slots();
+            slots.binary_search_by_key(&number, |slot| slot.link).map_err(|_| Error::Malformed)? as Id
+        };
+        Ok(self.graph.handle(id))
+    }
+
+    /// Brings a length of the current node to the batch that is being loaded.
+    #[inline(never)]
+    fn rescale(&self, axis: usize, length: &mut usize) -> Result<()> {
+        let (saved, batch) = self.batches;
+        if self.nodes.node.batch_axes >> axis & 1 != 0 && saved != batch {
+            require(length.checked_rem(saved) == Some(0), Error::Malformed)?;
+            *length = *length / saved.max(1) * batch;
+        }
+        Ok(())
+    }
+
+    /// A graph that only counts has no use for a leaf's layout, and reading one takes stack.
+    #[inline(never)]
+    fn read_layout(&self, tensor: Option<&TensorRecord>, layout: &mut Descriptor) -> Result<()> {
+        if self.graph.status().is_err() {
+            return Ok(());
+        }
+        layout.adopt(&tensor.map_or_else(|| self.nodes.node.layout(), TensorRecord::layout))?;
+        self.rescale(0, &mut layout.shape[0])
+    }
+
+    #[inline(never)]
+    fn record_input(&mut self) -> Result<Node> {
+        let (node, mut layout) = (&self.nodes.node, Descriptor::scalar(DType::F32));
+        let layout = self.read_layout(None, &mut layout).map(|()| layout);
+        Ok(self.graph.record_input(node.name.as_bytes(), layout, InputFlags(node.attributes.0[0] as u32)))
+    }
+
+    #[inline(never)]
+    fn record_tensor(&mut self) -> Result<Node> {
+        let (node, mut tensor) = (&self.nodes.node, TensorRecord::default());
+        tensor.read(self.nodes.tensor)?;
+        let mut raw = RawTensor::blank(tensor.data.as_ptr().cast_mut().cast(), tensor.data.len());
+        self.read_layout(Some(&tensor), &mut raw.desc)?;
+        let op = if self.choices.copies(node, tensor.name) {
+            if let Some(next) = &mut self.weights {
+                raw.data = core::mem::replace(next, next.wrapping_add(footprint(&tensor))).cast();
+            }
+            if node.is(Code::State) { &STATE } else { &PARAMETER }
+        } else {
+            raw.desc.flags |= TENSOR_READ_ONLY as u16;
+            &FROZEN
         };
         let batched = node.is(Code::State) && node.attributes.0[0] != 0;
         Ok(self.graph.record_tensor(op, tensor.name.as_bytes(), Ok(&raw), batched))
     }
 
-    fn record_op(&mut self, node: &NodeRecord, inputs: &[Node]) -> Result<Node> {
-        let kind = if node.is(Code::Group) { Some(Kind::Forward(&GROUP)) } else { self.choices.find(node) };
-        let recorded = match (kind, inputs) {
-            (Some(Kind::Forward(op)), _) => {
-                let mut attributes = node.attributes;
-                for (axis, word) in attributes.0.iter_mut().enumerate().filter(|(_, word)| **word > 0) {
-                    *word = self.rescaled(node, axis, *word as usize)? as i32;
-                }
-                // As the builders of these three do.
-                self.graph.dropouts = self.graph.dropouts.wrapping_add(node.is(Code::Dropout).into());
-                let in_time =
-                    require(!node.is(Code::Carry) || self.graph.optimizer.is_none(), Error::AfterOptimizer);
-                let distinct =
-                    require(!node.is(Code::Moments) || inputs.get(1) != inputs.get(2), Error::Overlap);
-                return Ok(self.graph.record_if(in_time.and(distinct), op, inputs, attributes));
+    #[inline(never)]
+    fn record_forward(&mut self, gradients: &BitSet) -> Result<Node> {
+        let mut inputs = [Node(0); MAX_INPUTS];
+        let inputs = self.operands(gradients, &mut inputs)?;
+        let op = self.forward_op()?;
+        self.rescale_attributes()?;
+        let node = &self.nodes.node;
+        // As the builders of these three do.
+        self.graph.dropouts = self.graph.dropouts.wrapping_add(node.is(Code::Dropout).into());
+        let in_time = require(!node.is(Code::Carry) || self.graph.optimizer.is_none(), Error::AfterOptimizer);
+        let distinct = require(!node.is(Code::Moments) || inputs.get(1) != inputs.get(2), Error::Overlap);
+        Ok(self.graph.record_if(in_time.and(distinct), op, inputs, node.attributes))
+    }
+
+    #[inline(never)]
+    fn forward_op(&self) -> Result<&'static Op> {
+        match self.choices.find(&self.nodes.node) {
+            _ if self.nodes.node.is(Code::Group) => Ok(&GROUP),
+            Some(Kind::Forward(op)) => Ok(op),
+            _ => Err(Error::Malformed),
+        }
+    }
+
+    #[inline(never)]
+    fn rescale_attributes(&mut self) -> Result<()> {
+        for axis in 0..self.nodes.node.attributes.0.len() {
+            if let Ok(mut length) = usize::try_from(self.nodes.node.attributes.0[axis]) {
+                self.rescale(axis, &mut length)?;
+                self.nodes.node.attributes.0[axis] = length as i32;
             }
+        }
+        Ok(())
+    }
+
+    /// Records a call that derives nodes.
+    #[inline(never)]
+    fn record_call(&mut self, gradients: &BitSet) -> Result<()> {
+        let (node, mut inputs) = (&self.nodes.node, [Node(0); 2]);
+        let inputs = self.operands(gradients, &mut inputs)?;
+        let recorded = match (self.choices.find(node), inputs) {
+            // The caller may have frozen the leaf.
+            (_, &[leaf]) if node.op == number::GRADIENT && !leaf.needs_gradient() => return Ok(()),
+            (_, &[leaf]) if node.op == number::GRADIENT => self.graph.gradient(leaf),
             (Some(Kind::Optimizer(_, optimize)), &[loss]) => {
-                let options =
-                    self.choices.settings().optimizer.map_or(node.optimizer, |(_, options)| options);
-                optimize(self.graph, loss, &options)
+                let mut saved = OptimizerOptions::new(0.0);
+                node.read_optimizer(&mut saved)?;
+                let chosen = self.choices.settings().optimizer.as_ref();
+                optimize(self.graph, loss, chosen.map_or(&saved, |(_, options)| options))
             }
             (Some(Kind::Backward(backward)), &[output] | &[output, _]) => {
                 backward(self.graph, output, inputs.get(1).copied(), node.attributes.0[0] != 0)
             }
             _ => return Err(Error::Malformed),
         };
-        self.numbering = Numbering::of(self.graph);
-        Ok(recorded)
+        if node.op != number::GRADIENT {
+            self.numbering = Numbering::of(self.graph);
+        }
+        self.mark_output(recorded);
+        Ok(())
     }
 }

@@ -8,11 +8,11 @@ use super::frame::{self, field};
 use super::lasting::{self, Progress, abandon, leaf_tensor, written_leaves};
 use super::records::{MAX_NAME, ROLES, checked_name, stored_layout, tensor_field};
 use super::wire::{self, LONGEST_HEAD, VARINT};
+use crate::Graph;
 use crate::error::{Error, Result, require};
 use crate::graph::node::NO_ID;
 use crate::graph::{Code, Id, Phase};
 use crate::tensor::RawTensor;
-use crate::{Descriptor, Graph};
 use core::ops::Range;
 
 /// The checkpoint has it, and the graph has no tensor of that name.
@@ -41,44 +41,49 @@ pub enum Skipped {
 }
 
 /// A tensor in a slot.
-struct Stored<'n> {
-    name: &'n str,
-    layout: Descriptor,
+#[derive(Default)]
+struct Stored {
+    name: Range<usize>,
+    kind: TensorType,
     data: Range<usize>,
     roles: [Range<usize>; ROLES],
 }
 
-impl Stored<'_> {
-    fn fits(&self, tensor: &RawTensor) -> bool {
-        self.layout.dtype == tensor.desc.dtype && self.layout.same_shape(&tensor.desc)
+impl Stored {
+    #[inline(never)]
+    fn fits(&self, graph: &Graph, leaf: Id) -> bool {
+        TensorType::of(&graph.full_layout(leaf)) == Ok(self.kind)
+    }
+
+    #[inline(never)]
+    fn check_size(&self) -> Result<()> {
+        require(self.data.len() == stored_layout(&self.kind)?.required_bytes(), Error::Malformed)
     }
 }
 
 impl Slot<'_> {
     /// Checks the version and the features, visits the tensors, and returns the counters.
+    #[inline(never)]
     fn walk(
         &mut self,
         saved: &Saved,
         visit: &mut dyn FnMut(&mut Self, &Stored) -> Result<()>,
     ) -> Result<Progress> {
         saved.header.check_version()?;
-        let (mut body, mut progress, mut buffer) = (saved.body(), Progress::default(), [0; MAX_NAME]);
+        let (mut body, mut progress) = (saved.body(), Progress::default());
         while let Some((entry, mut contents)) = self.next_field(&mut body)? {
             match entry.number {
                 field::FEATURES if entry.wire == VARINT => drop(frame::read_feature(entry.value)?),
-                field::FEATURES => {
-                    let mut packed = self.read(contents, &mut buffer)?;
-                    while !packed.is_empty() {
-                        frame::read_feature(wire::varint(&mut packed)?)?;
-                    }
-                }
+                field::FEATURES => self.check_features(contents)?,
                 field::PROGRESS => {
                     while let Some((entry, _)) = self.next_field(&mut contents)? {
                         progress.read(&entry)?;
                     }
                 }
                 field::TENSORS => {
-                    let stored = self.tensor(contents, &mut buffer)?;
+                    let mut stored = Stored::default();
+                    self.read_tensor(contents, &mut stored)?;
+                    stored.check_size()?;
                     visit(self, &stored)?;
                 }
                 _ => {}
@@ -87,26 +92,80 @@ impl Slot<'_> {
         Ok(progress)
     }
 
-    fn tensor<'n>(&mut self, mut message: Range<usize>, buffer: &'n mut [u8]) -> Result<Stored<'n>> {
+    #[inline(never)]
+    fn check_features(&mut self, packed: Range<usize>) -> Result<()> {
+        let mut buffer = [0; MAX_NAME];
+        let mut packed = self.read(packed, &mut buffer)?;
+        while !packed.is_empty() {
+            frame::read_feature(wire::varint(&mut packed)?)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn read_tensor(&mut self, mut message: Range<usize>, stored: &mut Stored) -> Result<()> {
         use tensor_field::*;
         const _: () = assert!(TensorType::MAX_BYTES + LONGEST_HEAD <= MAX_NAME);
-        let (mut name, mut kind, mut data, mut roles) =
-            (0..0, TensorType::default(), 0..0, [0..0, 0..0, 0..0]);
+        let mut buffer = [0; MAX_NAME];
         while let Some((entry, contents)) = self.next_field(&mut message)? {
             match entry.number {
-                NAME => name = contents,
-                TYPE => kind = kind.merge_from(self.read(contents, buffer)?)?,
-                FIRST_ROLE..=LAST_ROLE => roles[(entry.number - FIRST_ROLE) as usize] = contents,
-                DATA => data = contents,
+                NAME => stored.name = contents,
+                TYPE => stored.kind.merge(self.read(contents, &mut buffer)?)?,
+                FIRST_ROLE..=LAST_ROLE => stored.roles[(entry.number - FIRST_ROLE) as usize] = contents,
+                DATA => stored.data = contents,
                 _ => {}
             }
         }
-        let layout = stored_layout(&kind)?;
-        require(data.len() == layout.required_bytes(), Error::Malformed)?;
-        Ok(Stored { name: checked_name(self.read(name, buffer)?)?, layout, data, roles })
+        checked_name(self.read(stored.name.clone(), &mut buffer)?).map(drop)
     }
 
-    /// Copies f32 values in row-major order into a parameter, a state or a role of a planned graph.
+    /// Whether the tensor has this name.
+    fn is_named(&mut self, stored: &Stored, mut name: &[u8]) -> Result<bool> {
+        let mut is_equal = stored.name.len() == name.len();
+        if is_equal {
+            self.stream(stored.name.clone(), &mut |piece| {
+                is_equal &= name.split_off(..piece.len()) == Some(piece);
+                Ok(())
+            })?;
+        }
+        Ok(is_equal)
+    }
+
+    /// The parameter or state of `graph` that has the tensor's name and shape. `skipped` hears if there is none.
+    #[inline(never)]
+    fn find_match(
+        &mut self,
+        stored: &Stored,
+        graph: &Graph,
+        skipped: &mut dyn FnMut(&str, Skipped),
+    ) -> Result<Option<Id>> {
+        let mut buffer = [0; MAX_NAME];
+        let name = checked_name(self.read(stored.name.clone(), &mut buffer)?)?;
+        let is_named = |&id: &Id| graph.name(id) == name.as_bytes();
+        let is_frozen = |id: Id| graph.slot(id).code() == Code::Frozen && is_named(&id);
+        let reason = match written_leaves(graph).find(is_named) {
+            Some(id) if stored.fits(graph, id) => return Ok(Some(id)),
+            Some(_) => Skipped::Shape,
+            None if (0..graph.next_id()).any(is_frozen) => Skipped::Frozen,
+            None => Skipped::NotInGraph,
+        };
+        skipped(name, reason);
+        Ok(None)
+    }
+
+    #[inline(never)]
+    fn copy_leaf(&mut self, stored: &Stored, graph: &Graph, id: Id) -> Result<()> {
+        self.copy(stored.data.clone(), &leaf_tensor(graph, id))
+    }
+
+    #[inline(never)]
+    fn copy_role(&mut self, data: Range<usize>, address: *mut f32) -> Result<()> {
+        // SAFETY: the role has the size of its parameter, as `data` has, and lies in the graph's own arena.
+        let role = unsafe { core::slice::from_raw_parts_mut(address.cast(), data.len()) };
+        self.read(data, role).map(drop)
+    }
+
+    /// Copies f32 values in row-major order into a parameter or a state of a planned graph.
     fn copy(&mut self, data: Range<usize>, tensor: &RawTensor) -> Result<()> {
         let (mut offsets, mut word, mut filled) = (tensor.desc.offsets(), 0u32, 0);
         self.stream(data, &mut |bytes| {
@@ -126,18 +185,15 @@ impl Slot<'_> {
         let mut leaves = written_leaves(graph);
         let progress = self.walk(saved, &mut |slot, stored| {
             let id = leaves.next().ok_or(Error::Malformed)?;
-            let tensor = leaf_tensor(graph, id);
-            require(stored.fits(&tensor), Error::Malformed)?;
-            let roles = lasting::roles(graph, id).into_iter().zip(&stored.roles);
-            let roles =
-                roles.filter_map(|(role, data)| Some((lasting::role_tensor(role?, &tensor.desc), data)));
-            for (tensor, data) in roles.chain([(tensor, &stored.data)]) {
+            require(stored.fits(graph, id), Error::Malformed)?;
+            for (role, data) in lasting::roles(graph, id).iter().zip(&stored.roles) {
+                let Some(address) = *role else { continue };
                 require(data.len() == stored.data.len(), Error::Malformed)?;
-                if copies {
-                    slot.copy(data.clone(), &tensor)?;
+                if copies && !data.is_empty() {
+                    slot.copy_role(data.clone(), address)?;
                 }
             }
-            Ok(())
+            if copies { slot.copy_leaf(stored, graph, id) } else { Ok(()) }
         })?;
         require(leaves.next().is_none(), Error::Malformed).map(|()| progress)
     }
@@ -150,24 +206,16 @@ impl Slot<'_> {
     ) -> Result<usize> {
         let mut restored = 0;
         self.walk(saved, &mut |slot, stored| {
-            let name = stored.name;
-            let is_named = |&id: &Id| graph.name(id) == name.as_bytes();
-            let is_frozen = |id: Id| graph.slot(id).code() == Code::Frozen && is_named(&id);
-            match written_leaves(graph).find(is_named).map(|id| leaf_tensor(graph, id)) {
-                Some(tensor) if stored.fits(&tensor) => {
-                    slot.copy(stored.data.clone(), &tensor)?;
-                    restored += 1;
-                }
-                Some(_) => skipped(name, Skipped::Shape),
-                None if (0..graph.next_id()).any(is_frozen) => skipped(name, Skipped::Frozen),
-                None => skipped(name, Skipped::NotInGraph),
+            if let Some(id) = slot.find_match(stored, graph, skipped)? {
+                slot.copy_leaf(stored, graph, id)?;
+                restored += 1;
             }
             Ok(())
         })?;
         for name in written_leaves(graph).map(|id| graph.name(id)) {
             let mut is_stored = false;
-            self.walk(saved, &mut |_, stored| {
-                is_stored |= stored.name.as_bytes() == name;
+            self.walk(saved, &mut |slot, stored| {
+                is_stored |= slot.is_named(stored, name)?;
                 Ok(())
             })?;
             if !is_stored {
@@ -229,6 +277,7 @@ impl Checkpoints<'_> {
     }
 
     /// The newest checkpoint, if `check` passes it.
+    #[inline(never)]
     fn find(&mut self, graph: &mut Graph, check: Check) -> Result<Saved> {
         ready(graph)?;
         let found = self.newest().and_then(|newest| {

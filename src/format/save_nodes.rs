@@ -2,8 +2,9 @@
 
 use super::TensorType;
 use super::frame::field;
-use super::numbering::{NodeSet, Numbering, forward_nodes};
+use super::numbering::{Numbering, forward_nodes};
 use super::op::number;
+use super::predicting::predicts;
 use super::records::{MAX_NODES, MAX_PASSES, node_field, write_optimizer};
 use super::sink::Sink;
 use crate::error::{Error, Result, require};
@@ -58,17 +59,15 @@ pub(super) fn check_nodes(graph: &Graph) -> Result<(), (Error, Id)> {
 struct NodeWriter<'g, 'a> {
     graph: &'g Graph<'a>,
     numbering: Numbering,
-    /// The numbers of the nodes that loading to predict keeps.
-    predicting: NodeSet,
     batch: usize,
 }
 
-/// Writes the batch and the nodes of a graph that `check_nodes` has passed.
+/// Writes the batch and the nodes of a graph that `check_nodes` has passed and `mark_predicting` has marked.
+#[inline(never)]
 pub(super) fn write_nodes(sink: &mut Sink, graph: &Graph) {
     let batched_leaves = forward_nodes(graph).filter(|(_, slot)| slot.is_leaf() && slot.batch_axes != 0);
     let batch = batched_leaves.map(|(id, _)| graph.full_layout(id).shape[0]).max().unwrap_or(1);
-    let mut writer = NodeWriter { graph, numbering: Numbering::of(graph), predicting: NodeSet::new(), batch };
-    writer.find_predicting();
+    let writer = NodeWriter { graph, numbering: Numbering::of(graph), batch };
     sink.uint32(field::BATCH, batch as u32);
     for (id, slot) in (0..).zip(graph.slots()) {
         if !slot.has(mark::DERIVED) {
@@ -86,23 +85,6 @@ pub(super) fn write_nodes(sink: &mut Sink, graph: &Graph) {
 impl NodeWriter<'_, '_> {
     fn number(&self, id: Id) -> usize {
         self.numbering.number(self.graph, id)
-    }
-
-    /// Finds the named outputs, the carries of each state that those read, and all that they depend on.
-    fn find_predicting(&mut self) {
-        let mut found_state = true;
-        while core::mem::take(&mut found_state) {
-            for (id, slot) in forward_nodes(self.graph).rev() {
-                let is_needed = self.predicting.contains(self.number(id))
-                    || (!slot.is_leaf() && !self.graph.name(id).is_empty())
-                    || (slot.code() == Code::Carry
-                        && self.predicting.contains(self.number(slot.operands[1])));
-                for &id in slot.inputs().iter().chain([&id]).filter(|_| is_needed) {
-                    let is_new = self.predicting.insert(self.number(id));
-                    found_state |= is_new && self.graph.slot(id).code() == Code::State;
-                }
-            }
-        }
     }
 
     /// The fields up to the name.
@@ -123,7 +105,7 @@ impl NodeWriter<'_, '_> {
         let name = if holds_tensor(slot) { &[] } else { self.graph.name(id) };
         self.head(sink, slot.code() as u32, slot.inputs(), &saved_attributes(slot), name);
         sink.uint32(node_field::OUTPUT, slot.has(mark::OUTPUT).into());
-        sink.uint32(node_field::TRAINING, (!self.predicting.contains(self.number(id))).into());
+        sink.uint32(node_field::TRAINING, (!predicts(slot)).into());
         if slot.is_leaf() || matches!(slot.code(), Code::Reshape | Code::Broadcast) {
             sink.uint32(node_field::BATCH_AXES, slot.batch_axes.into());
         }
@@ -154,9 +136,9 @@ impl NodeWriter<'_, '_> {
 }
 
 /// A graph holds lengths, and the strides that matter, to 32 bits.
+#[inline(never)]
 fn write_layout(sink: &mut Sink, layout: &Descriptor) {
-    let kind = TensorType::of(layout).unwrap_or_default();
-    sink.message(node_field::TYPE, &|sink| kind.encode(sink));
+    TensorType::write_of(sink, node_field::TYPE, layout);
     if layout.measure().is_ok_and(|extent| !extent.row_major) {
         sink.packed(node_field::STRIDES, &|sink| {
             for (&length, &stride) in layout.shape().iter().zip(layout.strides()) {

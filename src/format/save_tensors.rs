@@ -11,19 +11,25 @@ use crate::tensor::RawTensor;
 
 pub(super) const NO_ROLES: Roles = [None; ROLES];
 
+/// The most bytes of a tensor that the output gets at a time.
+const PIECE: usize = 64;
+/// More than any message needs.
+const MOST_PADDING: usize = 3 * MODEL_ALIGN;
+
 fn data_bytes(tensor: &RawTensor) -> usize {
     tensor.desc.len() << tensor.desc.size_shift()
 }
 
 /// Writes the elements of a valid, live tensor in row-major order. They pass through a small buffer, since
 /// the output could run a graph that changes them.
+#[inline(never)]
 pub(super) fn write_elements(sink: &mut Sink, tensor: &RawTensor) {
     if sink.only_counts() {
         return sink.count(data_bytes(tensor));
     }
-    let mut chunk = [0u8; 128];
+    let mut chunk = [0u8; PIECE];
     let (size, mut used) = (1 << tensor.desc.size_shift(), 0);
-    for offset in tensor.desc.offsets() {
+    for offset in &mut tensor.desc.offsets() {
         // SAFETY: the offset is an element's, and the chunk holds a whole number of elements.
         unsafe { chunk.as_mut_ptr().add(used).copy_from_nonoverlapping(tensor.element(offset), size) };
         used += size;
@@ -35,33 +41,69 @@ pub(super) fn write_elements(sink: &mut Sink, tensor: &RawTensor) {
     sink.put(chunk.get(..used).unwrap_or_default());
 }
 
-/// Writes a `Tensor` message for a valid, live tensor whose lengths fit a `TensorType`.
-pub(super) fn write_tensor(sink: &mut Sink, name: &[u8], tensor: &RawTensor, roles: &Roles) {
-    let kind = TensorType::of(&tensor.desc).unwrap_or_default();
-    let write_padded = |sink: &mut Sink, padding: usize| {
-        sink.message(field::TENSORS, &|sink| {
-            sink.bytes(tensor_field::NAME, name);
-            sink.message(tensor_field::TYPE, &|sink| kind.encode(sink));
-            for (number, role) in (tensor_field::FIRST_ROLE..).zip(roles) {
-                if let Some(address) = *role {
-                    sink.packed(number, &|sink| {
-                        write_elements(sink, &lasting::role_tensor(address, &tensor.desc))
-                    });
-                }
-            }
-            sink.packed(tensor_field::PADDING, &|sink| (0..padding).for_each(|_| sink.put(&[0])));
-            sink.packed(tensor_field::DATA, &|sink| write_elements(sink, tensor));
-        });
-    };
-    // Padding changes the message's length, and so where the data starts: take the least that works.
-    let aligns = |&padding: &usize| {
-        let end = sink.position.wrapping_add(Sink::size_of(&|sink| write_padded(sink, padding)));
-        tensor.desc.is_empty() || end.wrapping_sub(data_bytes(tensor)).is_multiple_of(MODEL_ALIGN)
-    };
-    let padding = (0..3 * MODEL_ALIGN).find(aligns).unwrap_or(0);
-    write_padded(sink, padding);
+/// Writes a role, which lies dense in the arena of the graph that is being saved.
+fn write_role(sink: &mut Sink, address: *mut f32, bytes: usize) {
+    if sink.only_counts() {
+        return sink.count(bytes);
+    }
+    // SAFETY: the role has this size, and only its own graph, which is borrowed, writes it.
+    let role = unsafe { core::slice::from_raw_parts(address.cast::<u8>(), bytes) };
+    role.chunks(PIECE).for_each(|piece| sink.put(piece));
 }
 
+struct Message<'m> {
+    name: &'m [u8],
+    tensor: &'m RawTensor,
+    roles: &'m Roles,
+    padding: usize,
+}
+
+impl Message<'_> {
+    /// The fields before the data's bytes.
+    #[inline(never)]
+    fn write_head(&self, sink: &mut Sink) {
+        let bytes = data_bytes(self.tensor);
+        sink.bytes(tensor_field::NAME, self.name);
+        TensorType::write_of(sink, tensor_field::TYPE, &self.tensor.desc);
+        for (number, role) in (tensor_field::FIRST_ROLE..).zip(self.roles) {
+            if let Some(address) = role.filter(|_| bytes != 0) {
+                sink.open(number, bytes);
+                write_role(sink, address, bytes);
+            }
+        }
+        sink.bytes(tensor_field::PADDING, [0; MOST_PADDING].get(..self.padding).unwrap_or_default());
+        if bytes != 0 {
+            sink.open(tensor_field::DATA, bytes);
+        }
+    }
+
+    /// Chooses the padding, and starts the message. Padding changes the message's length, and so where the
+    /// data starts: it takes the least that works.
+    #[inline(never)]
+    fn open(&mut self, sink: &mut Sink) {
+        let bytes = data_bytes(self.tensor);
+        loop {
+            let head = Sink::size_of(&|sink| self.write_head(sink));
+            let length = head.saturating_add(bytes);
+            let before = Sink::size_of(&|sink| sink.open(field::TENSORS, length));
+            let start = sink.position.wrapping_add(before).wrapping_add(head);
+            if bytes == 0 || start.is_multiple_of(MODEL_ALIGN) || self.padding == MOST_PADDING {
+                return sink.open(field::TENSORS, length);
+            }
+            self.padding += 1;
+        }
+    }
+}
+
+/// Writes a `Tensor` message for a valid, live tensor whose lengths fit a `TensorType`.
+pub(super) fn write_tensor(sink: &mut Sink, name: &[u8], tensor: &RawTensor, roles: &Roles) {
+    let mut message = Message { name, tensor, roles, padding: 0 };
+    message.open(sink);
+    message.write_head(sink);
+    write_elements(sink, tensor);
+}
+
+#[inline(never)]
 pub(super) fn write_leaf(sink: &mut Sink, graph: &Graph, id: Id, with_roles: bool) {
     let roles = if with_roles { lasting::roles(graph, id) } else { NO_ROLES };
     write_tensor(sink, graph.name(id), &lasting::leaf_tensor(graph, id), &roles);

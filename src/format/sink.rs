@@ -101,7 +101,10 @@ impl<'o> Sink<'o> {
 
     /// Leaves out an empty string.
     pub fn bytes(&mut self, number: u32, bytes: &[u8]) {
-        self.packed(number, &|sink| sink.put(bytes));
+        if !bytes.is_empty() {
+            self.open(number, bytes.len());
+            self.put(bytes);
+        }
     }
 
     /// Leaves out an empty list.

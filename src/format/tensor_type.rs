@@ -2,7 +2,7 @@
 
 use super::Base;
 use super::sink::Sink;
-use super::wire::{self, BYTES, VARINT};
+use super::wire::{self, BYTES, Entry, VARINT};
 use crate::error::{Error, Result, require};
 use crate::layout::text::{self, Text};
 use crate::{Descriptor, MAX_RANK};
@@ -53,11 +53,14 @@ impl TensorType {
     }
 
     /// The type of a layout.
+    #[inline(never)]
     pub fn of(layout: &Descriptor) -> Result<Self> {
-        let layout = layout.with_axes();
-        layout.shape().iter().try_fold(Self::default().with_base(layout.dtype().into()), |so_far, &length| {
-            so_far.add_dimensions(&[i32::try_from(length).map_err(|_| Error::Overflow)?])
-        })
+        let (layout, mut kind) = (layout.with_axes(), Self::default());
+        kind.base = layout.dtype().into();
+        for &length in layout.shape() {
+            kind.push(i32::try_from(length).map_err(|_| Error::Overflow)?)?;
+        }
+        Ok(kind)
     }
 
     /// The dense, row-major layout of this type. A negative dimension gives [`Error::Argument`].
@@ -98,11 +101,13 @@ impl TensorType {
 
     /// A copy with more dimensions at the end.
     pub fn add_dimensions(mut self, dimensions: &[i32]) -> Result<Self> {
-        for &size in dimensions {
-            *self.dimensions.get_mut(usize::from(self.rank)).ok_or(Error::Rank)? = size;
-            self.rank += 1;
-        }
-        Ok(self)
+        dimensions.iter().try_for_each(|&size| self.push(size)).map(|()| self)
+    }
+
+    fn push(&mut self, size: i32) -> Result<()> {
+        *self.dimensions.get_mut(usize::from(self.rank)).ok_or(Error::Rank)? = size;
+        self.rank += 1;
+        Ok(())
     }
 
     /// A copy with no dimensions.
@@ -149,17 +154,20 @@ impl TensorType {
 
     /// A copy with `bytes` read over it: a base replaces this one, and dimensions are appended.
     pub fn merge_from(mut self, bytes: &[u8]) -> Result<Self> {
-        wire::each_field(bytes, &mut |entry| match (entry.number, entry.wire) {
-            (BASE, VARINT) => {
-                self.base = Base(entry.value as i32);
-                Ok(())
+        self.merge(bytes).map(|()| self)
+    }
+
+    #[inline(never)]
+    pub(super) fn merge(&mut self, mut bytes: &[u8]) -> Result<()> {
+        while !bytes.is_empty() {
+            let entry = Entry::read(&mut bytes)?;
+            match (entry.number, entry.wire) {
+                (BASE, VARINT) => self.base = Base(entry.value as i32),
+                (DIMENSIONS, VARINT | BYTES) => entry.each_varint(&mut |size| self.push(size as i32))?,
+                _ => {}
             }
-            (DIMENSIONS, VARINT | BYTES) => {
-                entry.each_varint(&mut |size| self.add_dimensions(&[size as i32]).map(|longer| self = longer))
-            }
-            _ => Ok(()),
-        })?;
-        Ok(self)
+        }
+        Ok(())
     }
 
     /// The bytes that [`write_to`](Self::write_to) takes. A length in front takes one more.
@@ -191,6 +199,13 @@ impl TensorType {
     /// A hash that is the same on every target and in every release: 64-bit FNV-1a over the bytes.
     pub fn stable_hash(&self) -> u64 {
         super::fingerprint::hash(&|sink| self.encode(sink))
+    }
+
+    /// Writes the type of a layout whose lengths fit, as field `number`.
+    #[inline(never)]
+    pub(super) fn write_of(sink: &mut Sink, number: u32, layout: &Descriptor) {
+        let kind = Self::of(layout).unwrap_or_default();
+        sink.message(number, &|sink| kind.encode(sink));
     }
 
     pub(super) fn encode(&self, sink: &mut Sink) {

@@ -109,27 +109,20 @@ impl<'a> Entry<'a> {
     }
 }
 
-pub(super) fn each_field<'a>(
-    mut message: &'a [u8],
-    visit: &mut dyn FnMut(&Entry<'a>) -> Result<()>,
-) -> Result<()> {
-    while !message.is_empty() {
-        visit(&Entry::read(&mut message)?)?;
-    }
-    Ok(())
-}
-
-/// As `each_field`, for a message that is read many times: it has at most `most` fields, and no groups.
+/// Visits the fields of a message that is read many times: it has at most `most` fields, and no groups.
 pub(super) fn each_of_few<'a>(
-    message: &'a [u8],
+    mut message: &'a [u8],
     mut most: usize,
     visit: &mut dyn FnMut(&Entry<'a>) -> Result<()>,
 ) -> Result<()> {
-    each_field(message, &mut |entry| {
+    while !message.is_empty() {
+        let entry = Entry::read(&mut message);
+        let entry = entry.as_ref().map_err(|&error| error)?;
         most = most.checked_sub(1).ok_or(Error::Overflow)?;
         require(entry.wire != GROUP_END, Error::Malformed)?;
-        visit(entry)
-    })
+        visit(entry)?;
+    }
+    Ok(())
 }
 
 /// The fields with one number, in a message that has been validated.
@@ -137,6 +130,18 @@ pub(super) fn each_of_few<'a>(
 pub(super) struct Repeated<'a> {
     pub rest: &'a [u8],
     pub number: u32,
+}
+
+impl<'a> Repeated<'a> {
+    /// The contents of the next field: a string or a message.
+    #[inline(never)]
+    pub fn next_bytes(&mut self) -> Option<&'a [u8]> {
+        self.next()?.bytes().ok()
+    }
+
+    pub fn contents(mut self) -> impl Iterator<Item = &'a [u8]> + Clone {
+        core::iter::from_fn(move || self.next_bytes())
+    }
 }
 
 impl<'a> Iterator for Repeated<'a> {

@@ -3,6 +3,7 @@
 use super::frame::{self, feature, field};
 use super::lasting::{self, Progress};
 use super::model::require_distinct;
+use super::predicting::mark_predicting;
 use super::records::{MAX_TENSORS, checked_name};
 use super::save_nodes::{check_nodes, holds_tensor, write_nodes};
 use super::save_tensors::{NO_ROLES, write_leaf, write_tensor};
@@ -50,11 +51,12 @@ pub(super) fn check_names(graph: &mut Graph, is_chosen: fn(&Graph, Id) -> bool) 
 }
 
 /// Readies a graph for `Source::Graph`. A failure names its node in the graph's error message.
+#[inline(never)]
 pub(crate) fn prepare_graph(graph: &mut Graph) -> Result<()> {
     lasting::settle(graph)?;
     require(graph.next_id() > 0, Error::CannotSave).or_else(|error| graph.fail(error, NO_ID))?;
     check_nodes(graph).or_else(|(error, id)| graph.fail(error, id))?;
-    check_names(graph, |_, _| true)
+    check_names(graph, |_, _| true).map(|()| mark_predicting(graph))
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +73,7 @@ pub(crate) struct Contents<'w> {
 }
 
 impl Contents<'_> {
+    #[inline(never)]
     pub fn check(&self) -> Result<()> {
         let mut count = each(self.tensors).count();
         if let Source::Graph { graph, .. } = self.source {
@@ -94,6 +97,7 @@ impl Contents<'_> {
     }
 
     /// Whether writing the file reads any of these addresses.
+    #[inline(never)]
     pub fn reads(&self, addresses: &Range<usize>) -> bool {
         let meets = |range: Range<usize>| ranges_meet(addresses, &range);
         let holds = |name: &[u8], tensor: Option<RawTensor>| {
@@ -122,14 +126,13 @@ impl Contents<'_> {
         each(self.tensors).for_each(|(name, tensor)| write_tensor(sink, name, tensor, &NO_ROLES));
     }
 
+    #[inline(never)]
     fn write_replaced(&self, sink: &mut Sink, model: &Model) {
         if model.has_graph() {
             frame::write_features(sink, feature::GRAPH);
             sink.uint32(field::BATCH, model.largest_batch() as u32);
         }
-        model
-            .repeated(field::NODES)
-            .for_each(|node| sink.bytes(field::NODES, node.bytes().unwrap_or_default()));
+        model.repeated(field::NODES).contents().for_each(|node| sink.bytes(field::NODES, node));
         for (name, old) in model.tensors() {
             let new = each(self.tensors).find(|(given, _)| *given == name.as_bytes());
             write_tensor(sink, name.as_bytes(), new.map_or(&old.raw, |(_, tensor)| tensor), &NO_ROLES);

@@ -82,7 +82,7 @@ pub(crate) struct Slot {
     /// The node whose memory holds the value: itself, unless it is a view.
     pub base: Id,
     /// Working space: 1 more than its gradient during a reverse pass, its last user during planning.
-    pub(super) link: Id,
+    pub(crate) link: Id,
     /// The leaf whose axis 0 is the largest batch, if there are batch axes.
     pub(super) batch_leaf: Id,
     /// Ends at the first `NO_ID`.

@@ -218,7 +218,7 @@ impl<'a> Graph<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn slot_mut(&mut self, id: Id) -> &mut Slot {
+    pub(crate) fn slot_mut(&mut self, id: Id) -> &mut Slot {
         &mut self.slots_mut()[usize::from(id)]
     }
 }

@@ -1,10 +1,10 @@
 /* Holds the calls on models and checkpoints to the stack that docs/models.md states. For Cortex-M. */
 #include "../c/model_flash.h"
 
-enum { PAINTED = 8192, PAINT = 0xa5 };
+enum { PAINTED = 4096, PAINT = 0xa5, BOUND = 1536, LOADING = 1920, SIZING = 2176, SIZING_LONG = 2432 };
 
 /* Paints the free stack, makes the call, and finds the deepest byte that it changed. */
-#define CHECK_STACK(kibibytes, function, ...) \
+#define CHECK_STACK(bound, expected, function, ...) \
     do { \
         volatile unsigned char *top; \
         int depth; \
@@ -12,20 +12,154 @@ enum { PAINTED = 8192, PAINT = 0xa5 };
         for (depth = 1; depth < PAINTED; depth++) top[-depth] = PAINT; \
         tensor_status_t status = function(__VA_ARGS__); \
         for (depth = PAINTED - 1; top[-depth] == PAINT;) depth--; \
-        printf("%s: %d bytes of stack\n", #function, depth); \
-        CHECK(status == TENSOR_OK && depth <= 1024 * (kibibytes)); \
+        note_depth(#function, depth); \
+        if (!CHECK(status == (expected) && depth <= (bound))) printf("  status %d, %d bytes\n", (int)status, depth); \
     } while (0)
+#define MEASURE(...) CHECK_STACK(BOUND, TENSOR_OK, __VA_ARGS__)
+
+static struct {
+    const char *function;
+    int depth;
+} deepest[24];
+
+static void note_depth(const char *function, int depth) {
+    size_t row = 0;
+    while (deepest[row].function && strcmp(deepest[row].function, function) != 0) row++;
+    deepest[row].function = function;
+    if (depth > deepest[row].depth) deepest[row].depth = depth;
+}
+
+static void print_depths(const char *title) {
+    printf("Bytes of stack, %s:\n", title);
+    for (size_t row = 0; deepest[row].function; row++) printf("%6d %s\n", deepest[row].depth, deepest[row].function);
+    memset(deepest, 0, sizeof deepest);
+}
+
+static _Alignas(TENSOR_MODEL_ALIGN) unsigned char nodes[TENSOR_GRAPH_STORAGE_BYTES(1100)], values[16384], file[16384],
+    copy[sizeof file];
+static const tensor_op_t every_op[] = {tensor_op_all};
+
+static tensor_load_options_t with_every_op(uint32_t flags) {
+    tensor_load_options_t options = options_for(flags);
+    options.ops = every_op;
+    options.op_count = COUNT(every_op);
+    return options;
+}
+
+static bool discard(void *context, const void *data, size_t bytes) {
+    (void)context, (void)data, (void)bytes;
+    return true;
+}
+
+static void count_skipped(void *count, const char *name, uint32_t reason) {
+    (void)name, (void)reason;
+    ++*(int *)count;
+}
+
+/* Reads, loads and saves a file, and leaves it loaded to train. */
+static void use_file(const void *data, size_t size) {
+    char name[32];
+    size_t count, bytes[3];
+    tensor_t tensor;
+    MEASURE(tensor_model_open, &model, data, size);
+    for (uint32_t list = TENSOR_MODEL_TRAIN_OPS; list >= TENSOR_MODEL_TENSORS; list--) {
+        MEASURE(tensor_model_count, &model, list, &count);
+        MEASURE(tensor_model_name, &model, list, count - 1, name, sizeof name, NULL);
+    }
+    MEASURE(tensor_model_tensor, &model, count - 1, &tensor);
+    MEASURE(tensor_model_find, &model, name, &tensor);
+
+    for (uint32_t flags = 0; flags <= TENSOR_LOAD_TRAIN; flags++) {
+        tensor_load_options_t options = with_every_op(flags);
+        MEASURE(tensor_model_sizes, &model, &options, NULL, 0, &bytes[0], &bytes[1], NULL);
+        CHECK_STACK(SIZING, TENSOR_OK, tensor_model_sizes, &model, &options, nodes, sizeof nodes, &bytes[0], &bytes[1], &bytes[2]);
+        CHECK_OK(tensor_graph_init(&graph, nodes, TENSOR_GRAPH_STORAGE_BYTES(2)));
+        CHECK_STACK(BOUND, TENSOR_ERR_GRAPH_FULL, tensor_model_record, &model, &options, &graph, weights, sizeof weights);
+        CHECK_OK(tensor_graph_init(&graph, nodes, sizeof nodes));
+        CHECK_STACK(LOADING, TENSOR_OK, tensor_model_record, &model, &options, &graph, weights, sizeof weights);
+        CHECK_OK(tensor_graph_init(&graph, nodes, sizeof nodes));
+        CHECK_STACK(LOADING, TENSOR_OK, tensor_model_load, &model, &options, &graph, weights, sizeof weights, values, sizeof values);
+    }
+
+    tensor_named_t replacement = {name, &tensor};
+    tensor_save_options_t replacing;
+    CHECK_OK(tensor_save_options_init(&replacing, sizeof replacing));
+    replacing.model = &model;
+    replacing.tensors = &replacement;
+    replacing.tensor_count = 1;
+    MEASURE(tensor_model_save, NULL, &replacing, copy, sizeof copy, NULL);
+    MEASURE(tensor_model_save, &graph, NULL, copy, sizeof copy, NULL);
+    MEASURE(tensor_model_stream, &graph, NULL, discard, NULL);
+}
+
+static void use_checkpoints(void) {
+    size_t bytes;
+    reset_flash();
+    MEASURE(tensor_checkpoint_bytes, &graph, 0, &bytes);
+    MEASURE(tensor_checkpoint_restore, &flash, &graph, NULL, 0, NULL);
+    MEASURE(tensor_checkpoint_restore_by_name, &flash, &graph, NULL, NULL, NULL);
+    MEASURE(tensor_checkpoint_save, &flash, &graph, NULL, 0);
+}
+
+static tensor_node_t parameter(const char *name, float *data, size_t bytes, size_t rank, const size_t *shape) {
+    tensor_t tensor;
+    CHECK_OK(tensor_wrap(&tensor, data, bytes, TENSOR_F32, rank, shape, NULL, 0));
+    return tensor_graph_parameter(&graph, name, &tensor);
+}
+
+/* Names `y`, trains on it, and saves the graph in `file`. */
+static void finish_file(tensor_node_t y) {
+    tensor_optimizer_options_t options;
+    CHECK_OK(tensor_optimizer_options_init(&options, sizeof options));
+    tensor_graph_sgd(&graph, tensor_graph_mse_loss(&graph, tensor_graph_output(&graph, "y", y), y), &options);
+    MEASURE(tensor_model_save, &graph, NULL, file, sizeof file, NULL);
+}
+
+/* The kinds of shape rule and gradient rule that the fixture lacks. */
+static void save_convolutional(void) {
+    static float kernel[2 * 3 * 3], head[2 * 2];
+    CHECK_OK(tensor_graph_init(&graph, nodes, sizeof nodes));
+    tensor_node_t y = tensor_graph_input(&graph, "x", TENSOR_F32, 4, (size_t[]){2, 1, 6, 6});
+    y = tensor_graph_conv2d(&graph, y, parameter("kernel", kernel, sizeof kernel, 4, (size_t[]){2, 1, 3, 3}),
+                            TENSOR_NO_NODE, NULL);
+    y = tensor_graph_max_pool2d(&graph, y, (size_t[]){2, 2}, NULL, NULL);
+    y = tensor_graph_permute(&graph, y, 4, (int32_t[]){0, 2, 3, 1});
+    y = tensor_graph_reshape(&graph, y, 3, (ptrdiff_t[]){2, 2, 4});
+    y = tensor_graph_layer_norm(&graph, y, 1, TENSOR_NO_NODE, TENSOR_NO_NODE, 1e-5f);
+    y = tensor_graph_pad(&graph, y, 3, (size_t[]){0, 0, 1}, (size_t[]){0, 0, 1}, 0);
+    y = tensor_graph_slice(&graph, tensor_graph_concat(&graph, 2, (tensor_node_t[]){y, y}, 2), 2, 0, 4, 2);
+    y = tensor_graph_transpose(&graph, y, 1, 2);
+    y = tensor_graph_matmul(&graph, y, parameter("head", head, sizeof head, 2, (size_t[]){2, 2}));
+    finish_file(tensor_graph_sum(&graph, tensor_graph_softmax(&graph, y, -1), 1, (int32_t[]){1}, false));
+}
+
+/* Only counting the storage that training needs takes more stack for a file of over 1,024 nodes. */
+static void use_long_file(void) {
+    static float weight[1];
+    size_t counted;
+    CHECK_OK(tensor_graph_init(&graph, nodes, sizeof nodes));
+    tensor_node_t y = tensor_graph_input(&graph, "x", TENSOR_F32, 2, (size_t[]){2, 1});
+    for (int layer = 0; layer < 1024; layer++) y = tensor_graph_tanh(&graph, y);
+    finish_file(tensor_graph_matmul(&graph, y, parameter("weight", weight, sizeof weight, 2, (size_t[]){1, 1})));
+
+    tensor_load_options_t options = with_every_op(TENSOR_LOAD_TRAIN);
+    MEASURE(tensor_model_open, &model, file, sizeof file);
+    CHECK_STACK(SIZING_LONG, TENSOR_OK, tensor_model_sizes, &model, &options, NULL, 0, &counted, NULL, NULL);
+    CHECK_OK(tensor_graph_init(&graph, nodes, counted));
+    CHECK_STACK(LOADING, TENSOR_OK, tensor_model_load, &model, &options, &graph, weights, sizeof weights, values, sizeof values);
+}
 
 int main(void) {
-    static unsigned char file[sizeof v1_model];
-    tensor_load_options_t options = options_for(TENSOR_LOAD_TRAIN);
-    reset_flash();
-    CHECK_OK(tensor_graph_init(&graph, storage, sizeof storage));
-    CHECK_STACK(3, tensor_model_open, &model, v1_model, sizeof v1_model);
-    CHECK_STACK(4, tensor_model_load, &model, &options, &graph, weights, sizeof weights, arena, sizeof arena);
-    CHECK_STACK(3, tensor_model_save, &graph, NULL, file, sizeof file, NULL);
-    CHECK_STACK(3, tensor_checkpoint_restore, &flash, &graph, NULL, 0, NULL);
-    CHECK_STACK(3, tensor_checkpoint_restore_by_name, &flash, &graph, NULL, NULL, NULL);
-    CHECK_STACK(3, tensor_checkpoint_save, &flash, &graph, NULL, 0);
+    int skipped = 0;
+    use_file(v1_model, sizeof v1_model);
+    use_checkpoints();
+    save_convolutional();
+    use_file(file, sizeof file);
+    MEASURE(tensor_checkpoint_restore_by_name, &flash, &graph, count_skipped, &skipped, NULL);
+    CHECK(skipped > 0);
+    MEASURE(tensor_checkpoint_clear, &flash);
+    print_depths("on two small networks");
+    use_long_file();
+    print_depths("on over 1,024 nodes");
     return CHECK_REPORT();
 }

@@ -85,6 +85,14 @@ unsafe fn checked<'a>(flash: *const tensor_flash_t, writes: bool) -> Result<(Cal
     Ok((Callbacks(flash), Geometry::new(region, read, program, erase)?))
 }
 
+/// Lends `name` as C spells it.
+#[inline(never)]
+fn with_nul(name: &str, borrow: &dyn Fn(*const c_char)) {
+    let mut terminated = [0; MAX_NAME + 1];
+    terminated[..MAX_NAME].iter_mut().zip(name.bytes()).for_each(|(copy, byte)| *copy = byte);
+    borrow(terminated.as_ptr().cast());
+}
+
 /// Sets the defaults, with no callbacks and no region. `size` is `sizeof *flash`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_flash_init(flash: *mut tensor_flash_t, size: usize) -> tensor_status_t {
@@ -181,10 +189,8 @@ pub unsafe extern "C" fn tensor_checkpoint_restore_by_name(
         require(restored.is_aligned(), Error::Misaligned)?;
         let mut checkpoints = Checkpoints { medium: &mut medium, geometry };
         let count = checkpoints.restore_by_name(graph_mut(graph)?, &mut |name, reason| {
-            let mut terminated = [0; MAX_NAME + 1];
-            terminated[..MAX_NAME].iter_mut().zip(name.bytes()).for_each(|(copy, byte)| *copy = byte);
             if let Some(skipped) = skipped {
-                skipped(context, terminated.as_ptr().cast(), reason as u32);
+                with_nul(name, &|name| skipped(context, name, reason as u32));
             }
         })?;
         args::report(restored, count)

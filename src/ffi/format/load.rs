@@ -78,6 +78,7 @@ impl Choices for Chosen<'_> {
     }
 }
 
+#[inline(never)]
 unsafe fn choose<'o>(options: *const tensor_load_options_t) -> Result<Chosen<'o>> {
     // SAFETY: by the contract.
     unsafe {
@@ -99,6 +100,13 @@ unsafe fn choose<'o>(options: *const tensor_load_options_t) -> Result<Chosen<'o>
             (!options.device.is_null()).then(|| str::from_utf8(name(options.device)).unwrap_or_default());
         Ok(Chosen { ops, only: (!options.only.is_null()).then_some(only), settings, device })
     }
+}
+
+/// Builds the graph where its caller keeps it, and not in a copy beside that.
+#[inline(never)]
+unsafe fn trial_graph<'a>(scratch: *mut c_void, bytes: usize) -> Result<Graph<'a>> {
+    // SAFETY: by the contract.
+    unsafe { Graph::from_raw(scratch.cast(), bytes) }
 }
 
 /// Sets the defaults: to predict on the CPU, with no ops. `size` is `sizeof *options`.
@@ -143,8 +151,14 @@ pub unsafe extern "C" fn tensor_model_sizes(
             [storage_bytes, weight_bytes, arena_bytes].iter().all(|size| size.is_aligned()),
             Error::Misaligned,
         )?;
-        let sizes = opened(model)?
-            .measure(&mut Graph::from_raw(scratch.cast(), scratch_bytes)?, &choose(options)?)?;
+        // Borrowing each where it was returned spares the stack a second copy.
+        let model = opened(model);
+        let mut graph = trial_graph(scratch, scratch_bytes);
+        let chosen = choose(options);
+        let sizes = model
+            .as_ref()
+            .map_err(|&error| error)?
+            .measure(graph.as_mut().map_err(|error| *error)?, chosen.as_ref().map_err(|&error| error)?)?;
         require(arena_bytes.is_null() || sizes.arena_bytes.is_some(), Error::GraphFull)?;
         args::report(storage_bytes, sizes.storage_bytes)?;
         args::report(weight_bytes, sizes.weight_bytes)?;
@@ -163,11 +177,13 @@ unsafe fn load(
     unsafe {
         let graph = graph_mut(graph)?;
         require_empty(graph)?;
-        let model = opened(model).map_err(|error| abandon(graph, error, "the model", 0))?;
-        let chosen = choose(options).map_err(|error| abandon(graph, error, "the options", 0))?;
+        let model = opened(model);
+        let chosen = choose(options);
+        let model = model.as_ref().map_err(|&error| abandon(graph, error, "the model", 0))?;
+        let chosen = chosen.as_ref().map_err(|&error| abandon(graph, error, "the options", 0))?;
         let device = chosen.device.map(Device::open).transpose();
         let device = device.map_err(|error| abandon(graph, error, "the device", 0))?;
-        model.load_raw(graph, &chosen, weights, arena, device.as_ref())
+        model.load_raw(graph, chosen, weights, arena, device.as_ref())
     }
 }
 

@@ -52,7 +52,7 @@ fn with_names<T>(
     read: impl FnOnce(&mut dyn Iterator<Item = &'static str>) -> T,
 ) -> Result<T> {
     Ok(match list {
-        TENSOR_MODEL_TENSORS => read(&mut model.tensors().map(|(name, _)| name)),
+        TENSOR_MODEL_TENSORS => read(&mut model.tensor_names()),
         TENSOR_MODEL_INPUTS => read(&mut model.inputs().map(|(name, _)| name)),
         TENSOR_MODEL_OUTPUTS => read(&mut model.outputs()),
         TENSOR_MODEL_PREDICT_OPS | TENSOR_MODEL_TRAIN_OPS => {
