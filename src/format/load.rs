@@ -149,6 +149,7 @@ impl<'a> Model<'a> {
 
     /// # Safety
     /// Each buffer is null or valid for its size, and nothing else uses it during `'a`.
+    #[inline(always)]
     pub(crate) unsafe fn load_raw(
         &self,
         graph: &mut Graph<'a>,

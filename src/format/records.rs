@@ -153,8 +153,6 @@ pub(super) struct NodeRecord<'a> {
     message: &'a [u8],
 }
 
-type Strides = heapless::Vec<isize, MAX_RANK>;
-
 fn unzigzag(value: u64) -> Result<i32> {
     narrow(value).map(|bits| (bits >> 1) as i32 ^ -(bits as i32 & 1))
 }
@@ -194,7 +192,7 @@ impl<'a> NodeRecord<'a> {
     /// Checks all that `read` does not, even in fields that this op has no use for.
     #[inline(never)]
     pub fn check(&self) -> Result<()> {
-        self.read_layout(&mut TensorType::default(), &mut Strides::new())?;
+        self.read_layout(&mut TensorType::default(), &mut heapless::Vec::new())?;
         self.read_optimizer(&mut OptimizerOptions::new(0.0))?;
         require(self.op != 0 && !self.is(Code::Custom), Error::Malformed)?;
         require(op::name(self.op).is_some(), Error::NewerFormat)?;
@@ -225,7 +223,7 @@ impl<'a> NodeRecord<'a> {
         self.is(Code::Parameter) || self.is(Code::Frozen) || self.is(Code::State)
     }
 
-    fn read_layout(&self, kind: &mut TensorType, strides: &mut Strides) -> Result<()> {
+    fn read_layout(&self, kind: &mut TensorType, strides: &mut heapless::Vec<isize, MAX_RANK>) -> Result<()> {
         read_type(self.message, node_field::TYPE, kind)?;
         for entry in (Repeated { rest: self.message, number: node_field::STRIDES }) {
             entry.each_varint(&mut |stride| {
@@ -238,7 +236,7 @@ impl<'a> NodeRecord<'a> {
     /// The layout of an input.
     #[inline(never)]
     pub fn layout(&self) -> Result<Descriptor> {
-        let (mut kind, mut strides) = (TensorType::default(), Strides::new());
+        let (mut kind, mut strides) = (TensorType::default(), heapless::Vec::new());
         self.read_layout(&mut kind, &mut strides)?;
         let dense = stored_layout(&kind);
         let dense = dense.as_ref().map_err(|&error| error)?;

@@ -8,7 +8,7 @@ use super::records::{MAX_NODES, Nodes, TensorRecord};
 use super::{MODEL_ALIGN, Model};
 use crate::error::{Error, Result, require};
 use crate::graph::leaves::{FROZEN, PARAMETER, STATE};
-use crate::graph::node::NO_ID;
+use crate::graph::node::{NO_ID, mark};
 use crate::graph::op::{MAX_INPUTS, Op};
 use crate::graph::outputs::GROUP;
 use crate::graph::{Code, Id};
@@ -34,11 +34,13 @@ struct Replay<'r, 'a> {
     numbering: Numbering,
     /// How many forward nodes of the file have passed.
     passed: usize,
+    /// Whether the latest node is a forward one that a gradient flows to.
+    needs_gradient: bool,
     nodes: Nodes<'a>,
 }
 
 /// Records the nodes. Nothing is written to `weights`. An error from recording stays in the graph.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn replay<'a>(
     model: &Model<'a>,
     graph: &mut Graph<'a>,
@@ -47,54 +49,64 @@ pub(super) fn replay<'a>(
 ) -> Result<()> {
     let batches = (model.largest_batch(), choices.settings().batch.unwrap_or(model.largest_batch()));
     let numbering = Numbering::of(graph);
-    let mut replay = Replay { graph, choices, weights, batches, numbering, passed: 0, nodes: model.nodes() };
-    while replay.nodes.advance() {
-        let needs_gradient = replay.step(&BitSet(&mut []))?;
-        if replay.graph.status().is_err() {
-            // Loading to predict has no reverse pass, so the gradients do not change its count.
-            return if choices.settings().training && has_many_nodes(model) {
-                replay.count_with::<{ BitSet::words(MAX_NODES) }>(needs_gradient)
-            } else {
-                replay.count_with::<{ BitSet::words(FEW_NODES) }>(needs_gradient)
-            };
-        }
+    let nodes = model.nodes();
+    let mut replay =
+        Replay { graph, choices, weights, batches, numbering, passed: 0, needs_gradient: false, nodes };
+    replay.run(&mut BitSet(&mut []))?;
+    if !replay.is_stuck() {
+        Ok(())
+    } else if replay.needs_many_bits(model) {
+        replay.count_rest::<{ BitSet::words(MAX_NODES) }>()
+    } else {
+        replay.count_rest::<{ BitSet::words(FEW_NODES) }>()
     }
-    Ok(())
-}
-
-#[inline(never)]
-fn has_many_nodes(model: &Model) -> bool {
-    model.repeated(field::NODES).contents().count() > FEW_NODES
 }
 
 impl<'a> Replay<'_, 'a> {
+    /// Records up to the end of the file, or to the node that the graph sticks on.
     #[inline(never)]
-    fn count_with<const WORDS: usize>(&mut self, needs_gradient: bool) -> Result<()> {
-        self.count_rest(&mut BitSet(&mut [0; WORDS]), needs_gradient)
-    }
-
-    /// Goes on in a graph that has stuck, which then only counts storage. It keeps no more nodes, so
-    /// `gradients` notes those that a gradient flows to. `needs_gradient` tells of the node that it stuck on.
-    #[inline(never)]
-    fn count_rest(&mut self, gradients: &mut BitSet, mut needs_gradient: bool) -> Result<()> {
-        for (number, (id, _)) in forward_nodes(self.graph).enumerate() {
-            if self.graph.handle(id).needs_gradient() {
-                gradients.insert(number);
-            }
-        }
+    fn run(&mut self, gradients: &mut BitSet) -> Result<()> {
+        let was_stuck = self.is_stuck();
         loop {
-            if needs_gradient {
+            if self.needs_gradient {
                 gradients.insert(self.passed.wrapping_sub(1));
             }
-            if !self.nodes.advance() {
+            if self.is_stuck() != was_stuck || !self.nodes.advance() {
                 return Ok(());
             }
-            needs_gradient = self.step(gradients)?;
+            self.needs_gradient = self.step(gradients)?;
+        }
+    }
+
+    fn is_stuck(&self) -> bool {
+        self.graph.status().is_err()
+    }
+
+    /// Loading to predict has no reverse pass, so gradients do not change its count.
+    #[inline(never)]
+    fn needs_many_bits(&self, model: &Model) -> bool {
+        self.choices.settings().training && model.repeated(field::NODES).contents().count() > FEW_NODES
+    }
+
+    /// Goes on in a graph that has stuck, which then only counts storage. It keeps no more nodes, so a set
+    /// notes those that a gradient flows to.
+    #[inline(never)]
+    fn count_rest<const WORDS: usize>(&mut self) -> Result<()> {
+        let gradients = &mut BitSet(&mut [0; WORDS]);
+        self.note_recorded(gradients);
+        self.run(gradients)
+    }
+
+    #[inline(never)]
+    fn note_recorded(&self, gradients: &mut BitSet) {
+        for (number, (_, slot)) in forward_nodes(self.graph).enumerate() {
+            if slot.has(mark::NEEDS_GRADIENT) {
+                gradients.insert(number);
+            }
         }
     }
 
     /// Records the current node if it is kept. Returns whether it is a forward one that a gradient flows to.
-    #[inline(never)]
     fn step(&mut self, gradients: &BitSet) -> Result<bool> {
         self.passed += usize::from(self.nodes.node.is_forward());
         if !self.choices.keeps(&self.nodes.node) {
@@ -135,7 +147,7 @@ impl<'a> Replay<'_, 'a> {
     }
 
     fn operand(&self, number: u16, gradients: &BitSet) -> Result<Node> {
-        if self.graph.status().is_err() {
+        if self.is_stuck() {
             return Ok(Node::new(0, NO_ID, gradients.contains(number.into())));
         }
         let id = if self.choices.settings().training {
@@ -162,7 +174,7 @@ impl<'a> Replay<'_, 'a> {
     /// A graph that only counts has no use for a leaf's layout, and reading one takes stack.
     #[inline(never)]
     fn read_layout(&self, tensor: Option<&TensorRecord>, layout: &mut Descriptor) -> Result<()> {
-        if self.graph.status().is_err() {
+        if self.is_stuck() {
             return Ok(());
         }
         layout.adopt(&tensor.map_or_else(|| self.nodes.node.layout(), TensorRecord::layout))?;

@@ -4,8 +4,8 @@ use crate::graphs::{self, dirty, parameter, tensor, values};
 use crate::support::{
     Network, PREDICT, TRAIN, load, predict, refusal, refusal_in, save, train, values_of, written,
 };
-use baretensor::format::{LoadOptions, ModelWriter, Op};
-use baretensor::{DType, Error, Graph, OptimizerOptions};
+use baretensor::format::{LoadOptions, MAX_NODES, ModelWriter, Op};
+use baretensor::{DType, Error, Graph, NODE_BYTES, OptimizerOptions};
 
 #[test]
 fn a_loaded_graph_trains_on_to_the_same_bits() {
@@ -91,6 +91,39 @@ fn one_byte_fewer_in_any_buffer_gives_the_figure() {
                 "{message}"
             );
         }
+    }
+}
+
+#[test]
+fn the_count_is_the_same_wherever_the_storage_runs_out() {
+    let model = save(&mut Network::new().record());
+    for options in [PREDICT, TRAIN, TRAIN.only(&["head"])] {
+        let needed = model.sizes(&options, dirty(1 << 16)).unwrap().storage_bytes;
+        for bytes in (0..needed).step_by(NODE_BYTES) {
+            assert_eq!(model.sizes(&options, dirty(bytes)).unwrap().storage_bytes, needed, "{bytes}");
+        }
+    }
+}
+
+#[test]
+fn a_long_file_is_counted_as_it_was_recorded() {
+    // Files of 1,024 nodes, of one more, and of the most.
+    for layers in [1020, 1021, MAX_NODES - 4] {
+        let mut graph = Graph::new(dirty(4 * MAX_NODES * NODE_BYTES)).unwrap();
+        let weight = graph.parameter("weight", graphs::parameter_of(vec![1.0], &[1]));
+        let mut chains = [weight, graph.input("x", DType::F32, &[1])];
+        for layer in 0..layers {
+            let chain = &mut chains[usize::from(layer % 3 == 0)];
+            *chain = graph.tanh(*chain);
+        }
+        let loss = graph.mse_loss(chains[0], chains[1]);
+        graph.output("y", chains[1]);
+        graph.sgd(loss, &OptimizerOptions::new(0.1));
+        let (model, needed) = (save(&mut graph), graph.storage_bytes());
+        for nodes in [0, 500, layers] {
+            assert_eq!(model.sizes(&TRAIN, dirty(nodes * NODE_BYTES)).unwrap().storage_bytes, needed);
+        }
+        assert_eq!(load(model, &PREDICT).storage_bytes(), (1 + layers.div_ceil(3)) * NODE_BYTES);
     }
 }
 
