@@ -82,6 +82,7 @@ impl Lanes for f32 {
 
 /// Twice the lanes. It unrolls a loop even in a build for size, and gives the core independent work.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Two<V>(pub V, pub V);
 
 pub(super) type Four = Two<Two<f32>>;

@@ -74,6 +74,18 @@ fn products_have_the_portable_bits_for_every_tail_and_layout() {
     }
 }
 
+/// These take AVX-512 on a processor that has it.
+#[test]
+fn large_products_have_the_portable_bits_for_every_tail() {
+    for columns in 32..=65 {
+        let (seed, rows, depth) = (columns as u64, 30 + columns % 7, 140);
+        assert_eq!(
+            random_product::<Native>(seed, rows, columns, depth),
+            random_product::<Portable>(seed, rows, columns, depth)
+        );
+    }
+}
+
 /// Runs every element-wise kernel in turn, some in place, and gives all the buffers after each.
 fn element_wise_results<C: Core>(count: usize, weight_decay: f32) -> Vec<Vec<u32>> {
     let special = [0.0, -0.0, f32::NAN, -f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e-40, -95.0, 88.5];

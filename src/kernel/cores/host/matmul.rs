@@ -8,23 +8,50 @@ use super::Vector;
 use crate::kernel::cores::lanes::{Lanes, Two};
 use crate::kernel::matmul::{Matrix, Product};
 
-type Row = Two<Vector>;
+/// One row of a tile: `WIDTH` consecutive f32 values and nothing else.
+pub(super) trait TileRow: Copy {
+    const WIDTH: usize = size_of::<Self>() / size_of::<f32>();
+
+    fn zero() -> Self;
+    /// `self + factor × other`, rounding twice.
+    fn add_multiple(self, factor: f32, other: Self) -> Self;
+}
+
+impl TileRow for Two<Vector> {
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::splat(0.0)
+    }
+
+    #[inline(always)]
+    fn add_multiple(self, factor: f32, other: Self) -> Self {
+        self.add(Self::splat(factor).mul(other))
+    }
+}
 
 const TILE_ROWS: usize = 4;
-/// The depth of one panel of `b`. A copied panel takes at most 8 KiB of stack.
+/// The depth of one panel of `b`. A copied panel takes at most 16 KiB of stack.
 const PANEL_DEPTH: usize = 128;
 
 /// # Safety
 /// As `matmul::multiply`, and `available()` is true.
 #[cfg_attr(kernels = "avx2", target_feature(enable = "avx2"))]
 pub(super) unsafe fn multiply(product: &Product) {
+    // SAFETY: the contract is the same.
+    unsafe { in_panels::<Two<Vector>>(product) }
+}
+
+/// # Safety
+/// As `matmul::multiply`, and the processor has `Row`'s instructions.
+#[inline(always)]
+pub(super) unsafe fn in_panels<Row: TileRow>(product: &Product) {
     if product.rows == 0 {
         return;
     }
     let flipped = product.transposed();
-    let product = if cost(&flipped) < cost(product) { &flipped } else { product };
+    let product = if cost(&flipped, Row::WIDTH) < cost(product, Row::WIDTH) { &flipped } else { product };
     let mut copy = MaybeUninit::<[Row; PANEL_DEPTH]>::uninit();
-    let copy = copy.as_mut_ptr().cast::<f32>();
+    let copy = copy.as_mut_ptr().cast::<Row>();
     for column in (0..product.columns).step_by(Row::WIDTH) {
         for step in (0..product.depth.max(1)).step_by(PANEL_DEPTH) {
             let from = |matrix: Matrix, row, column| Matrix { data: matrix.at(row, column), ..matrix };
@@ -46,10 +73,10 @@ pub(super) unsafe fn multiply(product: &Product) {
                 }
                 let whole = panel.rows - panel.rows % TILE_ROWS;
                 for row in (0..whole).step_by(TILE_ROWS) {
-                    tile::<TILE_ROWS>(&panel, row);
+                    tile::<Row, TILE_ROWS>(&panel, row);
                 }
                 for row in whole..panel.rows {
-                    tile::<1>(&panel, row);
+                    tile::<Row, 1>(&panel, row);
                 }
             }
         }
@@ -57,73 +84,69 @@ pub(super) unsafe fn multiply(product: &Product) {
 }
 
 /// A rough count of cycles: whole tiles of arithmetic, and elements that move one at a time.
-fn cost(product: &Product) -> usize {
+fn cost(product: &Product, width: usize) -> usize {
     let Product { rows, columns, depth, b, out, .. } = *product;
     let singly = |matrix: Matrix, lines: usize| if matrix.column_stride == 1 { 0 } else { lines };
-    let arithmetic = rows.saturating_mul(depth).saturating_mul(columns.div_ceil(Row::WIDTH));
+    let arithmetic = rows.saturating_mul(depth).saturating_mul(columns.div_ceil(width));
     let moves = singly(b, depth).saturating_add(singly(out, rows)).saturating_mul(columns);
     arithmetic.saturating_add(moves)
 }
 
 /// Copies the panel's `b` to `copy`, which has room for it, as whole rows padded with zeros.
 #[inline(always)]
-unsafe fn copy_panel(panel: &Product, copy: *mut f32) -> Matrix {
+unsafe fn copy_panel<Row: TileRow>(panel: &Product, copy: *mut Row) -> Matrix {
     for step in 0..panel.depth {
         // SAFETY: the row exists in both.
-        unsafe { copy_row(panel.b, step, panel.columns, copy.add(step * Row::WIDTH)) };
+        unsafe { copy_row(panel.b, step, panel.columns, copy.add(step)) };
     }
-    Matrix { data: copy, row_stride: Row::WIDTH as isize, column_stride: 1 }
+    Matrix { data: copy.cast(), row_stride: Row::WIDTH as isize, column_stride: 1 }
 }
 
 /// Copies `columns` elements of a row to a whole `Row` at `copy`, padded with zeros.
 #[inline(always)]
-unsafe fn copy_row(matrix: Matrix, row: usize, columns: usize, copy: *mut f32) {
+unsafe fn copy_row<Row: TileRow>(matrix: Matrix, row: usize, columns: usize, copy: *mut Row) {
     // SAFETY: the caller vouches for both rows.
     unsafe {
         if columns == Row::WIDTH && matrix.column_stride == 1 {
-            return Row::load(matrix.at(row, 0)).store(copy);
+            return copy.write(matrix.at(row, 0).cast::<Row>().read_unaligned());
         }
-        Row::splat(0.0).store(copy);
+        copy.write(Row::zero());
         for column in 0..columns {
-            *copy.add(column) = *matrix.at(row, column);
+            *copy.cast::<f32>().add(column) = *matrix.at(row, column);
         }
     }
 }
 
 /// Computes `ROWS` rows of a panel whose `b` has whole rows of consecutive elements.
 #[inline(always)]
-unsafe fn tile<const ROWS: usize>(panel: &Product, first_row: usize) {
+unsafe fn tile<Row: TileRow, const ROWS: usize>(panel: &Product, first_row: usize) {
     let Product { columns, depth, a, b, start, out, .. } = *panel;
-    let mut staged = [[0f32; Row::WIDTH]; ROWS];
-    let mut sums = [Row::splat(0.0); ROWS];
+    let mut sums = [Row::zero(); ROWS];
     // SAFETY: the rows are in range, and a row is moved whole only if it has every column.
     unsafe {
         if let Some(start) = start {
+            // Only a copy is addressed by column, so that the sums can stay in registers.
+            let mut staged = sums;
             for (row, staged) in staged.iter_mut().enumerate() {
-                copy_row(start, first_row + row, columns, staged.as_mut_ptr());
+                copy_row(start, first_row + row, columns, staged);
             }
-            for (sum, staged) in sums.iter_mut().zip(&staged) {
-                *sum = Row::load(staged.as_ptr());
-            }
+            sums = staged;
         }
         for step in 0..depth {
-            let right = Row::load(b.at(step, 0));
+            let right = b.at(step, 0).cast::<Row>().read_unaligned();
             for (row, sum) in sums.iter_mut().enumerate() {
-                *sum = sum.add(Row::splat(*a.at(first_row + row, step)).mul(right));
+                *sum = sum.add_multiple(*a.at(first_row + row, step), right);
             }
         }
         if columns == Row::WIDTH && out.column_stride == 1 {
-            for (row, sum) in sums.iter().enumerate() {
-                sum.store(out.at(first_row + row, 0));
+            for (row, &sum) in sums.iter().enumerate() {
+                out.at(first_row + row, 0).cast::<Row>().write_unaligned(sum);
             }
             return;
         }
-        for (sum, staged) in sums.iter().zip(&mut staged) {
-            sum.store(staged.as_mut_ptr());
-        }
-        for (row, staged) in staged.iter().enumerate() {
-            for (column, &sum) in staged.iter().enumerate().take(columns) {
-                *out.at(first_row + row, column) = sum;
+        for (row, staged) in { sums }.iter().enumerate() {
+            for column in 0..columns {
+                *out.at(first_row + row, column) = *core::ptr::from_ref(staged).cast::<f32>().add(column);
             }
         }
     }

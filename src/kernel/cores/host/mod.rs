@@ -1,4 +1,4 @@
-//! Hosts: AVX2 where the processor turns out to have it, and NEON. Both give the portable bits.
+//! Hosts: AVX2 and AVX-512 where the processor turns out to have them, and NEON. All give the portable bits.
 
 use super::formulas::{self, Formula};
 use super::{Core, portable};
@@ -8,6 +8,8 @@ use crate::kernel::matmul::Product;
 #[cfg_attr(kernels = "neon", path = "neon.rs")]
 mod instructions;
 mod matmul;
+#[cfg(kernels = "avx2")]
+mod avx512;
 
 pub(crate) use instructions::{Vector, available};
 
@@ -28,6 +30,11 @@ impl Core for Host {
     }
 
     unsafe fn multiply(product: &Product) {
+        #[cfg(kernels = "avx2")]
+        if avx512::suits(product) {
+            // SAFETY: the contract is the same, and the instructions exist.
+            return unsafe { avx512::multiply(product) };
+        }
         // SAFETY: the contract is the same, and the instructions exist.
         unsafe { if available() { matmul::multiply(product) } else { portable::multiply(product) } }
     }
