@@ -173,10 +173,13 @@ def images() -> Table:
 
 
 def stacks() -> Table:
+    """Every call that misses the target, and the deepest few that meet it."""
     tests = [BUILD / "m4" / f"test-{source.stem}.elf" for source in Path("tests/c").glob("*.c")]
     deepest = deepest_stacks(tests + [BUILD / "m4" / f"bench-{program}.elf" for program in PROGRAMS])
     caption = f"The deepest stacks on m4, in bytes, of the {len(deepest)} functions that the tests and benchmarks call"
-    ranked = sorted(deepest.items(), key=lambda entry: (-entry[1], entry[0]))[:5]
+    ranked = sorted(deepest.items(), key=lambda entry: (-entry[1], entry[0]))
+    misses = sum(not targets.STACK.is_met(depth) for _, depth in ranked)
+    ranked = ranked[: misses + 3]
     rows = [[f"`{function}`", number(depth), verdict(targets.STACK, depth)] for function, depth in ranked]
     return Table(caption, ["Call", "Stack", "Target"], rows)
 
