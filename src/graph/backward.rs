@@ -78,9 +78,7 @@ impl<'a> Backward<'_, 'a> {
     /// A scalar node of this pass, not yet appended.
     #[inline(always)]
     pub(super) fn derived(&self, op: &'static Op, inputs: &[Id]) -> Slot {
-        let mut slot = self.graph.blank(op, mark::DERIVED);
-        slot.set_operands(inputs);
-        slot
+        self.graph.blank(op, inputs, mark::DERIVED)
     }
 
     #[inline(never)]

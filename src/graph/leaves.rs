@@ -77,7 +77,7 @@ impl<'a> Graph<'a> {
         flags: InputFlags,
     ) -> Node {
         let differentiable = flags.0 & TENSOR_INPUT_DIFFERENTIABLE != 0;
-        let mut slot = self.blank(&INPUT, if differentiable { mark::NEEDS_GRADIENT } else { 0 });
+        let mut slot = self.blank(&INPUT, &[], if differentiable { mark::NEEDS_GRADIENT } else { 0 });
         slot.attributes.0[0] = flags.0 as i32;
         let outcome = self.claim(1).and_then(|()| {
             let desc = &mut slot.tensor.desc;
@@ -105,7 +105,7 @@ impl<'a> Graph<'a> {
         if trained && !self.is_planned() {
             self.parameters = self.parameters.saturating_add(1);
         }
-        let mut slot = self.blank(op, if trained { mark::NEEDS_GRADIENT } else { 0 });
+        let mut slot = self.blank(op, &[], if trained { mark::NEEDS_GRADIENT } else { 0 });
         slot.attributes.0[0] = batched.into();
         let mut given = None;
         let outcome = self.claim(1).and_then(|()| {

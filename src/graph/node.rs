@@ -55,6 +55,7 @@ pub(crate) mod mark {
     pub const FULL_BATCH: u8 = 16;
     /// A reverse pass appended it.
     pub const DERIVED: u8 = 32;
+    // 64 is working space for the model writer.
     /// An input that is bound to a pinned tensor.
     #[cfg(feature = "std")]
     pub const PINNED: u8 = 128;
@@ -99,13 +100,6 @@ impl Slot {
     #[inline(never)]
     pub fn inputs(&self) -> &[Id] {
         self.operands.split(|&id| id == NO_ID).next().unwrap_or_default()
-    }
-
-    #[inline(never)]
-    pub(super) fn set_operands(&mut self, ids: &[Id]) {
-        for (position, operand) in self.operands.iter_mut().enumerate() {
-            *operand = ids.get(position).copied().unwrap_or(NO_ID);
-        }
     }
 
     #[inline(always)]

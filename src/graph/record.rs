@@ -21,7 +21,7 @@ impl Graph<'_> {
         inputs: &[Node],
         attributes: Attributes,
     ) -> Node {
-        let mut slot = self.blank(op, 0);
+        let mut slot = self.blank(op, &[], 0);
         slot.attributes = attributes;
         let arity = usize::from(op.arity[0])..=usize::from(op.arity[1]);
         let mut checked = require(arity.contains(&inputs.len()), Error::Argument).and(arguments);
@@ -86,6 +86,14 @@ impl Graph<'_> {
 
     /// Appends a node whose shape and batch axes follow from its op's shape rule.
     pub(super) fn append(&mut self, slot: &mut Slot) -> Result<()> {
+        self.infer_shape(slot)?;
+        self.follow_batch(slot);
+        self.place(slot)
+    }
+
+    /// Not inlined, so that its stack is free again for `follow_batch`.
+    #[inline(never)]
+    fn infer_shape(&self, slot: &mut Slot) -> Result<()> {
         let (op, inputs) = (slot.op, slot.inputs());
         let mut layouts = [&slot.tensor.desc; MAX_INPUTS];
         for (position, (layout, &id)) in layouts.iter_mut().zip(inputs).enumerate() {
@@ -99,20 +107,18 @@ impl Graph<'_> {
             *layout = &input.tensor.desc;
         }
         let inferred = (op.shape)(&layouts[..inputs.len().min(MAX_INPUTS)], &slot.attributes);
-        slot.tensor.desc.adopt(&inferred)?;
-        self.follow_batch(slot);
-        self.place(slot)
+        slot.tensor.desc.adopt(&inferred)
     }
 
-    /// The next node, as an f32 scalar with no operands.
+    /// The next node, as an f32 scalar.
     #[inline(never)]
-    pub(super) fn blank(&self, op: &'static Op, marks: u8) -> Slot {
+    pub(super) fn blank(&self, op: &'static Op, inputs: &[Id], marks: u8) -> Slot {
         Slot {
             tensor: RawTensor::blank(core::ptr::null_mut(), 0),
             op,
             name: &[],
             attributes: Attributes::NONE,
-            operands: [NO_ID; MAX_INPUTS],
+            operands: core::array::from_fn(|position| inputs.get(position).copied().unwrap_or(NO_ID)),
             base: self.next_id(),
             link: 0,
             batch_leaf: NO_ID,

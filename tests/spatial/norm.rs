@@ -197,6 +197,7 @@ fn train_on(values: &[f32]) -> (Result<()>, [f32; 2]) {
     graph.plan(arena.bytes()).unwrap();
     let batch = Tensor::from_slice(values, &[values.len(), 1]).unwrap();
     let outcome = graph.run(step, values.len(), &[(x, batch)]).map(|_| ());
+    #[allow(clippy::drop_non_drop, reason = "with the feature std, a graph has a destructor")]
     drop(graph);
     (outcome, [tensors[0][0], tensors[1][0]])
 }
