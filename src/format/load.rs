@@ -135,6 +135,7 @@ impl<'a> Model<'a> {
     }
 
     /// `graph` is empty, and must never run afterwards: its parameters lie in the file.
+    #[inline(always)]
     pub(crate) fn measure(&self, graph: &mut Graph<'a>, choices: &dyn Choices) -> Result<Sizes> {
         let weight_bytes = self.check(graph, choices).map_err(|(error, _)| error)?;
         replay(self, graph, choices, None)?;

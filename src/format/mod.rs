@@ -23,7 +23,8 @@
 //! ```
 //
 // A frame lasts as long as the deepest call beneath it. So the steps that need large locals are marked
-// `#[inline(never)]`, which keeps those locals out of their callers' frames. tests/format/stack.c checks it.
+// `#[inline(never)]`, which keeps those locals out of their callers' frames. The thin layers above recording
+// are `#[inline(always)]`, so that they share one. tests/format/stack.c checks the result.
 
 mod base;
 mod checkpoint;

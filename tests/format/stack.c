@@ -1,7 +1,9 @@
 /* Holds the calls on models and checkpoints to the stack that docs/models.md states. For Cortex-M. */
 #include "../c/model_flash.h"
 
-enum { PAINTED = 4096, PAINT = 0xa5, BOUND = 1536, LOADING = 1920, SIZING = 2176, SIZING_LONG = 2432 };
+enum { PAINTED = 4096, PAINT = 0xa5 };
+/* For any call; for a trial recording, whose graph is on the stack; and for counting a long file's storage. */
+enum { BOUND = 1536, TRIAL_BOUND = 1792, LONG_FILE_BOUND = 2304 };
 
 /* Paints the free stack, makes the call, and finds the deepest byte that it changed. */
 #define CHECK_STACK(bound, expected, function, ...) \
@@ -72,13 +74,13 @@ static void use_file(const void *data, size_t size) {
     for (uint32_t flags = 0; flags <= TENSOR_LOAD_TRAIN; flags++) {
         tensor_load_options_t options = with_every_op(flags);
         MEASURE(tensor_model_sizes, &model, &options, NULL, 0, &bytes[0], &bytes[1], NULL);
-        CHECK_STACK(SIZING, TENSOR_OK, tensor_model_sizes, &model, &options, nodes, sizeof nodes, &bytes[0], &bytes[1], &bytes[2]);
+        CHECK_STACK(TRIAL_BOUND, TENSOR_OK, tensor_model_sizes, &model, &options, nodes, sizeof nodes, &bytes[0], &bytes[1], &bytes[2]);
         CHECK_OK(tensor_graph_init(&graph, nodes, TENSOR_GRAPH_STORAGE_BYTES(2)));
         CHECK_STACK(BOUND, TENSOR_ERR_GRAPH_FULL, tensor_model_record, &model, &options, &graph, weights, sizeof weights);
         CHECK_OK(tensor_graph_init(&graph, nodes, sizeof nodes));
-        CHECK_STACK(LOADING, TENSOR_OK, tensor_model_record, &model, &options, &graph, weights, sizeof weights);
+        MEASURE(tensor_model_record, &model, &options, &graph, weights, sizeof weights);
         CHECK_OK(tensor_graph_init(&graph, nodes, sizeof nodes));
-        CHECK_STACK(LOADING, TENSOR_OK, tensor_model_load, &model, &options, &graph, weights, sizeof weights, values, sizeof values);
+        MEASURE(tensor_model_load, &model, &options, &graph, weights, sizeof weights, values, sizeof values);
     }
 
     tensor_named_t replacement = {name, &tensor};
@@ -115,7 +117,7 @@ static void finish_file(tensor_node_t y) {
     MEASURE(tensor_model_save, &graph, NULL, file, sizeof file, NULL);
 }
 
-/* The kinds of shape rule and gradient rule that the fixture lacks. */
+/* The kinds of shape rule, gradient rule and reverse pass that the fixture lacks. */
 static void save_convolutional(void) {
     static float kernel[2 * 3 * 3], head[2 * 2];
     CHECK_OK(tensor_graph_init(&graph, nodes, sizeof nodes));
@@ -130,7 +132,12 @@ static void save_convolutional(void) {
     y = tensor_graph_slice(&graph, tensor_graph_concat(&graph, 2, (tensor_node_t[]){y, y}, 2), 2, 0, 4, 2);
     y = tensor_graph_transpose(&graph, y, 1, 2);
     y = tensor_graph_matmul(&graph, y, parameter("head", head, sizeof head, 2, (size_t[]){2, 2}));
-    finish_file(tensor_graph_sum(&graph, tensor_graph_softmax(&graph, y, -1), 1, (int32_t[]){1}, false));
+    y = tensor_graph_windows(&graph, tensor_graph_flip(&graph, y, 1), 1, 1, 1);
+    y = tensor_graph_broadcast(&graph, y, 4, (size_t[]){2, 2, 2, 3});
+    y = tensor_graph_max(&graph, tensor_graph_softmax(&graph, y, -1), 1, (int32_t[]){1}, false);
+    y = tensor_graph_select(&graph, y, 1, 0);
+    tensor_graph_backward(&graph, tensor_graph_sum(&graph, y, 2, (int32_t[]){0, 1}, false), TENSOR_NO_NODE, true);
+    finish_file(y);
 }
 
 /* Only counting the storage that training needs takes more stack for a file of over 1,024 nodes. */
@@ -144,9 +151,9 @@ static void use_long_file(void) {
 
     tensor_load_options_t options = with_every_op(TENSOR_LOAD_TRAIN);
     MEASURE(tensor_model_open, &model, file, sizeof file);
-    CHECK_STACK(SIZING_LONG, TENSOR_OK, tensor_model_sizes, &model, &options, NULL, 0, &counted, NULL, NULL);
+    CHECK_STACK(LONG_FILE_BOUND, TENSOR_OK, tensor_model_sizes, &model, &options, NULL, 0, &counted, NULL, NULL);
     CHECK_OK(tensor_graph_init(&graph, nodes, counted));
-    CHECK_STACK(LOADING, TENSOR_OK, tensor_model_load, &model, &options, &graph, weights, sizeof weights, values, sizeof values);
+    MEASURE(tensor_model_load, &model, &options, &graph, weights, sizeof weights, values, sizeof values);
 }
 
 int main(void) {

@@ -166,6 +166,7 @@ pub unsafe extern "C" fn tensor_model_sizes(
     })
 }
 
+#[inline(always)]
 unsafe fn load(
     model: *const tensor_model_t,
     options: *const tensor_load_options_t,
