@@ -61,7 +61,7 @@ static void count_skipped(void *count, const char *name, uint32_t reason) {
 /* Reads, loads and saves a file, and leaves it loaded to train. */
 static void use_file(const void *data, size_t size) {
     char name[32];
-    size_t count, bytes[3];
+    size_t count, bytes;
     tensor_t tensor;
     MEASURE(tensor_model_open, &model, data, size);
     for (uint32_t list = TENSOR_MODEL_TRAIN_OPS; list >= TENSOR_MODEL_TENSORS; list--) {
@@ -73,10 +73,11 @@ static void use_file(const void *data, size_t size) {
 
     for (uint32_t flags = 0; flags <= TENSOR_LOAD_TRAIN; flags++) {
         tensor_load_options_t options = with_every_op(flags);
-        MEASURE(tensor_model_sizes, &model, &options, NULL, 0, &bytes[0], &bytes[1], NULL);
-        CHECK_STACK(TRIAL_BOUND, TENSOR_OK, tensor_model_sizes, &model, &options, nodes, sizeof nodes, &bytes[0], &bytes[1], &bytes[2]);
+        MEASURE(tensor_model_sizes, &model, &options, NULL, 0, &bytes, NULL, NULL);
+        CHECK_STACK(TRIAL_BOUND, TENSOR_OK, tensor_model_sizes, &model, &options, nodes, sizeof nodes, NULL, NULL, &bytes);
         CHECK_OK(tensor_graph_init(&graph, nodes, TENSOR_GRAPH_STORAGE_BYTES(2)));
-        CHECK_STACK(BOUND, TENSOR_ERR_GRAPH_FULL, tensor_model_record, &model, &options, &graph, weights, sizeof weights);
+        CHECK_STACK(BOUND, TENSOR_ERR_GRAPH_FULL, tensor_model_record, &model, &options, &graph, weights,
+                    sizeof weights);
         CHECK_OK(tensor_graph_init(&graph, nodes, sizeof nodes));
         MEASURE(tensor_model_record, &model, &options, &graph, weights, sizeof weights);
         CHECK_OK(tensor_graph_init(&graph, nodes, sizeof nodes));
