@@ -29,6 +29,11 @@ def unit(board: str) -> str:
     return "modelled cycles" if board == "m4" else "instructions"
 
 
+def tool(board: str, name: str) -> str:
+    """The command for one of a board's GCC and binutils."""
+    return os.environ[f"TOOLS_{board}"] + name
+
+
 def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
@@ -73,13 +78,13 @@ def deepest_stacks(images: list[Path]) -> dict[str, int]:
 
 def flash(image: Path) -> int:
     """Code, constants and the starting values of data."""
-    text, data = output_of(f"{os.environ['TOOLS_m4']}size", image).splitlines()[1].split()[:2]
+    text, data = output_of(tool("m4", "size"), image).splitlines()[1].split()[:2]
     return int(text) + int(data)
 
 
 def symbols(board: str, image: Path) -> list[tuple[int, int, str]]:
     """The address, size and name of everything in flash, in order of address."""
-    listing = output_of(f"{os.environ[f'TOOLS_{board}']}nm", "--numeric-sort", "--print-size", "--demangle", image)
+    listing = output_of(tool(board, "nm"), "--numeric-sort", "--print-size", "--demangle", image)
     entries = re.findall(r"^(\w+) (?:(\w+) )?[tTwWrRdD] (.*)$", listing, re.MULTILINE)
     return [(int(address, 16), int(size or "0", 16), name) for address, size, name in entries]
 

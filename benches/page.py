@@ -15,6 +15,7 @@ CHART = Path("docs/performance.svg")
 WIDTH, LABELS, ROW = 780, 270, 19
 # The axis runs between these powers of two.
 LOWEST, HIGHEST = -4, 5
+TEXT = 'font-family="sans-serif" font-size="12" fill="#222"'
 FASTER, SLOWER = "#1f6fb2", "#c8501e"
 
 
@@ -44,10 +45,10 @@ def chart(groups: dict[str, Table]) -> str:
         for name, ratio in table.ratios.items():
             y += ROW
             end, colour = position(ratio), FASTER if ratio >= 1 else SLOWER
+            length = abs(end - parity)
             marks += [
                 label(LABELS - 8, y, name, 'text-anchor="end"'),
-                f'<rect x="{min(parity, end)}" y="{y - 11}" width="{abs(end - parity):.1f}" height="13" '
-                f'fill="{colour}"/>',
+                f'<rect x="{min(parity, end)}" y="{y - 11}" width="{length:.1f}" height="13" fill="{colour}"/>',
                 label(max(parity, end) + 5, y, f"{ratio:.2f}x"),
             ]
     axis = []
@@ -57,8 +58,7 @@ def chart(groups: dict[str, Table]) -> str:
         axis.append(label(x, 62, f"{2**power}x" if power >= 0 else f"1/{2**-power}", 'text-anchor="middle"'))
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {y + 20}" width="{WIDTH}" '
-            'font-family="sans-serif" font-size="12" fill="#222">',
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {y + 20}" width="{WIDTH}" {TEXT}>',
             '<rect width="100%" height="100%" fill="#fff"/>',
             label(12, 22, "How many times faster than the peer", 'font-size="15" font-weight="bold"'),
             label(12, 40, "From emulation, not silicon. Bars to the left of 1x are losses."),

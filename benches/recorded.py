@@ -1,25 +1,24 @@
 """The figures that later changes are held to. They repeat exactly for one toolchain."""
 
 import json
-import os
 from pathlib import Path
 
 import tables
 import targets
-from emulation import output_of, unit
+from emulation import output_of, tool, unit
 
 FILE = Path(__file__).with_name("recorded.json")
 ALLOWED_GROWTH_PERCENT = 3
 
 
 def toolchain() -> str:
-    gcc = output_of(f"{os.environ['TOOLS_m4']}gcc", "-dumpversion").strip()
+    gcc = output_of(tool("m4", "gcc"), "-dumpversion").strip()
     return f"rustc {output_of('rustc', '--version').split()[1]}, GCC {gcc}"
 
 
 def measure() -> dict[str, int]:
     tables.require_convolution_only_where_used()
-    figures = {}
+    figures: dict[str, int] = {}
     for board in ("m4", "m55"):
         figures |= {f"{board} {unit(board)}: {name}": span.cost for name, span in tables.all_spans(board).items()}
     figures |= {f"RAM: {name}": int(span.facts["ram"]) for name, span in tables.measured("m4", "training").items()}

@@ -107,16 +107,19 @@ pub(super) trait Core {
         unsafe { formulas::apply::<f32>(count, formula) }
     }
 
+    #[inline(never)]
     unsafe fn add(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
         unsafe { Self::apply(count, formulas::Add { a, b, out }) }
     }
 
+    #[inline(never)]
     unsafe fn sub(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
         unsafe { Self::apply(count, formulas::Sub { a, b, out }) }
     }
 
+    #[inline(never)]
     unsafe fn mul(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
         unsafe { Self::apply(count, formulas::Mul { a, b, out }) }
