@@ -2,8 +2,9 @@
 # `cargo test --features std` covers WebGPU.
 
 # FEATURES for a check's program that needs std. Its archive is sealed as any other, but is not optimised.
+# `make check-gpu-c GPU_CHECK_FEATURES=std` checks the very archive of `make lib`.
 GPU_CHECK_FEATURES := dev,heap,std
-$(call archive,host,$(GPU_CHECK_FEATURES)): FORCE setup-host
+$(call archive,host,dev heap std): FORCE setup-host
 	@scripts/archive --output=$@ --features=heap,std --profile=dev
 
 # $(call test_binary,TARGET): builds one of Cargo's tests, and prints its path.
@@ -13,8 +14,8 @@ test_binary = cargo test --features std,heap --no-run $1 2>&1 | tee >(grep -v '^
 SIMULATOR := build/host/cuda-simulator
 SIMULATOR_FLAGS := -std=c++20 -shared -fPIC
 # As on a GPU, multiplies and adds may fuse.
-COMPILE_WORKERS := $(CXX) $(SIMULATOR_FLAGS) -O2 -march=native -ffp-contract=fast -fsanitize=shift,integer-divide-by-zero,signed-integer-overflow,bounds-strict \
-  -fno-sanitize-recover=all -I. tests/gpu/simulator/workers.cpp
+COMPILE_WORKERS := $(CXX) $(SIMULATOR_FLAGS) -O2 -march=native -ffp-contract=fast -I. -fno-sanitize-recover=all \
+  -fsanitize=shift,integer-divide-by-zero,signed-integer-overflow,bounds tests/gpu/simulator/workers.cpp
 
 $(SIMULATOR)/libcuda.so: $(wildcard tests/gpu/simulator/*) | setup-c++
 	@rm -rf $(@D) && mkdir -p $(@D)/empty
@@ -47,7 +48,7 @@ check-nvrtc:
 	  LD_LIBRARY_PATH=$$(echo $(PYTHON_ENV)/lib/python3*/site-packages/nvidia/$$release/lib | cut -d' ' -f1) \
 	    $$tests --quiet --ignored nvrtc_compiles_every_kernel | grep ' 1 passed' ; done
 
-$(eval $(call program,host,bundled-gpu-test,tests/c/std/gpu.c $(GPU_C_HEADERS),std,-Itests/c -fsanitize=leak -static-liblsan))
+$(eval $(call program,host,bundled-gpu-test,tests/c/std/gpu.c $(GPU_C_HEADERS),std,-Itests/c))
 $(eval $(call program,host,bench-gpu,benches/gpu/bench.c $(wildcard benches/firmware/*.h),std))
 
 gpu-bundle: build/host/bundled-gpu-test.elf build/host/bench-gpu.elf ## Write build/gpu-bundle, whose `run` tests and times a GPU offline

@@ -36,7 +36,7 @@ fn eager_ops_match_pytorch_on_any_strides() {
 
 #[test]
 fn models_and_optimizers_follow_pytorch_for_twenty_steps() {
-    training::check(&Backend::CPU, &training::table());
+    training::check(&Backend::CPU, &training::table(), &[Layout::Dense, Layout::ChannelsLast, Layout::Mixed]);
 }
 
 #[test]

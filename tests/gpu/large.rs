@@ -117,8 +117,10 @@ fn reductions() {
 
 #[test]
 fn strided_copies() {
-    for order in [[0, 2, 1], [2, 1, 0], [1, 0, 2]] {
-        assert_as_on_the_cpu(&[&[17, 70, 33]], |graph, x| {
+    let (block, long_rows) = ([17, 70, 33], [3, 5, 700]);
+    for (shape, order) in [(block, [0, 2, 1]), (block, [2, 1, 0]), (block, [1, 0, 2]), (long_rows, [1, 0, 2])]
+    {
+        assert_as_on_the_cpu(&[&shape], |graph, x| {
             let flipped = graph.flip(x[0], 2);
             let permuted = graph.permute(flipped, &order);
             graph.reshape(permuted, &[-1])

@@ -28,18 +28,19 @@ fn ops_match_pytorch_when_they_may_overwrite_operands() {
 
 #[test]
 #[ignore = "slow on a software device"]
-fn ops_match_pytorch_in_every_other_way() {
+fn ops_and_models_match_pytorch_in_every_other_way() {
     on_each_backend(|backend| {
         let table = ops::table();
         ops::check_graph(backend, &table, &Layout::ALL[..Layout::ALL.len() - 1]);
         ops::check_short_batch(backend, &table, &Layout::ALL);
         ops::check_lone_gradients(backend, &table);
+        training::check(backend, &training::table(), &[Layout::Dense, Layout::ChannelsLast]);
     });
 }
 
 #[test]
 fn models_and_optimizers_follow_pytorch_for_twenty_steps() {
-    on_each_backend(|backend| training::check(backend, &training::table()));
+    on_each_backend(|backend| training::check(backend, &training::table(), &[Layout::Mixed]));
 }
 
 #[test]

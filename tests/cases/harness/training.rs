@@ -84,16 +84,19 @@ pub fn table() -> Vec<Training> {
 }
 
 /// Checks the first gradients, each step's loss, and the final weights and states, with the model's tensors
-/// and its inputs dense and then strided.
-pub fn check(backend: &Backend, trainings: &[Training]) {
+/// and its inputs in each layout.
+pub fn check(backend: &Backend, trainings: &[Training], layouts: &[Layout]) {
     let Tolerance { relative, absolute } = backend.tolerance;
     let tolerance = Tolerance { relative: relative * LENIENCE, absolute: absolute * LENIENCE };
     let backend = &Backend { tolerance, ..*backend };
-    let layouts = |_: &Training| vec![Layout::Dense, Layout::ChannelsLast, Layout::Mixed];
-    check_all(trainings, layouts, |training, &layout| {
-        training.check_gradients(backend, layout)?;
-        training.check_steps(backend, layout)
-    });
+    check_all(
+        trainings,
+        |_| layouts.to_vec(),
+        |training, &layout| {
+            training.check_gradients(backend, layout)?;
+            training.check_steps(backend, layout)
+        },
+    );
 }
 
 struct Recorded<'a> {

@@ -9,8 +9,9 @@ use core::ffi::{CStr, c_char, c_void};
 use core::ptr::{null, null_mut};
 use cudarc::driver::sys;
 use cudarc::nvrtc::sys as nvrtc;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::format;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::vec::Vec;
 
 fn check_nvrtc(result: nvrtc::nvrtcResult) -> Outcome<()> {
@@ -90,6 +91,15 @@ fn compile(device: i32) -> Outcome<Vec<u8>> {
     }
 }
 
+/// Compiling takes seconds, so the process keeps the result for when a device is opened again.
+fn image_for(device: i32) -> Outcome<Arc<[u8]>> {
+    static IMAGES: Mutex<BTreeMap<i32, Arc<[u8]>>> = Mutex::new(BTreeMap::new());
+    Ok(match IMAGES.lock().unwrap_or_else(PoisonError::into_inner).entry(device) {
+        Entry::Occupied(known) => known.get().clone(),
+        Entry::Vacant(unknown) => unknown.insert(compile(device)?.into()).clone(),
+    })
+}
+
 pub(super) struct Module {
     /// In the order of [`Kernel::ALL`].
     functions: Vec<sys::CUfunction>,
@@ -101,7 +111,7 @@ unsafe impl Send for Module {}
 
 impl Module {
     pub fn new(context: &Arc<Context>) -> Outcome<Self> {
-        let image = compile(context.architecture()?)?;
+        let image = image_for(context.architecture()?)?;
         // SAFETY: the image is a whole cubin or terminated PTX, and the calls are a matching pair.
         let module = unsafe {
             context.own(
