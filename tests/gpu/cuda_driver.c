@@ -51,6 +51,7 @@ static void expect_refusal_at_start(simulator_t state, tensor_status_t status, c
 
 static void an_old_driver_or_a_missing_device_is_named(void) {
     expect_refusal_at_start((simulator_t){.driver_version = 11080}, TENSOR_ERR_NO_DRIVER, "older than CUDA 12");
+    expect_refusal_at_start((simulator_t){.driver_version = 12080}, TENSOR_ERR_NO_DRIVER, "later major release");
     expect_refusal_at_start((simulator_t){.countdown = 1, .failure = NO_DEVICE}, TENSOR_ERR_NO_DEVICE, "CUDA_ERROR_NO_DEVICE");
 }
 

@@ -58,6 +58,8 @@ fn a_device_that_does_not_open_says_why_and_leaves_the_graph_working() {
     assert_eq!(graph.set_device_named("webgpu:99"), Err(Error::NoDevice));
     assert!(graph.error_message().to_string().contains("adapters"));
     assert!(matches!(graph.set_device_named("cuda:99"), Err(Error::NoDriver | Error::NoDevice)));
+    let message = graph.error_message().to_string();
+    assert!(["CUDA", "NVRTC", "cuBLAS"].iter().any(|part| message.contains(part)), "{message}");
     assert_eq!(graph.device_name(), "cpu");
     assert_eq!(graph.run(y, 1, &[(x, tensor_of(vec![2.0f32], &[1]))]).unwrap().scalar(y), Ok(-2.0));
 }

@@ -35,6 +35,8 @@ pub(super) fn check(result: CUresult) -> Outcome<()> {
         | CUDA_ERROR_MISALIGNED_ADDRESS
         | CUDA_ERROR_INVALID_ADDRESS_SPACE
         | CUDA_ERROR_INVALID_PC
+        | CUDA_ERROR_MPS_CLIENT_TERMINATED
+        | CUDA_ERROR_EXTERNAL_DEVICE
         | CUDA_ERROR_LAUNCH_FAILED => Error::DeviceLost,
         _ => Error::DeviceFailure,
     };
@@ -66,6 +68,9 @@ fn load_libraries() -> Outcome<()> {
         let version = output(|version| check(sys::cuDriverGetVersion(version)))?;
         need(version >= 12_000, "the driver is older than CUDA 12")?;
         need(cudarc::nvrtc::sys::is_culib_present(), "NVRTC was not found")?;
+        let nvrtc = super::module::nvrtc_major_version()?;
+        need(nvrtc >= 12, "NVRTC is older than CUDA 12")?;
+        need(nvrtc <= version / 1000, "NVRTC is from a later major release than the driver")?;
         need(cudarc::cublas::sys::is_culib_present(), "cuBLAS was not found")
     }
 }

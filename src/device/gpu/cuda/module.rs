@@ -23,6 +23,11 @@ fn check_nvrtc(result: nvrtc::nvrtcResult) -> Outcome<()> {
     Err(Fault::new(error, format!("{result:?}")))
 }
 
+pub(super) fn nvrtc_major_version() -> Outcome<i32> {
+    // SAFETY: the call writes both numbers.
+    unsafe { output(|major| check_nvrtc(nvrtc::nvrtcVersion(major, &mut 0))) }
+}
+
 struct Program(nvrtc::nvrtcProgram);
 
 type Getter<T> = unsafe fn(nvrtc::nvrtcProgram, *mut T) -> nvrtc::nvrtcResult;
@@ -50,9 +55,6 @@ impl Drop for Program {
 fn nearest_architecture(device: i32) -> Outcome<i32> {
     // SAFETY: each call writes its outputs, and the count says how many the last has.
     let known = unsafe {
-        if output(|major| check_nvrtc(nvrtc::nvrtcVersion(major, &mut 0)))? < 12 {
-            return Err(Fault::new(Error::NoDriver, "NVRTC is older than CUDA 12"));
-        }
         let mut known =
             std::vec![0; output(|count| check_nvrtc(nvrtc::nvrtcGetNumSupportedArchs(count)))? as usize];
         check_nvrtc(nvrtc::nvrtcGetSupportedArchs(known.as_mut_ptr())).map(|()| known)?
