@@ -32,8 +32,9 @@ $(eval $(call program,host,test-cuda-driver,tests/gpu/cuda_driver.c $(GPU_C_HEAD
 .PHONY: check-gpu-c check-cuda check-nvrtc gpu-bundle bench-gpu
 CHECKS += check-gpu-c check-cuda check-nvrtc
 
+# A stale pointer on the stack would hide a leak.
 check-gpu-c: build/host/test-gpu.elf setup-vulkan
-	@CI=true $<
+	@CI=true LSAN_OPTIONS=use_stacks=0:use_registers=0 $<
 
 check-cuda: $(SIMULATOR)/libcuda.so build/host/test-cuda-driver.elf
 	@tests=$$($(call test_binary,--test gpu)) && \

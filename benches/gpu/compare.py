@@ -67,7 +67,8 @@ def main() -> None:
     parser.add_argument("--device", default="gpu", help="baretensor's name for it (default: gpu)")
     parser.add_argument("--side", type=int, default=4096, help="of the square matrices (default: 4096)")
     options = parser.parse_args()
-    bench = subprocess.run(["./bench", options.device, str(options.side)], stdout=subprocess.PIPE, text=True)
+    command = ["./bench", options.device, str(options.side)]
+    bench = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if bench.returncode:
         parser.exit(1)
     ours = {name: float(figure) for name, figure in (line.split("|") for line in bench.stdout.splitlines())}

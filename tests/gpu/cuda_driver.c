@@ -52,7 +52,8 @@ static void expect_refusal_at_start(simulator_t state, tensor_status_t status, c
 static void an_old_driver_or_a_missing_device_is_named(void) {
     expect_refusal_at_start((simulator_t){.driver_version = 11080}, TENSOR_ERR_NO_DRIVER, "older than CUDA 12");
     expect_refusal_at_start((simulator_t){.driver_version = 12080}, TENSOR_ERR_NO_DRIVER, "later major release");
-    expect_refusal_at_start((simulator_t){.countdown = 1, .failure = NO_DEVICE}, TENSOR_ERR_NO_DEVICE, "CUDA_ERROR_NO_DEVICE");
+    expect_refusal_at_start((simulator_t){.countdown = 1, .failure = NO_DEVICE}, TENSOR_ERR_NO_DEVICE,
+                            "CUDA_ERROR_NO_DEVICE");
 }
 
 static void a_step_is_one_graph_launch_and_only_its_inputs_and_loss_cross(void) {
@@ -62,7 +63,8 @@ static void a_step_is_one_graph_launch_and_only_its_inputs_and_loss_cross(void) 
     simulator_t before = *device;
     model_train(&model, 10);
     CHECK_EQUAL(device->graph_launches - before.graph_launches, 10);
-    CHECK_EQUAL(device->bytes_sent - before.bytes_sent, 10 * (CONTROL_BYTES + sizeof model.points + sizeof model.labels));
+    CHECK_EQUAL(device->bytes_sent - before.bytes_sent,
+                10 * (CONTROL_BYTES + sizeof model.points + sizeof model.labels));
     CHECK_EQUAL(device->bytes_received - before.bytes_received, 10 * (CONTROL_BYTES + LOSS_BYTES));
     CHECK_EQUAL(device->handles, before.handles);
     finish();
@@ -106,7 +108,8 @@ enum { STAGES = 5 };
 
 static tensor_status_t stage(int number) {
     if (number == 0) return tensor_graph_set_device(&model.graph, "cuda");
-    return number == STAGES - 1 ? tensor_graph_download(&model.graph) : tensor_graph_run(&model.graph, model.step, BATCH);
+    return number == STAGES - 1 ? tensor_graph_download(&model.graph)
+                                : tensor_graph_run(&model.graph, model.step, BATCH);
 }
 
 /* Fails the first call into CUDA, then the second, and so on, until a whole session has too few calls. */

@@ -21,7 +21,8 @@ static void learns_what_the_cpu_learns(void) {
     CHECK_STATUS(tensor_graph_run(&on_gpu.graph, on_gpu.step, BATCH), TENSOR_ERR_LABEL);
     CHECK_OK(tensor_graph_download(&on_gpu.graph));
     for (size_t at = 0; at < CLASSES * HIDDEN; at++) {
-        CHECK_NEAR(on_gpu.weights.second[at / HIDDEN][at % HIDDEN], on_cpu.weights.second[at / HIDDEN][at % HIDDEN], 1e-3);
+        CHECK_NEAR(on_gpu.weights.second[at / HIDDEN][at % HIDDEN], on_cpu.weights.second[at / HIDDEN][at % HIDDEN],
+                   1e-3);
     }
     CHECK_OK(tensor_graph_deinit(&on_cpu.graph));
     CHECK_OK(tensor_graph_deinit(&on_gpu.graph));

@@ -36,7 +36,8 @@ static inline tensor_node_t model_parameter(model_t *model, float *values, size_
 
 static inline void model_bind_points(model_t *model, uint32_t flags) {
     tensor_t points;
-    CHECK_OK(tensor_wrap(&points, model->points, sizeof model->points, TENSOR_F32, 2, (size_t[]){BATCH, 2}, NULL, flags));
+    CHECK_OK(
+        tensor_wrap(&points, model->points, sizeof model->points, TENSOR_F32, 2, (size_t[]){BATCH, 2}, NULL, flags));
     CHECK_OK(tensor_graph_bind(&model->graph, model->x, &points));
 }
 
@@ -46,7 +47,8 @@ static inline void model_init(model_t *model) {
     tensor_optimizer_options_t options;
     tensor_t labels;
     fill_noise(model->points[0], 2 * BATCH, 1);
-    for (size_t row = 0; row < BATCH; row++) model->labels[row] = 2 * (model->points[row][0] > 0) + (model->points[row][1] > 0);
+    for (size_t row = 0; row < BATCH; row++)
+        model->labels[row] = 2 * (model->points[row][0] > 0) + (model->points[row][1] > 0);
     CHECK_OK(tensor_optimizer_options_init(&options, sizeof options));
     options.learning_rate = 0.05f;
 

@@ -41,23 +41,35 @@ int cublasCreate_v2(Blas **blas) {
     Call call;
     REQUIRE(!is_capturing());
     if (int status = simulator.failure == OUT_OF_MEMORY ? status_of(call) : 0) return status;
-    return add(Kind::Blas, *blas = new Blas{}), 0;
+    add(Kind::Blas, *blas = new Blas{});
+    return 0;
 }
 
 int cublasDestroy_v2(Blas *blas) {
     Call call;
-    return remove(Kind::Blas, blas), delete blas, 0;
+    remove(Kind::Blas, blas);
+    delete blas;
+    return 0;
 }
 
-int cublasSetStream_v2(Blas *blas, Stream *stream) { return blas->stream = stream, blas->workspace = nullptr, 0; }
+int cublasSetStream_v2(Blas *blas, Stream *stream) {
+    blas->stream = stream;
+    blas->workspace = nullptr;
+    return 0;
+}
 
 int cublasSetWorkspace_v2(Blas *blas, void *workspace, size_t bytes) {
     Call call;
     REQUIRE(holds(Kind::DeviceMemory, workspace, bytes) && reinterpret_cast<size_t>(workspace) % 256 == 0);
-    return blas->workspace = workspace, 0;
+    blas->workspace = workspace;
+    return 0;
 }
 
-int cublasSetMathMode(Blas *blas, int mode) { return REQUIRE(mode == DEFAULT_MATH || mode == TF32_MATH), blas->mode = mode, 0; }
+int cublasSetMathMode(Blas *blas, int mode) {
+    REQUIRE(mode == DEFAULT_MATH || mode == TF32_MATH);
+    blas->mode = mode;
+    return 0;
+}
 
 int cublasSgemmStridedBatched(Blas *blas, int a_form, int b_form, int rows, int columns, int depth, const float *alpha,
                               float *a, int a_leading, long long a_stride, float *b, int b_leading, long long b_stride,
@@ -68,13 +80,14 @@ int cublasSgemmStridedBatched(Blas *blas, int a_form, int b_form, int rows, int 
     Matrices left{a, a_form, rows, depth, a_leading, a_stride}, right{b, b_form, depth, columns, b_leading, b_stride};
     Matrices out{c, 0, rows, columns, c_leading, c_stride};
     enqueue(blas->stream, [=, scale = *alpha, kept = *beta, mode = blas->mode] {
-        left.check(batch), right.check(batch), out.check(batch);
+        for (const Matrices &matrices : {left, right, out}) matrices.check(batch);
         (mode == TF32_MATH ? simulator.tf32_products : simulator.products)++;
         for (int matrix = 0; matrix < batch; matrix++) {
             for (int item = 0; item < rows * columns; item++) {
                 int row = item % rows, column = item / rows;
                 double sum = 0;
-                for (int at = 0; at < depth; at++) sum += double{left.at(matrix, row, at)} * right.at(matrix, at, column);
+                for (int at = 0; at < depth; at++)
+                    sum += double{left.at(matrix, row, at)} * right.at(matrix, at, column);
                 float &result = out.at(matrix, row, column);
                 result = scale * float(sum) + (kept == 0 ? 0 : kept * result);
             }
@@ -85,7 +98,7 @@ int cublasSgemmStridedBatched(Blas *blas, int a_form, int b_form, int rows, int 
 
 int cublasSgemm_v2(Blas *blas, int a_form, int b_form, int rows, int columns, int depth, const float *alpha, float *a,
                    int a_leading, float *b, int b_leading, const float *beta, float *c, int c_leading) {
-    return cublasSgemmStridedBatched(blas, a_form, b_form, rows, columns, depth, alpha, a, a_leading, 0, b, b_leading, 0,
-                                     beta, c, c_leading, 0, 1);
+    return cublasSgemmStridedBatched(blas, a_form, b_form, rows, columns, depth, alpha, a, a_leading, 0, b, b_leading,
+                                     0, beta, c, c_leading, 0, 1);
 }
 }

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -84,8 +85,8 @@ void enqueue(Stream *stream, std::function<void()> work) {
 
 bool is_capturing() { return capturing; }
 
-#define ENTER      \
-    Call call;     \
+#define ENTER  \
+    Call call; \
     if (int status = call.status()) return status
 
 extern "C" {
@@ -96,35 +97,62 @@ int cuInit(unsigned flags) {
     return initialized ? 0 : simulator.failure;
 }
 
-int cuDriverGetVersion(int *version) { return *version = simulator.driver_version, 0; }
+int cuDriverGetVersion(int *version) {
+    *version = simulator.driver_version;
+    return 0;
+}
 
-int cuDeviceGetCount(int *count) { return REQUIRE(initialized), *count = 1, 0; }
+int cuDeviceGetCount(int *count) {
+    REQUIRE(initialized);
+    *count = 1;
+    return 0;
+}
 
-int cuDeviceGet(int *device, int ordinal) { return REQUIRE(initialized), *device = 0, ordinal ? INVALID_DEVICE : 0; }
+int cuDeviceGet(int *device, int ordinal) {
+    REQUIRE(initialized);
+    *device = 0;
+    return ordinal ? INVALID_DEVICE : 0;
+}
 
-int cuDeviceGetName(char *name, int bytes, int) { return snprintf(name, bytes, "Simulated on the CPU"), 0; }
+int cuDeviceGetName(char *name, int bytes, int) {
+    snprintf(name, bytes, "Simulated on the CPU");
+    return 0;
+}
 
 int cuDeviceGetAttribute(int *value, int attribute, int) {
     REQUIRE(attribute == CAPABILITY_MAJOR || attribute == CAPABILITY_MINOR);
-    return *value = attribute == CAPABILITY_MAJOR ? 9 : 0, 0;
+    *value = attribute == CAPABILITY_MAJOR ? 9 : 0;
+    return 0;
 }
 
 int cuDevicePrimaryCtxRetain(void **context, int) {
     std::lock_guard lock(mutex);
     simulator.contexts++;
-    return *context = &simulator, 0;
+    *context = &simulator;
+    return 0;
 }
 
 int cuDevicePrimaryCtxRelease_v2(int) {
     std::lock_guard lock(mutex);
     REQUIRE(simulator.contexts > 0);
-    if (--simulator.contexts == 0) REQUIRE(simulator.handles == 0 && pushed == 0), lost = false;
+    if (--simulator.contexts == 0) {
+        REQUIRE(simulator.handles == 0 && pushed == 0);
+        lost = false;
+    }
     return 0;
 }
 
-int cuCtxPushCurrent_v2(void *context) { return REQUIRE(context == &simulator), pushed++, 0; }
+int cuCtxPushCurrent_v2(void *context) {
+    REQUIRE(context == &simulator);
+    pushed++;
+    return 0;
+}
 
-int cuCtxPopCurrent_v2(void **context) { return REQUIRE(pushed-- > 0), *context = &simulator, 0; }
+int cuCtxPopCurrent_v2(void **context) {
+    REQUIRE(pushed-- > 0);
+    *context = &simulator;
+    return 0;
+}
 
 // The memory reads as NaN. Allocations take turns to start and to end against a guard.
 int cuMemAlloc_v2(char **address, size_t bytes) {
@@ -132,11 +160,13 @@ int cuMemAlloc_v2(char **address, size_t bytes) {
     static bool at_end;
     REQUIRE(!capturing);
     size_t room = whole_grains(bytes);
-    auto mapping = static_cast<char *>(mmap(nullptr, room + 2 * GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+    auto mapping = static_cast<char *>(
+        mmap(nullptr, room + 2 * GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
     REQUIRE(mapping != MAP_FAILED && mprotect(mapping + GUARD, room, PROT_READ | PROT_WRITE) == 0);
     *address = mapping + GUARD + ((at_end = !at_end) ? room - bytes : 0);
     mappings[memset(*address, 0xff, bytes)] = mapping;
-    return add(Kind::DeviceMemory, *address, bytes), 0;
+    add(Kind::DeviceMemory, *address, bytes);
+    return 0;
 }
 
 int cuMemFree_v2(void *address) {
@@ -148,12 +178,15 @@ int cuMemFree_v2(void *address) {
 int cuMemHostAlloc(void **data, size_t bytes, unsigned flags) {
     ENTER;
     REQUIRE(!capturing && flags == 0);
-    return add(Kind::HostMemory, *data = malloc(bytes), bytes), 0;
+    add(Kind::HostMemory, *data = malloc(bytes), bytes);
+    return 0;
 }
 
 int cuMemFreeHost(void *data) {
     Call call;
-    return remove(Kind::HostMemory, data), free(data), 0;
+    remove(Kind::HostMemory, data);
+    free(data);
+    return 0;
 }
 
 int cuMemHostRegister_v2(char *data, size_t bytes, unsigned flags) {
@@ -163,46 +196,54 @@ int cuMemHostRegister_v2(char *data, size_t bytes, unsigned flags) {
         if (start < data + bytes && data < start + size) return ALREADY_REGISTERED;
     }
     simulator.registered_bytes += bytes;
-    return add(Kind::Registration, data, bytes), 0;
+    add(Kind::Registration, data, bytes);
+    return 0;
 }
 
 int cuMemHostUnregister(void *data) {
     Call call;
-    return simulator.registered_bytes -= remove(Kind::Registration, data), 0;
+    simulator.registered_bytes -= remove(Kind::Registration, data);
+    return 0;
 }
 
 int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t bytes, Stream *stream) {
     ENTER;
-    return copy(stream, to, from, bytes, true, false), 0;
+    copy(stream, to, from, bytes, true, false);
+    return 0;
 }
 
 int cuMemcpyDtoHAsync_v2(void *to, const void *from, size_t bytes, Stream *stream) {
     ENTER;
-    return copy(stream, to, from, bytes, false, true), 0;
+    copy(stream, to, from, bytes, false, true);
+    return 0;
 }
 
 int cuMemcpyDtoDAsync_v2(void *to, const void *from, size_t bytes, Stream *stream) {
     ENTER;
-    return copy(stream, to, from, bytes, true, true), 0;
+    copy(stream, to, from, bytes, true, true);
+    return 0;
 }
 
 int cuMemsetD32Async(uint32_t *words, uint32_t value, size_t count, Stream *stream) {
     ENTER;
     REQUIRE(holds(Kind::DeviceMemory, words, count * sizeof *words));
-    return enqueue(stream, [=] { std::fill_n(words, count, value); }), 0;
+    enqueue(stream, [=] { std::fill_n(words, count, value); });
+    return 0;
 }
 
 int cuStreamCreate(Stream **stream, unsigned flags) {
     ENTER;
     REQUIRE(flags == NON_BLOCKING);
-    return add(Kind::Stream, *stream = new Stream), 0;
+    add(Kind::Stream, *stream = new Stream);
+    return 0;
 }
 
 int cuStreamDestroy_v2(Stream *stream) {
     Call call;
     remove(Kind::Stream, stream);
     REQUIRE(stream->waiting.empty() && !stream->captures);
-    return delete stream, 0;
+    delete stream;
+    return 0;
 }
 
 // Waiting needs no memory, so it fails only with the device.
@@ -218,7 +259,8 @@ int cuStreamSynchronize(Stream *stream) {
 int cuStreamBeginCapture_v2(Stream *stream, int mode) {
     ENTER;
     REQUIRE(holds(Kind::Stream, stream) && !stream->captures && mode == THREAD_LOCAL_CAPTURE);
-    return stream->captures = capturing = true, 0;
+    stream->captures = capturing = true;
+    return 0;
 }
 
 int cuStreamEndCapture(Stream *stream, Work **graph) {
@@ -228,30 +270,37 @@ int cuStreamEndCapture(Stream *stream, Work **graph) {
     stream->captures = capturing = false;
     *graph = nullptr;
     if (int status = simulator.spoils_captures ? CAPTURE_INVALIDATED : call.status()) return status;
-    return add(Kind::Graph, *graph = new Work(std::move(work))), 0;
+    add(Kind::Graph, *graph = new Work(std::move(work)));
+    return 0;
 }
 
 int cuGraphDestroy(Work *graph) {
     Call call;
-    return remove(Kind::Graph, graph), delete graph, 0;
+    remove(Kind::Graph, graph);
+    delete graph;
+    return 0;
 }
 
 int cuGraphInstantiateWithFlags(Work **executable, Work *graph, unsigned long long flags) {
     ENTER;
     REQUIRE(holds(Kind::Graph, graph) && flags == 0);
-    return add(Kind::Executable, *executable = new Work(*graph)), 0;
+    add(Kind::Executable, *executable = new Work(*graph));
+    return 0;
 }
 
 int cuGraphExecDestroy(Work *executable) {
     Call call;
-    return remove(Kind::Executable, executable), delete executable, 0;
+    remove(Kind::Executable, executable);
+    delete executable;
+    return 0;
 }
 
 int cuGraphLaunch(Work *executable, Stream *stream) {
     ENTER;
     REQUIRE(holds(Kind::Executable, executable) && !capturing);
     for (auto &item : *executable) enqueue(stream, item);
-    return simulator.graph_launches++, 0;
+    simulator.graph_launches++;
+    return 0;
 }
 
 // An image is the path of a library that was built from workers.cpp. It is never unloaded.
@@ -259,12 +308,15 @@ int cuModuleLoadData(void ***module, const char *image) {
     ENTER;
     void *library = dlopen(image, RTLD_NOW);
     REQUIRE(library != nullptr);
-    return add(Kind::Module, *module = new void *(library)), 0;
+    add(Kind::Module, *module = new void *(library));
+    return 0;
 }
 
 int cuModuleUnload(void **module) {
     Call call;
-    return remove(Kind::Module, module), delete module, 0;
+    remove(Kind::Module, module);
+    delete module;
+    return 0;
 }
 
 int cuModuleGetFunction(void **function, void **module, const char *name) {
@@ -275,15 +327,21 @@ int cuModuleGetFunction(void **function, void **module, const char *name) {
     return *function ? 0 : NOT_FOUND;
 }
 
-int cuLaunchKernel(void *function, unsigned groups, unsigned grid_y, unsigned grid_z, unsigned workers, unsigned block_y,
-                   unsigned block_z, unsigned shared_bytes, Stream *stream, void **parameters, void **extra) {
+int cuLaunchKernel(void *function, unsigned groups, unsigned grid_y, unsigned grid_z, unsigned workers,
+                   unsigned block_y, unsigned block_z, unsigned shared_bytes, Stream *stream, void **parameters,
+                   void **extra) {
     ENTER;
     REQUIRE(groups > 0 && groups <= INT32_MAX && grid_y == 1 && grid_z == 1 && block_y == 1 && block_z == 1);
     REQUIRE(modules_by_function.count(function) && shared_bytes == 0 && extra == nullptr);
     using Bind = void(void *, unsigned, unsigned, void **, std::function<void()> *);
     std::function<void()> run;
-    reinterpret_cast<Bind *>(dlsym(modules_by_function[function], "bind_launch"))(function, groups, workers, parameters, &run);
+    reinterpret_cast<Bind *>(dlsym(modules_by_function[function], "bind_launch"))(function, groups, workers, parameters,
+                                                                                  &run);
     void *memory = *static_cast<void **>(parameters[0]);
-    return enqueue(stream, [=] { REQUIRE(holds(Kind::DeviceMemory, memory)), run(); }), 0;
+    enqueue(stream, [=] {
+        REQUIRE(holds(Kind::DeviceMemory, memory));
+        run();
+    });
+    return 0;
 }
 }

@@ -14,15 +14,26 @@ struct Program {
 
 extern "C" {
 
-int nvrtcVersion(int *major, int *minor) { return *major = 13, *minor = 0, 0; }
+int nvrtcVersion(int *major, int *minor) {
+    *major = 13;
+    *minor = 0;
+    return 0;
+}
 
-int nvrtcGetNumSupportedArchs(int *count) { return *count = 1, 0; }
+int nvrtcGetNumSupportedArchs(int *count) {
+    *count = 1;
+    return 0;
+}
 
-int nvrtcGetSupportedArchs(int *architectures) { return *architectures = 90, 0; }
+int nvrtcGetSupportedArchs(int *architectures) {
+    *architectures = 90;
+    return 0;
+}
 
 int nvrtcCreateProgram(Program **program, const char *source, const char *, int, const char **, const char **) {
     std::string name = CACHE "/kernels-" + std::to_string(std::hash<std::string>()(source));
-    return *program = new Program{source, name + ".so"}, 0;
+    *program = new Program{source, name + ".so"};
+    return 0;
 }
 
 int nvrtcCompileProgram(Program *program, int, const char **) {
@@ -32,12 +43,23 @@ int nvrtcCompileProgram(Program *program, int, const char **) {
     std::string own = program->library + "." + std::to_string(getpid()), source = own + ".cu";
     std::ofstream(source) << program->source;
     REQUIRE(system((COMPILE_WORKERS " -DKERNELS='\"" + source + "\"' -o '" + own + "'").c_str()) == 0);
-    return std::filesystem::rename(own, program->library), 0;
+    std::filesystem::rename(own, program->library);
+    return 0;
 }
 
-int nvrtcGetCUBINSize(Program *program, size_t *bytes) { return *bytes = program->library.size() + 1, 0; }
+int nvrtcGetCUBINSize(Program *program, size_t *bytes) {
+    *bytes = program->library.size() + 1;
+    return 0;
+}
 
-int nvrtcGetCUBIN(Program *program, char *image) { return strcpy(image, program->library.c_str()), 0; }
+int nvrtcGetCUBIN(Program *program, char *image) {
+    strcpy(image, program->library.c_str());
+    return 0;
+}
 
-int nvrtcDestroyProgram(Program **program) { return delete *program, *program = nullptr, 0; }
+int nvrtcDestroyProgram(Program **program) {
+    delete *program;
+    *program = nullptr;
+    return 0;
+}
 }

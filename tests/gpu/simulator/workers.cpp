@@ -48,7 +48,11 @@ void require(bool condition, const char *rule) {
 }
 
 void fiber_main() {
-    for (Fiber &self = fibers[threadIdx.x];; run_thread()) swap(self.place, scheduler);
+    Fiber &self = fibers[threadIdx.x];
+    while (true) {
+        swap(self.place, scheduler);
+        run_thread();
+    }
 }
 
 [[gnu::noipa]] void start_fiber(unsigned thread) {
@@ -62,7 +66,9 @@ void fiber_main() {
 
 // Returns whether the thread stopped at a barrier, and not at its end.
 bool resume(unsigned thread) {
-    threadIdx.x = thread, at_barrier = false, in_fiber = true;
+    threadIdx.x = thread;
+    at_barrier = false;
+    in_fiber = true;
     swap(scheduler, fibers[thread].place);
     in_fiber = false;
     return at_barrier;
@@ -72,11 +78,16 @@ bool resume(unsigned thread) {
 void run_block() {
     auto thread = [](unsigned turn) { return blockIdx.x % 2 ? wgsl::WORKERS - 1 - turn : turn; };
     bool waits = resume(thread(0));
-    for (unsigned turn = 1; !waits && turn < wgsl::WORKERS; turn++) threadIdx.x = thread(turn), run_thread();
+    for (unsigned turn = 1; !waits && turn < wgsl::WORKERS; turn++) {
+        threadIdx.x = thread(turn);
+        run_thread();
+    }
     while (waits) {
-        for (unsigned turn = 1; turn < wgsl::WORKERS; turn++) require(resume(thread(turn)), "a thread missed a barrier");
+        for (unsigned turn = 1; turn < wgsl::WORKERS; turn++)
+            require(resume(thread(turn)), "a thread missed a barrier");
         waits = resume(thread(0));
-        for (unsigned turn = 1; !waits && turn < wgsl::WORKERS; turn++) require(!resume(thread(turn)), "a thread missed a barrier");
+        for (unsigned turn = 1; !waits && turn < wgsl::WORKERS; turn++)
+            require(!resume(thread(turn)), "a thread missed a barrier");
     }
 }
 
@@ -92,7 +103,8 @@ static void __syncthreads() {
 extern "C" void bind_launch(void (*kernel)(unsigned *, wgsl::Arguments), unsigned blocks, unsigned threads,
                             void **parameters, std::function<void()> *launch) {
     require(threads == wgsl::WORKERS, "a block has the wrong size");
-    *launch = [=, memory = *static_cast<unsigned **>(parameters[0]), arguments = *static_cast<wgsl::Arguments *>(parameters[1])] {
+    *launch = [=, memory = *static_cast<unsigned **>(parameters[0]),
+               arguments = *static_cast<wgsl::Arguments *>(parameters[1])] {
         static unsigned started;
         while (started < wgsl::WORKERS) start_fiber(started++);
         run_thread = [&] { kernel(memory, arguments); };

@@ -24,7 +24,9 @@ template <class T, int N> struct array {
 // Wraps on overflow, as in WGSL.
 struct vec4i {
     i32 x, y, z, w;
-    FUNCTION vec4i operator+(vec4i b) const { return {i32(u32(x) + b.x), i32(u32(y) + b.y), i32(u32(z) + b.z), i32(u32(w) + b.w)}; }
+    FUNCTION vec4i operator+(vec4i b) const {
+        return {i32(u32(x) + b.x), i32(u32(y) + b.y), i32(u32(z) + b.z), i32(u32(w) + b.w)};
+    }
     FUNCTION vec4i operator*(u32 b) const { return {i32(x * b), i32(y * b), i32(z * b), i32(w * b)}; }
 };
 

@@ -112,13 +112,15 @@ fn through_window(place: Place) -> Tap {
         if (arguments.windowing == SPACED_WINDOW) {
             let row_spacing = u32(arguments.window_bounds.z);
             let column_spacing = u32(arguments.window_bounds.w);
-            tap.inside = (place.extras.z | place.extras.w) >= 0 && ((row % row_spacing) | (column % column_spacing)) == 0u;
+            let is_on_a_stride = ((row % row_spacing) | (column % column_spacing)) == 0u;
+            tap.inside = (place.extras.z | place.extras.w) >= 0 && is_on_a_stride;
             row = row / row_spacing;
             column = column / column_spacing;
         }
         tap.inside = tap.inside && row < u32(arguments.window_bounds.x) && column < u32(arguments.window_bounds.y);
         if (tap.inside) {
-            tap.place.operands = place.operands + arguments.row_stride * i32(row) + arguments.column_stride * i32(column);
+            let shift = arguments.row_stride * i32(row) + arguments.column_stride * i32(column);
+            tap.place.operands = place.operands + shift;
         }
     }
     return tap;

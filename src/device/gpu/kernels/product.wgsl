@@ -72,7 +72,8 @@ fn run(group: i32, worker: i32) {
         let operands = starts[row].operands + starts[TILE + column].operands + start.operands * -1;
         if (first_row + row < rows && first_column + column < columns && part < arguments.parts) {
             let partial = arguments.partials + (matrix * rows + first_row + row) * columns + first_column + column;
-            store(select(operands.x, partial, arguments.parts > 1), sums[at] + load(select(ZERO, operands.w, part == 0)));
+            let addend = load(select(ZERO, operands.w, part == 0));
+            store(select(operands.x, partial, arguments.parts > 1), sums[at] + addend);
         }
     }
 }

@@ -37,7 +37,8 @@ fn logarithm(x: f32) -> f32 {
     // Leaves a mantissa between the square roots of a half and of two.
     let exponent = (i32(bits) - 0x3f3504f3) >> 23u;
     let mantissa = float_of(bits - (u32(exponent) << 23u));
-    let value = f32(exponent - select(0, 149, is_subnormal)) * 0.69314718f + log_ratio((mantissa - 1.0f) / (mantissa + 1.0f));
+    let octaves = f32(exponent - select(0, 149, is_subnormal));
+    let value = octaves * 0.69314718f + log_ratio((mantissa - 1.0f) / (mantissa + 1.0f));
     return select(-infinity(), select(select(x, value, is_finite(x)), not_a_number(), is_negative(x)), is_true(x));
 }
 
