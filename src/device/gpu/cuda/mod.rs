@@ -168,8 +168,8 @@ impl Driver for Cuda {
         if let Some(smaller) = smaller {
             let (to, from) = (memory.address.raw, smaller.address.raw);
             self.with_engine(|engine| {
-                // SAFETY: both hold that many bytes until the copy is complete.
                 engine.complete(|| {
+                    // SAFETY: both hold that many bytes until the copy is complete.
                     check(unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, smaller.bytes, engine.stream.raw) })
                 })
             })?;
