@@ -26,6 +26,6 @@ build/readme.c: README.md
 	@mkdir -p $(@D)
 	@awk '/^```/ && inside { exit } inside; /^```c$$/ { inside = 1 }' $< >$@
 
-$(foreach board,host m4,$(eval $(call program,$(board),readme,build/readme.c)))
+$(foreach board,host m4,$(eval $(call program,$(board),readme,build/readme.c,$(CHECK_FEATURES))))
 
 check-readme: run-host-readme run-m4-readme

@@ -1,8 +1,9 @@
 # The C++ layer, the Rust firmware example, and calls from an interrupt.
 
 CPP_TEST := tests/cpp/layer.cpp tests/c/check.h
-$(foreach board,host m4,$(eval $(call program,$(board),cpp-example,examples/cpp/main.cpp)))
-$(eval $(call program,host,cpp-layer,$(CPP_TEST),,$(SANITIZERS)))
+$(eval $(call program,m4,cpp-example,examples/cpp/main.cpp))
+$(eval $(call program,host,cpp-example,examples/cpp/main.cpp,$(CHECK_FEATURES)))
+$(eval $(call program,host,cpp-layer,$(CPP_TEST),$(CHECK_FEATURES),$(SANITIZERS)))
 $(eval $(call program,m4,cpp-layer,$(CPP_TEST),,-DCHECK_BOARD='"m4"'))
 build/host/cpp-example.elf build/host/cpp-layer.elf: | setup-c++
 build/m4/cpp-example.elf build/m4/cpp-layer.elf: | setup-arm-c++
