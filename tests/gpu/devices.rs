@@ -20,7 +20,7 @@ pub fn on_each(check: impl Fn(&Device)) {
         assert!(std::env::var_os("CI").is_none(), "CI found no adapter; `scripts/setup vulkan` installs one");
         // Unlike `eprintln`, this is shown for a test that passes.
         let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        writeln!(std::io::stderr(), "SKIPPED {test}: no GPU was found").unwrap();
+        _ = writeln!(std::io::stderr(), "SKIPPED {test}: no GPU was found");
     }
     for device in &*DEVICES {
         println!("on {}", device.name());

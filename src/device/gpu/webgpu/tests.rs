@@ -11,7 +11,7 @@ use std::vec::Vec;
 /// tests/gpu is what fails CI if there is no adapter.
 fn open(required_limits: wgpu::Limits) -> Option<(wgpu::Device, wgpu::Queue)> {
     let Some(adapter) = adapters().into_iter().next() else {
-        writeln!(std::io::stderr(), "SKIPPED a test of an adopted device: no adapter was found").unwrap();
+        _ = writeln!(std::io::stderr(), "SKIPPED a test of an adopted device: no adapter was found");
         return None;
     };
     let wanted = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
