@@ -34,7 +34,8 @@ static bool report_ram(void) {
     const volatile uint32_t *deepest = __bss_end;
     while (*deepest == PAINT) deepest++;
     unsigned data = (uintptr_t)__bss_end - (uintptr_t)__ram, stack = (uintptr_t)__stack - (uintptr_t)deepest;
-    printf("RAM: %u bytes of static data + %u of stack = %u, of the watch's %u\n", data, stack, data + stack, RAM_BYTES);
+    printf("RAM: %u bytes of static data + %u of stack = %u, of the watch's %u\n", data, stack, data + stack,
+           RAM_BYTES);
     return data + stack <= RAM_BYTES;
 }
 #else
