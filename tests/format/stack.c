@@ -74,7 +74,8 @@ static void use_file(const void *data, size_t size) {
     for (uint32_t flags = 0; flags <= TENSOR_LOAD_TRAIN; flags++) {
         tensor_load_options_t options = with_every_op(flags);
         MEASURE(tensor_model_sizes, &model, &options, NULL, 0, &bytes, NULL, NULL);
-        CHECK_STACK(TRIAL_BOUND, TENSOR_OK, tensor_model_sizes, &model, &options, nodes, sizeof nodes, NULL, NULL, &bytes);
+        CHECK_STACK(TRIAL_BOUND, TENSOR_OK, tensor_model_sizes, &model, &options, nodes, sizeof nodes, NULL, NULL,
+                    &bytes);
         CHECK_OK(tensor_graph_init(&graph, nodes, TENSOR_GRAPH_STORAGE_BYTES(2)));
         CHECK_STACK(BOUND, TENSOR_ERR_GRAPH_FULL, tensor_model_record, &model, &options, &graph, weights,
                     sizeof weights);
