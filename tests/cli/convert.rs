@@ -6,11 +6,14 @@ use baretensor::exchange::{Array, read_npy, read_safetensors, write_npy, write_s
 use baretensor::format::Model;
 use baretensor::{DType, Tensor};
 
-fn essence(array: &Array) -> (DType, Vec<usize>, Vec<u8>) {
+/// An array's dtype, shape and bytes.
+type Essence = (DType, Vec<usize>, Vec<u8>);
+
+fn essence(array: &Array) -> Essence {
     (array.view().descriptor().dtype(), array.view().shape().into(), array.as_bytes().into())
 }
 
-fn tensors_of(folder: &Folder, name: &str) -> Vec<(String, (DType, Vec<usize>, Vec<u8>))> {
+fn tensors_of(folder: &Folder, name: &str) -> Vec<(String, Essence)> {
     read_safetensors(&folder.read(name))
         .unwrap()
         .iter()
