@@ -22,7 +22,8 @@ check-cpp: example-cpp run-host-cpp-example run-host-cpp-layer run-m4-cpp-layer 
 
 check-interrupt: run-m4-interrupt
 
-DEFMT_PRINT := defmt-print@1.2.0
+# Later releases print the same log, but take four times as long to build.
+DEFMT_PRINT := defmt-print@0.3.12
 RUST_FIRMWARE := target/$(m4.target)/release/rust-firmware
 
 build/m4/rust-firmware.log: setup-m4 setup-crate\:$(DEFMT_PRINT)

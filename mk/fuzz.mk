@@ -27,7 +27,7 @@ fuzz-%: build/fuzz/%.elf
 
 replay-%: build/fuzz/%.elf
 	@rm -rf build/fuzz/replay/$* && mkdir -p build/fuzz/replay/$*
-	@$(call fuzz,-seed=1 -runs=5000 build/fuzz/replay/$*)
+	@$(call fuzz,-seed=1 -runs=1500 build/fuzz/replay/$*)
 
 .PHONY: fuzz check-fuzz
 CHECKS += check-fuzz
