@@ -76,7 +76,8 @@ def reductions(dtype: str) -> Iterator[Case]:
     wide = numpy_type(dtype if dtype[0] == "f" else dtype[0] + "64")
     x = sample(dtype, 2, 3, 3)
     for axes, keep in (([], False), ([0], False), ([-1], True), ([2, 0], False)):
-        yield case("sum", axes, [x], x.sum(tuple(axes) or None, wide, keepdims=keep))
+        over = tuple(axes) or None
+        yield case("sum", axes, [x], x.sum(over, wide, keepdims=True) if keep else x.sum(over, wide))
     empty = sample(dtype, 2, 0)
     yield case("sum", [1], [empty], empty.sum(1, wide))
     x = sample(dtype, 4, 5, special=True)

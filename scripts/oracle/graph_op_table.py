@@ -281,8 +281,8 @@ def convolutions() -> None:
     for kind in ["max", "avg"]:
         # Size, stride and padding.
         row = op(f"{kind}_pool1d", getattr(F, f"{kind}_pool1d"), exact=kind == "max")
-        for geometry in [([2], [2], [0]), ([3], [1], [1]), ([2], [3], [1]), ([7], [1], [0])]:
-            row(normal(N, 2, 7), *geometry)
+        for window in [([2], [2], [0]), ([3], [1], [1]), ([2], [3], [1]), ([7], [1], [0])]:
+            row(normal(N, 2, 7), *window)
         row(values([[1, NAN, 2, NAN, INF, INF, -INF, -INF, -INF, -INF]]), [3], [1], [1], varies=False)
         row = op(f"{kind}_pool2d", getattr(F, f"{kind}_pool2d"), exact=kind == "max")
         row(normal(N, 2, 5, 4), [2, 2], [2, 2], [0, 0])

@@ -50,8 +50,16 @@ pub(super) unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
 #[inline(never)]
 pub(super) unsafe fn log(count: usize, x: *const f32, out: *mut f32) {
     /// A minimax fit of `(log(1 + e) - e) / e²` over the reduced range, highest power first.
-    const SERIES: [f32; 8] =
-        [0.087_004_38, -0.142_674_92, 0.149_147_69, -0.165_775_84, 0.199_630_63, -0.250_013_38, 0.333_339_1, -0.5];
+    const SERIES: [f32; 8] = [
+        0.087_004_38,
+        -0.142_674_92,
+        0.149_147_69,
+        -0.165_775_84,
+        0.199_630_63,
+        -0.250_013_38,
+        0.333_339_1,
+        -0.5,
+    ];
     /// There are more constants than registers, so each turn loads one row and then the other.
     const CONSTANTS: [[f32; 7]; 2] = [
         [FRAC_1_SQRT_2, 1.0, SERIES[0], SERIES[1], SERIES[2], SERIES[3], SERIES[4]],

@@ -34,7 +34,9 @@ impl TileRow for Row {
 /// waking them.
 pub(super) fn suits(product: &Product) -> bool {
     const LEAST_STEPS: usize = 4096;
-    product.columns >= Row::WIDTH && product.rows.saturating_mul(product.depth) >= LEAST_STEPS && avx512f::get()
+    product.columns >= Row::WIDTH
+        && product.rows.saturating_mul(product.depth) >= LEAST_STEPS
+        && avx512f::get()
 }
 
 /// # Safety

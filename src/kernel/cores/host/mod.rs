@@ -4,12 +4,12 @@ use super::formulas::{self, Formula};
 use super::{Core, portable};
 use crate::kernel::matmul::Product;
 
+#[cfg(kernels = "avx2")]
+mod avx512;
 #[cfg_attr(kernels = "avx2", path = "avx2.rs")]
 #[cfg_attr(kernels = "neon", path = "neon.rs")]
 mod instructions;
 mod matmul;
-#[cfg(kernels = "avx2")]
-mod avx512;
 
 pub(crate) use instructions::{Vector, available};
 
