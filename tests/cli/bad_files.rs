@@ -1,6 +1,6 @@
 //! Every command refuses a bad input with its cause, and writes nothing.
 
-use crate::session::Folder;
+use crate::folder::Folder;
 use crc::{CRC_32_ISO_HDLC, Crc};
 
 #[track_caller]

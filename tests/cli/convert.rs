@@ -1,7 +1,7 @@
 //! `baretensor convert`.
 
+use crate::folder::{Folder, succeeded, text};
 use crate::models::aligned;
-use crate::session::{Folder, succeeded, text};
 use baretensor::exchange::{Array, read_npy, read_safetensors, write_npy, write_safetensors};
 use baretensor::format::Model;
 use baretensor::{DType, Tensor};

@@ -1,7 +1,7 @@
 //! `baretensor embed`.
 
+use crate::folder::{Folder, ROOT, succeeded};
 use crate::models::{self, AWKWARD_NAMES};
-use crate::session::{Folder, ROOT, succeeded};
 
 /// Compiles `model.h` into a program that checks the array's alignment, and returns the array's bytes.
 fn compiled(folder: &Folder, name: &str) -> Vec<u8> {

@@ -1,7 +1,7 @@
 //! `baretensor inspect`, and the help.
 
+use crate::folder::{Folder, figures, text};
 use crate::models::{self, AWKWARD_NAMES};
-use crate::session::{Folder, figures, text};
 
 /// For each of 8 images: 4 channels of 8 by 8 with 9 taps, and 10 outputs of 64 features.
 const CONVOLUTION: usize = 8 * 4 * 64 * 9;

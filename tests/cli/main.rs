@@ -4,8 +4,8 @@
 mod bad_files;
 mod convert;
 mod embed;
+mod folder;
 mod inspect;
 mod models;
 mod outputs;
 mod plan;
-mod session;

@@ -1,6 +1,6 @@
 //! An output is written whole or not at all, and never over an input.
 
-use crate::session::Folder;
+use crate::folder::Folder;
 
 #[test]
 fn no_command_replaces_its_input() {
@@ -40,7 +40,7 @@ fn a_closed_pipe_ends_the_tool_quietly() {
 
 #[cfg(unix)]
 mod unix {
-    use crate::session::{Folder, text};
+    use crate::folder::{Folder, text};
     use std::fs;
     use std::os::unix::fs::{PermissionsExt, symlink};
 

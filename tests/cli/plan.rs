@@ -1,7 +1,7 @@
 //! `baretensor plan`.
 
+use crate::folder::{Folder, figures, text};
 use crate::models::{self, AWKWARD_NAMES};
-use crate::session::{Folder, figures, text};
 use roxmltree::Document;
 
 /// The left, top, right and bottom of each value's box.

@@ -112,15 +112,15 @@ static tensor_status_t stage(int number) {
                                 : tensor_graph_run(&model.graph, model.step, BATCH);
 }
 
-/* Fails the first call into CUDA, then the second, and so on, until a whole session has too few calls. */
-static void fail_each_call(int failure, void (*session)(const weights_t *expected)) {
+/* Fails the first call into CUDA, then the second, and so on, until a whole program has too few calls. */
+static void fail_each_call(int failure, void (*program)(const weights_t *expected)) {
     weights_t expected = after_three_steps();
     int call = 0;
     do {
         model_init(&model);
         device->failure = failure;
         device->countdown = ++call;
-        session(&expected);
+        program(&expected);
         finish();
     } while (device->countdown == 0);
     device->countdown = 0;
