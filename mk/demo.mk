@@ -8,19 +8,24 @@ CHECKS += check-demo check-readme
 
 demo: run-$(BOARD)-digits ## Train a network in C firmware, on an emulated BOARD or the host
 
+# Emulating soft float is slow, so those boards take a short run.
+$(foreach board,$(BOARDS) aarch64, \
+  $(eval $(call program,$(board),digits-whole,$(DIGITS),$(CHECK_FEATURES))) \
+  $(eval $(call program,$(board),digits-short,$(DIGITS),$(CHECK_FEATURES),-DEPOCHS=2 -DREQUIRED_PERCENT=80)))
+
+WHOLE_RUNS := $(foreach board,host aarch64 m4,build/$(board)/digits-whole.log)
+SHORT_RUNS := $(foreach board,host m0 m4 rv32,build/$(board)/digits-short.log)
 # Helium sums in another order, so the m55 only has to reach the accuracy, which the program itself checks.
-SAME_BITS_BOARDS := host aarch64 m0 m4 rv32
+HELIUM_RUN := build/m55/digits-whole.log
 
-$(foreach board,$(BOARDS) aarch64,$(eval $(call program,$(board),check-digits,$(DIGITS),$(CHECK_FEATURES))))
+$(WHOLE_RUNS) $(SHORT_RUNS) $(HELIUM_RUN): %.log: %.elf
+	@$($(notdir $(@D)).run) $< >$@ || { cat $@; exit 1; }
 
-build/%/digits.log: build/%/check-digits.elf
-	@$($*.run) $< >$@ || { cat $@; exit 1; }
-
-check-demo: $(foreach board,$(SAME_BITS_BOARDS) m55,build/$(board)/digits.log)
+check-demo: $(WHOLE_RUNS) $(SHORT_RUNS) $(HELIUM_RUN)
 	@grep -e accuracy -e hash $^
-	@for board in $(SAME_BITS_BOARDS); do \
-	  diff <(grep hash build/host/digits.log) <(grep hash build/$$board/digits.log); done
-	@echo "the same weights on: $(SAME_BITS_BOARDS)"
+	@for runs in '$(WHOLE_RUNS)' '$(SHORT_RUNS)'; do \
+	  [ $$(grep -h hash $$runs | sort -u | wc -l) = 1 ] || { echo "the weights differ in: $$runs"; exit 1; }; done
+	@echo "the same weights on: host aarch64 m0 m4 rv32"
 
 build/readme.c: README.md
 	@mkdir -p $(@D)

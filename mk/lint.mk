@@ -6,6 +6,8 @@ sources = $(patsubst ./%,%,$(shell find . \( -name target -o -name build -o -nam
 SIDE_PACKAGES = $(filter-out ./ staticlib/,$(dir $(call sources,Cargo.toml)))
 CLIPPY := cargo clippy --quiet
 DENY := -- -D warnings
+# All but defmt, which the boards cover. On the host its macros would have wgpu checked a second time.
+HOST_FEATURES := std,heap,portable,wgpu-31
 
 .PHONY: check-format check-clippy check-python check-docs check-rust
 CHECKS += check-format check-clippy check-python check-docs check-rust
@@ -27,7 +29,7 @@ endef
 
 check-clippy: setup-rust-lints $(FIRMWARE_BOARDS:%=setup-%)
 	$(CLIPPY) --workspace --all-targets $(DENY)
-	$(CLIPPY) --workspace --all-targets --all-features $(DENY)
+	$(CLIPPY) --workspace --all-targets --features $(HOST_FEATURES) $(DENY)
 	$(CLIPPY) --features std $(DENY)
 	$(foreach board,$(FIRMWARE_BOARDS),$(call clippy_board,$(board),heap defmt))
 	$(call clippy_board,m4,)
@@ -42,7 +44,7 @@ check-python: setup-oracle
 	@for folder in $(sort $(dir $(call sources,*.py))); do $(PYTHON) -m mypy --no-error-summary $$folder*.py; done
 
 check-docs: setup-host
-	RUSTDOCFLAGS='-D warnings' cargo doc --quiet --no-deps --lib --all-features
+	RUSTDOCFLAGS='-D warnings' cargo doc --quiet --no-deps --lib --features $(HOST_FEATURES)
 
 check-rust: setup-host setup-vulkan
 	cargo test --features std,heap --no-fail-fast

@@ -8,9 +8,12 @@
 
 #include "digits_data.h"
 
-enum { SIDE = 8, PIXELS = SIDE * SIDE, HIDDEN = 32, CLASSES = 10, BATCH = 16, EPOCHS = 10, SEED = 1 };
+enum { SIDE = 8, PIXELS = SIDE * SIDE, HIDDEN = 32, CLASSES = 10, BATCH = 16, SEED = 1 };
 #define LEARNING_RATE 0.01f
+#ifndef EPOCHS
+#define EPOCHS 10
 #define REQUIRED_PERCENT 95
+#endif
 
 /* All the RAM that training takes, apart from the stack. The library has none of its own. */
 static struct {
