@@ -362,6 +362,8 @@ class Graph {
 
     Status find(const char *name, Node &node) const { return tensor_graph_find(&graph_, name, &node.handle); }
     Status set_device(const char *device) { return tensor_graph_set_device(c(), device); }
+    Status download() { return tensor_graph_download(c()); }
+    Status upload() { return tensor_graph_upload(c()); }
     Status set_learning_rate(float rate) { return tensor_graph_set_learning_rate(c(), rate); }
     template <class T> Status bind(Node input, const Tensor<T> &tensor) { return detail::call(tensor_graph_bind, c(), input.handle, tensor); }
     Status run(Node entry, size_t batch) { return tensor_graph_run(c(), entry.handle, batch); }
