@@ -2,10 +2,9 @@
 #define _POSIX_C_SOURCE 200809L
 #include <time.h>
 
-#include "../firmware/networks.h"
-#include "../firmware/span.h"
+#include "../firmware/workload.h"
 
-enum { SAMPLES = 10, RUNS_A_SAMPLE = 10, LARGEST_BATCH = 16 };
+enum { SAMPLES = 10, RUNS_A_SAMPLE = 10 };
 
 static const char *device;
 static Network network;
@@ -51,18 +50,10 @@ static void measure(const char *name, tensor_node_t entry, size_t batch, void *a
 }
 
 static void training(const char *name, void (*record)(Network *, size_t), Optimizer *optimizer, size_t batch) {
-    static float pixels[LARGEST_BATCH * PIXELS];
-    static uint8_t labels[LARGEST_BATCH];
-    fill(network.weights, MOST_WEIGHTS, -0.125f, 0.125f);
-    fill(pixels, batch * PIXELS, 0, 1);
-    for (size_t sample = 0; sample < batch; sample++) labels[sample] = (uint8_t)(sample % CLASSES);
-    network.weights_used = 0;
     MUST(tensor_graph_init(graph, storage, sizeof storage));
-    record(&network, batch);
-    tensor_node_t step = record_training(&network, batch, optimizer);
+    tensor_node_t step = record_workload(&network, record, optimizer, batch);
     void *arena = place();
-    MUST(bind_images(&network, pixels, batch));
-    MUST(bind_labels(&network, labels, batch));
+    bind_workload(&network, batch);
     measure(name, step, batch, arena);
 }
 
