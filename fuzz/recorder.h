@@ -18,7 +18,7 @@ typedef struct {
     void *storage, *arena;
     leaf_t leaves[MOST_LEAVES];
     size_t leaf_count;
-    /* The result of each step, and the layout that the first, roomy recording gave it. */
+    /* The result of each step that was recorded. */
     tensor_node_t nodes[MOST_STEPS];
     size_t node_count;
 } recording_t;
