@@ -25,7 +25,8 @@ $(SIMULATOR)/libcuda.so: $(wildcard tests/gpu/simulator/*) | setup-c++
 	@$(CC) -shared -x c /dev/null -o $(@D)/empty/libcuda.so
 
 GPU_C_HEADERS := tests/c/check.h tests/c/std/gpu_model.h
-$(eval $(call program,host,test-gpu,tests/c/std/gpu.c $(GPU_C_HEADERS),$(GPU_CHECK_FEATURES),-Itests/c -fsanitize=leak))
+# LeakSanitizer alone reuses addresses at once, so stale pointers in the driver's memory would hide leaks.
+$(eval $(call program,host,test-gpu,tests/c/std/gpu.c $(GPU_C_HEADERS),$(GPU_CHECK_FEATURES),-Itests/c -fsanitize=address))
 $(eval $(call program,host,test-cuda-driver,tests/gpu/cuda_driver.c $(GPU_C_HEADERS) tests/gpu/simulator/simulator.h, \
   $(GPU_CHECK_FEATURES),-Itests/c -fsanitize=leak))
 
@@ -33,8 +34,10 @@ $(eval $(call program,host,test-cuda-driver,tests/gpu/cuda_driver.c $(GPU_C_HEAD
 CHECKS += check-gpu-c check-cuda check-nvrtc
 
 # A stale pointer on the stack would hide a leak.
+check-gpu-c: export LSAN_OPTIONS := use_stacks=0:use_registers=0
 check-gpu-c: build/host/test-gpu.elf setup-vulkan
-	@CI=true LSAN_OPTIONS=use_stacks=0:use_registers=0 $<
+	@CI=true $<
+	@[[ $$($< --leak 2>&1) == *'detected memory leaks'* ]] || { echo "a forgotten graph went unnoticed"; exit 1; }
 
 check-cuda: $(SIMULATOR)/libcuda.so build/host/test-cuda-driver.elf
 	@tests=$$($(call test_binary,--test gpu)) && \

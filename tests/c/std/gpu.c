@@ -6,6 +6,15 @@
 static model_t on_cpu, on_gpu;
 static char devices[4096];
 
+/*
+ * Keeps drivers loaded. What a driver holds in its globals, as Mesa does on AMD processors, would look leaked once
+ * they were unmapped. Unlike a suppression, this hides nothing that is out of reach.
+ */
+int dlclose(void *library) {
+    (void)library;
+    return 0;
+}
+
 static void learns_what_the_cpu_learns(void) {
     char name[32];
     model_init(&on_cpu);
@@ -61,7 +70,18 @@ static void a_custom_op_keeps_its_graph_on_the_cpu(void) {
     memset(&on_gpu, 0, sizeof on_gpu);
 }
 
-int main(void) {
+/* A real leak, to show that LeakSanitizer still finds one. */
+static void forget_a_graph(void) {
+    model_init(&on_gpu);
+    CHECK_OK(tensor_graph_set_device(&on_gpu.graph, "gpu"));
+    memset(&on_gpu, 0, sizeof on_gpu);
+}
+
+int main(int count, char **arguments) {
+    if (count == 2 && strcmp(arguments[1], "--leak") == 0) {
+        RUN(forget_a_graph);
+        return CHECK_REPORT();
+    }
     size_t needed = 0;
     CHECK_OK(tensor_device_list(NULL, 0, &needed));
     CHECK_OK(tensor_device_list(devices, sizeof devices, NULL));
