@@ -55,8 +55,11 @@ static void check_run(recording_t *lean, recording_t *roomy) {
     for (size_t i = 0; i < lean->leaf_count; i++) {
         const leaf_t *leaf = &lean->leaves[i];
         REQUIRE(same_values(&leaf->tensor, &roomy->leaves[i].tensor));
-        if (status != TENSOR_OK || leaf->is_input) REQUIRE(memcmp(before[i], leaf->tensor.data, leaf->tensor.bytes) == 0);
+        if (status != TENSOR_OK || leaf->kind == INPUT) REQUIRE(memcmp(before[i], leaf->tensor.data, leaf->tensor.bytes) == 0);
     }
+    /* A gradient is never computed without its output, whose ops make the checks that it relies on. */
+    if (status == TENSOR_OK && lean->differentiated[entry] != TENSOR_NO_NODE)
+        REQUIRE(tensor_graph_read(&roomy->graph, roomy->differentiated[entry], &(tensor_t){0}) != TENSOR_ERR_NOT_COMPUTED);
     for (size_t i = 0; i < lean->node_count; i++) {
         tensor_t reused, kept;
         if (tensor_graph_read(&lean->graph, lean->nodes[i], &reused) != TENSOR_OK) continue;
@@ -67,7 +70,7 @@ static void check_run(recording_t *lean, recording_t *roomy) {
 
 static void bind_inputs(recording_t *r) {
     for (size_t i = 0; i < r->leaf_count; i++)
-        if (r->leaves[i].is_input) REQUIRE(!tensor_graph_bind(&r->graph, r->leaves[i].node, &r->leaves[i].tensor));
+        if (r->leaves[i].kind == INPUT) REQUIRE(!tensor_graph_bind(&r->graph, r->leaves[i].node, &r->leaves[i].tensor));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -6,10 +6,12 @@
 
 enum { MOST_STEPS = 24, MOST_LEAVES = 3 * MOST_STEPS, LEAF_BYTES = 4096 };
 
+typedef enum { INPUT, PARAMETER, FROZEN, STATE, LEAF_KINDS } leaf_kind_t;
+
 typedef struct {
     tensor_node_t node;
     tensor_t tensor;
-    bool is_input;
+    leaf_kind_t kind;
     char name[8];
 } leaf_t;
 
@@ -20,6 +22,8 @@ typedef struct {
     size_t leaf_count;
     /* The result of each step that was recorded. */
     tensor_node_t nodes[MOST_STEPS];
+    /* For a step that uses a gradient, the output that it is the gradient of. */
+    tensor_node_t differentiated[MOST_STEPS];
     size_t node_count;
 } recording_t;
 
@@ -30,8 +34,6 @@ typedef struct {
     tensor_desc_t layouts[MOST_STEPS];
 } script_t;
 
-typedef enum { INPUT, PARAMETER, FROZEN, STATE, LEAF_KINDS } leaf_kind_t;
-
 static void release(recording_t *r) {
     tensor_graph_deinit(&r->graph);
     for (size_t i = 0; i < r->leaf_count; i++) free(r->leaves[i].tensor.data);
@@ -39,11 +41,11 @@ static void release(recording_t *r) {
     free(r->arena);
 }
 
-/* Small values, of which the integers are valid labels. */
-static void fill(const tensor_t *tensor, uint32_t seed) {
+/* Small values. The integers are valid labels, unless they are `wild`. */
+static void fill(const tensor_t *tensor, uint32_t seed, bool wild) {
     tensor_random_t random;
     tensor_random_init(&random, seed);
-    if (tensor_random_uniform(&random, -1, 2, tensor) != TENSOR_OK) tensor_fill(seed % 2, tensor);
+    if (tensor_random_uniform(&random, -1, 2, tensor) != TENSOR_OK) tensor_fill(wild ? 70 : seed % 2, tensor);
 }
 
 static tensor_node_t record_leaf(recording_t *r, leaf_kind_t kind, tensor_dtype_t dtype, size_t rank,
@@ -55,9 +57,9 @@ static tensor_node_t record_leaf(recording_t *r, leaf_kind_t kind, tensor_dtype_
     tensor_t *tensor = &leaf->tensor;
     REQUIRE(tensor_create(tensor, allocate(bytes, 0), bytes, dtype, rank, shape, NULL, order) == TENSOR_OK);
     if (options & 8) tensor_flip(tensor, -1, tensor);
-    fill(tensor, (uint32_t)r->leaf_count);
+    fill(tensor, (uint32_t)r->leaf_count, options >= 192);
     snprintf(leaf->name, sizeof leaf->name, "leaf%c", (char)('0' + r->leaf_count));
-    leaf->is_input = kind == INPUT;
+    leaf->kind = kind;
     tensor_graph_t *g = &r->graph;
     switch (kind) {
     case INPUT:
@@ -82,7 +84,7 @@ typedef struct {
     tensor_conv_options_t window;
 } step_t;
 
-enum { LEAF, UNARY, BINARY, REDUCTION, VIEW, JOIN, LAYER, TRAINING, FAMILIES };
+enum { LEAF, UNARY, BINARY, REDUCTION, VIEW, JOIN, LAYER, TRAINING, GRADIENT_USER, FAMILIES };
 
 static step_t any_step(void) {
     step_t step = {.family = (uint8_t)below(FAMILIES)};

@@ -44,12 +44,19 @@ static tensor_node_t record_view(tensor_graph_t *g, const step_t *s, tensor_node
     }
 }
 
-static tensor_node_t record_join(tensor_graph_t *g, const step_t *s, const tensor_node_t *x) {
+/* An earlier node is seldom an integer tensor of the right rank, so lookups often get new indices. */
+static tensor_node_t record_indices(recording_t *r, const step_t *s, size_t rank, tensor_node_t earlier) {
+    static const size_t ones[TENSOR_MAX_RANK] = {1, 1, 1, 1, 1, 1};
+    return s->options & 16 ? earlier : record_leaf(r, s->options & 32 ? INPUT : FROZEN, TENSOR_I32, rank, ones, s->options);
+}
+
+static tensor_node_t record_join(recording_t *r, const step_t *s, const tensor_node_t *x, const tensor_desc_t *layout) {
+    tensor_graph_t *g = &r->graph;
     switch (s->member % 6) {
     case 0: return tensor_graph_concat(g, s->options % 4, x, s->numbers.axes[0]);
     case 1: return tensor_graph_pad(g, x[0], s->rank, s->sizes.sizes, s->numbers.sizes, s->values[0]);
-    case 2: return tensor_graph_index_select(g, x[0], s->numbers.axes[0], x[1]);
-    case 3: return tensor_graph_gather(g, x[0], s->numbers.axes[0], x[1]);
+    case 2: return tensor_graph_index_select(g, x[0], s->numbers.axes[0], record_indices(r, s, 1, x[1]));
+    case 3: return tensor_graph_gather(g, x[0], s->numbers.axes[0], record_indices(r, s, layout->rank, x[1]));
     case 4: return tensor_graph_where(g, x[0], x[1], x[2]);
     default: return tensor_graph_huber_loss(g, x[0], x[1], s->values[0]);
     }
@@ -89,6 +96,22 @@ static tensor_node_t record_layer(recording_t *r, const step_t *s, tensor_node_t
     }
 }
 
+/*
+ * A node that uses a leaf's gradient, and so can be an entry. It takes four calls that fit each other, which chance
+ * alone does not put together.
+ */
+static tensor_node_t record_gradient_user(recording_t *r, const step_t *s, tensor_node_t x, const tensor_desc_t *layout) {
+    tensor_graph_t *g = &r->graph;
+    tensor_node_t leaf = r->leaves[s->pick[1] % r->leaf_count].node;
+    for (size_t i = 0; i < r->leaf_count && s->pick[2] % 4; i++)
+        if (r->leaves[i].kind == PARAMETER) leaf = r->leaves[i].node;
+    tensor_node_t given = record_leaf(r, s->options & 16 ? INPUT : FROZEN, TENSOR_F32, layout->rank, layout->shape, s->options);
+    tensor_graph_backward(g, x, given, s->options & 32);
+    r->differentiated[r->node_count] = x;
+    tensor_node_t gradient = tensor_graph_gradient(g, leaf);
+    return s->options & 64 ? tensor_graph_group(g, 1, &gradient) : tensor_graph_neg(g, gradient);
+}
+
 static tensor_node_t record_training(tensor_graph_t *g, const step_t *s, const tensor_node_t *x) {
     tensor_optimizer_options_t options;
     tensor_optimizer_options_init(&options, sizeof options);
@@ -111,7 +134,7 @@ static tensor_node_t record_training(tensor_graph_t *g, const step_t *s, const t
 
 static tensor_node_t record_step(recording_t *r, const script_t *script, const step_t *s) {
     tensor_graph_t *g = &r->graph;
-    if (r->node_count == 0) return record_leaf(r, s->member % 2, TENSOR_F32, s->rank, s->sizes.sizes, s->options);
+    if (r->node_count == 0) return record_leaf(r, s->member % 4 == 1 ? INPUT : PARAMETER, TENSOR_F32, s->rank, s->sizes.sizes, s->options);
     tensor_node_t x[COUNT(s->pick)];
     for (size_t i = 0; i < COUNT(x); i++) x[i] = r->nodes[r->node_count - 1 - s->pick[i] % r->node_count];
     const tensor_desc_t *layout = &script->layouts[r->node_count - 1 - s->pick[0] % r->node_count];
@@ -126,8 +149,9 @@ static tensor_node_t record_step(recording_t *r, const script_t *script, const s
         if (s->options & 2) return tensor_graph_variance(g, x[0], s->rank, s->numbers.axes, s->sizes.sizes[0], s->options & 1);
         return reduction_ops[s->member % COUNT(reduction_ops)](g, x[0], s->rank, s->numbers.axes, s->options & 1);
     case VIEW: return record_view(g, s, x[0]);
-    case JOIN: return record_join(g, s, x);
+    case JOIN: return record_join(r, s, x, layout);
     case LAYER: return record_layer(r, s, x[0], layout);
+    case GRADIENT_USER: return record_gradient_user(r, s, x[0], layout);
     default: return record_training(g, s, x);
     }
 }

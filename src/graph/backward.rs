@@ -122,14 +122,15 @@ impl<'a> Backward<'_, 'a> {
         Ok(())
     }
 
-    /// Starts from a view of the caller's gradient, so that every gradient is a node of its pass.
+    /// Starts from a view of the caller's gradient, so that every gradient is a node of its pass. The output
+    /// is an operand too: gradient kernels rely on their forward ops' checks, so those must run first.
     fn seed_with(&mut self, gradient: Node) -> Result<()> {
         static ALIAS: Op = Op { storage: Storage::View, ..Op::new(Code::StopGradient) };
         let id = self.graph.resolve(gradient)?;
         let (result, given) = (self.graph.slot(self.result), self.graph.slot(id));
         require(given.op.storage != Storage::Nothing, Error::WrongNode)?;
         super::op::same_f32(&[&result.tensor.desc, &given.tensor.desc], &Attributes::NONE)?;
-        let mut alias = self.derived(&ALIAS, &[id]);
+        let mut alias = self.derived(&ALIAS, &[id, self.result]);
         if given.batch_axes != result.batch_axes {
             alias.marks |= mark::FULL_BATCH;
         }

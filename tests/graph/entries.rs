@@ -129,3 +129,40 @@ fn graphs_on_two_threads_give_the_results_that_they_give_alone() {
         [1, 2].map(|seed| std::thread::spawn(move || train(seed))).map(|thread| thread.join().unwrap());
     assert_eq!(together, [1, 2].map(train));
 }
+
+#[test]
+fn an_entry_built_on_a_gradient_fails_exactly_when_its_output_does() {
+    let mut outcomes = std::collections::HashSet::new();
+    for seed in 0..200 {
+        let (mut random, mut graph) = (fastrand::Rng::with_seed(seed), graph());
+        let (x, indices) = (graph.input("x", DType::F32, &[4, 4]), graph.input("i", DType::I32, &[4]));
+        let weight = graph.parameter("w", parameter(seed, &[4, 4]));
+        let output = match seed % 4 {
+            0 => graph.index_select(weight, random.i32(0..2), indices),
+            1 => graph.matmul(weight, x),
+            2 => {
+                let columns = graph.reshape(indices, &[-1, 1]);
+                graph.gather(weight, 1, columns)
+            }
+            _ => {
+                let logits = graph.linear(x, weight, None);
+                graph.cross_entropy(logits, indices)
+            }
+        };
+        let shape = graph.descriptor(output).unwrap();
+        let given = graph.frozen("given", tensor(seed, shape.shape()));
+        graph.backward(output, Some(given), false);
+        let gradient = graph.gradient(weight);
+        let entry = if random.bool() { graph.neg(gradient) } else { graph.group(&[gradient]) };
+        plan(&mut graph);
+
+        let chosen = (0..4).map(|_| if random.u8(..8) == 0 { 70 } else { random.i32(0..4) }).collect();
+        let inputs = [(x, tensor(seed, &[4, 4])), (indices, tensor_of::<i32>(chosen, &[4]))];
+        // The given gradient has no batch axis, so only an output without one can follow a short batch.
+        let batch = if shape.shape().is_empty() || seed % 4 == 1 { random.usize(1..=4) } else { 4 };
+        let expected = graph.run(output, batch, &inputs).err();
+        assert_eq!(graph.run(entry, batch, &inputs).err(), expected, "seed {seed}");
+        outcomes.insert(expected);
+    }
+    assert_eq!(outcomes, [None, Some(Error::Index), Some(Error::Label), Some(Error::Batch)].into());
+}
