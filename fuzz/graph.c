@@ -1,6 +1,6 @@
 /*
  * Builds a graph twice, with memory reuse and without, and runs both. The sizes are exact, the results are the
- * same, a run that fails changes no parameter or state, and the graph survives being saved and loaded.
+ * same, a run stores only finite values and changes no state if it fails, and the graph survives being saved and loaded.
  */
 #include "loaded.h"
 #include "recorder.h"
@@ -55,7 +55,13 @@ static void check_run(recording_t *lean, recording_t *roomy) {
     for (size_t i = 0; i < lean->leaf_count; i++) {
         const leaf_t *leaf = &lean->leaves[i];
         REQUIRE(same_values(&leaf->tensor, &roomy->leaves[i].tensor));
-        if (status != TENSOR_OK || leaf->kind == INPUT) REQUIRE(memcmp(before[i], leaf->tensor.data, leaf->tensor.bytes) == 0);
+        bool may_keep_updates = leaf->kind == PARAMETER && status == TENSOR_ERR_NOT_FINITE && !lean->is_guarded;
+        bool may_change = leaf->kind != INPUT && (status == TENSOR_OK || may_keep_updates);
+        if (memcmp(before[i], leaf->tensor.data, leaf->tensor.bytes) == 0) continue;
+        REQUIRE(may_change);
+        const float *values = leaf->tensor.data;
+        for (size_t at = 0; leaf->kind == PARAMETER && at < leaf->tensor.bytes / sizeof(float); at++)
+            REQUIRE(isfinite(values[at]) || memcmp(values + at, before[i] + at * sizeof(float), sizeof(float)) == 0);
     }
     /* A gradient is never computed without its output, whose ops make the checks that it relies on. */
     if (status == TENSOR_OK && lean->differentiated[entry] != TENSOR_NO_NODE)

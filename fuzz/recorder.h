@@ -25,6 +25,7 @@ typedef struct {
     /* For a step that uses a gradient, the output that it is the gradient of. */
     tensor_node_t differentiated[MOST_STEPS];
     size_t node_count;
+    bool is_guarded;
 } recording_t;
 
 /* What trial recordings learned: which steps to leave out, and the layout of each step that stays. */

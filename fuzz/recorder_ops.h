@@ -112,7 +112,8 @@ static tensor_node_t record_gradient_user(recording_t *r, const step_t *s, tenso
     return s->options & 64 ? tensor_graph_group(g, 1, &gradient) : tensor_graph_neg(g, gradient);
 }
 
-static tensor_node_t record_training(tensor_graph_t *g, const step_t *s, const tensor_node_t *x) {
+static tensor_node_t record_training(recording_t *r, const step_t *s, const tensor_node_t *x) {
+    tensor_graph_t *g = &r->graph;
     tensor_optimizer_options_t options;
     tensor_optimizer_options_init(&options, sizeof options);
     options.learning_rate = s->values[0];
@@ -127,6 +128,7 @@ static tensor_node_t record_training(tensor_graph_t *g, const step_t *s, const t
     case 2: return tensor_graph_backward(g, x[0], s->options & 1 ? x[1] : TENSOR_NO_NODE, s->options & 2);
     case 3: return tensor_graph_gradient(g, x[0]);
     default:
+        r->is_guarded = options.flags;
         return optimizers[s->member % COUNT(optimizers)](
             g, s->options & 16 ? x[0] : tensor_graph_mean(g, x[0], 0, NULL, false), &options);
     }
@@ -152,6 +154,6 @@ static tensor_node_t record_step(recording_t *r, const script_t *script, const s
     case JOIN: return record_join(r, s, x, layout);
     case LAYER: return record_layer(r, s, x[0], layout);
     case GRADIENT_USER: return record_gradient_user(r, s, x[0], layout);
-    default: return record_training(g, s, x);
+    default: return record_training(r, s, x);
     }
 }

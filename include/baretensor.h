@@ -50,7 +50,10 @@ extern "C" {
 /** Leaves out the optimiser's moments and counters, but not its settings: for a model to ship. */
 #define TENSOR_SAVE_NO_OPTIMIZER_STATE 1
 
-/** Stops a step whose gradients are not all finite. It keeps all gradients in the arena at once. */
+/**
+ * Makes a step all or nothing. No step stores a value that is not finite, but without this, one that stops may
+ * have updated some weights. It keeps all gradients in the arena at once.
+ */
 #define TENSOR_GUARD_GRADIENTS 1
 
 /** The major version of the release that this header belongs to. */
@@ -1468,7 +1471,8 @@ tensor_status_t tensor_graph_bind(tensor_graph_t *graph, tensor_node_t input, co
 
 /**
  * Computes `entry` for the first `batch` samples of the bound inputs. If no input has a batch axis,
- * `batch` is 1. A run that fails leaves all lasting state as it was.
+ * `batch` is 1. A run that fails leaves all lasting state as it was, except that without
+ * `TENSOR_GUARD_GRADIENTS` a step that gives `TENSOR_ERR_NOT_FINITE` may keep updates that were finite.
  */
 tensor_status_t tensor_graph_run(tensor_graph_t *graph, tensor_node_t entry, size_t batch);
 

@@ -179,11 +179,11 @@ codes! {
         Seed,
         /// The entry of a reverse pass. Attributes: its first node, 1 if training, 1 if it is the optimiser's.
         End,
-        /// (gradient): stops the run if any of it is not finite.
+        /// (gradient): stops the run if any of it is not finite, or too large to accumulate.
         CheckFinite,
         /// (gradient): lasting; the sum since the last update.
         Accumulate,
-        /// (gradient, optional earlier sum): adds the squares. Skipped unless the run applies an update.
+        /// (gradient, optional earlier sum): adds the squares, as `Squares`. Skipped unless the run applies an update.
         SquareSum,
         /// (parameter, gradient, optional square sum): one update.
         Sgd,

@@ -138,9 +138,10 @@ pub(crate) struct Op {
     pub shape: ShapeRule,
     /// Checks the values of operand 1, such as labels, before `run` may rely on them.
     pub check: Option<Kernel>,
-    /// May fail only in a recorded op, and only before any lasting state has changed.
+    /// In a recorded op it fails before any lasting state has changed. An update may fail part-way.
     pub run: Option<Kernel>,
-    /// Runs after the whole run has succeeded. Only `out` and the states still hold their values.
+    /// Runs after the whole run has succeeded. Only `out`, the states and what the last nodes read still
+    /// hold their values.
     pub commit: Option<Kernel>,
     pub gradient: Option<GradientRule>,
     /// Only for ops whose attributes spell out a shape; the rest follow from `shape`.

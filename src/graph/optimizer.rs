@@ -3,7 +3,7 @@
 use super::backward::Backward;
 use super::node::{Id, NO_ID, Node};
 use super::op::{Context, Op};
-use super::updates::{self, ACCUMULATE, ADAM, CHECK_FINITE, MOMENTUM, SGD, SQUARE_SUM};
+use super::updates::{self, ACCUMULATE, ADAM, CHECK_GRADIENT, MOMENTUM, SGD, SQUARE_SUM, Updates};
 use super::{Code, Graph, Phase};
 use crate::error::{Error, Result, require};
 use crate::kernel::{dense::Update, math};
@@ -31,8 +31,8 @@ pub struct OptimizerOptions {
     /// Updates once in this many runs, with the mean of their gradients; 1 by default. More costs one
     /// f32 of arena for each weight.
     pub accumulation_steps: u32,
-    /// Stops a step whose gradients are not all finite; off by default. It keeps all gradients in the
-    /// arena at once.
+    /// Makes a step all or nothing; off by default. No step stores a value that is not finite, but without
+    /// this, one that stops may have updated some weights. It keeps all gradients in the arena at once.
     pub guard_gradients: bool,
 }
 
@@ -133,6 +133,15 @@ impl Optimizer {
         }
     }
 
+    /// After a step has failed at a node with this code. If it was applying accumulated gradients, they are
+    /// dropped: some have been used, and the others could stop every later step.
+    pub(super) fn recover(&mut self, code: Option<Code>, applied: bool) {
+        use Code::{Accumulate, Adam, Momentum, Sgd, SquareSum};
+        if applied && matches!(code, Some(Accumulate | SquareSum | Sgd | Momentum | Adam)) {
+            self.pending = 0;
+        }
+    }
+
     /// Counts a step that succeeded.
     pub(super) fn advance(&mut self, applied: bool) {
         (self.updates, self.pending) =
@@ -185,7 +194,7 @@ impl Graph<'_> {
         loss: Node,
         options: &OptimizerOptions,
         algorithm: Algorithm,
-        update: &'static Op,
+        updates: &'static Updates,
         prepare: fn(&Optimizer, &mut Context),
     ) -> Node {
         let (clips, accumulates) = (options.max_gradient_norm != 0.0, options.accumulation_steps > 1);
@@ -197,6 +206,7 @@ impl Graph<'_> {
             pass.seed()?;
             options.check()?;
             require(is_first, Error::AfterOptimizer)?;
+            let update = &updates[usize::from(options.guard_gradients)];
             let mut plan = UpdatePlan { update, accumulates, updated: false };
             // Clipping and the guard must see every gradient before the first update.
             let waits = clips || options.guard_gradients;
@@ -268,7 +278,7 @@ impl UpdatePlan {
     fn finish(&mut self, pass: &mut Backward, end: Id, guards: bool, clips: bool) {
         for leaf in (0..end).filter(|_| guards) {
             if let Some(gradient) = awaiting(pass, leaf) {
-                emit_scalar(pass, &CHECK_FINITE, [gradient, NO_ID]);
+                emit_scalar(pass, &CHECK_GRADIENT, [gradient, NO_ID]);
             }
         }
         let mut square_sum = NO_ID;

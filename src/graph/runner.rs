@@ -64,15 +64,24 @@ impl Graph<'_> {
         if self.phase != Phase::Running {
             return self.fail(Error::NotRunning, NO_ID);
         }
-        let finished = self.compute(kernels).inspect_err(|_| self.phase = Phase::Idle)?;
-        if finished {
-            if let Some(optimizer) = self.optimizer.as_mut().filter(|_| self.selection.optimizes) {
-                optimizer.advance(self.context.applies);
+        let outcome = self.compute(kernels);
+        let optimizer = self.optimizer.as_mut().filter(|_| self.selection.optimizes);
+        match outcome {
+            Ok(false) => {}
+            Ok(true) => {
+                optimizer.into_iter().for_each(|optimizer| optimizer.advance(self.context.applies));
+                self.context.random_step =
+                    self.context.random_step.wrapping_add(self.selection.training.into());
+                self.phase = Phase::Finished;
             }
-            self.context.random_step = self.context.random_step.wrapping_add(self.selection.training.into());
-            self.phase = Phase::Finished;
+            Err(_) => {
+                optimizer
+                    .into_iter()
+                    .for_each(|optimizer| optimizer.recover(self.failure.code, self.context.applies));
+                self.phase = Phase::Idle;
+            }
         }
-        Ok(finished)
+        outcome
     }
 
     fn compute(&mut self, mut kernels: usize) -> Result<bool> {

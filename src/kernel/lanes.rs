@@ -1,7 +1,7 @@
 //! Loops along one axis of f32 tensors, at every position of the others.
 
 use super::math;
-use super::reduce::blocked_sum;
+use super::total::Total;
 use super::walk::{self, Row, Visit};
 use crate::MAX_RANK;
 use crate::tensor::RawTensor;
@@ -50,30 +50,26 @@ impl Row {
 /// Operand 0 holds live f32 values. The places written are those very elements, or apart from them.
 #[inline(never)]
 unsafe fn exponentiate(lane: &Row, out: *mut f32, step: isize) -> (f32, f32) {
-    let lane = Row {
-        data: [lane.data[0], out.cast(), out.cast(), out.cast()],
-        steps: [lane.steps[0], step, 0, 0],
-        ..*lane
-    };
     // SAFETY: by the contract; each pair is read before it is written.
     unsafe {
         // This ignores NaN, which reaches the results through `exp` anyway.
         let values = (0..lane.count).map(|index| lane.get(0, index));
         let peak = values.fold(f32::NEG_INFINITY, |peak, value| if value > peak { value } else { peak });
-        let total = blocked_sum(
-            lane.count.div_ceil(2),
-            #[inline(always)]
-            |pair| {
-                // An odd last element is paired with itself.
-                let (first, second) = (2 * pair, (2 * pair + 1).min(lane.count - 1));
-                let powers =
-                    math::exp_of_nonpositive([lane.get(0, first) - peak, lane.get(0, second) - peak]);
-                lane.at::<f32>(1, first).write(powers[0]);
-                lane.at::<f32>(1, second).write(powers[1]);
-                if first == second { powers[0] } else { powers[0] + powers[1] }
-            },
-        );
-        (peak, total)
+        let (mut total, [mut x, mut out]) = (Total::new(), [lane.at::<f32>(0, 0), out]);
+        let (mut steps, mut left) = ([lane.steps[0], step], lane.count);
+        while left != 0 {
+            // An odd last element is paired with itself.
+            if left == 1 {
+                steps = [0, 0];
+            }
+            let (next_x, next_out) = (x.byte_offset(steps[0]), out.byte_offset(steps[1]));
+            let [first, second] = math::exp_of_nonpositive([*x - peak, *next_x - peak]);
+            (*out, *next_out) = (first, second);
+            total.add_finite(if left == 1 { first } else { first + second });
+            (x, out) = (next_x.wrapping_byte_offset(steps[0]), next_out.wrapping_byte_offset(steps[1]));
+            left = left.saturating_sub(2);
+        }
+        (peak, total.sum)
     }
 }
 

@@ -3,33 +3,22 @@
 //! # Safety
 //! Every function needs valid f32 tensors or rows, and a writable result that is apart from `x`.
 
+use super::cores::{Eight, Lanes, Two};
+use super::groups::Group;
+use super::total::{Total, sum_of};
 use super::walk::{self, Row};
-use super::{arithmetic, copy, dense};
+use super::{copy, dense};
 use crate::tensor::RawTensor;
 
-/// Sums `term` of each index in blocks, which keeps the rounding error of a long sum small.
-#[inline(always)]
-pub(crate) fn blocked_sum(count: usize, term: impl Fn(usize) -> f32) -> f32 {
-    const BLOCK: usize = 1024;
-    let (mut total, mut start) = (0.0, 0);
-    while start < count {
-        let end = count.min(start + BLOCK);
-        total += (start..end).fold(0.0, |sum, index| sum + term(index));
-        start = end;
-    }
-    total
-}
+/// The most rows that are added plainly, one after another, as PyTorch adds them.
+const SHORT_COLUMN: usize = 16;
 
 /// The sum of operand 0.
 pub(crate) unsafe fn sum_row(row: &Row) -> f32 {
+    let mut total = Total::new();
     // SAFETY: the caller vouches for the row.
-    unsafe {
-        if row.is_dense::<f32>(1) {
-            dense::sum(row.count, row.at(0, 0))
-        } else {
-            blocked_sum(row.count, |index| row.at::<f32>(0, index).read())
-        }
-    }
+    unsafe { total.add_row(row) };
+    total.sum
 }
 
 /// The sum of the products of operands 0 and 1.
@@ -39,34 +28,23 @@ pub(crate) unsafe fn dot_row(row: &Row) -> f32 {
         if row.is_dense::<f32>(2) {
             dense::dot(row.count, row.at(0, 0), row.at(1, 0))
         } else {
-            blocked_sum(row.count, |index| row.at::<f32>(0, index).read() * row.at::<f32>(1, index).read())
+            sum_of(row.count, |index| row.get(0, index) * row.get(1, index))
         }
     }
 }
 
 pub(crate) unsafe fn sum(x: &RawTensor, out: &RawTensor) {
+    let (rows, stride) = x.desc.axis_from_end(2);
+    let keeps_dense_rows = x.desc.axis_from_end(1).1 == 1 && out.desc.axis_from_end(1).1 == 1;
+    let sums_only_columns = out.desc.axis_from_end(2).0 == 1 && x.desc.len() == rows * out.desc.len();
     // SAFETY: rows hold elements of the two tensors.
     unsafe {
-        copy::fill_f32(out, 0.0);
-        let (rows, stride) = x.desc.axis_from_end(2);
-        let keeps_dense_rows = x.desc.axis_from_end(1).1 == 1 && out.desc.axis_from_end(1).1 == 1;
-        // The gradient of a bias: each sum stays in a register down its column.
-        if keeps_dense_rows && rows > 0 && out.desc.axis_from_end(2).0 == 1 {
-            return walk::rows(&[x, out], 0b10, &mut |row| {
-                dense::add_rows(row.count, rows, row.at(0, 0), stride, row.at(1, 0))
-            });
+        if !(keeps_dense_rows && sums_only_columns && (1..=SHORT_COLUMN).contains(&rows)) {
+            return quotients(x, 1.0, |group| group.sum().sum, out);
         }
-        walk::rows(&[x, out], 0, &mut |row| {
-            if row.steps[1] == 0 {
-                *row.at::<f32>(1, 0) += sum_row(row);
-            } else {
-                let ([x, out, ..], [x_step, out_step, ..]) = (row.data, row.steps);
-                arithmetic::add(&Row {
-                    count: row.count,
-                    data: [out, out, x, x],
-                    steps: [out_step, out_step, x_step, 0],
-                });
-            }
+        // The gradient of a bias: each sum stays in a register down its column.
+        walk::rows(&[x, out], 0b10, &mut |row| {
+            dense::sum_rows(row.count, rows, row.at(0, 0), stride, row.at(1, 0))
         });
     }
 }
@@ -77,38 +55,77 @@ pub(crate) fn group_size(x: &RawTensor, out: &RawTensor) -> f32 {
 }
 
 pub(crate) unsafe fn mean(x: &RawTensor, out: &RawTensor) {
-    let count = group_size(x, out);
-    // SAFETY: rows hold elements of `out`.
+    // SAFETY: the contract is the same.
+    unsafe { quotients(x, group_size(x, out), |group| group.mean(), out) }
+}
+
+pub(crate) unsafe fn variance(x: &RawTensor, correction: f32, out: &RawTensor) {
+    let divisor = (group_size(x, out) - correction).max(0.0);
+    // SAFETY: each group has elements of `x`, and one of `out`.
     unsafe {
-        sum(x, out);
-        walk::rows(&[out; 2], 0, &mut |row| super::map::unary(row, |sum: f32| sum / count));
+        match &mut Group::first(&[x, out], reduced_axes(out)) {
+            Some(groups) => {
+                groups.each(|group| *group.start(1) = group.moments(divisor).variance.in_unit(1.0))
+            }
+            None => copy::fill_f32(out, f32::NAN),
+        }
     }
 }
 
-/// `out` has the rank of `x`. Two passes for each result, since one would cancel.
-pub(crate) unsafe fn variance(x: &RawTensor, correction: f32, out: &RawTensor) {
-    let count = group_size(x, out);
-    let reduced = (0..x.desc.rank())
-        .filter(|&axis| out.desc.shape[axis] == 1)
-        .fold(0, |mask, axis| mask | walk::skip_bit(x, axis));
-    let mut group = *x;
-    group.desc.offset = 0;
-    // SAFETY: each position starts a group of elements of `x`, and is an element of `out`.
+/// A bit for each axis, counted from the last, that `out` lacks or has with length 1.
+fn reduced_axes(out: &RawTensor) -> u8 {
+    !out.desc.shape().iter().fold(0, |kept, &length| kept << 1 | u8::from(length != 1))
+}
+
+/// Writes each sum over `divisor`, which `quotient` gives for one group.
+#[inline(never)]
+unsafe fn quotients(x: &RawTensor, divisor: f32, quotient: fn(&Group) -> f32, out: &RawTensor) {
+    let (operands, reduced) = ([x, out], reduced_axes(out));
+    // SAFETY: each group has elements of `x`, and one of `out`.
     unsafe {
-        mean(x, out);
-        walk::positions(&[out, x], reduced, &mut |data| {
-            let (result, mut squares) = (data[0].cast::<f32>(), 0.0);
-            let mean = result.read();
-            group.data = data[1].cast();
-            walk::rows(&[&group], !reduced, &mut |row| {
-                squares += blocked_sum(row.count, |index| {
-                    let deviation = row.at::<f32>(0, index).read() - mean;
-                    deviation * deviation
-                });
-            });
-            result.write(squares / (count - correction).max(0.0));
-        });
+        let Some(groups) = &mut Group::first(&operands, reduced) else {
+            return copy::fill_f32(out, 0.0 / divisor);
+        };
+        if cfg!(not(target_os = "none"))
+            && let Some(column) = groups.only_row.filter(|column| !column.is_dense::<f32>(1))
+            && quotients_side_by_side(&operands, reduced, &column, divisor)
+        {
+            return;
+        }
+        groups.each(|group| *group.start(1) = quotient(group));
     }
+}
+
+/// The same bits as a `Group` gives, a cache line of columns at a time, which a host vectorises. False if
+/// some sum is not finite.
+unsafe fn quotients_side_by_side(operands: &[&RawTensor], reduced: u8, column: &Row, divisor: f32) -> bool {
+    type Line = Two<Eight>;
+
+    /// Writes `V::WIDTH` results from index `at` of `row`.
+    #[inline(always)]
+    unsafe fn write<V: Lanes>(row: &Row, at: usize, column: &Row, divisor: f32) -> bool {
+        let column = Row { data: [row.at(0, at); walk::MAX_OPERANDS], ..*column };
+        let (mut total, mut sums, mut lost) = (Total::<V>::new(), [0.0; Line::WIDTH], [0.0; Line::WIDTH]);
+        // SAFETY: the caller vouches for these columns and results.
+        unsafe {
+            total.add_each(column.count, |index| V::load(column.at(0, index)));
+            total.sum.store(sums.as_mut_ptr());
+            total.lost.store(lost.as_mut_ptr());
+            for lane in 0..V::WIDTH {
+                *row.at(1, at + lane) = Total { sum: sums[lane], lost: lost[lane] }.divided_by(divisor);
+            }
+        }
+        total.sum.add(total.lost).all_within(f32::MAX)
+    }
+
+    let mut finite = true;
+    // SAFETY: each element of a row starts a column of `x`, and has a result.
+    walk::rows(operands, reduced, &mut |row| unsafe {
+        let whole = if row.is_dense::<f32>(1) { row.count - row.count % Line::WIDTH } else { 0 };
+        (0..whole).step_by(Line::WIDTH).for_each(|at| finite &= write::<Line>(row, at, column, divisor));
+        (whole..row.count).for_each(|at| finite &= write::<f32>(row, at, column, divisor));
+    });
+    finite
 }
 
 /// Folds with `pick`, starting from `start`.

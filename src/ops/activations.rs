@@ -16,9 +16,9 @@ pub(super) fn logistic(x: f32) -> f32 {
     1.0 / (1.0 + math::exp(-x))
 }
 
-/// The standard normal distribution's probability of a value below `x`.
+/// The standard normal distribution's probability of a value below `x`. In the lower tail, `1 + erf` would cancel.
 fn normal_below(x: f32) -> f32 {
-    0.5 * (1.0 + libm::erff(x * FRAC_1_SQRT_2))
+    0.5 * libm::erfcf(-x * FRAC_1_SQRT_2)
 }
 
 fn normal_density(x: f32) -> f32 {

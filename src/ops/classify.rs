@@ -7,7 +7,7 @@ use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Op, same_f32};
 use crate::kernel::index;
 use crate::kernel::lanes::{self, LogSoftmax};
-use crate::kernel::reduce::blocked_sum;
+use crate::kernel::total::{Total, sum_of};
 use crate::kernel::walk::{Row, Visit};
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
@@ -70,10 +70,10 @@ unsafe fn check_labels(call: &Call) -> Result<()> {
 /// Writes the mean of `term` over lanes of (logits, target).
 #[inline(always)]
 unsafe fn average(call: &Call, term: impl Fn(&Row) -> f32) -> Result<()> {
-    let (target, logits, mut total) = (call.inputs[1], call.inputs[0], 0.0);
-    each_sample(logits, None, target, &mut |lane: &Row| total += term(lane));
+    let (target, logits, mut total) = (call.inputs[1], call.inputs[0], Total::new());
+    each_sample(logits, None, target, &mut |lane: &Row| total.add(term(lane)));
     // SAFETY: the result is one f32.
-    unsafe { call.out.first_f32().write(total / samples(&logits.desc)) };
+    unsafe { call.out.first_f32().write(total.divided_by(samples(&logits.desc))) };
     Ok(())
 }
 
@@ -111,7 +111,7 @@ unsafe fn soft_kernel(call: &Call) -> Result<()> {
     unsafe {
         average(call, |lane| {
             let log_softmax = LogSoftmax::of(lane);
-            -blocked_sum(lane.count, |class| lane.get(1, class) * log_softmax.apply(lane.get(0, class)))
+            -sum_of(lane.count, |class| lane.get(1, class) * log_softmax.apply(lane.get(0, class)))
         })
     }
 }
@@ -120,7 +120,7 @@ unsafe fn soft_gradient_kernel(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
     unsafe {
         spread(call, |lane, share| {
-            lanes::softmax(lane, blocked_sum(lane.count, |class| lane.get(2, class)));
+            lanes::softmax(lane, sum_of(lane.count, |class| lane.get(2, class)));
             lane.set_each(1, |class| (lane.get(1, class) - lane.get(2, class)) * share);
         })
     }

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, GradientRule, Kernel, Op, float_word, same_f32};
 use crate::graph::{Code, Id};
-use crate::kernel::reduce::blocked_sum;
+use crate::kernel::total::{Squares, Total};
 use crate::kernel::{arithmetic, map, math, walk};
 use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
 
@@ -38,14 +38,28 @@ fn symmetric_gradient(pass: &mut Backward, op: &'static Op, operand: usize) -> I
 }
 
 #[inline(always)]
+unsafe fn mean_of(call: &Call, term: impl Fn(f32, f32) -> f32) -> f32 {
+    let mut total = Total::new();
+    walk::rows(call.inputs, 0, &mut |&row| {
+        // SAFETY: by `Call`'s promises, these are rows of f32 elements.
+        total.add_each(row.count, |index| unsafe { term(row.get(0, index), row.get(1, index)) })
+    });
+    total.divided_by(call.inputs[0].desc.len() as f32)
+}
+
+#[inline(always)]
 unsafe fn average(call: &Call, term: impl Fn(f32, f32) -> f32) -> Result<()> {
-    let mut total = 0.0;
-    // SAFETY: by `Call`'s promises, these are rows of f32 elements and the result is one f32.
+    // SAFETY: the contract is the same, and the result is one f32.
+    unsafe { call.out.first_f32().write(mean_of(call, term)) };
+    Ok(())
+}
+
+unsafe fn mean_square(call: &Call) -> Result<()> {
+    let square = |x: f32| x * x;
+    // SAFETY: the contract is the same, and the result is one f32.
     unsafe {
-        walk::rows(call.inputs, 0, &mut |row| {
-            total += blocked_sum(row.count, |index| term(row.get(0, index), row.get(1, index)))
-        });
-        call.out.first::<f32>().write(total / call.inputs[0].desc.len() as f32);
+        let mean = Squares::of(|unit| mean_of(call, |a, b| square((a - b) * unit)));
+        call.out.first_f32().write(mean.in_unit(1.0));
     }
     Ok(())
 }
@@ -74,9 +88,7 @@ macro_rules! kernel {
 }
 
 pub(crate) static MSE_LOSS: Op =
-    loss(Code::MseLoss, kernel!(average, |a, b| (a - b) * (a - b)), |pass, operand| {
-        symmetric_gradient(pass, &MSE_GRADIENT, operand)
-    });
+    loss(Code::MseLoss, mean_square, |pass, operand| symmetric_gradient(pass, &MSE_GRADIENT, operand));
 static MSE_GRADIENT: Op = Op::derived(Code::MseGradient, 0b11, kernel!(spread, |a, b| 2.0 * (a - b)));
 
 pub(crate) static L1_LOSS: Op =

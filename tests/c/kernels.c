@@ -213,6 +213,42 @@ static float lane_sum(const float *terms, size_t count) {
     return lanes[0];
 }
 
+/* Sixteen consecutive terms at a time, in halves; then four at a time; each part into Kahan's sum. */
+static float compensated_sum(const float *terms, size_t count, size_t stride) {
+    float sum = 0, lost = 0;
+    for (size_t index = 0; index < count;) {
+        float part[16] = {0};
+        if (stride == 1 && count - index >= 16) {
+            memcpy(part, terms + index, sizeof part);
+            index += 16;
+            for (size_t half = 8; half; half /= 2) {
+                for (size_t lane = 0; lane < half; lane++) part[lane] += part[lane + half];
+            }
+        } else {
+            for (size_t end = index + 4; index < end && index < count; index++) part[0] += terms[index * stride];
+        }
+        float term = part[0] + lost, next = sum + term;
+        lost = term - (next - sum);
+        sum = next;
+    }
+    return sum;
+}
+
+/* A host takes sixteen of them at a time. */
+static void long_column_sums_match_for_every_tail(void) {
+    for (size_t rows = 17; rows < 21; rows++) {
+        for (size_t columns = 2; columns < 19; columns++) {
+            tensor_t x = matrix(a, rows, columns, BY_ROWS), result = vector(out, columns);
+            reset_outputs();
+            for (size_t column = 0; column < columns; column++) {
+                *expected_at(&result, column, 0) = compensated_sum(at(&x, 0, column), rows, (size_t)x.desc.strides[0]);
+            }
+            CHECK_OK(tensor_sum_f32(&x, 1, (int32_t[]){0}, &result));
+            CHECK(outputs_agree(0));
+        }
+    }
+}
+
 static void sums_and_dots_match_for_every_tail(void) {
     for (size_t count = 1; count < LONGEST; count++) {
         tensor_t x = vector(a, count), y = vector(b, count), result = view(out, 0, NULL, NULL);
@@ -222,7 +258,7 @@ static void sums_and_dots_match_for_every_tail(void) {
         *wanted = lane_sum(products, count);
         CHECK_OK(tensor_dot_f32(&x, &y, &result));
         CHECK(outputs_agree(HELIUM ? 1e-5f : 0));
-        *wanted = lane_sum(at(&x, 0, 0), count);
+        *wanted = compensated_sum(at(&x, 0, 0), count, 1);
         CHECK_OK(tensor_sum_f32(&x, 1, (int32_t[]){0}, &result));
         CHECK(outputs_agree(HELIUM ? 1e-5f : 0));
     }
@@ -291,6 +327,7 @@ int main(void) {
     RUN(relu_and_exp_match_for_every_tail_and_special_value);
     RUN(log_is_within_two_ulp_for_every_tail_and_special_value);
     RUN(column_sums_match_for_every_tail);
+    RUN(long_column_sums_match_for_every_tail);
     RUN(sums_and_dots_match_for_every_tail);
     RUN(updates_and_the_relu_gradient_match_for_every_tail);
     return CHECK_REPORT();

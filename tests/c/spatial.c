@@ -418,7 +418,7 @@ static void normalisations_match_for_every_tail(void) {
         graph_is_right(
             tensor_graph_batch_norm(&graph, leaves[0], states[0], states[1], leaves[1], leaves[2], 0.1f, EPSILON));
     }
-    check_hash(1380243440u);
+    check_hash(2760263024u);
 }
 
 int main(void) {

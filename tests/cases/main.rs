@@ -2,7 +2,7 @@
 
 mod harness;
 
-use harness::{Backend, Layout, dropout, ops, training};
+use harness::{Backend, Layout, accuracy, dropout, extremes, ops, training};
 
 #[test]
 fn graph_ops_match_pytorch_on_dense_operands() {
@@ -52,4 +52,34 @@ fn dropout_masks_repeat_for_a_seed_and_are_otherwise_independent() {
 #[test]
 fn dropout_changes_nothing_when_predicting() {
     dropout::check_predicting(&Backend::CPU);
+}
+
+#[test]
+fn long_reductions_with_an_offset_are_within_two_ulp() {
+    accuracy::check_reductions(&Backend::CPU, 2.0);
+}
+
+#[test]
+fn norms_keep_their_precision_and_turn_constants_into_zero() {
+    accuracy::check_norms(&Backend::CPU);
+}
+
+#[test]
+fn long_losses_and_pools_are_within_two_ulp() {
+    accuracy::check_losses_and_pools(&Backend::CPU, 2.0);
+}
+
+#[test]
+fn gelu_keeps_its_digits_in_the_lower_tail() {
+    accuracy::check_gelu_tail(&Backend::CPU);
+}
+
+#[test]
+fn squares_overflow_only_with_their_result() {
+    extremes::check_squares(&Backend::CPU);
+}
+
+#[test]
+fn steps_follow_f64_or_stop_and_never_store_what_is_not_finite() {
+    extremes::check_steps(&Backend::CPU, 600);
 }

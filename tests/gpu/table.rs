@@ -1,7 +1,7 @@
 //! The table of op cases and the reference models, against PyTorch.
 
 use crate::devices::on_each;
-use crate::harness::{Backend, Layout, Tolerance, dropout, ops, training};
+use crate::harness::{Backend, Layout, Tolerance, accuracy, dropout, extremes, ops, training};
 
 /// The tolerance that docs/gpu.md states.
 pub const TOLERANCE: Tolerance = Tolerance { relative: 2e-5, absolute: 4e-6 };
@@ -49,5 +49,23 @@ fn dropout_keeps_its_properties() {
         dropout::check_rate_scale_and_gradient(backend);
         dropout::check_seeding(backend);
         dropout::check_predicting(backend);
+    });
+}
+
+#[test]
+fn long_data_with_an_offset_keeps_its_precision() {
+    on_each_backend(|backend| {
+        accuracy::check_reductions(backend, 4.0);
+        accuracy::check_norms(backend);
+        accuracy::check_losses_and_pools(backend, 4.0);
+        accuracy::check_gelu_tail(backend);
+    });
+}
+
+#[test]
+fn extreme_values_overflow_late_and_never_reach_the_weights() {
+    on_each_backend(|backend| {
+        extremes::check_squares(backend);
+        extremes::check_steps(backend, 60);
     });
 }

@@ -129,11 +129,18 @@ fn a_nan_gradient_under_the_gradient_guard() {
 }
 
 #[test]
-fn without_the_gradient_guard_a_nan_gradient_reaches_the_weights() {
+fn without_the_gradient_guard_a_nan_gradient_stops_the_step_and_learning_goes_on() {
     let mut learner = Learner::new(false);
-    learner.learn(Batch { offset: 0.0, ..batch(0) }).unwrap();
-    learner.learn(batch(1)).unwrap();
-    assert!(contents(learner.lasting[0]).iter().any(|weight| weight.is_nan()));
+    for seed in 0..6 {
+        assert_eq!(learner.learn(Batch { offset: 0.0, ..batch(seed) }), Err(Error::NotFinite));
+        learner.learn(batch(seed)).unwrap();
+    }
+    let before = all_bits(&learner.lasting[..2]);
+    (0..2).for_each(|seed| learner.learn(batch(seed)).unwrap());
+    let after = all_bits(&learner.lasting[..2]);
+    assert!(
+        after.iter().zip(before).all(|(&after, before)| after != before && f32::from_bits(after).is_finite())
+    );
 }
 
 #[test]

@@ -7,7 +7,8 @@ use crate::ffi::args::{self, status};
 use crate::ffi::options::{init_options, sized_options};
 use crate::{Node, OptimizerOptions};
 
-/// Stops a step whose gradients are not all finite. It keeps all gradients in the arena at once.
+/// Makes a step all or nothing. No step stores a value that is not finite, but without this, one that stops may
+/// have updated some weights. It keeps all gradients in the arena at once.
 pub const TENSOR_GUARD_GRADIENTS: u32 = 1;
 
 /// An optimiser's settings, with PyTorch's meanings. Start from `tensor_optimizer_options_init`.

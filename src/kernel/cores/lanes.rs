@@ -86,7 +86,7 @@ impl Lanes for f32 {
 pub(crate) struct Two<V>(pub V, pub V);
 
 pub(super) type Four = Two<Two<f32>>;
-pub(super) type Eight = Two<Four>;
+pub(crate) type Eight = Two<Four>;
 
 impl<V: Lanes> Lanes for Two<V> {
     const WIDTH: usize = 2 * V::WIDTH;

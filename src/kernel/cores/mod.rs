@@ -8,13 +8,14 @@
 use super::dense::Update;
 use super::matmul::Product;
 use formulas::Formula;
-pub(super) use lanes::{Lanes, Two};
+pub(super) use lanes::{Eight, Lanes, Two};
 
 mod formulas;
 mod lanes;
 mod portable;
 #[cfg(test)]
 mod tests;
+mod updates;
 
 cfg_select! {
     kernels = "cortex_m4" => {
@@ -100,9 +101,16 @@ pub(super) trait Core {
         unsafe { portable::total(count, formulas::ElementProduct(a, b)) }
     }
 
+    /// Adds them in halves.
+    #[inline(always)]
+    unsafe fn sum_of_sixteen(x: *const f32) -> f32 {
+        // SAFETY: the contract is the same.
+        unsafe { Two::<Eight>::load(x) }.add_halves().add_halves().add_halves().add_halves()
+    }
+
     /// The loop under the kernels below: a family with vectors replaces just this.
     #[inline(always)]
-    unsafe fn apply(count: usize, formula: impl Formula) {
+    unsafe fn apply(count: usize, formula: impl Formula) -> bool {
         // SAFETY: the caller vouches for `count` elements of the formula's operands.
         unsafe { formulas::apply::<f32>(count, formula) }
     }
@@ -110,39 +118,39 @@ pub(super) trait Core {
     #[inline(never)]
     unsafe fn add(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
-        unsafe { Self::apply(count, formulas::Add { a, b, out }) }
+        unsafe { Self::apply(count, formulas::Add { a, b, out }) };
     }
 
     #[inline(never)]
     unsafe fn sub(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
-        unsafe { Self::apply(count, formulas::Sub { a, b, out }) }
+        unsafe { Self::apply(count, formulas::Sub { a, b, out }) };
     }
 
     #[inline(never)]
     unsafe fn mul(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
-        unsafe { Self::apply(count, formulas::Mul { a, b, out }) }
+        unsafe { Self::apply(count, formulas::Mul { a, b, out }) };
     }
 
-    unsafe fn add_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32) {
+    unsafe fn sum_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32) {
         // SAFETY: the contract is the same.
-        unsafe { Self::apply(count, formulas::AddRows { rows, x, stride, out }) }
+        unsafe { Self::apply(count, formulas::SumRows { rows, x, stride, out }) };
     }
 
     unsafe fn relu(count: usize, x: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
-        unsafe { Self::apply(count, formulas::Relu { x, out }) }
+        unsafe { Self::apply(count, formulas::Relu { x, out }) };
     }
 
     unsafe fn relu_gradient(count: usize, y: *const f32, gradient: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
-        unsafe { Self::apply(count, formulas::ReluGradient { y, gradient, out }) }
+        unsafe { Self::apply(count, formulas::ReluGradient { y, gradient, out }) };
     }
 
     unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
-        unsafe { Self::apply(count, formulas::Exp { x, out }) }
+        unsafe { Self::apply(count, formulas::Exp { x, out }) };
     }
 
     unsafe fn log(count: usize, x: *const f32, out: *mut f32) {
@@ -150,9 +158,9 @@ pub(super) trait Core {
         (0..count).for_each(|at| unsafe { *out.add(at) = super::math::log(*x.add(at)) });
     }
 
-    unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) {
+    unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) -> bool {
         // SAFETY: the contract is the same.
-        unsafe { Self::apply(count, formulas::Sgd::new(update, gradient, weight)) }
+        unsafe { Self::apply(count, updates::Sgd::new(update, gradient, weight)) }
     }
 
     unsafe fn momentum(
@@ -161,9 +169,9 @@ pub(super) trait Core {
         gradient: *const f32,
         weight: *mut f32,
         velocity: *mut f32,
-    ) {
+    ) -> bool {
         // SAFETY: the contract is the same.
-        unsafe { Self::apply(count, formulas::Momentum { update: *update, gradient, weight, velocity }) }
+        unsafe { Self::apply(count, updates::Momentum { update: *update, gradient, weight, velocity }) }
     }
 
     unsafe fn adam(
@@ -173,8 +181,8 @@ pub(super) trait Core {
         weight: *mut f32,
         mean: *mut f32,
         square: *mut f32,
-    ) {
+    ) -> bool {
         // SAFETY: the contract is the same.
-        unsafe { Self::apply(count, formulas::Adam { update: *update, gradient, weight, mean, square }) }
+        unsafe { Self::apply(count, updates::Adam { update: *update, gradient, weight, mean, square }) }
     }
 }

@@ -104,9 +104,11 @@ fn element_wise_results<C: Core>(count: usize, weight_decay: f32) -> Vec<Vec<u32
         for value in buffers.iter_mut().flatten() {
             *value = special.get(random.usize(..100)).copied().unwrap_or(*value);
         }
+        buffers[3].iter_mut().for_each(|square| *square = square.abs());
         let [a, b, c, d] = buffers.each_mut().map(|buffer| buffer.as_mut_ptr());
         // SAFETY: each buffer has 16 elements more than `count`.
         unsafe {
+            let report = |finished: bool| *a = finished.into();
             match kernel {
                 0 => C::add(count, a, b, c),
                 1 => C::sub(count, a, b, a),
@@ -114,12 +116,12 @@ fn element_wise_results<C: Core>(count: usize, weight_decay: f32) -> Vec<Vec<u32
                 3 => C::relu(count, a, a),
                 4 => C::relu_gradient(count, a, b, b),
                 5 => C::exp(count, a, a),
-                6 => C::sgd(count, update, a, b),
-                7 => C::momentum(count, update, a, b, c),
-                8 => C::adam(count, update, a, b, c, d),
+                6 => report(C::sgd(count, update, a, b)),
+                7 => report(C::momentum(count, update, a, b, c)),
+                8 => report(C::adam(count, update, a, b, c, d)),
                 9 => *c = C::block_sum(count, a),
                 10 => *c = C::block_dot(count, a, b),
-                _ => C::add_rows(count, 1 + count % 5, a.add(12), -3, b),
+                _ => C::sum_rows(count, 1 + count % 5, a.add(12), -3, b),
             }
         }
         bits(&buffers.concat())
@@ -151,27 +153,12 @@ fn transposing_moves_each_element_and_leaves_the_gaps() {
     }
 }
 
-fn sum(values: &[f32]) -> f32 {
-    // SAFETY: the pointer and the count come from one slice.
-    unsafe { dense::sum(values.len(), values.as_ptr()) }
-}
-
 #[test]
-fn sums_and_dots_of_millions_stay_accurate() {
+fn a_dot_of_millions_stays_accurate() {
     let tenths = std::vec![0.1f32; 4_000_003];
-    let (count, tenth) = (tenths.len(), f64::from(0.1f32));
     // SAFETY: the pointers and the count come from one slice.
-    let dot = unsafe { dense::dot(count, tenths.as_ptr(), tenths.as_ptr()) };
-    for (found, term) in [(sum(&tenths), tenth), (dot, tenth * tenth)] {
-        assert!((f64::from(found) / (term * count as f64) - 1.0).abs() < 2e-6, "{found}");
-    }
-}
-
-#[test]
-fn a_long_sum_keeps_an_infinity() {
-    let mut values = [1.0; 3000];
-    values[1500] = f32::NEG_INFINITY;
-    assert_eq!(sum(&values), f32::NEG_INFINITY);
+    let dot = unsafe { dense::dot(tenths.len(), tenths.as_ptr(), tenths.as_ptr()) };
+    assert!((f64::from(dot) / (f64::from(0.1f32).powi(2) * tenths.len() as f64) - 1.0).abs() < 2e-6, "{dot}");
 }
 
 #[test]

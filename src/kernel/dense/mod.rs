@@ -4,13 +4,14 @@
 //! Every pointer is valid for `count` elements. An output is identical to an input or apart from it.
 
 use super::cores::{Core, Native};
+use super::total::Total;
 
 /// Publishes this build's version of each kernel.
 macro_rules! native {
-    ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $kind:ty),*);)*) => {$(
+    ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $kind:ty),*) $(-> $result:ty)?;)*) => {$(
         $(#[$doc])*
         #[inline]
-        pub(crate) unsafe fn $name($($argument: $kind),*) {
+        pub(crate) unsafe fn $name($($argument: $kind),*) $(-> $result)? {
             // SAFETY: `Core`'s kernels have this module's contract.
             unsafe { Native::$name($($argument),*) }
         }
@@ -21,8 +22,9 @@ native! {
     fn add(count: usize, a: *const f32, b: *const f32, out: *mut f32);
     fn sub(count: usize, a: *const f32, b: *const f32, out: *mut f32);
     fn mul(count: usize, a: *const f32, b: *const f32, out: *mut f32);
-    /// Adds `rows` rows of `x`, `stride` elements apart, to `out` in order. There is at least one.
-    fn add_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32);
+    /// Adds up `rows` rows of `x`, `stride` elements apart, in order. There is at least one.
+    fn sum_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32);
+    fn sum_of_sixteen(x: *const f32) -> f32;
     /// NaN stays NaN, and -0 becomes +0.
     fn relu(count: usize, x: *const f32, out: *mut f32);
     /// `y` must be the ReLU's output, not its input: the gradient is dropped only where `y` is +0.
@@ -34,11 +36,14 @@ native! {
     fn transpose(
         rows: usize, columns: usize, source: *const u32, source_stride: isize, out: *mut u32, out_stride: isize
     );
-    fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32);
-    fn momentum(count: usize, update: &Update, gradient: *const f32, weight: *mut f32, velocity: *mut f32);
+    /// Each update stops, and gives false, before it would store NaN or an infinity.
+    fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) -> bool;
+    fn momentum(
+        count: usize, update: &Update, gradient: *const f32, weight: *mut f32, velocity: *mut f32
+    ) -> bool;
     fn adam(
         count: usize, update: &Update, gradient: *const f32, weight: *mut f32, mean: *mut f32, square: *mut f32
-    );
+    ) -> bool;
 }
 
 /// One optimiser step's coefficients.
@@ -60,51 +65,26 @@ pub(crate) struct Update {
     pub epsilon: f32,
 }
 
-/// The most elements that are summed without compensation.
+/// The most products that are summed without compensation.
 const BLOCK: usize = 1024;
 
-type BlockTotal = unsafe fn(usize, *const f32, *const f32) -> f32;
-
-/// Adds up the totals of blocks, and the rounding errors of doing so, so that the error does not grow
-/// with `count`.
-#[inline(never)]
-unsafe fn total_of_blocks(count: usize, a: *const f32, b: *const f32, block_total: BlockTotal) -> f32 {
-    let (mut total, mut lost, mut done) = (0f32, 0f32, 0);
-    while done < count {
-        let length = BLOCK.min(count - done);
-        // SAFETY: the block lies within `count`.
-        let term = unsafe { block_total(length, a.add(done), b.add(done)) };
-        let next = total + term;
-        let absorbed = next - total;
-        lost += (total - (next - absorbed)) + (term - absorbed);
-        (total, done) = (next, done + length);
-    }
-    if lost.is_finite() { total + lost } else { total }
-}
-
-/// The order depends only on `count`: see `Core::block_sum` and `total_of_blocks`.
-#[inline]
-pub(crate) unsafe fn sum(count: usize, x: *const f32) -> f32 {
-    // SAFETY: the contract is the same, and each block lies within `x`.
-    unsafe {
-        if count <= BLOCK {
-            return Native::block_sum(count, x);
-        }
-        total_of_blocks(count, x, x, |length, block, _| Native::block_sum(length, block))
-    }
-}
-
-/// Sums the products in `sum`'s order.
+/// The order depends only on `count`: see `Core::block_dot`.
 #[inline]
 pub(crate) unsafe fn dot(count: usize, a: *const f32, b: *const f32) -> f32 {
     // SAFETY: the contract is the same.
-    unsafe {
-        if count <= BLOCK {
-            Native::block_dot(count, a, b)
-        } else {
-            total_of_blocks(count, a, b, Native::block_dot)
-        }
+    unsafe { if count <= BLOCK { Native::block_dot(count, a, b) } else { long_dot(count, a, b) } }
+}
+
+#[inline(never)]
+unsafe fn long_dot(count: usize, a: *const f32, b: *const f32) -> f32 {
+    let (mut total, mut done) = (Total::new(), 0);
+    while done < count {
+        let length = BLOCK.min(count - done);
+        // SAFETY: the block lies within `count`.
+        total.add(unsafe { Native::block_dot(length, a.add(done), b.add(done)) });
+        done += length;
     }
+    total.sum
 }
 
 pub(crate) unsafe fn all_finite(count: usize, x: *const f32) -> bool {

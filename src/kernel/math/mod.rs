@@ -34,7 +34,7 @@ fn quartic<V: Lanes>(x: V, [c4, c3, c2, c1, c0]: [f32; 5]) -> V {
 
 /// Compares as integers, which is cheaper on every microcontroller. False for NaN.
 #[inline(always)]
-pub(super) fn is_within(x: f32, limit: f32) -> bool {
+pub(crate) fn is_within(x: f32, limit: f32) -> bool {
     x.to_bits() << 1 <= limit.to_bits() << 1
 }
 

@@ -2,12 +2,13 @@
 //!
 //! Weights and biases broadcast to `x`. A result with the shape of `x` may be identical to an operand.
 
-use super::image::{Vector, advance, step, times};
-use crate::kernel::reduce::{self, blocked_sum};
-use crate::kernel::walk::{self, MAX_OPERANDS, Row};
+use super::image::{Vector, advance, step};
+use crate::kernel::cores::Two;
+use crate::kernel::groups::{Group, Moments};
+use crate::kernel::walk::{self, Row};
 use crate::kernel::{copy, math};
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor, MAX_RANK};
+use crate::{DType, Descriptor};
 
 /// A scalar that stands in for a missing weight or bias.
 #[inline(never)]
@@ -47,14 +48,21 @@ impl Norm {
 
     /// Visits the groups. If there is one for each channel, they come in order.
     unsafe fn each_group(&self, operands: &[&RawTensor], visit: &mut dyn FnMut(&Group, Standard)) {
+        let Some(groups) = &mut Group::first(operands, self.within) else { return };
         let mut channel = 0;
-        each_group(operands, self.within, &mut |group| {
+        groups.each(|group| {
             // SAFETY: the group is in range, and the moments have a value for each channel.
-            let [mean, variance] = unsafe {
-                self.moments
-                    .map_or_else(|| group.moments(), |moments| moments.map(|values| *values.at(channel)))
+            let (mean, residual, (variance, unit)) = unsafe {
+                match self.moments {
+                    Some([means, variances]) => (*means.at(channel), 0.0, (*variances.at(channel), 1.0)),
+                    None => {
+                        let Moments { mean, residual, variance } = group.moments(group.count as f32);
+                        (mean, residual, variance.with_unit())
+                    }
+                }
             };
-            visit(group, Standard { mean, scale: 1.0 / math::sqrt(variance + self.epsilon) });
+            let scale = unit / math::sqrt(variance + self.epsilon * unit * unit);
+            visit(group, Standard { mean, residual, scale });
             channel += 1;
         });
     }
@@ -89,12 +97,12 @@ impl Norm {
                         write_each(row, |row, index| weighted(row, index) * standard.scale)
                     });
                 }
-                let (mut shift, mut slope) = (0.0, 0.0);
-                group.rows(&mut |row| {
-                    shift += blocked_sum(row.count, |index| weighted(row, index));
-                    slope += blocked_sum(row.count, |index| weighted(row, index) * standard.of(row, index));
-                });
-                let (shift, slope) = (shift / group.count, slope / group.count);
+                let Two(shift, slope) = group
+                    .total(|row, index| {
+                        Two(weighted(row, index), weighted(row, index) * standard.of(row, index))
+                    })
+                    .sum;
+                let (shift, slope) = (shift / group.count as f32, slope / group.count as f32);
                 group.rows(&mut |row| {
                     write_each(row, |row, index| {
                         (weighted(row, index) - shift - standard.of(row, index) * slope) * standard.scale
@@ -110,14 +118,12 @@ impl Norm {
         unsafe {
             copy::fill_f32(out, 0.0);
             self.each_group(&[x, gradient, out], &mut |group, standard| {
-                group.rows(&mut |row| {
-                    let row = *row;
-                    let term = |index| value(&row, 1, index) * standard.of(&row, index);
-                    if row.steps[2] == 0 {
-                        *row.at::<f32>(2, 0) += blocked_sum(row.count, term);
-                    } else {
-                        (0..row.count).for_each(|index| *row.at::<f32>(2, index) += term(index));
-                    }
+                let term = |row: &Row, index| value(row, 1, index) * standard.of(row, index);
+                if self.moments.is_some() {
+                    return *group.start(2) = group.total(term).sum;
+                }
+                group.rows(&mut |&row| {
+                    (0..row.count).for_each(|index| *row.at::<f32>(2, index) += term(&row, index));
                 });
             });
         }
@@ -126,10 +132,12 @@ impl Norm {
 
 /// Writes each channel's mean and biased variance. `x` is not empty.
 pub(crate) unsafe fn channel_moments(x: &RawTensor, [means, variances]: [Vector; 2]) {
-    let mut channel = 0;
+    let (operands, mut channel) = ([x], 0);
+    let Some(groups) = &mut Group::first(&operands, !walk::skip_bit(x, 1)) else { return };
     // SAFETY: the groups are the channels, in order.
-    each_group(&[x], !walk::skip_bit(x, 1), &mut |group| unsafe {
-        [*means.at(channel), *variances.at(channel)] = group.moments();
+    groups.each(|group| unsafe {
+        let Moments { mean, residual, variance } = group.moments(group.count as f32);
+        (*means.at(channel), *variances.at(channel)) = (mean + residual, variance.in_unit(1.0));
         channel += 1;
     });
 }
@@ -138,6 +146,8 @@ pub(crate) unsafe fn channel_moments(x: &RawTensor, [means, variances]: [Vector;
 #[derive(Clone, Copy)]
 struct Standard {
     mean: f32,
+    /// What `mean` lacks of the exact one.
+    residual: f32,
     scale: f32,
 }
 
@@ -145,7 +155,7 @@ impl Standard {
     #[inline(always)]
     unsafe fn of(self, row: &Row, index: usize) -> f32 {
         // SAFETY: the caller vouches for the element.
-        (unsafe { value(row, 0, index) } - self.mean) * self.scale
+        (unsafe { value(row, 0, index) } - self.mean - self.residual) * self.scale
     }
 }
 
@@ -161,86 +171,4 @@ unsafe fn write_each(row: &Row, formula: impl Fn(&Row, usize) -> f32) {
     let row = *row;
     // SAFETY: the caller vouches for the row.
     (0..row.count).for_each(|index| unsafe { row.at::<f32>(3, index).write(formula(&row, index)) });
-}
-
-/// The operands' elements in one group. Operand 0 is `x`.
-struct Group<'a> {
-    operands: &'a [&'a RawTensor],
-    within: u8,
-    /// The number of elements.
-    count: f32,
-    /// Bytes from each operand's first element to the group's.
-    shifts: [isize; MAX_OPERANDS],
-    /// The first group's row, if it has only one.
-    only_row: Option<Row>,
-}
-
-fn each_group(operands: &[&RawTensor], within: u8, visit: &mut dyn FnMut(&Group)) {
-    if operands.iter().any(|operand| operand.desc.is_empty()) {
-        return;
-    }
-    let mut group = Group { operands, within, count: 0.0, shifts: [0; MAX_OPERANDS], only_row: None };
-    let mut count = 0;
-    walk::rows(operands, !within, &mut |row| {
-        group.only_row = (count == 0).then_some(*row);
-        count += row.count;
-    });
-    group.count = count as f32;
-    // A walk over the groups would sit on the stack under the walks within each.
-    for number in 0..operands[0].desc.len() / count.max(1) {
-        group.move_to(number);
-        visit(&group);
-    }
-}
-
-impl Group<'_> {
-    /// Groups are numbered in row-major order.
-    #[inline(never)]
-    fn move_to(&mut self, mut number: usize) {
-        self.shifts = [0; MAX_OPERANDS];
-        for (back, &length) in self.operands[0].desc.shape().iter().rev().enumerate() {
-            if self.within >> back & 1 != 0 || length < 2 {
-                continue;
-            }
-            for (shift, RawTensor { desc, .. }) in self.shifts.iter_mut().zip(self.operands) {
-                let axis = desc.rank().wrapping_sub(back + 1);
-                if axis < MAX_RANK && desc.shape[axis] != 1 {
-                    *shift += times(number % length, step(desc.strides[axis]));
-                }
-            }
-            number /= length;
-        }
-    }
-
-    #[inline(never)]
-    fn rows(&self, visit: &mut dyn FnMut(&Row)) {
-        let mut shifted = |row: &Row| {
-            let mut row = *row;
-            row.data
-                .iter_mut()
-                .zip(self.shifts)
-                .for_each(|(data, shift)| *data = data.wrapping_offset(shift));
-            visit(&row);
-        };
-        match &self.only_row {
-            Some(row) => shifted(row),
-            None => walk::rows(self.operands, !self.within, &mut shifted),
-        }
-    }
-
-    /// The mean and the biased variance of `x`, in two passes, since one would cancel.
-    unsafe fn moments(&self) -> [f32; 2] {
-        let (mut sum, mut squares) = (0.0, 0.0);
-        // SAFETY: the caller vouches for the group's rows.
-        self.rows(&mut |row| sum += unsafe { reduce::sum_row(row) });
-        let mean = sum / self.count;
-        self.rows(&mut |row| {
-            squares += blocked_sum(row.count, |index| {
-                // SAFETY: as above.
-                let deviation = unsafe { value(row, 0, index) } - mean;
-                deviation * deviation
-            });
-        });
-        [mean, squares / self.count]
-    }
 }

@@ -4,6 +4,8 @@
 
 use super::image::{Image, Slide, Window, advance, repeat};
 use crate::kernel::copy;
+use crate::kernel::total::Total;
+use crate::kernel::walk::Row;
 use crate::tensor::RawTensor;
 
 /// The part of one window that is not padding, in every channel.
@@ -102,6 +104,21 @@ unsafe fn last_nan(patches: &Patches, corners: [*mut f32; 2]) -> Option<[*mut f3
     found
 }
 
+/// The most elements that are added plainly, one after another, as PyTorch adds them.
+const SMALL_WINDOW: usize = 16;
+
+#[inline(never)]
+unsafe fn total(patches: &Patches, corner: *mut f32) -> Total {
+    let (mut total, mut line) = (Total::new(), Row { count: patches.columns, ..Row::SINGLE });
+    (line.data[0], line.steps[0]) = (corner.cast(), patches.x.steps[3]);
+    repeat(patches.rows, || {
+        // SAFETY: the caller vouches for the patch.
+        unsafe { total.add_row(&line) };
+        line.data[0] = line.data[0].wrapping_offset(patches.x.steps[2]);
+    });
+    total
+}
+
 /// Padding counts towards the divisor.
 unsafe fn average(patches: &Patches) {
     // SAFETY: the caller vouches for the patches and the results.
@@ -109,6 +126,8 @@ unsafe fn average(patches: &Patches) {
         if patches.is_backward {
             let term = *result / patches.area;
             patches.each_element(corners, |[_, share]| *share += term);
+        } else if patches.rows * patches.columns > SMALL_WINDOW {
+            *result = total(patches, corners[0]).divided_by(patches.area);
         } else {
             let mut sum = 0.0;
             patches.each_element(corners, |[element, _]| sum += *element);

@@ -1,7 +1,9 @@
 //! Runs the PyTorch cases on any back end. Other test binaries include this module by its path.
 
+pub mod accuracy;
 mod array;
 pub mod dropout;
+pub mod extremes;
 mod fixture;
 mod memory;
 mod models;

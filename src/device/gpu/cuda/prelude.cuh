@@ -49,7 +49,7 @@ FUNCTION f32 log_one_plus(f32 x) { return log1pf(x); }
 FUNCTION f32 sine(f32 x) { return sinf(x); }
 FUNCTION f32 cosine(f32 x) { return cosf(x); }
 FUNCTION f32 hyperbolic_tangent(f32 x) { return tanhf(x); }
-FUNCTION f32 error_function(f32 x) { return erff(x); }
+FUNCTION f32 error_complement(f32 x) { return erfcf(x); }
 FUNCTION f32 general_power(f32 base, f32 exponent) { return powf(base, exponent); }
 
 } // namespace wgsl

@@ -12,6 +12,8 @@ pub(crate) const MAX_AXES: usize = 8;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Fold {
     Sum,
+    /// Of wide squares.
+    Squares,
     Largest,
     Smallest,
 }

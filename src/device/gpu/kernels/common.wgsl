@@ -151,6 +151,43 @@ fn is_true(x: f32) -> bool {
     return magnitude_bits(x) != 0u;
 }
 
+// `x`, computed before whatever uses it: a shader compiler may otherwise reorder the arithmetic.
+fn in_order(x: f32) -> f32 {
+    return float_of(bitcast<u32>(x) | memory[ZERO]);
+}
+
+// A wide sum of squares is the host's `Squares`: if negative, it sums the squares of values times SHRINK.
+fn wide_unit(squares: f32) -> f32 {
+    return select(1.0f, SHRINK, bitcast<i32>(squares) < 0);
+}
+
+fn wide_square(x: f32) -> f32 {
+    let shrunk = in_order(x * SHRINK);
+    return select(-(shrunk * shrunk), x * x, magnitude_bits(x) < magnitude_bits(1e18f));
+}
+
+fn shrunk_sum(squares: f32) -> f32 {
+    return select(in_order(squares * SHRINK) * SHRINK, -squares, bitcast<i32>(squares) < 0);
+}
+
+fn wide_add(a: f32, b: f32) -> f32 {
+    if ((bitcast<u32>(a) < magnitude_bits(1e38f)) && (bitcast<u32>(b) < magnitude_bits(1e38f))) {
+        return a + b;
+    }
+    return -(shrunk_sum(a) + shrunk_sum(b));
+}
+
+// The plain value of a wide sum, which may be infinite.
+fn narrow(squares: f32) -> f32 {
+    return in_order(abs(squares) / wide_unit(squares)) / wide_unit(squares);
+}
+
+// 1 over the root of a wide sum plus `epsilon`.
+fn wide_inverse_root(squares: f32, epsilon: f32) -> f32 {
+    let unit = wide_unit(squares);
+    return unit / square_root(abs(squares) + in_order(epsilon * unit) * unit);
+}
+
 // `a < b` and `a <= b`: false if either is NaN.
 fn below(a: f32, b: f32) -> bool {
     return a < b && !is_nan(a) && !is_nan(b);
@@ -182,7 +219,7 @@ fn logistic(x: f32) -> f32 {
 }
 
 fn normal_below(x: f32) -> f32 {
-    return 0.5f * (1.0f + error_function(x * 0.70710678f));
+    return 0.5f * error_complement(x * -0.70710678f);
 }
 
 fn power(base: f32, exponent: f32) -> f32 {

@@ -70,7 +70,6 @@ formulas! {
         LeakyReluGradient = "select(b * p, b, below(0.0f, a))",
         ClampGradient = "select(0.0f, b, at_most(p, a) && at_most(a, q))",
         // A loss is the mean of its formula; in its gradient, `q` is the number of terms.
-        MseLoss = "(a - b) * (a - b)",
         L1Loss = "abs(a - b)",
         HuberLoss = "select(p * (abs(a - b) - 0.5f * p), 0.5f * (a - b) * (a - b), below(abs(a - b), p))",
         BceWithLogits = "select(-b * a, (1.0f - b) * a, below(0.0f, a)) + log_one_plus(exponential(-abs(a)))",
@@ -84,6 +83,12 @@ formulas! {
         Copy = "a",
         Scale = "a * p",
         ScaledProduct = "p * b * a",
+        // `b` is a first estimate of a mean, and `c` its error. An estimate that is not finite stands.
+        ScaledDeviation = "in_order(a - b) * p",
+        RefinedMean = "select(a, a + b, is_finite(b))",
+        WideSquare = "wide_square(in_order(a - b) - c)",
+        WideAdd = "wide_add(a, b)",
+        Narrow = "narrow(a)",
         Dropout = "a * select(q, 0.0f, dropout_draw(position) < p)",
         Lookup = "load(place.operands.y + chosen * arguments.integers.x)",
         Accumulate = "select(a, 0.0f, memory[RESTARTS] != 0u) + b",
@@ -100,6 +105,7 @@ formulas! {
         LabelledGradient = "(a - f32(position == chosen)) * (b / q)",
         WeightedGradient = "(a * c - d) * (b / q)",
         Standardize = "(a - b) * (1.0f / square_root(c + p)) * d",
+        WideStandardize = "(a - b) * wide_inverse_root(c, p) * d",
         Decorrelate = "a - b - c * d",
         // The largest rank in a window belongs to its last NaN, or else to the first tap that has its peak.
         TapRank = "select(select(-infinity(), -f32(position), equal(a, b)), f32(position), is_nan(a))",

@@ -11,6 +11,7 @@ pub(crate) use arguments::{Arguments, Control, Fold, MAX_AXES, Windowing};
 pub(crate) use formula::Formula;
 
 use crate::DType;
+use crate::kernel::total::SHRINK;
 use core::mem::offset_of;
 use std::format;
 use std::string::String;
@@ -94,6 +95,7 @@ pub(crate) fn shared_source() -> String {
         ("COPIES_PER_WORKER", COPIES_PER_WORKER),
         ("MAX_AXES", MAX_AXES),
         ("SUM", Fold::Sum as usize),
+        ("SQUARES", Fold::Squares as usize),
         ("LARGEST", Fold::Largest as usize),
         ("NO_WINDOW", Windowing::None as usize),
         ("SPACED_WINDOW", Windowing::Spaced as usize),
@@ -114,5 +116,6 @@ pub(crate) fn shared_source() -> String {
     let dtypes = [DType::Bool, DType::I8, DType::I16, DType::I32, DType::I64, DType::F16, DType::BF16];
     let dtypes = dtypes.map(|dtype| format!("const {} = {};\n", dtype.name().to_uppercase(), dtype.code()));
     let constants = constants.map(|(name, value)| format!("const {name} = {value};\n"));
-    constants.concat() + &dtypes.concat() + include_str!("common.wgsl")
+    let shrink = format!("const SHRINK = {SHRINK:e}f;\n");
+    constants.concat() + &shrink + &dtypes.concat() + include_str!("common.wgsl")
 }

@@ -7,6 +7,9 @@ fn combine(a: f32, b: f32) -> f32 {
     if (arguments.fold == SUM) {
         return a + b;
     }
+    if (arguments.fold == SQUARES) {
+        return wide_add(a, b);
+    }
     return select(minimum(a, b), maximum(a, b), arguments.fold == LARGEST);
 }
 
@@ -18,14 +21,21 @@ fn run(group: i32, worker: i32) {
     let part = result / arguments.sizes.x;
     let start = locate0(result - part * arguments.sizes.x);
 
-    var total = select(select(infinity(), -infinity(), arguments.fold == LARGEST), 0.0f, arguments.fold == SUM);
+    let is_sum = arguments.fold == SUM || arguments.fold == SQUARES;
+    let nothing = select(select(infinity(), -infinity(), arguments.fold == LARGEST), 0.0f, is_sum);
+    var total = nothing;
     if (part < arguments.parts) {
         let end = min(arguments.sizes.y, (part + 1) * arguments.span);
-        for (var index = part * arguments.span + member; index < end; index += team) {
-            let tap = through_window(locate1(start, index));
-            if (tap.inside) {
-                total = combine(total, evaluate(tap.place));
+        // Short chains of additions lose least.
+        for (var first = part * arguments.span + member; first < end; first += 4 * team) {
+            var four = nothing;
+            for (var index = first; index < min(end, first + 4 * team); index += team) {
+                let tap = through_window(locate1(start, index));
+                if (tap.inside) {
+                    four = combine(four, evaluate(tap.place));
+                }
             }
+            total = combine(total, four);
         }
     }
     for (var remaining = team / 2; remaining > 0; remaining /= 2) {

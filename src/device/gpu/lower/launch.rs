@@ -8,7 +8,7 @@ use crate::{DType, Descriptor};
 use std::vec::Vec;
 
 /// The most terms that one worker folds. It bounds the rounding error, and the time that a kernel takes.
-const TERMS_PER_WORKER: usize = 32;
+const TERMS_PER_WORKER: usize = 16;
 /// A fold has a worker for about this many terms.
 const USUAL_TERMS: usize = 8;
 /// Neighbouring workers whose reads the hardware can serve together.
@@ -71,8 +71,9 @@ impl Lowering<'_, '_> {
         self.map(Formula::Scalar.arguments().with_settings(value, 0.0), out, &[])
     }
 
-    pub(super) fn check_finite(&mut self, x: Descriptor, factor: f32) -> Result<()> {
-        let arguments = Formula::Scale.arguments().with_settings(factor, 0.0);
+    /// Fails the run unless all of `x` is at most `limit` from zero.
+    pub(super) fn check_within(&mut self, x: Descriptor, limit: f32) -> Result<()> {
+        let arguments = Formula::Copy.arguments().with_settings(limit, 0.0);
         self.launch_over(Kernel::Check, &Walk::new(x.shape(), &ZERO, &[x]), arguments)
     }
 

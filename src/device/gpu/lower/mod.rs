@@ -5,6 +5,7 @@
 mod classify;
 mod launch;
 mod lookup;
+mod moments;
 mod norm;
 mod product;
 mod walk;
@@ -96,9 +97,9 @@ impl Lowering<'_, '_> {
         match code {
             Reshape => self.reshape(slot),
             Cast => self.cast(x, out),
-            Carry => self.check_finite(x, 1.0).and_then(|()| self.copy(x, out)),
-            CheckFinite => self.check_finite(x, 1.0),
-            Seed if context.guarded => self.check_finite(x, 1.0).and_then(|()| self.fill(out, 1.0)),
+            Carry => self.check_within(x, f32::MAX).and_then(|()| self.copy(x, out)),
+            CheckFinite => self.check_within(x, updates::largest_gradient(&context.update)),
+            Seed if context.guarded => self.check_within(x, f32::MAX).and_then(|()| self.fill(out, 1.0)),
             Seed => self.fill(out, 1.0),
             Concat => self.lay_side_by_side(inputs, out, first, 0),
             Pad => {
@@ -129,13 +130,12 @@ impl Lowering<'_, '_> {
             Mask => self.map(own_formula?.with_settings(first as f32, 0.0), out, inputs),
 
             Sum => self.reduce(copy, out, inputs),
-            Mean => self.mean(Formula::Copy, out, inputs),
+            Mean => self.exact_mean(x, out),
             Max => self.reduce(copy.folding(Fold::Largest), out, inputs),
             Min => self.reduce(copy.folding(Fold::Smallest), out, inputs),
             Variance => {
                 let (mean, divisor) = (self.scratch(&out), (group_size(&x, &out) - second as f32).max(0.0));
-                self.mean(Formula::Copy, mean, inputs)?;
-                self.reduce(Formula::MseLoss.arguments().divided_by(divisor), out, &[x, mean])
+                self.measure(x, divisor, [mean, out]).and_then(|()| self.narrow(out))
             }
             MeanGradient => self.map(
                 Formula::Scale.arguments().with_settings(1.0 / group_size(&out, &x), 0.0),
@@ -146,7 +146,8 @@ impl Lowering<'_, '_> {
                 let share = 2.0 / (group_size(&out, &inputs[1]) - second as f32);
                 self.map(Formula::ScaledProduct.arguments().with_settings(share, 0.0), out, inputs)
             }
-            MseLoss | L1Loss | HuberLoss | BceWithLogits => {
+            MseLoss => self.squares(inputs, x.len() as f32, out).and_then(|()| self.narrow(out)),
+            L1Loss | HuberLoss | BceWithLogits => {
                 self.reduce(own_formula?.with_settings(p, 0.0).divided_by(x.len() as f32), out, inputs)
             }
             MseGradient | L1Gradient | HuberGradient | BceGradient | BceTargetGradient => {
@@ -174,14 +175,18 @@ impl Lowering<'_, '_> {
             BatchNorm | BatchNormGradient | BatchNormWeightGradient => self.batch_norm(slot, inputs, out),
             Moments | FrozenMoments => self.moments(code, inputs, out),
 
-            Accumulate => self.map(Formula::Accumulate.arguments().lasting(), out, &[out, x]),
-            SquareSum => {
-                self.reduce(Formula::Mul.arguments(), out, &[x, x])?;
-                inputs
-                    .get(1)
-                    .map_or(Ok(()), |&earlier| self.map(Formula::Add.arguments(), out, &[out, earlier]))
+            Accumulate => {
+                self.check_within(x, updates::largest_gradient(&context.update))?;
+                self.map(Formula::Accumulate.arguments().lasting(), out, &[out, x])
             }
-            Sgd | Momentum | Adam => self.update(code, inputs, out),
+            SquareSum => {
+                self.squares(&[x], 1.0, out)?;
+                if let Some(&earlier) = inputs.get(1) {
+                    self.map(Formula::WideAdd.arguments(), out, &[out, earlier])?;
+                }
+                self.check_within(out, f32::MAX)
+            }
+            Sgd | Momentum | Adam => self.update(copy, code, inputs, out, slot.op.commit.is_some()),
             _ => self.map(own_formula?.with_settings(p, attributes.float(1)), out, inputs),
         }
     }
@@ -190,6 +195,9 @@ impl Lowering<'_, '_> {
         match slot.code() {
             Code::Carry => self.map(Formula::Copy.arguments().lasting(), inputs[1], &[out]),
             Code::Moments => self.update_running_moments(inputs, out, slot.attributes.float(0)),
+            code @ (Code::Sgd | Code::Momentum | Code::Adam) => {
+                self.update(Formula::Copy.arguments().lasting(), code, inputs, out, false)
+            }
             _ => Err(Error::DeviceUnsupported),
         }
     }
@@ -230,12 +238,23 @@ impl Lowering<'_, '_> {
         self.copy(gradient, view)
     }
 
-    fn update(&mut self, code: Code, inputs: &[Descriptor], state: Descriptor) -> Result<()> {
+    fn update(
+        &mut self,
+        arguments: Arguments,
+        code: Code,
+        inputs: &[Descriptor],
+        state: Descriptor,
+        rehearses: bool,
+    ) -> Result<()> {
         let (weight, square_sum) = (inputs[0], inputs.get(2));
         let [first, second] = [0, 1].map(|moment| dense(&weight, state.offset + moment * weight.len()));
         let walk =
             Walk::new(weight.shape(), &weight, &[inputs[1], first, second, *square_sum.unwrap_or(&ZERO)]);
-        let integers = [updates::moments(code) as i32, square_sum.is_some().into()];
-        self.launch_over(Kernel::Update, &walk, Formula::Copy.arguments().with_integers(integers))
+        let integers = [updates::moments(code) as i32, square_sum.is_some().into(), rehearses.into()];
+        self.launch_over(
+            Kernel::Update,
+            &walk,
+            arguments.with_integers(integers).with_settings(f32::MAX, 0.0),
+        )
     }
 }

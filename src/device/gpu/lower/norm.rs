@@ -1,6 +1,6 @@
 //! Layer norm, batch norm, and batch norm's running statistics.
 
-use super::{Lowering, ONE, ZERO};
+use super::{Lowering, ONE, ZERO, group_size};
 use crate::Descriptor;
 use crate::device::gpu::kernels::{Arguments, Formula};
 use crate::error::{Error, Result, require};
@@ -31,11 +31,13 @@ struct Norm {
     mean: Descriptor,
     variance: Descriptor,
     epsilon: f32,
+    /// `WideStandardize` if the variances are wide sums.
+    standardize: Formula,
 }
 
 impl Norm {
     fn formula(&self) -> Arguments {
-        Formula::Standardize.arguments().with_settings(self.epsilon, 0.0)
+        self.standardize.arguments().with_settings(self.epsilon, 0.0)
     }
 
     /// The operands for the standardised `x` times `factor`.
@@ -45,17 +47,18 @@ impl Norm {
 }
 
 impl Lowering<'_, '_> {
-    fn measure(&mut self, x: Descriptor, [mean, variance]: [Descriptor; 2]) -> Result<()> {
-        self.mean(Formula::Copy, mean, &[x])?;
-        self.mean(Formula::MseLoss, variance, &[x, mean])
-    }
-
     pub(super) fn layer_norm(&mut self, slot: &Slot, inputs: &[Descriptor], out: Descriptor) -> Result<()> {
         let x = inputs[0];
         let within = u8::MAX << (x.rank() - slot.attributes.size(0)?);
         let [mean, variance] = [(); 2].map(|()| self.reduced_scratch(&x, within));
-        self.measure(x, [mean, variance])?;
-        let norm = Norm { x, mean, variance, epsilon: slot.attributes.float(1) };
+        self.measure(x, group_size(&x, &mean), [mean, variance])?;
+        let norm = Norm {
+            x,
+            mean,
+            variance,
+            epsilon: slot.attributes.float(1),
+            standardize: Formula::WideStandardize,
+        };
         match slot.code() {
             Code::LayerNorm => self.normalize(norm, &inputs[1..], out),
             Code::LayerNormGradient => self.norm_gradient(norm, inputs[1], inputs.get(2).copied(), true, out),
@@ -67,7 +70,8 @@ impl Lowering<'_, '_> {
         let x = inputs[0];
         let spread = |vector: &Descriptor| per_channel(*vector, &x);
         let [mean, variance] = rows(inputs[1]).each_ref().map(spread);
-        let norm = Norm { x, mean, variance, epsilon: slot.attributes.float(0) };
+        let norm =
+            Norm { x, mean, variance, epsilon: slot.attributes.float(0), standardize: Formula::Standardize };
         match slot.code() {
             Code::BatchNorm => {
                 self.normalize(norm, &inputs[2..].iter().map(spread).collect::<std::vec::Vec<_>>(), out)
@@ -122,9 +126,11 @@ impl Lowering<'_, '_> {
             let running = &inputs[inputs.len() - 2..];
             return running.iter().zip(rows).try_for_each(|(&vector, row)| self.copy(vector, row));
         }
-        self.measure(x, rows.map(|row| per_channel(row, &x)))?;
+        self.measure(x, count as f32, rows.map(|row| per_channel(row, &x)))?;
+        self.narrow(rows[1])?;
         if self.graph.context.guarded {
-            self.check_finite(rows[1], correction(count))?;
+            // Rounded down, so that the corrected variance is finite too.
+            self.check_within(rows[1], (f32::MAX / correction(count)).next_down())?;
         }
         Ok(())
     }

@@ -87,12 +87,14 @@ fn hyperbolic_tangent(x: f32) -> f32 {
     return select(large, small, below(abs(x), 0.75f));
 }
 
-// Abramowitz and Stegun's formula 7.1.26, which is within 1.5e-7.
-fn error_function(x: f32) -> f32 {
-    let size = minimum(abs(x), 5.0f);
-    let t = 1.0f / (1.0f + 0.3275911f * size);
-    let series = t * (0.254829592f + t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f))));
-    return negated_if(is_negative(x), 1.0f - series * exponential(-size * size));
+// 1 - erf(x). The series is a minimax fit of the relative error, which it holds to 3e-7 until the result underflows.
+fn error_complement(x: f32) -> f32 {
+    let size = minimum(abs(x), 11.0f);
+    let t = 1.0f / (1.0f + 0.5f * size);
+    let high = -0.02683897f + t * (0.2783749f + t * (-0.4874672f + t * (0.2847032f + t * -0.05909506f)));
+    let series = 0.28208622f + t * (0.2823785f + t * (0.24308068f + t * (0.20277765f + t * high)));
+    let tail = t * series * exponential(-size * size);
+    return select(tail, 2.0f - tail, is_negative(x));
 }
 
 // With the special cases of C's powf.

@@ -13,54 +13,40 @@ use crate::kernel::dense::Update;
 use crate::kernel::matmul::Product;
 
 mod matmul;
+mod updates;
 
 pub(crate) struct CortexM4;
 
-/// After `$before`, runs `$step` on each group of eight elements, `$unroll` groups a turn, while whole turns remain.
-/// It finds `$a` in s0 to s7 and `$b` in s8 to s15, and is repeated with `\a` and `\b` naming each pair.
-/// The first eight registers then go to `$out`. Moves the pointers on, and gives the count that is left.
-macro_rules! groups_of_eight {
-    ($count:ident, $a:ident, $b:ident, $out:ident, $before:literal, [$($step:literal),*] $(, $($operand:tt)*)?) => {{
-        if $count >= 16 {
-            asm!(
-                $before,
-                "2:",
-                ".rept 2",
-                "vldmia {a}!, {{s0-s7}}",
-                "vldmia {b}!, {{s8-s15}}",
-                $(
-                    ".macro lane a, b",
-                    $step,
-                    ".endm",
-                    "lane s0, s8; lane s1, s9; lane s2, s10; lane s3, s11",
-                    "lane s4, s12; lane s5, s13; lane s6, s14; lane s7, s15",
-                    ".purgem lane",
-                )*
-                "vstmia {out}!, {{s0-s7}}",
-                ".endr",
-                "subs {turns}, #1",
-                "bne 2b",
-                a = inout(reg) $a,
-                b = inout(reg) $b,
-                out = inout(reg) $out,
-                turns = inout(reg) $count / 16 => _,
-                $($($operand)*,)?
-                out("d0") _, out("d1") _, out("d2") _, out("d3") _,
-                out("d4") _, out("d5") _, out("d6") _, out("d7") _,
-                options(nostack),
-            );
-        }
-        $count % 16
-    }};
-}
-
+/// An element-wise kernel. `$step` finds an element of `a` in `\a` and one of `b` in `\b`, and leaves the result
+/// in `\a`.
 macro_rules! binary {
     ($name:ident, $formula:ident, $step:literal) => {
         unsafe fn $name(count: usize, mut a: *const f32, mut b: *const f32, mut out: *mut f32) {
             // SAFETY: the two loops cover `count` elements, and read each before they write it.
             unsafe {
-                let rest = groups_of_eight!(count, a, b, out, "", [$step]);
-                apply::<f32>(rest, formulas::$formula { a, b, out });
+                if count >= 16 {
+                    asm!(
+                        ".macro lane a, b",
+                        $step,
+                        ".endm",
+                        "2: .rept 2",
+                        "vldmia {a}!, {{s0-s7}}",
+                        "vldmia {b}!, {{s8-s15}}",
+                        "lane s0, s8; lane s1, s9; lane s2, s10; lane s3, s11",
+                        "lane s4, s12; lane s5, s13; lane s6, s14; lane s7, s15",
+                        "vstmia {out}!, {{s0-s7}}",
+                        ".endr",
+                        "subs {turns}, #1",
+                        "bne 2b",
+                        ".purgem lane",
+                        a = inout(reg) a, b = inout(reg) b, out = inout(reg) out,
+                        turns = inout(reg) count / 16 => _,
+                        out("d0") _, out("d1") _, out("d2") _, out("d3") _,
+                        out("d4") _, out("d5") _, out("d6") _, out("d7") _,
+                        options(nostack),
+                    );
+                }
+                apply::<f32>(count % 16, formulas::$formula { a, b, out });
             }
         }
     };
@@ -130,9 +116,9 @@ impl Core for CortexM4 {
         out("d8") _, out("d9") _, out("d10") _, out("d11") _
     );
 
-    unsafe fn add_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32) {
+    unsafe fn sum_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32) {
         // SAFETY: the contract is the same.
-        unsafe { apply::<Four>(count, formulas::AddRows { rows, x, stride, out }) }
+        unsafe { apply::<Four>(count, formulas::SumRows { rows, x, stride, out }) };
     }
 
     unsafe fn relu(count: usize, mut x: *const f32, mut out: *mut f32) {
@@ -149,7 +135,7 @@ impl Core for CortexM4 {
                 out("r2") _, out("r3") _, out("r4") _, out("r5") _,
                 options(nostack),
             );
-            apply::<f32>(count % 4, formulas::Relu { x, out })
+            apply::<f32>(count % 4, formulas::Relu { x, out });
         }
     }
 
@@ -172,31 +158,32 @@ impl Core for CortexM4 {
                 out("r8") _, out("r9") _, out("r10") _, out("r11") _,
                 options(nostack),
             );
-            apply::<f32>(count % 4, formulas::ReluGradient { y, gradient, out })
+            apply::<f32>(count % 4, formulas::ReluGradient { y, gradient, out });
         }
     }
 
     unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
-        unsafe { apply::<Two<f32>>(count, formulas::Exp { x, out }) }
+        unsafe { apply::<Two<f32>>(count, formulas::Exp { x, out }) };
     }
 
-    unsafe fn sgd(mut count: usize, update: &Update, gradient: *const f32, weight: *mut f32) {
-        let mut sgd = formulas::Sgd::new(update, gradient, weight);
-        // SAFETY: the two loops cover `count` elements, and read each before they write it.
-        unsafe {
-            if sgd.decay == 0.0 {
-                let (mut old, mut gradient, mut new) = (weight, gradient, weight);
-                count = groups_of_eight!(
-                    count, old, gradient, new,
-                    "vmov s16, {step}", [r"vmul.f32 \b, \b, s16", r"vsub.f32 \a, \a, \b"],
-                    step = in(reg) sgd.step, out("s16") _
-                );
-                (sgd.gradient, sgd.weight) = (gradient, new);
-                let _ = old;
-            }
-            apply::<f32>(count, sgd);
-        }
+    #[inline(always)]
+    unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) -> bool {
+        // SAFETY: the contract is the same.
+        unsafe { updates::sgd(count, update, gradient, weight) }
+    }
+
+    #[inline(always)]
+    unsafe fn adam(
+        count: usize,
+        update: &Update,
+        gradient: *const f32,
+        weight: *mut f32,
+        mean: *mut f32,
+        square: *mut f32,
+    ) -> bool {
+        // SAFETY: the contract is the same.
+        unsafe { updates::adam(count, update, gradient, weight, [mean, square]) }
     }
 
     unsafe fn transpose(

@@ -1,7 +1,7 @@
 //! Cortex-M cores with Helium floats: M52, M55 and M85.
 //!
 //! These kernels fuse multiplies with adds, sum in four lanes, and treat subnormal numbers as zero, so
-//! their last bits differ from the portable ones. None is inlined, since `asm!` cannot declare that it
+//! their last bits differ from the portable ones. No loop is inlined, since `asm!` cannot declare that it
 //! changes the predicate register.
 
 use core::arch::asm;
@@ -103,14 +103,30 @@ impl Core for Helium {
         "vfma.f32 q0, q1, q2"
     );
 
+    #[inline(always)]
+    unsafe fn sum_of_sixteen(x: *const f32) -> f32 {
+        let total;
+        // SAFETY: it reads sixteen elements, and leaves the predicate register alone.
+        unsafe {
+            asm!(
+                "vldrw.u32 q0, [{x}]; vldrw.u32 q1, [{x}, #32]; vadd.f32 q0, q0, q1",
+                "vldrw.u32 q1, [{x}, #16]; vldrw.u32 q2, [{x}, #48]; vadd.f32 q1, q1, q2; vadd.f32 q0, q0, q1",
+                "vadd.f32 s0, s0, s2; vadd.f32 s1, s1, s3; vadd.f32 s0, s0, s1; vmov {total}, s0",
+                x = in(reg) x, total = lateout(reg) total, out("q0") _, out("q1") _, out("q2") _,
+                options(nostack, readonly, preserves_flags),
+            );
+        }
+        total
+    }
+
     #[inline(never)]
-    unsafe fn add_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32) {
+    unsafe fn sum_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32) {
         // SAFETY: the loop covers `count` elements of `out` and of each row, and there is a row.
         unsafe {
             vector_loop!(
                 count, [],
                 [
-                    "vldrw.u32 q0, [{out}]; mov {row}, {x}; mov {left}, {rows}",
+                    "vmov.i32 q0, #0; mov {row}, {x}; mov {left}, {rows}",
                     "6: vldrw.u32 q1, [{row}]; add {row}, {row}, {stride}, lsl #2; vadd.f32 q0, q0, q1",
                     "subs {left}, #1; bne 6b",
                     "vstrw.32 q0, [{out}], #16; add {x}, #16"
@@ -148,7 +164,7 @@ impl Core for Helium {
     }
 
     #[inline(always)]
-    unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) {
+    unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) -> bool {
         // SAFETY: the contract is the same.
         unsafe { updates::sgd(count, update, gradient, weight) }
     }
@@ -160,7 +176,7 @@ impl Core for Helium {
         gradient: *const f32,
         weight: *mut f32,
         velocity: *mut f32,
-    ) {
+    ) -> bool {
         // SAFETY: the contract is the same.
         unsafe { updates::momentum(count, update, gradient, weight, velocity) }
     }
@@ -173,7 +189,7 @@ impl Core for Helium {
         weight: *mut f32,
         mean: *mut f32,
         square: *mut f32,
-    ) {
+    ) -> bool {
         // SAFETY: the contract is the same.
         unsafe { updates::adam(count, update, gradient, weight, [mean, square]) }
     }

@@ -18,7 +18,7 @@ pub(crate) struct Host;
 /// # Safety
 /// As `formulas::apply`, and `available()` is true.
 #[cfg_attr(kernels = "avx2", target_feature(enable = "avx2"))]
-unsafe fn apply_vectors(count: usize, formula: impl Formula) {
+unsafe fn apply_vectors(count: usize, formula: impl Formula) -> bool {
     // SAFETY: the contract is the same.
     unsafe { formulas::apply::<Vector>(count, formula) }
 }
@@ -40,7 +40,7 @@ impl Core for Host {
     }
 
     #[inline(always)]
-    unsafe fn apply(count: usize, formula: impl Formula) {
+    unsafe fn apply(count: usize, formula: impl Formula) -> bool {
         // SAFETY: the contract is the same, and the instructions exist.
         unsafe {
             if available() { apply_vectors(count, formula) } else { formulas::apply::<f32>(count, formula) }
