@@ -249,7 +249,10 @@ template <size_t Nodes, size_t ArenaBytes> struct GraphMemory {
     alignas(void *) unsigned char storage[TENSOR_GRAPH_STORAGE_BYTES(Nodes)];
 };
 
-/** The first recording error sticks, and `plan` reports it. Names and buffers must outlive the graph. */
+/**
+ * The first recording error sticks, and `plan` reports it. Names and buffers must outlive the graph.
+ * The destructor writes what a GPU has learned back to the tensors; call `download` first to see a failure.
+ */
 class Graph {
   public:
     Graph(void *storage, size_t storage_bytes, void *arena, size_t arena_bytes)

@@ -75,8 +75,8 @@ impl Graph<'_> {
     /// Moves a planned graph to `device`, with its parameters, states and optimiser state. If that fails,
     /// the graph stays where it was.
     ///
-    /// On a GPU, runs change the device's copy of those. [`download`](Self::download) brings it back;
-    /// dropping the graph does not.
+    /// On a GPU, a run writes the parameters and states that it changes back to the caller's tensors, so
+    /// dropping the graph loses nothing. [`defer_downloads`](Self::defer_downloads) saves that copy.
     #[cfg_attr(not(feature = "std"), allow(unused_variables))]
     pub fn set_device(&mut self, device: &Device) -> Result<()> {
         self.require_idle().or_else(|error| self.fail(error, NO_ID))?;
@@ -102,7 +102,18 @@ impl Graph<'_> {
         "cpu"
     }
 
-    /// Brings what runs on a GPU have changed back to the caller's tensors. On the CPU it does nothing.
+    /// From now on, runs on a GPU leave the parameters and states that they change there, which is faster.
+    /// Call [`download`](Self::download) before reading those tensors or dropping the graph.
+    #[inline]
+    pub fn defer_downloads(&mut self) {
+        #[cfg(feature = "std")]
+        {
+            self.write_back.is_deferred = true;
+        }
+    }
+
+    /// Brings all that runs on a GPU have changed back to the caller's tensors and arena. On the CPU it
+    /// does nothing.
     #[inline]
     pub fn download(&self) -> Result<()> {
         #[cfg(feature = "std")]
@@ -112,13 +123,24 @@ impl Graph<'_> {
         Ok(())
     }
 
-    /// Sends parameters, states, frozen tensors and optimiser state from the caller's memory to the GPU
-    /// again, in place of what it holds. On the CPU it does nothing.
+    /// Sends parameters, states and frozen tensors from the caller's memory to the GPU again, in place of
+    /// what it holds. If that undoes steps that were never downloaded, the optimiser's state goes back with
+    /// them. On the CPU it does nothing.
     #[inline]
     pub fn upload(&self) -> Result<()> {
         #[cfg(feature = "std")]
         if let Some(backend) = &self.backend {
             backend.upload(self).map_err(|fault| fault.error)?;
+        }
+        Ok(())
+    }
+
+    /// Brings changed parameters and states back to the caller's tensors. It does not touch the arena.
+    #[inline]
+    pub(crate) fn write_back(&self) -> Result<()> {
+        #[cfg(feature = "std")]
+        if let Some(backend) = &self.backend {
+            backend.write_back(self).map_err(|fault| fault.error)?;
         }
         Ok(())
     }

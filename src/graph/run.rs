@@ -11,7 +11,10 @@ pub struct Run<'r, 'a> {
 
 impl<'a> Graph<'a> {
     /// Computes `entry` for `batch` samples, reading `inputs` where they lie. If no input has a batch
-    /// axis, `batch` is 1. A run that fails leaves all lasting state as it was.
+    /// axis, `batch` is 1.
+    ///
+    /// A run that fails leaves lasting state as it was, except that without `guard_gradients` a step that
+    /// stops with [`Error::NotFinite`] may keep updates that were themselves finite.
     pub fn run<'r>(
         &'r mut self,
         entry: Node,
@@ -35,6 +38,10 @@ impl<'a> Graph<'a> {
         let bound = inputs.iter().try_for_each(|(input, tensor)| self.bind(*input, &tensor.raw));
         // SAFETY: only these inputs are bound, and only the `Run`, which borrows them, can go on.
         bound.and_then(|()| unsafe { self.begin(entry, batch) }).inspect_err(|_| self.unbind_all())?;
+        #[cfg(feature = "std")]
+        {
+            self.write_back.in_this_run = self.backend.is_some() && !self.write_back.is_deferred;
+        }
         Ok(Run { graph: self })
     }
 }

@@ -82,6 +82,8 @@ pub struct Graph<'a> {
     pub(crate) optimizer: Option<Optimizer>,
     #[cfg(feature = "std")]
     pub(crate) backend: Option<std::boxed::Box<dyn super::backend::Backend>>,
+    #[cfg(feature = "std")]
+    pub(crate) write_back: super::backend::WriteBack,
     borrow: PhantomData<&'a mut [u8]>,
 }
 
@@ -121,6 +123,8 @@ impl<'a> Graph<'a> {
             failure: Failure::NONE,
             #[cfg(feature = "std")]
             backend: None,
+            #[cfg(feature = "std")]
+            write_back: Default::default(),
             borrow: PhantomData,
         })
     }

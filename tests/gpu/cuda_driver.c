@@ -16,10 +16,15 @@ static void start_on(const char *name) {
     CHECK_OK(tensor_graph_set_device(&model.graph, name));
 }
 
-static void finish(void) {
-    CHECK_OK(tensor_graph_deinit(&model.graph));
+/* Whatever it returns, the device must be released. */
+static tensor_status_t release(void) {
+    tensor_status_t status = tensor_graph_deinit(&model.graph);
     CHECK(device->handles == 0 && device->contexts == 0);
+    CHECK_STATUS(tensor_graph_status(&model.graph), TENSOR_ERR_UNINITIALIZED);
+    return status;
 }
+
+static void finish(void) { CHECK_OK(release()); }
 
 static weights_t after_three_steps(void) {
     start_on("cuda");
@@ -68,6 +73,38 @@ static void a_step_is_one_graph_launch_and_only_its_inputs_and_loss_cross(void) 
     CHECK_EQUAL(device->bytes_received - before.bytes_received, 10 * (CONTROL_BYTES + LOSS_BYTES));
     CHECK_EQUAL(device->handles, before.handles);
     finish();
+}
+
+static void deinit_writes_the_weights_back_and_leaves_the_arena_alone(void) {
+    static uint8_t reused[sizeof model.arena];
+    weights_t expected = after_three_steps();
+    start_on("cuda");
+    model_train(&model, 3);
+    memcpy(model.arena, memset(reused, 0x5a, sizeof reused), sizeof reused);
+    finish();
+    CHECK_BYTES(&model.weights, &expected, sizeof expected);
+    CHECK_BYTES(model.arena, reused, sizeof reused);
+}
+
+static void deinit_writes_nothing_that_a_download_has_written(void) {
+    start_on("cuda");
+    model_train(&model, 1);
+    CHECK_OK(tensor_graph_download(&model.graph));
+    model.weights.bias[0] = 42;
+    finish();
+    CHECK(model.weights.bias[0] == 42);
+}
+
+static void deinit_says_when_it_cannot_write_back(void) {
+    for (int lost = 0; lost < 2; lost++) {
+        start_on("cuda");
+        weights_t before = model.weights;
+        model_train(&model, 1);
+        device->failure = lost ? LAUNCH_FAILED : OUT_OF_MEMORY;
+        device->countdown = 1;
+        CHECK_EQUAL(release(), lost ? TENSOR_ERR_DEVICE_LOST : TENSOR_ERR_DEVICE_MEMORY);
+        CHECK_BYTES(&model.weights, &before, sizeof before);
+    }
 }
 
 static void products_use_cublas_and_tf32_only_when_asked(void) {
@@ -121,7 +158,6 @@ static void fail_each_call(int failure, void (*program)(const weights_t *expecte
         device->failure = failure;
         device->countdown = ++call;
         program(&expected);
-        finish();
     } while (device->countdown == 0);
     device->countdown = 0;
     CHECK(call > 50);
@@ -135,6 +171,7 @@ static void retry_what_fails(const weights_t *expected) {
         CHECK_OK(stage(number));
     }
     CHECK_BYTES(&model.weights, expected, sizeof *expected);
+    finish();
 }
 
 static void running_out_of_memory_anywhere_loses_nothing(void) { fail_each_call(OUT_OF_MEMORY, retry_what_fails); }
@@ -142,8 +179,12 @@ static void running_out_of_memory_anywhere_loses_nothing(void) { fail_each_call(
 static void stop_at_the_loss(const weights_t *expected) {
     weights_t before = model.weights;
     tensor_status_t status = TENSOR_OK;
-    for (int number = 0; number < STAGES && status == TENSOR_OK; number++) status = stage(number);
+    int number = 0;
+    while (number < STAGES && status == TENSOR_OK) status = stage(number++);
     CHECK_EQUAL(status, device->countdown == 0 ? TENSOR_ERR_DEVICE_LOST : TENSOR_OK);
+    /* Until the first step is over, there may be nothing to lose. */
+    tensor_status_t released = release();
+    CHECK(released == status || (number <= 2 && released == TENSOR_OK));
     CHECK_BYTES(&model.weights, status == TENSOR_OK ? expected : &before, sizeof before);
 }
 
@@ -161,6 +202,9 @@ int main(int count, char **arguments) {
     if (!CHECK(device != NULL)) return CHECK_REPORT();
     RUN(an_old_driver_or_a_missing_device_is_named);
     RUN(a_step_is_one_graph_launch_and_only_its_inputs_and_loss_cross);
+    RUN(deinit_writes_the_weights_back_and_leaves_the_arena_alone);
+    RUN(deinit_writes_nothing_that_a_download_has_written);
+    RUN(deinit_says_when_it_cannot_write_back);
     RUN(products_use_cublas_and_tf32_only_when_asked);
     RUN(a_pinned_input_is_page_locked_while_it_is_bound);
     RUN(a_spoiled_capture_only_costs_time);

@@ -5,7 +5,7 @@ use crate::learner::Learner;
 use crate::support::*;
 use baretensor::device::Device;
 use baretensor::format::{Checkpoints, LoadOptions, Model, ModelWriter, Op};
-use baretensor::{DType, Descriptor, InputFlags, OptimizerOptions};
+use baretensor::{DType, Descriptor, Graph, InputFlags, OptimizerOptions};
 use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 
 #[track_caller]
@@ -24,9 +24,70 @@ fn trained_on_the_cpu(steps: u64) -> Vec<f32> {
 }
 
 #[test]
-fn what_is_learned_stays_on_the_device_until_it_is_asked_for() {
+fn a_dropped_graph_leaves_what_it_learned_in_the_tensors() {
     on_each(|device| {
         let mut learner = Learner::new(device);
+        for steps in 1..=4 {
+            learner.train(steps - 1..steps);
+            assert_near(&learner.on_host(), &trained_on_the_cpu(steps));
+        }
+        let (outer, learned) = (learner.shared("outer"), contents(learner.shared("outer")));
+        drop(learner);
+        assert_eq!(contents(outer), learned);
+    });
+}
+
+/// Below its largest batch, a run changes only some rows of a state.
+#[test]
+fn a_prediction_writes_its_state_back_even_if_it_is_never_advanced() {
+    on_each(|device| {
+        let (mut graph, totals) = (graph(), parameter_of(vec![1.0, 2.0, 3.0], &[3]));
+        let (x, total) = (graph.input("x", DType::F32, &[3]), graph.state("total", totals, true));
+        let sum = graph.add(x, total);
+        let entry = graph.carry(total, sum);
+        plan(&mut graph);
+        graph.set_device(device).unwrap();
+        drop(graph.start(entry, 2, &[(x, tensor_of(vec![10.0f32, 20.0], &[2]))]).unwrap());
+        assert_eq!(contents(totals), [11.0, 22.0, 3.0]);
+    });
+}
+
+/// One weight's gradient is NaN, and the others' are finite.
+#[test]
+fn the_host_sees_whatever_a_failed_step_left_on_the_device() {
+    on_each(|device| {
+        let [written_back, downloaded] = [false, true].map(|defers| {
+            let (mut graph, tensors) =
+                (graph(), [4.0, 0.0, 9.0].map(|value| parameter_of(vec![value], &[1])));
+            let weights = tensors.map(|tensor| graph.parameter("", tensor));
+            let all = graph.concat(&weights, 0);
+            let roots = graph.sqrt(all);
+            let loss = graph.sum(roots, &[], false);
+            let step = graph.sgd(loss, &OptimizerOptions::new(1.0));
+            plan(&mut graph);
+            graph.set_device(device).unwrap();
+            if defers {
+                graph.defer_downloads();
+            }
+            _ = graph.run(step, 1, &[]);
+            if defers {
+                graph.download().unwrap();
+            }
+            let on_host = bits(tensors.into_iter().flat_map(contents));
+            let on_device = graph.run(all, 1, &[]).map(|run| bits(values(run.read(all).unwrap())));
+            assert_eq!(on_device.as_ref(), Ok(&on_host));
+            on_host
+        });
+        assert_eq!(written_back, downloaded);
+    });
+}
+
+#[test]
+fn deferred_downloads_leave_what_is_learned_on_the_device_until_it_is_asked_for() {
+    on_each(|device| {
+        let mut learner = Learner::new(&Device::cpu());
+        learner.0.defer_downloads();
+        learner.0.set_device(device).unwrap();
         assert_eq!(learner.0.device_name(), device.name());
         learner.train(0..4);
         assert_eq!(learner.on_host(), trained_on_the_cpu(0));
@@ -38,6 +99,7 @@ fn what_is_learned_stays_on_the_device_until_it_is_asked_for() {
 fn a_graph_moves_between_devices_part_way_through_an_accumulation() {
     on_each(|device| {
         let mut learner = Learner::new(&Device::cpu());
+        learner.0.defer_downloads();
         for (next, seeds) in [(device, 0..3), (device, 3..5), (&Device::cpu(), 5..7)] {
             learner.train(seeds);
             learner.0.set_device(next).unwrap();
@@ -47,19 +109,39 @@ fn a_graph_moves_between_devices_part_way_through_an_accumulation() {
     });
 }
 
+/// With no download, the host has the newest weights but not the optimiser's state.
 #[test]
-fn upload_sends_what_the_host_has_written() {
+fn upload_sends_what_the_host_has_written_and_keeps_the_optimisers_state() {
     on_each(|device| {
         let [expected, actual] = [&Device::cpu(), device].map(|device| {
             let mut learner = Learner::new(device);
             learner.train(0..3);
-            learner.0.download().unwrap();
             learner.shared("memory").copy_from(tensor(9, &[4, 3])).unwrap();
             learner.0.upload().unwrap();
             learner.train(3..6);
             learner.downloaded()
         });
         assert_near(&actual, &expected);
+    });
+}
+
+#[test]
+fn upload_undoes_steps_that_were_never_downloaded_with_their_optimiser_state() {
+    on_each(|device| {
+        let (mut graph, weight) = (graph(), parameter_of(vec![0.0], &[]));
+        let w = graph.parameter("w", weight);
+        let loss = graph.neg(w);
+        let mut options = OptimizerOptions::new(1.0);
+        options.momentum = 0.5;
+        let step = graph.sgd(loss, &options);
+        plan(&mut graph);
+        graph.defer_downloads();
+        graph.set_device(device).unwrap();
+        for then in [Graph::download, Graph::upload, Graph::download] {
+            graph.run(step, 1, &[]).unwrap();
+            then(&graph).unwrap();
+        }
+        assert_eq!(contents(weight), [1.0 + 1.5]);
     });
 }
 

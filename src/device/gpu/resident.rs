@@ -31,12 +31,21 @@ struct Trip<D: Driver> {
     received: Manifest,
 }
 
-/// The trip of one entry at one batch size.
+/// What a run asks for.
+#[derive(Clone, Copy, PartialEq)]
+struct Request {
+    entry: Id,
+    batch: usize,
+    /// Whether the parameters and states that it changes come back with its results.
+    writes_back: bool,
+}
+
+/// The trip for one request.
 struct Routine<D: Driver> {
-    entry_and_batch: (Id, usize),
+    request: Request,
     trip: Trip<D>,
     /// The lasting values that it changes.
-    changes: Vec<Id>,
+    changes: BTreeSet<Id>,
 }
 
 /// The addresses of a pinned input, and their lock if the driver gave one.
@@ -73,8 +82,8 @@ fn is_result(graph: &Graph, id: Id, slot: &Slot) -> bool {
 }
 
 /// The parameters, states and optimiser state that the active nodes write.
-fn changes(graph: &Graph) -> Vec<Id> {
-    let mut changes = Vec::new();
+fn changes(graph: &Graph) -> BTreeSet<Id> {
+    let mut changes = BTreeSet::new();
     for id in nodes(graph, |_, slot| slot.has(mark::ACTIVE)) {
         let slot = graph.slot(id);
         let written = match slot.code() {
@@ -87,6 +96,11 @@ fn changes(graph: &Graph) -> Vec<Id> {
         changes.extend((slot.op.storage == Storage::Lasting).then_some(id));
     }
     changes
+}
+
+/// Whether a lasting value lies in one of the caller's tensors. The optimiser's state lies in the arena.
+fn is_tensor(graph: &Graph, id: Id) -> bool {
+    graph.slot(id).is_written_leaf()
 }
 
 /// The error that a node's check on the device stands for.
@@ -109,9 +123,11 @@ fn allocate<D: Driver>(driver: &D, bytes: usize, smaller: Option<&D::Memory>) ->
 }
 
 impl<D: Driver> Trip<D> {
+    /// Returns the node whose check failed, if one did. Only parameters and states are received then.
+    ///
     /// # Safety
     /// If an input is sent, a run has begun. No reference to a value that is received is in use.
-    unsafe fn make(&mut self, driver: &D, graph: &Graph, pins: &BTreeMap<Id, Pin<D>>) -> Outcome<()> {
+    unsafe fn make(&mut self, driver: &D, graph: &Graph, pins: &BTreeMap<Id, Pin<D>>) -> Outcome<Option<Id>> {
         let is_locked = |parcel: &Parcel| pins.get(&parcel.base).is_some_and(|(_, lock)| lock.is_some());
         let control = Control::new(&graph.context);
         self.staging[..size_of::<Control>()].copy_from_slice(bytemuck::bytes_of(&control));
@@ -131,15 +147,14 @@ impl<D: Driver> Trip<D> {
         let mut failure = 0;
         driver.run(&mut self.replay, &sends, &mut |results| {
             failure = bytemuck::pod_read_unaligned::<Control>(&results[..size_of::<Control>()]).failure;
-            for parcel in self.received.parcels.iter().filter(|_| failure == 0) {
+            for parcel in
+                self.received.parcels.iter().filter(|parcel| failure == 0 || is_tensor(graph, parcel.base))
+            {
                 // SAFETY: by this function's contract.
                 unsafe { parcel.unpack(graph, results) };
             }
         })?;
-        match failure.checked_sub(1) {
-            Some(node) => Err(Fault::at(error_of(graph.slot(node as Id).code()), node as Id)),
-            None => Ok(()),
-        }
+        Ok(failure.checked_sub(1).map(|node| node as Id))
     }
 }
 
@@ -158,11 +173,30 @@ impl<D: Driver> State<D> {
         let mut trip = self.trip(whole(sent), Vec::new(), whole(received))?;
         // SAFETY: no input is sent, and the graph gives out no reference to a lasting value that is out of date.
         unsafe { trip.make(&self.driver, graph, &self.pins) }?;
-        self.changed.clear();
+        for id in sent.iter().chain(received) {
+            self.changed.remove(id);
+        }
         Ok(())
     }
 
-    fn new_routine(&mut self, graph: &Graph) -> Outcome<Routine<D>> {
+    /// Brings back the changed values that `include` accepts.
+    fn download(&mut self, graph: &Graph, include: impl Fn(Id) -> bool) -> Outcome<()> {
+        let changed: Vec<_> = self.changed.iter().copied().filter(|&id| include(id)).collect();
+        if changed.is_empty() { Ok(()) } else { self.exchange(graph, &[], &changed) }
+    }
+
+    fn upload(&mut self, graph: &Graph) -> Outcome<()> {
+        // Once the parameters have been written back, the host's older optimiser state does not go with them.
+        let rewinds = self.changed.iter().any(|&id| is_tensor(graph, id));
+        let is_sent = |id, slot: &Slot| match slot.op.storage {
+            Storage::Lasting => rewinds || !self.changed.contains(&id),
+            _ => slot.is_leaf() && slot.code() != Code::Input,
+        };
+        let sent: Vec<_> = nodes(graph, is_sent).collect();
+        self.exchange(graph, &sent, &[])
+    }
+
+    fn new_routine(&mut self, graph: &Graph, request: Request) -> Outcome<Routine<D>> {
         let program = lower(graph, &self.addresses, D::HAS_BLAS)?;
         if program.bytes > self.capacity {
             let bytes = program.bytes.checked_next_multiple_of(GRANULE).unwrap_or(usize::MAX);
@@ -170,17 +204,17 @@ impl<D: Driver> State<D> {
             self.routines.clear();
             (self.memory, self.capacity) = (allocate(&self.driver, bytes, Some(&self.memory))?, bytes);
         }
-        let active = |keep: &dyn Fn(Id, &Slot) -> bool| {
-            let ids = nodes(graph, |id, slot| slot.has(mark::ACTIVE) && keep(id, slot));
-            Manifest::new(graph, &self.addresses, ids.map(|id| (id, graph.slot(id).tensor.desc)))
+        let active = |keep: fn(&Graph, Id, &Slot) -> bool| {
+            nodes(graph, move |id, slot| slot.has(mark::ACTIVE) && keep(graph, id, slot))
+                .map(|id| (id, graph.slot(id).tensor.desc))
         };
-        let inputs = active(&|_, slot| slot.code() == Code::Input);
-        let trip = self.trip(inputs, program.steps, active(&|id, slot| is_result(graph, id, slot)))?;
-        Ok(Routine {
-            entry_and_batch: (graph.selection.entry, graph.selection.batch),
-            trip,
-            changes: changes(graph),
-        })
+        let inputs = Manifest::new(graph, &self.addresses, active(|_, _, slot| slot.code() == Code::Input));
+        // They share the step's trip, so that no step is applied and then fails for want of memory.
+        let changes = changes(graph);
+        let written_back = changes.iter().filter(|&&id| request.writes_back && is_tensor(graph, id));
+        let results = active(is_result).chain(written_back.map(|&id| (id, graph.full_layout(id))));
+        let trip = self.trip(inputs, program.steps, Manifest::new(graph, &self.addresses, results))?;
+        Ok(Routine { request, trip, changes })
     }
 
     /// Page-locks each dense, pinned input, unless its lock from an earlier run covers this batch.
@@ -204,23 +238,28 @@ impl<D: Driver> State<D> {
         }
     }
 
-    fn run(&mut self, graph: &Graph) -> Outcome<()> {
-        let wanted = (graph.selection.entry, graph.selection.batch);
-        let mut routine = match self.routines.iter().position(|routine| routine.entry_and_batch == wanted) {
+    fn run(&mut self, graph: &Graph, writes_back: bool) -> Outcome<()> {
+        let request = Request { entry: graph.selection.entry, batch: graph.selection.batch, writes_back };
+        let mut routine = match self.routines.iter().position(|routine| routine.request == request) {
             Some(index) => self.routines.remove(index),
-            None => self.new_routine(graph)?,
+            None => self.new_routine(graph, request)?,
         };
         self.lock_pinned(graph, &routine.trip.sent);
-        // SAFETY: the run has begun, which ends all views of the last one's results.
+        // SAFETY: the run has begun, which ends all views of the last one's results. Nothing gives out a
+        // reference to a parameter or a state that outlasts a run.
         let outcome = unsafe { routine.trip.make(&self.driver, graph, &self.pins) };
-        if outcome.is_ok() {
+        // A step that fails may have applied some updates. One that is out of memory has not started.
+        if !outcome.as_ref().is_err_and(|fault| fault.error == Error::DeviceMemory) {
             self.changed.extend(&routine.changes);
+        }
+        if writes_back && outcome.is_ok() {
+            self.changed.retain(|&id| !(is_tensor(graph, id) && routine.changes.contains(&id)));
         }
         if self.routines.len() == KEPT_ROUTINES {
             self.routines.remove(0);
         }
         self.routines.push(routine);
-        outcome
+        outcome?.map_or(Ok(()), |node| Err(Fault::at(error_of(graph.slot(node).code()), node)))
     }
 }
 
@@ -243,23 +282,20 @@ impl<D: Driver> Resident<D> {
 }
 
 impl<D: Driver> Backend for Resident<D> {
-    fn run(&self, graph: &Graph) -> Outcome<()> {
-        self.with_state(|state| state.run(graph))
+    fn run(&self, graph: &Graph, writes_back: bool) -> Outcome<()> {
+        self.with_state(|state| state.run(graph, writes_back))
     }
 
     fn download(&self, graph: &Graph) -> Outcome<()> {
-        self.with_state(|state| {
-            let changed: Vec<_> = state.changed.iter().copied().collect();
-            if changed.is_empty() { Ok(()) } else { state.exchange(graph, &[], &changed) }
-        })
+        self.with_state(|state| state.download(graph, |_| true))
+    }
+
+    fn write_back(&self, graph: &Graph) -> Outcome<()> {
+        self.with_state(|state| state.download(graph, |id| is_tensor(graph, id)))
     }
 
     fn upload(&self, graph: &Graph) -> Outcome<()> {
-        let lasts = |slot: &Slot| {
-            slot.op.storage == Storage::Lasting || (slot.is_leaf() && slot.code() != Code::Input)
-        };
-        let lasting: Vec<_> = nodes(graph, |_, slot| lasts(slot)).collect();
-        self.with_state(|state| state.exchange(graph, &lasting, &[]))
+        self.with_state(|state| state.upload(graph))
     }
 
     fn release(&self, input: Option<Id>) {

@@ -14,7 +14,8 @@ pub(crate) unsafe fn device_name<'a>(device: *const c_char) -> &'a str {
 /// Moves a planned graph to a device, with its parameters, states and optimiser state. `device` is "cpu"
 /// or NULL; "gpu", the best GPU; "best", a hardware GPU or else the CPU; "webgpu" or "cuda"; or a name from
 /// `tensor_device_list`, such as "cuda:0". GPUs need the feature `std`. If it fails, the graph stays where
-/// it was. `tensor_graph_deinit` releases the device.
+/// it was. Runs on a GPU change only its copy of the tensors, until `tensor_graph_download` or
+/// `tensor_graph_deinit`, which also releases the device.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_set_device(
     graph: *mut tensor_graph_t,

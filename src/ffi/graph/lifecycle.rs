@@ -8,7 +8,7 @@ use core::ffi::{c_char, c_void};
 
 /// Starts an empty graph that keeps its nodes in `storage`, which must be aligned for a pointer and
 /// outlive the graph. With too little storage, or NULL and 0, recording still works out
-/// `tensor_graph_storage_bytes`.
+/// `tensor_graph_storage_bytes`. It never reads `graph`, so deinit one that is on a GPU before reusing it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_init(
     graph: *mut tensor_graph_t,
@@ -23,14 +23,17 @@ pub unsafe extern "C" fn tensor_graph_init(
     })
 }
 
-/// Releases whatever the graph holds on a device. Its buffers are then the caller's again.
+/// Ends the graph, whose buffers are then the caller's again. On a GPU, it first writes the parameters and
+/// states that runs have changed back to their tensors; it does not touch the arena. If that fails, it
+/// returns the error, and the graph is released all the same.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_deinit(graph: *mut tensor_graph_t) -> tensor_status_t {
     // SAFETY: by the contract. Without its tag the graph is never used again.
     status(|| unsafe {
+        let written = graph_ref(graph)?.write_back();
         core::ptr::drop_in_place(graph_mut(graph)?);
         (*graph.cast::<Tagged>()).tag = 0;
-        Ok(())
+        written
     })
 }
 

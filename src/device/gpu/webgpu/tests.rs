@@ -77,6 +77,7 @@ fn a_lost_device_leaves_the_host_with_the_last_download() {
     let step = graph.sgd(loss, &OptimizerOptions::new(1.0));
     graph.plan(leaked::<256>()).unwrap();
     graph.set_device(&adopted).unwrap();
+    graph.defer_downloads();
     graph.run(step, 1, &[]).unwrap();
     graph.download().unwrap();
     graph.run(step, 1, &[]).unwrap();
