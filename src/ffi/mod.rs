@@ -12,6 +12,7 @@ mod format;
 pub(crate) mod graph;
 pub(crate) mod options;
 mod spatial;
+mod state;
 mod status;
 mod tensors;
 mod version;

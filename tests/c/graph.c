@@ -80,6 +80,35 @@ static void a_graph_must_be_initialised(void) {
     CHECK_STATUS(tensor_graph_run(&graph, step, BATCH), TENSOR_ERR_UNINITIALIZED);
 }
 
+/* A copy shares the original's nodes, so a run through it would change what the original's next run computes. */
+static void a_copy_of_a_graph_is_refused(void) {
+    static tensor_graph_t copy;
+    float alone[CLASSES][FEATURES], value;
+    size_t bytes;
+    prepare();
+    for (int count = 0; count < 3; count++) CHECK_OK(tensor_graph_run(&graph, step, BATCH));
+    memcpy(alone, weights, sizeof alone);
+
+    prepare();
+    for (int count = 0; count < 3; count++) {
+        CHECK_OK(tensor_graph_run(&graph, step, BATCH));
+        copy = graph;
+        CHECK_STATUS(tensor_graph_run(&copy, logits, BATCH), TENSOR_ERR_UNINITIALIZED);
+    }
+    CHECK_BYTES(weights, alone, sizeof alone);
+    CHECK_STATUS(tensor_graph_status(&copy), TENSOR_ERR_UNINITIALIZED);
+    CHECK_STATUS(tensor_graph_storage_bytes(&copy, &bytes), TENSOR_ERR_UNINITIALIZED);
+    CHECK_STATUS(tensor_graph_bind(&copy, x, &sample_tensor), TENSOR_ERR_UNINITIALIZED);
+    CHECK_STATUS(tensor_graph_read_f32(&copy, loss, &value), TENSOR_ERR_UNINITIALIZED);
+    CHECK_STATUS(tensor_graph_deinit(&copy), TENSOR_ERR_UNINITIALIZED);
+    CHECK_OK(tensor_graph_deinit(&graph));
+
+    CHECK_OK(tensor_graph_init(&graph, storage, sizeof storage));
+    copy = graph;
+    CHECK_EQUAL(tensor_graph_scalar(&copy, 1), TENSOR_NO_NODE);
+    CHECK_STATUS(tensor_graph_plan(&copy, arena, sizeof arena, NULL), TENSOR_ERR_UNINITIALIZED);
+}
+
 #define CHECK_STICKS(mistake, status) \
     (record(storage, sizeof storage), (void)(mistake), CHECK_STATUS(tensor_graph_plan(&graph, arena, sizeof arena, NULL), status))
 
@@ -175,6 +204,7 @@ static void predictions_match_the_eager_call(void) {
 int main(void) {
     RUN(sizes_are_exact_and_the_same_on_every_target);
     RUN(a_graph_must_be_initialised);
+    RUN(a_copy_of_a_graph_is_refused);
     RUN(recording_errors_stick);
     RUN(memory_is_not_shared_by_accident);
     RUN(a_bad_label_changes_nothing);

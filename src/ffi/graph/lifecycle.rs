@@ -1,9 +1,10 @@
 //! Making a graph, sizing and planning its memory, and its errors.
 
-use super::{Tagged, graph_mut, graph_ref, install, tensor_graph_t};
+use super::{graph_mut, graph_ref, tensor_graph_t};
 use crate::Graph;
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::{self, output, status};
+use crate::ffi::state;
 use core::ffi::{c_char, c_void};
 
 /// Starts an empty graph that keeps its nodes in `storage`, which must be aligned for a pointer and
@@ -18,7 +19,7 @@ pub unsafe extern "C" fn tensor_graph_init(
     // SAFETY: by the contract.
     status(|| unsafe {
         args::check_pointer(graph)?;
-        install(graph, Graph::from_raw(storage.cast(), bytes)?);
+        state::install(graph, Graph::from_raw(storage.cast(), bytes)?);
         Ok(())
     })
 }
@@ -28,11 +29,10 @@ pub unsafe extern "C" fn tensor_graph_init(
 /// returns the error, and the graph is released all the same.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_deinit(graph: *mut tensor_graph_t) -> tensor_status_t {
-    // SAFETY: by the contract. Without its tag the graph is never used again.
+    // SAFETY: by the contract, and `graph_ref` has found the graph.
     status(|| unsafe {
         let written = graph_ref(graph)?.write_back();
-        core::ptr::drop_in_place(graph_mut(graph)?);
-        (*graph.cast::<Tagged>()).tag = 0;
+        state::end(graph);
         written
     })
 }

@@ -10,8 +10,8 @@ mod run;
 pub(crate) mod train;
 mod unary;
 
-use super::args;
-use crate::error::{Error, Result, require};
+use super::state::{self, State};
+use crate::error::{Error, Result};
 use crate::graph::Code;
 use crate::graph::node::NO_ID;
 use crate::{Graph, Node};
@@ -24,46 +24,35 @@ pub type tensor_node_t = u64;
 /// Stands for an optional operand that is left out.
 pub const TENSOR_NO_NODE: tensor_node_t = 0;
 
-/// A graph's state. It can be `static`; its nodes and values lie in buffers of their own.
+/// A graph's state. It can be `static`; its nodes and values lie in buffers of their own. It must stay
+/// where it was initialised: a copy of the struct gives `TENSOR_ERR_UNINITIALIZED`.
 #[repr(C)]
 pub struct tensor_graph_t {
     /// Private.
     opaque: [usize; 88],
 }
 
-/// What a `tensor_graph_t` holds.
-#[repr(C)]
-struct Tagged {
-    /// `INITIALIZED` from init to deinit.
-    tag: usize,
-    graph: Graph<'static>,
+impl State for tensor_graph_t {
+    type Contents = Graph<'static>;
+    const SEAL: usize = 0x6772_6166;
 }
-
-const INITIALIZED: usize = 0x6772_6166;
-const _: () = assert!(
-    size_of::<Tagged>() <= size_of::<tensor_graph_t>()
-        && align_of::<Tagged>() <= align_of::<tensor_graph_t>()
-);
 
 /// The graph, for the length of one call.
 pub(crate) unsafe fn graph_mut<'a>(graph: *mut tensor_graph_t) -> Result<&'a mut Graph<'static>> {
-    // SAFETY: `graph_ref` found an initialised graph, which one call at a time uses, by the contract.
-    unsafe { graph_ref(graph).map(|_| &mut (*graph.cast::<Tagged>()).graph) }
+    // SAFETY: an initialised graph, which one call at a time uses, by the contract.
+    unsafe { contents(graph).map(|graph| &mut *graph) }
 }
 
-#[inline(never)]
 pub(crate) unsafe fn graph_ref<'a>(graph: *const tensor_graph_t) -> Result<&'a Graph<'static>> {
-    args::check_pointer(graph)?;
-    let tagged = graph.cast::<Tagged>();
-    // SAFETY: valid by the contract, and only `install` writes the tag.
-    unsafe { require((*tagged).tag == INITIALIZED, Error::Uninitialized).map(|()| &(*tagged).graph) }
+    // SAFETY: an initialised graph, which nothing writes during the call, by the contract.
+    unsafe { contents(graph).map(|graph| &*graph) }
 }
 
-/// Moves a graph into C's storage, which `check_pointer` has passed.
-#[inline(always)]
-pub(crate) unsafe fn install(destination: *mut tensor_graph_t, graph: Graph<'static>) {
-    // SAFETY: valid by the contract, and large enough.
-    unsafe { destination.cast::<Tagged>().write(Tagged { tag: INITIALIZED, graph }) };
+/// One copy of the check, for all of the graph's calls.
+#[inline(never)]
+unsafe fn contents(graph: *const tensor_graph_t) -> Result<*mut Graph<'static>> {
+    // SAFETY: by the contract.
+    unsafe { state::contents(graph) }
 }
 
 impl Graph<'static> {

@@ -1,9 +1,9 @@
 //! The arena.
 
-use super::state::{self, State};
 use crate::error::status::tensor_status_t;
 use crate::error::{Error, Result, require};
 use crate::ffi::args::{layout, output, status};
+use crate::ffi::state::{self, State};
 use crate::layout::dtype::tensor_dtype_t;
 use crate::tensor::RawTensor;
 use crate::tensor::arena::RawArena;

@@ -7,8 +7,8 @@ use crate::tensor::RawTensor;
 use core::ffi::c_void;
 #[cfg(feature = "heap")]
 use {
-    super::state,
     crate::ffi::args::{self, layout, output, status},
+    crate::ffi::state,
     crate::{Heap, Result},
 };
 

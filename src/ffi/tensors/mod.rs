@@ -13,7 +13,6 @@ mod arena;
 mod heap;
 mod indexer;
 mod indexer_access;
-mod state;
 
 mod copy;
 

@@ -7,7 +7,7 @@ use crate::tensor::{byte_range, ranges_meet};
 use core::ffi::c_void;
 
 /// An opaque C struct.
-pub(super) trait State: Sized {
+pub(crate) trait State: Sized {
     type Contents;
     /// Mixed with the struct's address, so that a copy of it counts as not set up.
     const SEAL: usize;
@@ -27,8 +27,33 @@ fn sealed<S: State>(state: *const S) -> *mut Sealed<S::Contents> {
     state.cast_mut().cast()
 }
 
+impl<Contents> Sealed<Contents> {
+    #[inline(always)]
+    fn at<S: State<Contents = Contents>>(state: *const S, contents: Contents) -> Self {
+        Self { seal: S::SEAL ^ state.addr(), contents }
+    }
+}
+
+/// Moves `contents` into a struct that `check_pointer` has passed.
+#[inline(always)]
+pub(crate) unsafe fn install<S: State>(state: *mut S, contents: S::Contents) {
+    // SAFETY: valid by the contract, with room for what is written.
+    unsafe { sealed(state).write(Sealed::at(state, contents)) };
+}
+
+/// Drops the contents of a struct that `contents` has passed. It then counts as not set up.
+#[inline(always)]
+pub(crate) unsafe fn end<S: State>(state: *mut S) {
+    let sealed = sealed(state);
+    // SAFETY: the contents are live, and without the seal they are never used again.
+    unsafe {
+        (&raw mut (*sealed).contents).drop_in_place();
+        (*sealed).seal = !(*sealed).seal;
+    }
+}
+
 /// Validates the buffer, and only then runs `make`, which may write to it.
-pub(super) unsafe fn init<S: State>(
+pub(crate) unsafe fn init<S: State>(
     state: *mut S,
     buffer: *mut c_void,
     bytes: usize,
@@ -43,12 +68,12 @@ pub(super) unsafe fn init<S: State>(
                 !ranges_meet(&byte_range(state, size_of::<S>()), &byte_range(buffer, bytes)),
                 Error::Overlap,
             )?;
-            Ok(Sealed { seal: S::SEAL ^ state.addr(), contents: make()? })
+            Ok(Sealed::at(state, make()?))
         })
     }
 }
 
-pub(super) unsafe fn contents<S: State>(state: *const S) -> Result<*mut S::Contents> {
+pub(crate) unsafe fn contents<S: State>(state: *const S) -> Result<*mut S::Contents> {
     check_pointer(state)?;
     let sealed = sealed(state);
     // SAFETY: not null, aligned, and valid by the contract.
