@@ -1,4 +1,4 @@
-//! An output is written whole or not at all, and never over an input.
+//! An output is written whole or not at all, and never over an input or under another format's extension.
 
 use crate::folder::Folder;
 
@@ -11,6 +11,30 @@ fn no_command_replaces_its_input() {
     {
         folder.refuses(&format!("{arguments} -o ./cnn.btm"), "would replace its own input");
     }
+}
+
+#[test]
+fn no_command_writes_under_the_extension_of_another_format() {
+    let folder = Folder::new();
+    let commands = [
+        ("embed cnn.btm", &["h", "H", "hpp", "c", "inc"][..]),
+        ("plan cnn.btm", &["svg", "SVG"]),
+        ("convert cnn.btm", &["btm", "safetensors"]),
+    ];
+    let foreign = ["rs", "py", "png", "pdf", "bin", "h.gz"];
+    for (command, own) in commands {
+        for extension in commands.iter().flat_map(|(_, extensions)| *extensions).chain(&foreign) {
+            let name = format!("other.{extension}");
+            folder.write(&name, "precious");
+            if own.contains(extension) {
+                folder.run(&format!("{command} -o {name}"));
+                assert!(folder.read(&name) != b"precious");
+            } else {
+                folder.refuses(&format!("{command} -o {name}"), &format!("must end in .{}", own[0]));
+            }
+        }
+    }
+    folder.refuses("embed cnn.btm -o new.npy", ".h, .hh, .hpp, .hxx, .inc, .inl, .c, .cc, .cpp or .cxx");
 }
 
 #[test]
@@ -67,6 +91,23 @@ mod unix {
         fs::hard_link(folder.path("cnn.btm"), folder.path("hard.h")).unwrap();
         folder.run("embed cnn.btm -o hard.h");
         assert!(folder.read("cnn.btm") == model);
+    }
+
+    #[test]
+    fn a_link_does_not_lead_to_a_file_of_another_format() {
+        let folder = Folder::new();
+        folder.write("other.btm", folder.read("cnn.btm"));
+        for (command, link) in
+            [("embed", "a.h"), ("embed", "a"), ("plan", "a.svg"), ("convert", "a.safetensors")]
+        {
+            symlink("other.btm", folder.path(link)).unwrap();
+            folder.refuses(&format!("{command} cnn.btm -o {link}"), "other.btm, whose name must end in");
+        }
+    }
+
+    #[test]
+    fn a_device_needs_no_extension() {
+        assert!(Folder::new().run("plan cnn.btm -o /dev/stdout").starts_with("<svg"));
     }
 
     #[test]

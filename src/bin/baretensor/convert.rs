@@ -68,6 +68,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let mut sources = arguments.inputs.iter().chain(&arguments.into);
     sources.try_for_each(|input| output::require_distinct(input, path))?;
+    output::require_extension(path, &[format.extension()])?;
     let files: Vec<File> = arguments.inputs.iter().map(|input| File::read(input)).collect::<Result<_>>()?;
     let contents: Vec<Contents> = files.iter().map(File::contents).collect::<Result<_>>()?;
     let tensors = select(contents.iter().flat_map(Contents::tensors).collect(), &arguments.tensor)?;

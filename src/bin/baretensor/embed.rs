@@ -21,7 +21,7 @@ Examples:
 pub struct Arguments {
     /// A model file; a safetensors or .npy file is converted to one
     file: PathBuf,
-    /// The header to write, or - for standard output
+    /// The header to write, such as model.h, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// The C identifier that the array's and the macros' names start with [default: from the input's name]
@@ -33,6 +33,9 @@ pub struct Arguments {
     #[command(flatten)]
     loading: Loading,
 }
+
+/// The names that C and C++ text goes by.
+const C_EXTENSIONS: [&str; 10] = ["h", "hh", "hpp", "hxx", "inc", "inl", "c", "cc", "cpp", "cxx"];
 
 fn identifier(name: &str) -> Result<String> {
     let is_valid = name.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -48,6 +51,7 @@ fn identifier(name: &str) -> Result<String> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     output::require_distinct(&arguments.file, &arguments.output)?;
+    output::require_extension(&arguments.output, &C_EXTENSIONS)?;
     let name = arguments.name.clone().unwrap_or_else(|| {
         let stem = arguments.file.file_stem().unwrap_or_default().to_string_lossy();
         let name = stem.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");

@@ -20,11 +20,16 @@ pub enum Format {
 
 impl Format {
     pub fn from_extension(path: &Path) -> Option<Self> {
-        match path.extension()?.to_ascii_lowercase().to_str()? {
-            "btm" => Some(Self::Model),
-            "safetensors" => Some(Self::Safetensors),
-            "npy" => Some(Self::Npy),
-            _ => None,
+        let extension = path.extension()?;
+        let formats = [Self::Model, Self::Safetensors, Self::Npy];
+        formats.into_iter().find(|format| extension.eq_ignore_ascii_case(format.extension()))
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Model => "btm",
+            Self::Safetensors => "safetensors",
+            Self::Npy => "npy",
         }
     }
 

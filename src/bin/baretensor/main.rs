@@ -19,7 +19,7 @@ type Result<T> = std::result::Result<T, String>;
 /// Inspects, converts and embeds the models of baretensor, the tensor library for firmware.
 ///
 /// It reads model files, safetensors and .npy, and tells them apart by their contents.
-/// An output file is written whole or not at all, and never over an input.
+/// An output file is written whole or not at all, and never over an input or under another format's extension.
 #[derive(Parser)]
 #[command(
     name = "baretensor",

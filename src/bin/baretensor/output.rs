@@ -31,6 +31,25 @@ pub fn require_distinct(input: &Path, output: &Path) -> Result<()> {
     }
 }
 
+/// Fails if `path`, or the file that it links to, has an extension other than these. A name with none,
+/// such as `-` or a device's, claims no format.
+pub fn require_extension(path: &Path, extensions: &[&str]) -> Result<()> {
+    let is_foreign = |name: &Path| {
+        name.extension()
+            .is_some_and(|own| !extensions.iter().any(|allowed| own.eq_ignore_ascii_case(allowed)))
+    };
+    let allowed = format!(".{}", extensions.join(", ."));
+    let allowed =
+        allowed.rsplit_once(", ").map_or(allowed.clone(), |(rest, last)| format!("{rest} or {last}"));
+    match fs::canonicalize(path) {
+        _ if is_foreign(path) => Err(about(path)(format!("the output's name must end in {allowed}"))),
+        Ok(target) if is_foreign(&target) => {
+            Err(about(path)(format!("it links to {}, whose name must end in {allowed}", target.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Gives `path` these contents, or leaves it as it was. `-` is standard output.
 pub fn save(path: &Path, contents: &[u8]) -> Result<()> {
     if path == Path::new("-") {

@@ -19,7 +19,7 @@ Examples:
 pub struct Arguments {
     /// A model file with a graph
     file: PathBuf,
-    /// The SVG file to write, or - for standard output
+    /// The .svg file to write, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Draw the plan for training, not for predicting; --only and --optimizer imply it
@@ -48,6 +48,7 @@ const LEGEND: [(Role, &str, &str); 3] = [
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     output::require_distinct(&arguments.file, &arguments.output)?;
+    output::require_extension(&arguments.output, &["svg"])?;
     let file = File::read(&arguments.file)?;
     let contents = file.contents()?;
     let model = contents.with_graph().ok_or("the file holds no graph, so it has no memory plan");
