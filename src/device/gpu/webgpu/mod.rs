@@ -91,10 +91,13 @@ impl WebGpu {
         Ok(Self { device, queue, limits, pipelines })
     }
 
-    /// As `scoped`. A lost device fails in many ways, so any failure leads to a test for that.
+    /// As `scoped`. A lost device fails in many ways, so any failure leads to a test for that. So does a lack
+    /// of memory: wgpu survives that in `create_buffer`, but gives the device up in most other calls.
     fn checked<T>(&self, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
         scoped(&self.device, work).map_err(|fault| match fault.error {
-            Error::DeviceFailure if self.is_lost() => Fault { error: Error::DeviceLost, ..fault },
+            Error::DeviceFailure | Error::DeviceMemory if self.is_lost() => {
+                Fault { error: Error::DeviceLost, ..fault }
+            }
             _ => fault,
         })
     }
@@ -110,13 +113,30 @@ impl WebGpu {
             let detail = format!("the graph needs a buffer of {size} bytes, and the adapter allows {limit}");
             return Err(Fault::new(Error::DeviceMemory, detail));
         }
-        let usage = usage | Usage::COPY_DST;
+        let mapped_at_creation = usage.contains(Usage::MAP_WRITE);
+        let usage = usage | if mapped_at_creation { Usage::COPY_SRC } else { Usage::COPY_DST };
         Ok(self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
             size,
             usage,
-            mapped_at_creation: false,
+            mapped_at_creation,
         }))
+    }
+
+    /// An encoder that starts by copying each part to its address in `target`. `Queue::write_buffer` would
+    /// lose the device, with all that it has learned, if there were no memory to stage them in.
+    fn send(&self, target: &wgpu::Buffer, parts: &[(usize, &[u8])]) -> Outcome<wgpu::CommandEncoder> {
+        let staged = self.buffer(parts.iter().map(|(_, bytes)| bytes.len()).sum(), Usage::MAP_WRITE)?;
+        let mut view = staged.get_mapped_range_mut(..).map_err(failure)?;
+        let (mut encoder, mut end) = (self.device.create_command_encoder(&Default::default()), 0);
+        for &(address, bytes) in parts {
+            view.slice(end..end + bytes.len()).copy_from_slice(bytes);
+            encoder.copy_buffer_to_buffer(&staged, end as u64, target, address as u64, bytes.len() as u64);
+            end += bytes.len();
+        }
+        drop(view);
+        staged.unmap();
+        Ok(encoder)
     }
 
     /// Waits for the work that writes `buffer`, and shows `receive` its contents.
@@ -204,7 +224,7 @@ impl Driver for WebGpu {
         }
         self.checked(|| {
             let buffer = &self.buffer(table.len(), Usage::STORAGE)?;
-            self.queue.write_buffer(buffer, 0, &table);
+            self.queue.submit([self.send(buffer, &[(0, &table)])?.finish()]);
             let arguments = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
                 buffer,
                 offset: 0,
@@ -228,15 +248,8 @@ impl Driver for WebGpu {
         sends: &[(usize, &[u8])],
         receive: &mut dyn FnMut(&[u8]),
     ) -> Outcome<()> {
-        // If an input does not fit, the steps must not run without it.
-        self.checked(|| {
-            sends
-                .iter()
-                .for_each(|&(address, bytes)| self.queue.write_buffer(&replay.memory, address as u64, bytes));
-            Ok(())
-        })?;
         let submission = self.checked(|| {
-            let mut encoder = self.device.create_command_encoder(&Default::default());
+            let mut encoder = self.send(&replay.memory, sends)?;
             let mut pass = encoder.begin_compute_pass(&Default::default());
             for Dispatch { pipeline, offset, grid } in &replay.dispatches {
                 pass.set_pipeline(pipeline);

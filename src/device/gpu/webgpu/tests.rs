@@ -93,3 +93,80 @@ fn a_lost_device_leaves_the_host_with_the_last_download() {
     assert_eq!(weight.get::<f32>(&[]), Ok(4.0));
     assert_eq!(negate(&adopted, 1).unwrap_err().0, Error::DeviceLost);
 }
+
+/// Mesa's software driver allocates from the process's address space, so a limit on that fills the device.
+#[cfg(target_os = "linux")]
+mod full_device {
+    use super::super::WebGpu;
+    use super::*;
+    use std::process::Command;
+    use std::{env, format, vec};
+
+    const COUNT: usize = 20 << 20;
+
+    fn with_little_memory<T>(work: impl FnOnce() -> T) -> T {
+        let limit = |bytes: &str| {
+            let options = [format!("--pid={}", std::process::id()), format!("--as={bytes}:")];
+            assert!(Command::new("prlimit").args(options).status().unwrap().success());
+        };
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let size = status.lines().find_map(|line| line.strip_prefix("VmSize:")?.strip_suffix("kB")).unwrap();
+        limit(&(size.trim().parse::<usize>().unwrap() * 1024 + COUNT).to_string());
+        let result = work();
+        limit("unlimited");
+        result
+    }
+
+    /// Runs `test` in a process of its own, since the limit would starve the other tests.
+    fn alone(test: impl FnOnce(wgpu::Device, wgpu::Queue)) {
+        let name = std::thread::current().name().unwrap().to_string();
+        let is_software = |adapter: &wgpu::Adapter| adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        if env::var_os("BARETENSOR_TEST_ALONE").is_none() {
+            let mut child = Command::new(env::current_exe().unwrap());
+            let output = child.args(["--exact", &name]).env("BARETENSOR_TEST_ALONE", "1").output().unwrap();
+            let report = std::string::String::from_utf8_lossy(&output.stdout);
+            assert!(output.status.success() && report.contains(" 1 passed"), "{report}");
+        } else if let Some(adapter) = adapters().into_iter().find(is_software) {
+            let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+            test(device, queue);
+        } else {
+            assert!(env::var_os("CI").is_none(), "CI found no software adapter");
+        }
+    }
+
+    #[test]
+    fn a_step_whose_input_does_not_fit_changes_nothing_and_can_be_tried_again() {
+        alone(|device, queue| {
+            let (samples, mut value) = (vec![1.0f32; COUNT], [0.0f32]);
+            let weight = Parameter::new(TensorMut::from_slice(&mut value, &[]).unwrap());
+            let mut graph = Graph::new(leaked::<{ 16 * NODE_BYTES }>()).unwrap();
+            let (x, w) = (graph.input("x", DType::F32, &[1, COUNT]), graph.parameter("w", weight));
+            let last = graph.select(x, 1, -1);
+            let loss = graph.mul(last, w);
+            let step = graph.sgd(loss, &OptimizerOptions::new(1.0));
+            graph.plan(leaked::<256>()).unwrap();
+            graph.set_device(&Device::from_wgpu_31(&device, &queue).unwrap()).unwrap();
+            let inputs = [(x, Tensor::from_slice(&samples, &[1, COUNT]).unwrap())];
+            let mut learn = || graph.run(step, 1, &inputs).map(drop);
+            assert_eq!(
+                [learn(), with_little_memory(&mut learn), learn()],
+                [Ok(()), Err(Error::DeviceMemory), Ok(())]
+            );
+            assert_eq!(weight.get::<f32>(&[]), Ok(-2.0));
+        });
+    }
+
+    /// `write_buffer` stands for the calls in which a lack of memory is fatal.
+    #[test]
+    fn a_lack_of_memory_that_loses_the_device_is_reported_as_that() {
+        alone(|device, queue| {
+            let (gpu, bytes) = (WebGpu::new(device, queue).unwrap(), vec![0; 4 * COUNT]);
+            let buffer = gpu.buffer(bytes.len(), wgpu::BufferUsages::STORAGE).unwrap();
+            let write = || {
+                gpu.queue.write_buffer(&buffer, 0, &bytes);
+                Ok(())
+            };
+            assert_eq!(with_little_memory(|| gpu.checked(write)).unwrap_err().error, Error::DeviceLost);
+        });
+    }
+}
