@@ -39,11 +39,12 @@ check-gpu-c: build/host/test-gpu.elf setup-vulkan
 	@CI=true $<
 	@[[ $$($< --leak 2>&1) == *'detected memory leaks'* ]] || { echo "a forgotten graph went unnoticed"; exit 1; }
 
-check-cuda: $(SIMULATOR)/libcuda.so build/host/test-cuda-driver.elf
+check-cuda: $(SIMULATOR)/libcuda.so build/host/test-cuda-driver.elf setup-vulkan
 	@tests=$$($(call test_binary,--test gpu)) && \
 	  LD_LIBRARY_PATH=$(SIMULATOR) BARETENSOR_TEST_DEVICES=cuda $$tests --quiet --include-ignored
 	@LD_LIBRARY_PATH=$(SIMULATOR) build/host/test-cuda-driver.elf
 	@LD_LIBRARY_PATH=$(SIMULATOR)/empty build/host/test-cuda-driver.elf --empty-library
+	@tests/gpu/cuda_releases $(SIMULATOR) build/host/test-cuda-driver.elf
 
 # CUDA 12.0 and 13.0.
 check-nvrtc:

@@ -48,7 +48,7 @@ impl Device {
     /// | Name | Device |
     /// |---|---|
     /// | `cpu` | The CPU |
-    /// | `best` | The best hardware GPU, or else the CPU |
+    /// | `best` | The best hardware GPU that can run the kernels, or else the CPU |
     /// | `gpu` | The best GPU, even one that is software |
     /// | `cuda`, `webgpu` | The best device of that back end |
     /// | `cuda:0`, `webgpu:1` | A device from `Device::list` |

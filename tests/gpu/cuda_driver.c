@@ -56,7 +56,6 @@ static void expect_refusal_at_start(simulator_t state, tensor_status_t status, c
 
 static void an_old_driver_or_a_missing_device_is_named(void) {
     expect_refusal_at_start((simulator_t){.driver_version = 11080}, TENSOR_ERR_NO_DRIVER, "older than CUDA 12");
-    expect_refusal_at_start((simulator_t){.driver_version = 12080}, TENSOR_ERR_NO_DRIVER, "later major release");
     expect_refusal_at_start((simulator_t){.countdown = 1, .failure = NO_DEVICE}, TENSOR_ERR_NO_DEVICE,
                             "CUDA_ERROR_NO_DEVICE");
 }
@@ -193,6 +192,24 @@ static void a_device_lost_anywhere_is_named_and_released(void) { fail_each_call(
 /* cudarc panics when a library lacks a symbol. */
 static void a_panic_becomes_a_status(void) { expect_refusal(TENSOR_ERR_DEVICE_FAILURE, "cuInit"); }
 
+/* For tests/gpu/cuda_releases. Prints the device that a name opens, having trained on it, or why none does. */
+static int open_on_machine(const char *name, char **machine) {
+    char text[256] = "";
+    device->driver_version = atoi(machine[0]);
+    device->architecture = atoi(machine[1]);
+    device->fails_to_compile = atoi(machine[2]);
+    model_init(&model);
+    if (tensor_graph_set_device(&model.graph, name) == TENSOR_OK) {
+        model_train(&model, 1);
+        CHECK_OK(tensor_graph_device_name(&model.graph, text, sizeof text, NULL));
+    } else {
+        CHECK_OK(tensor_graph_error_message(&model.graph, text, sizeof text, NULL));
+    }
+    finish();
+    puts(text);
+    return check_failures != 0;
+}
+
 int main(int count, char **arguments) {
     if (count > 1 && strcmp(arguments[1], "--empty-library") == 0) {
         RUN(a_panic_becomes_a_status);
@@ -200,6 +217,7 @@ int main(int count, char **arguments) {
     }
     device = dlsym(dlopen("libcuda.so", RTLD_NOW), "simulator");
     if (!CHECK(device != NULL)) return CHECK_REPORT();
+    if (count == 6 && strcmp(arguments[1], "--open") == 0) return open_on_machine(arguments[2], arguments + 3);
     RUN(an_old_driver_or_a_missing_device_is_named);
     RUN(a_step_is_one_graph_launch_and_only_its_inputs_and_loss_cross);
     RUN(deinit_writes_the_weights_back_and_leaves_the_arena_alone);

@@ -1,5 +1,6 @@
 //! Finding devices, and opening them by name.
 
+use super::driver::Found;
 use super::fault::{Fault, Outcome, contain};
 use super::{Opened, cuda, webgpu};
 use crate::device::Device;
@@ -36,15 +37,9 @@ impl Api {
     }
 
     /// In the order of their numbers, which puts the best first.
-    fn list(self) -> Outcome<Vec<DeviceInfo>> {
-        let found =
-            contain(if self == Self::Cuda { cuda::describe_devices } else { webgpu::describe_adapters })?;
-        let info = |(index, (description, is_hardware_gpu))| DeviceInfo {
-            name: format!("{}:{index}", self.name()),
-            description,
-            is_hardware_gpu,
-        };
-        Ok(found.into_iter().enumerate().map(info).collect())
+    fn find(self) -> Vec<Found> {
+        contain(if self == Self::Cuda { cuda::describe_devices } else { webgpu::describe_adapters })
+            .unwrap_or_default()
     }
 
     /// Shares a device that is open already, since its kernels take seconds to compile.
@@ -66,34 +61,47 @@ impl Api {
         })
     }
 
-    fn has_hardware(self) -> bool {
-        self.list().is_ok_and(|devices| devices.first().is_some_and(|device| device.is_hardware_gpu))
+    /// The best device that `include` accepts and that can run the kernels. One that is only full is not
+    /// passed over: its error comes back.
+    fn open_best(self, tf32: bool, include: fn(&Found) -> bool) -> Option<Outcome<Device>> {
+        let mut attempts = self.find().into_iter().filter(include).map(|found| self.open(found.index, tf32));
+        attempts.find(|attempt| attempt.as_ref().err().is_none_or(|fault| fault.error == Error::DeviceMemory))
     }
 }
 
 const TF32: &str = "+tf32";
 
 impl Device {
-    /// The CPU, then every GPU whose driver and libraries are installed, the best first.
+    /// The CPU, then every GPU for which a driver and libraries are installed, the best first.
     pub fn list() -> Vec<DeviceInfo> {
         let cpu = DeviceInfo { name: "cpu".into(), description: "CPU".into(), is_hardware_gpu: false };
-        core::iter::once(cpu).chain(Api::ALL.into_iter().flat_map(Api::list).flatten()).collect()
+        let gpus = Api::ALL.into_iter().flat_map(|api| {
+            api.find().into_iter().map(move |found| DeviceInfo {
+                name: format!("{}:{}", api.name(), found.index),
+                description: found.description,
+                is_hardware_gpu: found.is_hardware,
+            })
+        });
+        core::iter::once(cpu).chain(gpus).collect()
     }
 }
 
+/// If no device of a kind opens, the error is that of the first.
 pub(crate) fn open(name: &str) -> Outcome<Device> {
+    let best = |include| Api::ALL.into_iter().find_map(|api| api.open_best(false, include));
     match name {
         "cpu" => Ok(Device::cpu()),
-        "best" => Api::ALL
-            .into_iter()
-            .find(|api| api.has_hardware())
-            .map_or(Ok(Device::cpu()), |api| api.open(0, false)),
-        "gpu" => if Api::Cuda.has_hardware() { Api::Cuda } else { Api::WebGpu }.open(0, false),
+        "best" => best(|found| found.is_hardware).unwrap_or(Ok(Device::cpu())),
+        "gpu" => best(|_| true).unwrap_or_else(|| Api::WebGpu.open(0, false)),
         _ => {
             let (plain, tf32) = name.strip_suffix(TF32).map_or((name, false), |plain| (plain, true));
-            let (api, index) = plain.split_once(':').unwrap_or((plain, "0"));
-            match (Api::ALL.into_iter().find(|known| known.name() == api), index.parse()) {
-                (Some(api), Ok(index)) if api == Api::Cuda || !tf32 => api.open(index, tf32),
+            let (api, index) =
+                plain.split_once(':').map_or((plain, None), |(api, index)| (api, Some(index.parse())));
+            let api =
+                Api::ALL.into_iter().find(|known| known.name() == api && (*known == Api::Cuda || !tf32));
+            match (api, index) {
+                (Some(api), None) => api.open_best(tf32, |_| true).unwrap_or_else(|| api.open(0, tf32)),
+                (Some(api), Some(Ok(index))) => api.open(index, tf32),
                 _ => Err(Fault::new(Error::NoDevice, format!("\"{name}\" is not the name of a device"))),
             }
         }

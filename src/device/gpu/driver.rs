@@ -3,7 +3,16 @@
 use super::fault::Outcome;
 use super::lower::Step;
 use core::ops::{DerefMut, Range};
+use std::string::String;
 use std::vec::Vec;
+
+/// A device that a back end offers.
+pub(crate) struct Found {
+    /// The number in its name.
+    pub index: usize,
+    pub description: String,
+    pub is_hardware: bool,
+}
 
 /// A handle to an opened GPU. Addresses and sizes count bytes and, but for those of locked memory, are
 /// multiples of 16. Every call has finished with the caller's memory when it returns.

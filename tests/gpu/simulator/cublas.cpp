@@ -3,7 +3,7 @@
 
 namespace {
 
-constexpr int ALLOC_FAILED = 3, EXECUTION_FAILED = 13, DEFAULT_MATH = 0, TF32_MATH = 3;
+constexpr int ALLOC_FAILED = 3, EXECUTION_FAILED = 13, DEFAULT_MATH = 0, TF32_MATH = 3, MAJOR_VERSION = 0;
 
 struct Blas {
     Stream *stream;
@@ -36,6 +36,12 @@ int status_of(Call &call) {
 }  // namespace
 
 extern "C" {
+
+int cublasGetProperty(int property, int *value) {
+    REQUIRE(property == MAJOR_VERSION);
+    *value = 13;
+    return 0;
+}
 
 int cublasCreate_v2(Blas **blas) {
     Call call;

@@ -1,4 +1,4 @@
-// The driver's calls: one device with compute capability 9.0.
+// The driver's calls: one device.
 #include <dlfcn.h>
 #include <sys/mman.h>
 
@@ -11,7 +11,7 @@
 
 #include "device.h"
 
-simulator_t simulator = {.driver_version = 13000};
+simulator_t simulator = {.driver_version = 13000, .architecture = 90};
 
 namespace {
 
@@ -121,7 +121,7 @@ int cuDeviceGetName(char *name, int bytes, int) {
 
 int cuDeviceGetAttribute(int *value, int attribute, int) {
     REQUIRE(attribute == CAPABILITY_MAJOR || attribute == CAPABILITY_MINOR);
-    *value = attribute == CAPABILITY_MAJOR ? 9 : 0;
+    *value = attribute == CAPABILITY_MAJOR ? simulator.architecture / 10 : simulator.architecture % 10;
     return 0;
 }
 

@@ -8,6 +8,9 @@
 
 #include "device.h"
 
+constexpr int BUILTIN_OPERATION_FAILURE = 7;
+constexpr char LOG[] = "no builtins";
+
 struct Program {
     std::string source, library;
 };
@@ -37,6 +40,7 @@ int nvrtcCreateProgram(Program **program, const char *source, const char *, int,
 }
 
 int nvrtcCompileProgram(Program *program, int, const char **) {
+    if (simulator.fails_to_compile) return BUILTIN_OPERATION_FAILURE;
     static std::mutex mutex;
     std::lock_guard lock(mutex);
     if (std::filesystem::exists(program->library)) return 0;
@@ -54,6 +58,20 @@ int nvrtcGetCUBINSize(Program *program, size_t *bytes) {
 
 int nvrtcGetCUBIN(Program *program, char *image) {
     strcpy(image, program->library.c_str());
+    return 0;
+}
+
+int nvrtcGetPTXSize(Program *program, size_t *bytes) { return nvrtcGetCUBINSize(program, bytes); }
+
+int nvrtcGetPTX(Program *program, char *image) { return nvrtcGetCUBIN(program, image); }
+
+int nvrtcGetProgramLogSize(Program *, size_t *bytes) {
+    *bytes = sizeof LOG;
+    return 0;
+}
+
+int nvrtcGetProgramLog(Program *, char *log) {
+    strcpy(log, LOG);
     return 0;
 }
 

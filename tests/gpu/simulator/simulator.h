@@ -19,6 +19,10 @@ enum { OUT_OF_MEMORY = 2, NO_DEVICE = 100, ALREADY_REGISTERED = 712, LAUNCH_FAIL
 typedef struct {
     /* Tests set these. The call that counts `countdown` to 0 gives `failure`; LAUNCH_FAILED loses the device. */
     int countdown, failure, driver_version;
+    /* Such as 90 for compute capability 9.0. */
+    int architecture;
+    /* As if NVRTC were installed without its library of builtins. */
+    bool fails_to_compile;
     /* As if another thread waited for the whole device during each capture. */
     bool spoils_captures;
     /* What is held now. */

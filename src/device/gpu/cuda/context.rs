@@ -1,12 +1,13 @@
 //! The driver library: its devices, its errors, a device's primary context, and things that live in one.
 
+use super::toolkit::{OLDEST_RELEASE, Toolkit};
+use crate::device::gpu::driver::Found;
 use crate::device::gpu::fault::{Fault, Outcome, contain};
 use crate::error::Error;
 use core::ffi::CStr;
 use core::mem::MaybeUninit;
 use cudarc::driver::sys::{self, CUresult};
 use std::format;
-use std::string::String;
 use std::sync::{Arc, LazyLock};
 use std::vec::Vec;
 
@@ -53,42 +54,55 @@ pub(super) unsafe fn output<T>(call: impl FnOnce(*mut T) -> Outcome<()>) -> Outc
     call(value.as_mut_ptr()).map(|()| unsafe { value.assume_init() })
 }
 
-/// cudarc panics at the first call into a library that is missing, so this comes before all of them.
-fn initialize() -> Outcome<()> {
-    static OUTCOME: LazyLock<Outcome<()>> = LazyLock::new(|| contain(load_libraries));
+/// The driver's major release. cudarc panics at the first call into a driver that is missing, so this comes
+/// before all of them.
+pub(super) fn driver_release() -> Outcome<i32> {
+    static OUTCOME: LazyLock<Outcome<i32>> = LazyLock::new(|| contain(load_driver));
     OUTCOME.clone()
 }
 
-fn load_libraries() -> Outcome<()> {
+fn load_driver() -> Outcome<i32> {
     let need = |present, what| if present { Ok(()) } else { Err(Fault::new(Error::NoDriver, what)) };
-    // SAFETY: loading NVIDIA's libraries has no preconditions, and the calls take only an output.
-    unsafe {
+    // SAFETY: loading NVIDIA's driver has no preconditions, and the calls take only an output.
+    let release = unsafe {
         need(sys::is_culib_present(), "the CUDA driver was not found")?;
         check(sys::cuInit(0))?;
-        let version = output(|version| check(sys::cuDriverGetVersion(version)))?;
-        need(version >= 12_000, "the driver is older than CUDA 12")?;
-        need(cudarc::nvrtc::sys::is_culib_present(), "NVRTC was not found")?;
-        let nvrtc = super::module::nvrtc_major_version()?;
-        need(nvrtc >= 12, "NVRTC is older than CUDA 12")?;
-        need(nvrtc <= version / 1000, "NVRTC is from a later major release than the driver")?;
-        need(cudarc::cublas::sys::is_culib_present(), "cuBLAS was not found")
-    }
+        output(|version| check(sys::cuDriverGetVersion(version)))? / 1000
+    };
+    need(release >= OLDEST_RELEASE, "the driver is older than CUDA 12").map(|()| release)
 }
 
-/// Each device's description, and that it is hardware.
-pub(crate) fn describe_devices() -> Outcome<Vec<(String, bool)>> {
-    initialize()?;
-    let describe = |ordinal| {
-        let mut name = [0u8; 256];
-        // SAFETY: the driver writes a device, then at most that many bytes.
-        unsafe {
-            let device = output(|device| check(sys::cuDeviceGet(device, ordinal)))?;
-            check(sys::cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as i32 - 1, device))?;
-        }
-        Ok((CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(), true))
+fn device(index: usize) -> Outcome<sys::CUdevice> {
+    driver_release()?;
+    let ordinal = i32::try_from(index).unwrap_or(i32::MAX);
+    // SAFETY: the driver writes the device.
+    unsafe { output(|device| check(sys::cuDeviceGet(device, ordinal))) }
+}
+
+/// The libraries that suit a device.
+pub(super) fn toolkit(index: usize) -> Outcome<Arc<Toolkit>> {
+    use sys::CUdevice_attribute::*;
+    let device = device(index)?;
+    // SAFETY: the driver writes the value.
+    let read = |which| unsafe { output(|value| check(sys::cuDeviceGetAttribute(value, which, device))) };
+    let (major, minor) =
+        (CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    Toolkit::for_architecture(10 * read(major)? + read(minor)?)
+}
+
+/// The devices for which there are libraries.
+pub(crate) fn describe_devices() -> Outcome<Vec<Found>> {
+    driver_release()?;
+    let describe = |index| {
+        let (mut name, device) = ([0u8; 256], device(index)?);
+        // SAFETY: the driver writes at most that many bytes.
+        check(unsafe { sys::cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as i32 - 1, device) })?;
+        let description = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into();
+        Ok(Found { index, description, is_hardware: true })
     };
     // SAFETY: the driver writes the count.
-    (0..unsafe { output(|count| check(sys::cuDeviceGetCount(count))) }?).map(describe).collect()
+    let count = unsafe { output(|count| check(sys::cuDeviceGetCount(count))) }?;
+    (0..count as usize).filter(|&index| toolkit(index).is_ok()).map(describe).collect()
 }
 
 /// A share in a device's primary context, the one that cuBLAS and other libraries in the process use.
@@ -104,26 +118,10 @@ unsafe impl Sync for Context {}
 
 impl Context {
     pub fn retain(index: usize) -> Outcome<Arc<Self>> {
-        initialize()?;
-        let ordinal = i32::try_from(index).unwrap_or(i32::MAX);
-        // SAFETY: each call writes its output.
-        unsafe {
-            let device = output(|device| check(sys::cuDeviceGet(device, ordinal)))?;
-            Ok(Arc::new(Self {
-                device,
-                raw: output(|raw| check(sys::cuDevicePrimaryCtxRetain(raw, device)))?,
-            }))
-        }
-    }
-
-    /// Such as 90 for compute capability 9.0.
-    pub fn architecture(&self) -> Outcome<i32> {
-        use sys::CUdevice_attribute::*;
-        // SAFETY: the driver writes the value.
-        let read =
-            |which| unsafe { output(|value| check(sys::cuDeviceGetAttribute(value, which, self.device))) };
-        Ok(10 * read(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
-            + read(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?)
+        let device = device(index)?;
+        // SAFETY: the driver writes the context.
+        let raw = unsafe { output(|raw| check(sys::cuDevicePrimaryCtxRetain(raw, device))) }?;
+        Ok(Arc::new(Self { device, raw }))
     }
 
     /// Makes this the thread's context for the length of `work`. The program's own then comes back.

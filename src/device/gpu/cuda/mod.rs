@@ -1,4 +1,4 @@
-//! The CUDA driver, on cudarc, which loads NVIDIA's libraries when they are first asked for.
+//! The CUDA driver, on cudarc. NVIDIA's libraries are loaded when they are first asked for.
 //!
 //! Only calls that CUDA 12.0 has are used, so that one build serves CUDA 12 and 13.
 #![allow(unsafe_code)]
@@ -7,6 +7,7 @@ mod blas;
 mod context;
 mod memory;
 mod module;
+mod toolkit;
 mod translate;
 
 pub(super) use context::describe_devices;
@@ -26,10 +27,12 @@ use module::Module;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::vec::Vec;
+use toolkit::Toolkit;
 
 #[derive(Clone)]
 pub(super) struct Cuda {
     context: Arc<Context>,
+    toolkit: Arc<Toolkit>,
     /// Made for the first graph. Runs take turns, since a stream that is being captured can do nothing else.
     engine: Arc<Mutex<Option<Engine>>>,
     tf32: bool,
@@ -51,7 +54,7 @@ pub(super) struct Replay {
 }
 
 impl Engine {
-    fn new(context: &Arc<Context>, tf32: bool) -> Outcome<Self> {
+    fn new(context: &Arc<Context>, toolkit: &Arc<Toolkit>, tf32: bool) -> Outcome<Self> {
         // The program's own work on the default stream then neither waits for ours nor breaks a capture.
         let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
         // SAFETY: a matching pair of calls. The stream is the last field, so it outlives the BLAS.
@@ -60,7 +63,11 @@ impl Engine {
                 |stream| check(sys::cuStreamCreate(stream, flags)),
                 |stream| _ = sys::cuStreamDestroy_v2(stream),
             )?;
-            Ok(Self { module: Module::new(context)?, blas: Blas::new(context, stream.raw, tf32)?, stream })
+            Ok(Self {
+                module: Module::new(context, toolkit)?,
+                blas: Blas::new(context, toolkit, stream.raw, tf32)?,
+                stream,
+            })
         }
     }
 
@@ -143,14 +150,17 @@ impl Engine {
 }
 
 impl Cuda {
+    /// Compiles the kernels, so that a device which opens can run them.
     pub fn open(index: usize, tf32: bool) -> Outcome<Self> {
-        Ok(Self { context: Context::retain(index)?, engine: Arc::default(), tf32 })
+        let toolkit = context::toolkit(index)?;
+        module::image_for(&toolkit)?;
+        Ok(Self { context: Context::retain(index)?, toolkit, engine: Arc::default(), tf32 })
     }
 
     /// Runs `work` with the context current and the stream to itself.
     fn with_engine(&self, work: impl FnOnce(&Engine) -> Outcome<()>) -> Outcome<()> {
         let mut slot = self.engine.lock().unwrap_or_else(PoisonError::into_inner);
-        let engine = slot.take().map_or_else(|| Engine::new(&self.context, self.tf32), Ok)?;
+        let engine = slot.take().map_or_else(|| Engine::new(&self.context, &self.toolkit, self.tf32), Ok)?;
         let engine = slot.insert(engine);
         self.context.within(|| work(engine))
     }

@@ -1,73 +1,49 @@
 //! The kernels, compiled by NVRTC for the device at hand.
 
 use super::context::{Context, Owned, check, output};
+use super::toolkit::{Nvrtc, Toolkit, check_nvrtc};
 use super::translate;
 use crate::device::gpu::fault::{Fault, Outcome};
 use crate::device::gpu::kernels::{Arguments, Kernel, WORKERS};
-use crate::error::Error;
 use core::ffi::{CStr, c_char, c_void};
 use core::ptr::{null, null_mut};
 use cudarc::driver::sys;
-use cudarc::nvrtc::sys as nvrtc;
+use cudarc::nvrtc::sys::{nvrtcProgram, nvrtcResult};
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::format;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::vec::Vec;
 
-fn check_nvrtc(result: nvrtc::nvrtcResult) -> Outcome<()> {
-    let error = match result {
-        nvrtc::nvrtcResult::NVRTC_SUCCESS => return Ok(()),
-        nvrtc::nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE => Error::NoDriver,
-        _ => Error::DeviceFailure,
-    };
-    Err(Fault::new(error, format!("{result:?}")))
+struct Program<'a> {
+    nvrtc: &'a Nvrtc,
+    raw: nvrtcProgram,
 }
 
-pub(super) fn nvrtc_major_version() -> Outcome<i32> {
-    // SAFETY: the call writes both numbers.
-    unsafe { output(|major| check_nvrtc(nvrtc::nvrtcVersion(major, &mut 0))) }
-}
+type Getter<T> = unsafe extern "C" fn(nvrtcProgram, *mut T) -> nvrtcResult;
 
-struct Program(nvrtc::nvrtcProgram);
-
-type Getter<T> = unsafe fn(nvrtc::nvrtcProgram, *mut T) -> nvrtc::nvrtcResult;
-
-impl Program {
+impl Program<'_> {
     /// # Safety
     /// The getters are a matching pair.
     unsafe fn fetch(&self, size: Getter<usize>, contents: Getter<c_char>) -> Outcome<Vec<u8>> {
         // SAFETY: the first says how many bytes the second writes.
         unsafe {
-            let mut bytes = std::vec![0u8; output(|bytes| check_nvrtc(size(self.0, bytes)))?];
-            check_nvrtc(contents(self.0, bytes.as_mut_ptr().cast())).map(|()| bytes)
+            let mut bytes = std::vec![0u8; output(|bytes| check_nvrtc(size(self.raw, bytes)))?];
+            check_nvrtc(contents(self.raw, bytes.as_mut_ptr().cast())).map(|()| bytes)
         }
     }
 }
 
-impl Drop for Program {
+impl Drop for Program<'_> {
     fn drop(&mut self) {
         // SAFETY: it was created, and is destroyed once.
-        unsafe { nvrtc::nvrtcDestroyProgram(&mut self.0) };
+        unsafe { (self.nvrtc.nvrtcDestroyProgram)(&mut self.raw) };
     }
-}
-
-/// The newest architecture that NVRTC knows and the device can run.
-fn nearest_architecture(device: i32) -> Outcome<i32> {
-    // SAFETY: each call writes its outputs, and the count says how many the last has.
-    let known = unsafe {
-        let mut known =
-            std::vec![0; output(|count| check_nvrtc(nvrtc::nvrtcGetNumSupportedArchs(count)))? as usize];
-        check_nvrtc(nvrtc::nvrtcGetSupportedArchs(known.as_mut_ptr())).map(|()| known)?
-    };
-    let too_old =
-        || Fault::new(Error::DeviceUnsupported, format!("this NVRTC no longer compiles for sm_{device}"));
-    known.into_iter().filter(|&architecture| architecture <= device).max().ok_or_else(too_old)
 }
 
 /// Machine code, which a driver from an earlier minor release can load too. For a device that is newer
 /// than NVRTC it is PTX, which the driver finishes.
-fn compile(device: i32) -> Outcome<Vec<u8>> {
-    let nearest = nearest_architecture(device)?;
+fn compile(nvrtc: &Nvrtc, device: i32) -> Outcome<Vec<u8>> {
+    let nearest = nvrtc.nearest_architecture(device)?;
     let target =
         format!("--gpu-architecture={}_{nearest}\0", if nearest == device { "sm" } else { "compute" });
     let (source, options) = (translate::program() + "\0", [target.as_ptr().cast(), c"--std=c++17".as_ptr()]);
@@ -75,30 +51,32 @@ fn compile(device: i32) -> Outcome<Vec<u8>> {
     unsafe {
         let name = c"baretensor.cu".as_ptr();
         let create = |program| {
-            check_nvrtc(nvrtc::nvrtcCreateProgram(program, source.as_ptr().cast(), name, 0, null(), null()))
+            check_nvrtc((nvrtc.nvrtcCreateProgram)(program, source.as_ptr().cast(), name, 0, null(), null()))
         };
-        let program = Program(output(create)?);
+        let program = Program { nvrtc, raw: output(create)? };
         if let Err(fault) =
-            check_nvrtc(nvrtc::nvrtcCompileProgram(program.0, options.len() as i32, options.as_ptr()))
+            check_nvrtc((nvrtc.nvrtcCompileProgram)(program.raw, options.len() as i32, options.as_ptr()))
         {
-            let log = program.fetch(nvrtc::nvrtcGetProgramLogSize, nvrtc::nvrtcGetProgramLog)?;
+            let log = program.fetch(nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog)?;
             let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
             return Err(Fault::new(fault.error, format!("{}: {}", fault.detail, log.trim())));
         }
         if nearest == device {
-            program.fetch(nvrtc::nvrtcGetCUBINSize, nvrtc::nvrtcGetCUBIN)
+            program.fetch(nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN)
         } else {
-            program.fetch(nvrtc::nvrtcGetPTXSize, nvrtc::nvrtcGetPTX)
+            program.fetch(nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX)
         }
     }
 }
 
 /// Compiling takes seconds, so the process keeps the result for when a device is opened again.
-fn image_for(device: i32) -> Outcome<Arc<[u8]>> {
+pub(super) fn image_for(toolkit: &Toolkit) -> Outcome<Arc<[u8]>> {
     static IMAGES: Mutex<BTreeMap<i32, Arc<[u8]>>> = Mutex::new(BTreeMap::new());
-    Ok(match IMAGES.lock().unwrap_or_else(PoisonError::into_inner).entry(device) {
+    Ok(match IMAGES.lock().unwrap_or_else(PoisonError::into_inner).entry(toolkit.architecture) {
         Entry::Occupied(known) => known.get().clone(),
-        Entry::Vacant(unknown) => unknown.insert(compile(device)?.into()).clone(),
+        Entry::Vacant(unknown) => {
+            unknown.insert(compile(&toolkit.nvrtc, toolkit.architecture)?.into()).clone()
+        }
     })
 }
 
@@ -112,8 +90,8 @@ pub(super) struct Module {
 unsafe impl Send for Module {}
 
 impl Module {
-    pub fn new(context: &Arc<Context>) -> Outcome<Self> {
-        let image = image_for(context.architecture()?)?;
+    pub fn new(context: &Arc<Context>, toolkit: &Toolkit) -> Outcome<Self> {
+        let image = image_for(toolkit)?;
         // SAFETY: the image is a whole cubin or terminated PTX, and the calls are a matching pair.
         let module = unsafe {
             context.own(
@@ -167,15 +145,18 @@ impl Module {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::Error;
 
     /// Machine code for an H100 and for the oldest device that NVRTC knows, and PTX for one that it does not.
     #[test]
     #[ignore = "needs NVRTC: `make check-nvrtc` runs it"]
     fn nvrtc_compiles_every_kernel() {
-        let oldest = (0..90).find(|&device| nearest_architecture(device).is_ok()).unwrap();
-        assert_eq!(compile(oldest - 1).unwrap_err().error, Error::DeviceUnsupported);
+        let nvrtc = &Nvrtc::find(13, 90).unwrap();
+        let oldest = (0..90).find(|&device| nvrtc.nearest_architecture(device).is_ok()).unwrap();
+        assert_eq!(compile(nvrtc, oldest - 1).unwrap_err().error, Error::DeviceUnsupported);
         for (device, is_machine_code) in [(90, true), (oldest, true), (999, false)] {
-            let image = compile(device).unwrap_or_else(|fault| panic!("sm_{device}: {}", fault.detail));
+            let image =
+                compile(nvrtc, device).unwrap_or_else(|fault| panic!("sm_{device}: {}", fault.detail));
             assert_eq!(image.starts_with(b"\x7fELF"), is_machine_code);
             let text = std::string::String::from_utf8_lossy(&image);
             assert!(Kernel::ALL.into_iter().all(|kernel| text.contains(&translate::entry_point(kernel))));

@@ -1,11 +1,11 @@
 //! The machine's adapters.
 
 use super::WebGpu;
+use crate::device::gpu::driver::Found;
 use crate::device::gpu::fault::{Fault, Outcome};
 use crate::error::Error;
 use pollster::block_on;
 use std::format;
-use std::string::String;
 use std::vec::Vec;
 use wgpu::DeviceType::{Cpu, DiscreteGpu, IntegratedGpu};
 
@@ -28,11 +28,13 @@ pub(super) fn adapters() -> Vec<wgpu::Adapter> {
     adapters
 }
 
-/// Each adapter's description, and whether it is hardware.
-pub(crate) fn describe_adapters() -> Outcome<Vec<(String, bool)>> {
-    let describe =
-        |info: wgpu::AdapterInfo| (format!("{} on {:?}", info.name, info.backend), info.device_type != Cpu);
-    Ok(adapters().iter().map(wgpu::Adapter::get_info).map(describe).collect())
+pub(crate) fn describe_adapters() -> Outcome<Vec<Found>> {
+    let describe = |(index, info): (usize, wgpu::AdapterInfo)| Found {
+        index,
+        description: format!("{} on {:?}", info.name, info.backend),
+        is_hardware: info.device_type != Cpu,
+    };
+    Ok(adapters().iter().map(wgpu::Adapter::get_info).enumerate().map(describe).collect())
 }
 
 impl WebGpu {
