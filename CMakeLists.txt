@@ -12,12 +12,8 @@ set(BARETENSOR_RUST_TARGET "" CACHE STRING "The Rust target, in place of the one
 option(BARETENSOR_INSTALL "Add baretensor's install rules" ${top_level})
 
 include(cmake/baretensorTarget.cmake)
-if(BARETENSOR_RUST_TARGET)
-  set(RUST_TARGET "${BARETENSOR_RUST_TARGET}")
-  set(RUST_CPU "")
-else()
-  baretensor_rust_target(RUST_TARGET RUST_CPU)
-endif()
+baretensor_rust_target(RUST_TARGET RUST_CPU RUST_CPU_FEATURES)
+list(JOIN RUST_CPU_FEATURES "," RUST_CPU_FEATURES)
 
 string(REGEX MATCHALL "[^ ,;]+" features "${BARETENSOR_FEATURES}")
 foreach(feature IN LISTS features)
@@ -28,7 +24,8 @@ foreach(feature IN LISTS features)
   endif()
 endforeach()
 list(JOIN features "," features)
-message(STATUS "baretensor: target \"${RUST_TARGET}\", CPU \"${RUST_CPU}\", features \"${features}\"")
+string(STRIP "${RUST_CPU} ${RUST_CPU_FEATURES}" cpu)
+message(STATUS "baretensor: target \"${RUST_TARGET}\", CPU \"${cpu}\", features \"${features}\"")
 
 # GNU binutils seal the archive: a cross GCC's own, or else the usual ones for the architecture.
 set(rust_target_option "")
@@ -63,7 +60,7 @@ endif()
 add_custom_target(baretensor_archive ALL
   COMMAND "${CMAKE_COMMAND}" -E env "CARGO_TARGET_DIR=${cargo_folder}"
           bash "${PROJECT_SOURCE_DIR}/scripts/archive" "--output=${archive}" "--target=${rust_target_option}"
-          "--cpu=${RUST_CPU}" "--features=${features}" "--tools=${tools}"
+          "--cpu=${RUST_CPU}" "--cpu-features=${RUST_CPU_FEATURES}" "--features=${features}" "--tools=${tools}"
   BYPRODUCTS "${archive}"
   COMMENT "Building libbaretensor.a"
   VERBATIM)

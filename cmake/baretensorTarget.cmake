@@ -1,6 +1,6 @@
 # Works out which archive a project's compiler flags call for, and defines baretensor::baretensor.
 
-# The flags that choose the CPU and the ABI, from wherever the project has set them so far.
+# The flags that choose the CPU and the ABI, or restrict the code, from wherever the project has set them so far.
 function(baretensor_cpu_flags language result)
   string(TOUPPER "${CMAKE_BUILD_TYPE}" configuration)
   get_directory_property(options COMPILE_OPTIONS)
@@ -11,8 +11,11 @@ function(baretensor_cpu_flags language result)
   endif()
   string(REGEX REPLACE "[;:>\"]" " " text " ${text}")
   string(REGEX REPLACE " -target +" " --target=" text "${text}")
-  string(REGEX MATCHALL " (--target=|-m(cpu|arch|fpu|float-abi|abi)=|-m(thumb|arm|big-endian|32|64|(soft|hard)-float))[^ ]*"
-         flags "${text}")
+  string(JOIN "|" starts
+    "--target=" "-m(cpu|arch|fpu|float-abi|abi)=" "-m(thumb|arm|big-endian|32|64|(soft|hard)-float)"
+    "-m(no-)?(unaligned-access|strict-align|pure-code|execute-only|f?div)" "-mgeneral-regs-only" "-ffixed-[a-z]+[0-9]+"
+    "-m(single-pic-base|no-pic-data-is-text-relative|fdpic|word-relocations|no-movt|branch-protection=)" "-fr[ow]pi")
+  string(REGEX MATCHALL " (${starts})[^ ]*" flags "${text}")
   list(TRANSFORM flags STRIP)
   set(${result} "${flags}" PARENT_SCOPE)
 endfunction()
@@ -24,7 +27,7 @@ function(baretensor_refuse reason)
     "If the project sets them on its targets only, repeat them in BARETENSOR_CPU_FLAGS.")
 endfunction()
 
-# The next two read the compiler's predefined macros from `macros`, and set `target` and `cpu`.
+# The next two read the compiler's predefined macros from `macros`, and set `target`, `cpu` and `features`.
 
 macro(baretensor_choose_cortex_m)
   if(NOT macros MATCHES "__ARM_ARCH_PROFILE (77|'M')")
@@ -37,7 +40,11 @@ macro(baretensor_choose_cortex_m)
       baretensor_refuse("-mfloat-abi=hard needs a floating-point unit. Name one with -mfpu, or use -mfloat-abi=soft.")
     endif()
   endif()
-  # A Rust CPU turns on all of that core's optional units, so it is named only if the flags have them all.
+  if(flags MATCHES "-mgeneral-regs-only" AND macros MATCHES "__ARM_FP ")
+    baretensor_refuse("the archive would use the floating-point unit, against -mgeneral-regs-only. Use -mfloat-abi=soft.")
+  endif()
+  # A Rust CPU turns on all of that core's optional units, so it is named only if the flags have them all, or
+  # a feature turns the rest off.
   set(has_double FALSE)
   if(macros MATCHES "__ARM_FP (12|14|0x[cCeE])\n")
     set(has_double TRUE)
@@ -49,6 +56,9 @@ macro(baretensor_choose_cortex_m)
     set(target ${target_${CMAKE_MATCH_1}}-none-eabi)
     if(abi STREQUAL "eabihf")
       baretensor_refuse("this core has no floating-point unit. Use -mfloat-abi=soft.")
+    elseif(target MATCHES "^thumbv7m")
+      # As with GCC's -mfix-cortex-m3-ldrd, which is on by default, this avoids the core's erratum 602117.
+      set(cpu cortex-m3)
     endif()
   elseif(macros MATCHES "__ARM_ARCH_7EM__")
     set(target thumbv7em-none-${abi})
@@ -59,8 +69,11 @@ macro(baretensor_choose_cortex_m)
     endif()
   else()
     set(target thumbv8m.main-none-${abi})
-    if(has_double AND macros MATCHES "__ARM_FEATURE_MVE 3")
+    if(macros MATCHES "__ARM_FEATURE_MVE 3")
       set(cpu cortex-m55)
+      if(NOT has_double)
+        set(features -fp64)
+      endif()
     elseif(macros MATCHES "__ARM_FP " AND macros MATCHES "__ARM_FEATURE_DSP ")
       set(cpu cortex-m33)
     endif()
@@ -81,29 +94,20 @@ macro(baretensor_choose_riscv)
     endif()
   endif()
   if(macros MATCHES "__riscv_float_abi_single")
-    if(NOT extensions STREQUAL "mac")
-      baretensor_refuse("-mabi=ilp32f needs at least -march=rv32imafc.")
+    if(NOT extensions STREQUAL "mac" OR NOT macros MATCHES "__riscv_fdiv ")
+      baretensor_refuse("-mabi=ilp32f needs at least -march=rv32imafc, without -mno-div or -mno-fdiv.")
     endif()
     set(extensions mafc)
   endif()
   set(target riscv32i${extensions}-unknown-none-elf)
 endmacro()
 
-# Sets the Rust target (or "host") and the Rust CPU (or nothing), or stops with the reason why none would link.
-function(baretensor_rust_target target_result cpu_result)
-  set(language C)
-  baretensor_cpu_flags(C flags)
-  if(CMAKE_CXX_COMPILER AND (NOT flags OR NOT CMAKE_C_COMPILER))
-    set(language CXX)
-    baretensor_cpu_flags(CXX flags)
-  endif()
-  set(compiler "${CMAKE_${language}_COMPILER}")
+# Asks the compiler what `flags` mean, and sets the same three.
+macro(baretensor_choose)
   set(empty "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/baretensor-empty.c")
   file(WRITE "${empty}" "")
   execute_process(COMMAND "${compiler}" ${flags} -x c -dM -E "${empty}"
                   OUTPUT_VARIABLE macros ERROR_VARIABLE complaint RESULT_VARIABLE failed)
-  set(target "")
-  set(cpu "")
   if(failed)
     baretensor_refuse("the compiler, which must be GCC or Clang, refuses these flags: ${complaint}")
   elseif(macros MATCHES "__BYTE_ORDER__ __ORDER_BIG_ENDIAN__")
@@ -124,8 +128,62 @@ function(baretensor_rust_target target_result cpu_result)
   if(NOT target)
     baretensor_refuse("no Rust target is known for this compiler. Name one in BARETENSOR_RUST_TARGET.")
   endif()
+endmacro()
+
+# Sets `result` to the last of `flags` that matches, since that is the one that the compiler follows.
+function(baretensor_last_flag pattern result)
+  list(FILTER flags INCLUDE REGEX "^(${pattern})$")
+  list(POP_BACK flags last)
+  set(${result} "${last}" PARENT_SCOPE)
+endfunction()
+
+# Some flags are promises about all of a firmware's code. Each adds to `features`, or is refused.
+macro(baretensor_follow_restrictions)
+  baretensor_last_flag("-m(no-)?(unaligned-access|strict-align)" alignment)
+  # The other targets never make an unaligned access.
+  if(alignment MATCHES "^-m(no-unaligned|strict)" AND target MATCHES "^(arm|thumbv7|thumbv8m.main)")
+    list(APPEND features +strict-align)
+  endif()
+
+  baretensor_last_flag("-m(no-)?(pure-code|execute-only)" purity)
+  baretensor_last_flag("-mbranch-protection=.*" protection)
+  baretensor_last_flag("-m(single-pic-base|no-pic-data-is-text-relative|fdpic|word-relocations|no-movt)|-fr[ow]pi" placement)
+  # Rust leaves RISC-V's gp and tp, x3 and x4, alone.
+  baretensor_last_flag("-ffixed-([a-wyz][a-z]*[0-9]+|x([125-9]|[1-3][0-9]))" register)
+  set(way_out "If the archive need not follow it, set that flag with target_compile_options instead.")
+  if(purity MATCHES "^-m(pure|execute)")
+    baretensor_refuse("${purity} cannot be met: Rust's prebuilt core library keeps constants among its code. ${way_out}")
+  elseif(protection MATCHES "bti|standard")
+    baretensor_refuse("${protection} cannot be met: the archive has no BTI landing pads. ${way_out}")
+  elseif(placement)
+    baretensor_refuse("${placement} cannot be met: the archive's code holds addresses that the link must fix. ${way_out}")
+  elseif(register)
+    baretensor_refuse("${register} cannot be met: the archive uses that register. ${way_out}")
+  endif()
+endmacro()
+
+# Sets the Rust target (or "host"), the Rust CPU (or nothing) and a list of rustc's target features, or stops
+# with the reason why no archive would do.
+function(baretensor_rust_target target_result cpu_result features_result)
+  set(language C)
+  baretensor_cpu_flags(C flags)
+  if(CMAKE_CXX_COMPILER AND (NOT flags OR NOT CMAKE_C_COMPILER))
+    set(language CXX)
+    baretensor_cpu_flags(CXX flags)
+  endif()
+  set(compiler "${CMAKE_${language}_COMPILER}")
+  set(target "${BARETENSOR_RUST_TARGET}")
+  set(cpu "")
+  set(features "")
+  if(NOT target)
+    baretensor_choose()
+  endif()
+  if(target MATCHES "-none")
+    baretensor_follow_restrictions()
+  endif()
   set(${target_result} "${target}" PARENT_SCOPE)
   set(${cpu_result} "${cpu}" PARENT_SCOPE)
+  set(${features_result} "${features}" PARENT_SCOPE)
 endfunction()
 
 # The archive is one object with a section for each function, so without --gc-sections all of it is linked.

@@ -9,7 +9,7 @@ define dist_board
 	@cp $(call archive,$1,$(FEATURES)) build/dist/$(DIST)/$1/lib/
 	@cp cmake/baretensorTarget.cmake build/dist/$(DIST)/$1/lib/cmake/baretensor/
 	@for file in cmake/baretensor/baretensorConfig{,Version}.cmake pkgconfig/baretensor.pc; do \
-	  sed 's/@VERSION@/$(VERSION)/; s/@RUST_TARGET@/$(or $($1.target),host)/; s/@RUST_CPU@/$($1.cpu)/' \
+	  sed 's/@VERSION@/$(VERSION)/; s/@RUST_TARGET@/$(or $($1.target),host)/; s/@RUST_CPU@/$($1.cpu)/; s/@RUST_CPU_FEATURES@//' \
 	    cmake/$${file##*/}.in | sed 's/@LINK_FLAGS@/-Wl,--gc-sections$(if $($1.target),, $(host.ldflags))/' \
 	    >build/dist/$(DIST)/$1/lib/$$file; done
 
@@ -29,4 +29,4 @@ dist: $(foreach board,$(BOARDS),$(call archive,$(board),$(FEATURES))) ## Write b
 check-consumers: setup-cmake setup-clang setup-m4 setup-rv32
 	@tests/consumers/flags
 	@make --no-print-directory -j2 dist FEATURES=$(CHECK_FEATURES)
-	@tests/consumers/run build/dist/$(DIST).tar.gz '$(m4.run)'
+	@tests/consumers/run build/dist/$(DIST).tar.gz '$(m4.run)' '$(m4.cc)' '$(m4.ldflags)'
