@@ -158,7 +158,10 @@ extern "C" {
 /** `TENSOR_OK` or one of the `TENSOR_ERR_` numbers. Later releases may add more. */
 typedef int32_t tensor_status_t;
 
-/** A graph's state. It can be `static`; its nodes and values lie in buffers of their own. */
+/**
+ * A graph's state. It can be `static`; its nodes and values lie in buffers of their own. It must stay
+ * where it was initialised: a copy of the struct gives `TENSOR_ERR_UNINITIALIZED`.
+ */
 typedef struct tensor_graph_t {
   /** Private. */
   size_t opaque[88];
@@ -695,7 +698,8 @@ typedef uint32_t tensor_comparison_t;
  * Moves a planned graph to a device, with its parameters, states and optimiser state. `device` is "cpu"
  * or NULL; "gpu", the best GPU; "best", a hardware GPU or else the CPU; "webgpu" or "cuda"; or a name from
  * `tensor_device_list`, such as "cuda:0". GPUs need the feature `std`. If it fails, the graph stays where
- * it was. `tensor_graph_deinit` releases the device.
+ * it was. Runs on a GPU change only its copy of the tensors, until `tensor_graph_download` or
+ * `tensor_graph_deinit`, which also releases the device.
  */
 tensor_status_t tensor_graph_set_device(tensor_graph_t *graph, const char *device);
 
@@ -1379,11 +1383,15 @@ tensor_status_t tensor_graph_descriptor(const tensor_graph_t *graph, tensor_node
 /**
  * Starts an empty graph that keeps its nodes in `storage`, which must be aligned for a pointer and
  * outlive the graph. With too little storage, or NULL and 0, recording still works out
- * `tensor_graph_storage_bytes`.
+ * `tensor_graph_storage_bytes`. It never reads `graph`, so deinit one that is on a GPU before reusing it.
  */
 tensor_status_t tensor_graph_init(tensor_graph_t *graph, void *storage, size_t bytes);
 
-/** Releases whatever the graph holds on a device. Its buffers are then the caller's again. */
+/**
+ * Ends the graph, whose buffers are then the caller's again. On a GPU, it first writes the parameters and
+ * states that runs have changed back to their tensors; it does not touch the arena. If that fails, it
+ * returns the error, and the graph is released all the same.
+ */
 tensor_status_t tensor_graph_deinit(tensor_graph_t *graph);
 
 /** The error that recording stuck on, or `TENSOR_OK`. */
@@ -2463,5 +2471,14 @@ TENSOR_ASSERT_OFFSET_(tensor_indexer_t, flags, 12, 24);
 #undef TENSOR_ASSERT_
 #undef TENSOR_ASSERT_SIZE_
 #undef TENSOR_ASSERT_OFFSET_
+
+/*
+ * An archive that uses Arm's DSP extension gives this symbol another value, so the link fails with "multiple
+ * definition" and the firmware does not fault. Build the archive from source for this core, or, if the core does
+ * have the extension, say so in -mcpu or -march.
+ */
+#if defined(__GNUC__) && (defined(__ARM_ARCH_8M_MAIN__) || defined(__ARM_ARCH_8_1M_MAIN__)) && !defined(__ARM_FEATURE_DSP)
+__asm__(".globl tensor_archive_needs_a_core_with_dsp\n.set tensor_archive_needs_a_core_with_dsp, 0");
+#endif
 
 #endif /* TENSOR_BARETENSOR_H */
