@@ -6,7 +6,7 @@ use crate::{Result, output};
 use baretensor::exchange::{self, Array};
 use baretensor::format::{MAX_NAME, MAX_TENSORS, Model, ModelWriter};
 use baretensor::{DType, Tensor};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 /// Convert tensors between model, safetensors and .npy files
@@ -89,10 +89,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn select<'a>(mut tensors: Vec<Named<'a>>, wanted: &[String]) -> Result<Vec<Named<'a>>> {
-    if let Some(absent) = wanted.iter().find(|wanted| tensors.iter().all(|(name, _)| name != wanted)) {
+    let present: HashSet<&str> = tensors.iter().map(|(name, _)| *name).collect();
+    if let Some(absent) = wanted.iter().find(|wanted| !present.contains(wanted.as_str())) {
         return Err(format!("no input has a tensor {absent:?}; `baretensor inspect` lists the names"));
     }
-    tensors.retain(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name));
+    let wanted: HashSet<&str> = wanted.iter().map(String::as_str).collect();
+    tensors.retain(|(name, _)| wanted.is_empty() || wanted.contains(name));
     let mut seen = HashSet::new();
     match tensors.iter().find(|(name, _)| !seen.insert(*name)) {
         Some((name, _)) => Err(format!("tensor {name:?}: two inputs have a tensor of that name")),
@@ -174,9 +176,9 @@ fn model_bytes(writer: baretensor::Result<ModelWriter>) -> Result<Vec<u8>> {
 
 /// `model` with new values, converted to the float dtypes that it has.
 fn replace(model: Model, tensors: &[Named]) -> Result<Vec<u8>> {
-    let mut arrays = Vec::new();
+    let (old, mut arrays): (HashMap<_, _>, _) = (model.tensors().collect(), HashMap::new());
     for named @ (name, tensor) in tensors {
-        let Ok(old) = model.tensor(name) else {
+        let Some(old) = old.get(name) else {
             // PyTorch's batch norms count their batches, and no graph uses the count.
             if name.ends_with("num_batches_tracked") {
                 continue;
@@ -189,11 +191,14 @@ fn replace(model: Model, tensors: &[Named]) -> Result<Vec<u8>> {
             let (old, new) = (typed_shape(old.descriptor()), typed_shape(tensor.descriptor()));
             return Err(format!("tensor {name:?}: the model has {old}, and the input has {new}"));
         }
-        arrays.push((name, new));
+        arrays.insert(name, new);
     }
-    let bytes = model_bytes(ModelWriter::replacing(model, &views(&arrays)))?;
-    let is_kept = |name: &&str| arrays.iter().all(|(replaced, _)| replaced != name);
-    let kept: Vec<&str> = model.tensors().map(|(name, _)| name).filter(is_kept).collect();
+    // The writer finds each at once if it is given them all, in the model's order.
+    let all: Vec<Named> =
+        model.tensors().map(|(name, old)| (name, arrays.get(name).map_or(old, Array::view))).collect();
+    let bytes = model_bytes(ModelWriter::replacing(model, &all))?;
+    let kept: Vec<&str> =
+        all.iter().map(|(name, _)| *name).filter(|name| !arrays.contains_key(name)).collect();
     if !kept.is_empty() {
         output::tell("note", &format!("these tensors keep the model's values: {}", kept.join(", ")));
     }
