@@ -117,9 +117,10 @@ impl<'a> Graph<'a> {
                 tensor.require_dtype(DType::F32)?;
             }
             self.require_free(checked, written)?;
-            self.leaf_hull = self.leaf_hull.start.min(checked.start)..self.leaf_hull.end.max(checked.end);
             slot.tensor = *tensor;
-            self.append_leaf(&mut slot, name, batched)
+            self.append_leaf(&mut slot, name, batched)?;
+            self.index_leaf(checked.start..checked.end, written);
+            Ok(())
         });
         self.conclude_slot(outcome, &slot, given)
     }
@@ -139,7 +140,7 @@ impl<'a> Graph<'a> {
         let (range, arena) =
             (tensor.start..tensor.end, self.arena.addr()..self.arena.addr() + self.arena_size);
         require(!ranges_meet(&range, &self.storage_range()) && !ranges_meet(&range, &arena), Error::Overlap)?;
-        if ranges_meet(&range, &self.leaf_hull) {
+        if self.may_meet_leaf(&range, written) {
             for slot in self.slots() {
                 if slot.is_written_leaf() || (written && slot.code() == Code::Frozen) {
                     let mut whole = slot.tensor;

@@ -11,6 +11,7 @@ pub(crate) mod code;
 mod entry;
 pub(crate) mod failure;
 mod gaps;
+mod leaf_index;
 pub(crate) mod leaves;
 pub(crate) mod node;
 pub(crate) mod op;
@@ -25,6 +26,8 @@ mod record;
 mod run;
 #[allow(unsafe_code)]
 mod runner;
+#[allow(unsafe_code)]
+pub(crate) mod spare;
 #[allow(unsafe_code)]
 mod storage;
 #[allow(unsafe_code)]

@@ -65,6 +65,8 @@ pub(crate) mod mark {
 pub(crate) mod leaf {
     /// For an input: 1 more than the rows of the bound tensor, or 0 if there is none.
     pub const BOUND: usize = 1;
+    /// For a parameter: the node that updates it, or 0.
+    pub const UPDATE: usize = 1;
     /// 1 more than the node that holds its gradient in the latest reverse pass, or 0.
     pub const GRADIENT: usize = 2;
     /// The first node that uses it, or 0.

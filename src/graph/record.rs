@@ -149,6 +149,9 @@ impl Graph<'_> {
         }
         slot.tensor.bytes = if storage == Storage::Nothing { 0 } else { extent.end };
         self.push(slot)?;
+        if matches!(slot.code(), Code::Sgd | Code::Momentum | Code::Adam) {
+            self.slot_mut(slot.operands[0]).attributes.0[leaf::UPDATE] = id.into();
+        }
         for &input in slot.inputs() {
             let input = self.slot_mut(input);
             if input.is_leaf() && input.attributes.0[leaf::FIRST_USE] == 0 {

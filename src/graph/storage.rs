@@ -2,6 +2,7 @@
 
 use super::entry::Selection;
 use super::failure::Failure;
+use super::leaf_index::{EMPTY_INDEX, OptionalIndex};
 use super::node::{Id, NO_ID, NODE_BYTES, Node, Slot, mark};
 use super::op::Context;
 use super::optimizer::Optimizer;
@@ -65,7 +66,7 @@ pub struct Graph<'a> {
     pub(super) parameters: u16,
     pub(crate) selection: Selection,
     pub(crate) context: Context,
-    slots: NonNull<Slot>,
+    pub(super) slots: NonNull<Slot>,
     /// The storage's size.
     pub(super) storage_size: usize,
     /// Slots that the calls so far ask for. It depends on the calls alone, and is at least `len`.
@@ -74,6 +75,9 @@ pub struct Graph<'a> {
     pub(super) gradient_demand: u32,
     /// Addresses that cover every leaf, to spare most overlap searches.
     pub(super) leaf_hull: Range<usize>,
+    pub(super) leaf_index: OptionalIndex,
+    /// The CRC of the values that loading copied from a model file, or 0 if there was none.
+    pub(crate) origin: u32,
     pub(crate) arena: *mut u8,
     /// The bytes of the arena that the plan uses; the first `lasting_bytes` carry over from run to run.
     pub(crate) arena_size: usize,
@@ -111,6 +115,8 @@ impl<'a> Graph<'a> {
             parameters: 0,
             dropouts: 0,
             leaf_hull: Range { start: usize::MAX, end: 0 },
+            leaf_index: EMPTY_INDEX,
+            origin: 0,
             keeps_values: false,
             arena: core::ptr::null_mut(),
             arena_size: 0,

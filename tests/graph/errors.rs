@@ -94,6 +94,30 @@ fn the_node_limit_is_exact() {
 }
 
 #[test]
+fn a_leaf_is_refused_only_if_it_shares_written_memory_wherever_the_others_lie() {
+    for seed in 0..200 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut pool: Vec<_> = (0..40).map(|_| (parameter(1, &[2]), None)).collect();
+        let mut graph = graph();
+        // Frozen tensors that overlap each other, in every way.
+        let table = tensor(2, &[16]);
+        for _ in 0..100 {
+            let start = random.isize(0..16);
+            let part = table.slice(0, start, random.isize(start..=16), 1).unwrap();
+            let (index, writes) = (random.usize(..pool.len()), seed % 2 == 0 && random.u8(..4) == 0);
+            let (leaf, is_written) = &mut pool[index];
+            graph.frozen("", part);
+            _ = if writes { graph.parameter("", *leaf) } else { graph.frozen("", *leaf) };
+            let conflicts = is_written.replace(writes).is_some_and(|was_written| was_written || writes);
+            assert_eq!(graph.status(), if conflicts { Err(Error::Overlap) } else { Ok(()) }, "seed {seed}");
+            if conflicts {
+                break;
+            }
+        }
+    }
+}
+
+#[test]
 fn mistakes_in_running_leave_the_graph_usable() {
     let mut graph = graph();
     let x = graph.input("x", DType::F32, &[4, 3]);
