@@ -1,12 +1,21 @@
-/* Checkpoints with a correct CRC: a refused one changes nothing, and saving works whatever the flash held. */
+/* Checkpoints with a correct CRC: a refused one changes nothing, and saving works whatever the flash held,
+ * with a worn block, a torn word and a bad read. */
 #include "framing.h"
 
-enum { SLOT_BYTES = 2048 };
+enum { BLOCK = 512, BLOCKS = 12, MOST_BYTES = 4 * BLOCK };
 
-static uint8_t cells[2 * SLOT_BYTES];
+static uint8_t cells[BLOCKS * BLOCK];
+/* A block that will not erase, a byte that cannot be read, and the reads before one goes wrong. */
+static struct faults {
+    size_t worn, torn, good_reads;
+} faults;
 
 static bool flash_read(void *context, uint32_t offset, void *data, size_t bytes) {
-    return memcpy(data, (uint8_t *)context + offset, bytes);
+    REQUIRE(offset + bytes <= sizeof cells);
+    if (faults.torn - offset < bytes) return false;
+    memcpy(data, (uint8_t *)context + offset, bytes);
+    if (faults.good_reads-- == 0) ((uint8_t *)data)[faults.torn % bytes] ^= 1 << faults.worn % 8;
+    return true;
 }
 
 static bool flash_program(void *context, uint32_t offset, const void *data, size_t bytes) {
@@ -15,6 +24,8 @@ static bool flash_program(void *context, uint32_t offset, const void *data, size
 }
 
 static bool flash_erase(void *context, uint32_t offset, size_t bytes) {
+    if (offset / BLOCK == faults.worn) return false;
+    if (faults.torn - offset < bytes) faults.torn = SIZE_MAX;
     return memset((uint8_t *)context + offset, 0xFF, bytes);
 }
 
@@ -48,10 +59,11 @@ static void set_up(void) {
     step = tensor_graph_adam(g, tensor_graph_mean(g, tensor_graph_dropout(g, y, 0.5f, 1), 0, NULL, false), &options);
     REQUIRE(tensor_graph_plan(g, lasting.arena, sizeof lasting.arena, NULL) == TENSOR_OK);
 
+    faults = (struct faults){SIZE_MAX, SIZE_MAX, SIZE_MAX};
     tensor_flash_init(&flash, sizeof flash);
     flash.context = memset(cells, 0xFF, sizeof cells);
     flash.read = flash_read, flash.program = flash_program, flash.erase = flash_erase;
-    flash.bytes = sizeof cells, flash.read_bytes = 4, flash.program_bytes = 8, flash.erase_bytes = 512;
+    flash.bytes = sizeof cells, flash.read_bytes = 4, flash.program_bytes = 8, flash.erase_bytes = BLOCK;
 }
 
 static size_t write_genuine_file(uint8_t *data, size_t most) {
@@ -78,16 +90,20 @@ static void check_outcome(tensor_status_t status) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (size > SLOT_BYTES) return 0;
+    if (size > MOST_BYTES) return 0;
     set_up();
-    if (size % 2) REQUIRE(tensor_checkpoint_save(&flash, &graph, NULL, 0) == TENSOR_OK);
     uint8_t *file = framed_copy(data, size), note[8];
-    memcpy(cells + SLOT_BYTES, file, size);
+    uint32_t choice = crc32(data, size) >> 4;
+    memcpy(cells + choice % 9 * BLOCK, file, size);
     free(file);
+    faults = (struct faults){choice / 9 % (2 * BLOCKS), choice / 7 % (4 * sizeof cells), choice / 5 % 256};
+    if (choice % 4 == 0) REQUIRE(tensor_checkpoint_save(&flash, &graph, NULL, 0) == TENSOR_OK);
 
     before = lasting;
     check_outcome(tensor_checkpoint_restore(&flash, &graph, note, sizeof note, NULL));
     check_outcome(tensor_checkpoint_restore_by_name(&flash, &graph, hear_of_skipped, NULL, NULL));
+    /* The file may have held anything, and only finite values can be saved. */
+    memset(&lasting, 0, sizeof lasting);
     REQUIRE(tensor_checkpoint_save(&flash, &graph, "the last", sizeof note) == TENSOR_OK);
     REQUIRE(tensor_checkpoint_restore(&flash, &graph, note, sizeof note, NULL) == TENSOR_OK);
     REQUIRE(memcmp(note, "the last", sizeof note) == 0);

@@ -57,8 +57,8 @@ def fnv1a(data: bytes) -> int:
     return value
 
 
-def fingerprint(model: Message) -> int:
-    """The fingerprint of a model's whole graph, as docs/file-format.md specifies it."""
+def description(model: Message) -> bytes:
+    """The stream that stands for a model's whole graph, as docs/file-format.md specifies it."""
     stream, optimizer, tensors = b"", b"", iter(model.tensors)
     for node in model.nodes:
         if node.op < 1000:
@@ -72,4 +72,15 @@ def fingerprint(model: Message) -> int:
         if node.HasField("optimizer"):
             words = [node.op, node.inputs[0], node.optimizer.accumulation_steps, int(node.optimizer.momentum != 0)]
             optimizer = b"".join(map(varint, words))
-    return fnv1a(stream + optimizer)
+    return stream + optimizer
+
+
+def fingerprint(model: Message) -> int:
+    return fnv1a(description(model))
+
+
+def identity(model: Message) -> int:
+    """The identity of a model's whole graph once it is loaded to train."""
+    leaves = zip((node.op for node in model.nodes if 2 <= node.op <= 4), model.tensors, strict=False)
+    origin = zlib.crc32(b"".join(tensor.data for op, tensor in leaves if op != 3)) or 1
+    return origin << 32 | zlib.crc32(description(model))

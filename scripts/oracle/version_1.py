@@ -3,6 +3,9 @@
 The network has a frozen scale, a linear layer, batch norm, a recurrent state and a linear head. v1_model.btm
 is it after 3 steps of Adam, and v1_checkpoint.btm after 5. v1_expected.btm holds the batch, the logits of the
 model, and the losses of steps 4 to 8.
+
+Release 0.1.0 itself wrote v1_only.btm: it loaded the model with `only` as "head", took two steps, which moved the
+batch norm's statistics, and saved a checkpoint. check_format.py derives the v1_*_identity.btm files from the others.
 """
 
 import struct

@@ -1,7 +1,5 @@
-//! One slot of NOR flash, read and programmed through small buffers.
+//! A region of NOR flash that can fail. Offsets and block numbers count from the region's start.
 
-use super::sink::Output;
-use super::wire::{BYTES, Entry, GROUP_START, LONGEST_HEAD};
 use crate::error::{Error, Result, require};
 use core::ops::Range;
 use embedded_storage::nor_flash::NorFlash;
@@ -33,16 +31,19 @@ const READ_BUFFER: usize = 64;
 const PROGRAM_BUFFER: usize = 512;
 /// Serial flash programs within one page of this size at a time.
 const PAGE: usize = 256;
+/// How often something is read before its fault counts as lasting.
+pub(super) const ATTEMPTS: usize = 3;
 
 /// Drivers that move whole words get a buffer that suits them.
 #[repr(align(8))]
 struct Words<const N: usize>([u8; N]);
 
-/// Where the two slots lie.
-#[derive(Clone, Copy)]
+/// Where the region lies, and the units that its flash works in.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Geometry {
     start: u32,
-    pub slot_bytes: usize,
+    pub(super) blocks: usize,
+    read_size: usize,
     program_size: usize,
     erase_size: usize,
 }
@@ -55,116 +56,175 @@ impl Geometry {
         require(divides(read_size, READ_BUFFER) && divides(program_size, PROGRAM_BUFFER), Error::Argument)?;
         let is_aligned = |offset: u32| (offset as usize).is_multiple_of(erase_size);
         require(is_aligned(region.start) && is_aligned(region.end), Error::Misaligned)?;
-        let slot_bytes = region.len() / erase_size.max(1) / 2 * erase_size;
-        require(slot_bytes > 0, Error::BufferTooSmall)?;
-        Ok(Self { start: region.start, slot_bytes, program_size, erase_size })
+        let blocks = region.len() / erase_size.max(1);
+        require(blocks >= 2, Error::BufferTooSmall)?;
+        Ok(Self { start: region.start, blocks, read_size, program_size, erase_size })
     }
 
-    fn slot_start(&self, second: bool) -> u32 {
-        self.start + if second { self.slot_bytes as u32 } else { 0 }
+    pub(super) fn offset(&self, block: usize) -> usize {
+        block * self.erase_size
+    }
+
+    pub(super) fn block_at(&self, offset: usize) -> usize {
+        offset / self.erase_size.max(1)
+    }
+
+    /// How many blocks a file of this size takes.
+    pub(super) fn blocks_for(&self, size: usize) -> usize {
+        size.div_ceil(self.erase_size.max(1))
+    }
+
+    /// The size of the largest checkpoint: half the blocks.
+    pub(super) fn limit(&self) -> usize {
+        self.offset(self.blocks / 2)
+    }
+
+    fn address(&self, offset: usize) -> u32 {
+        self.start + offset as u32
     }
 }
 
-/// Reads a slot. Offsets count from the slot's start.
-pub(super) struct Slot<'m> {
+pub(super) struct Flash<'m> {
     medium: &'m mut dyn Medium,
-    start: u32,
-    size: usize,
+    pub geometry: Geometry,
+    /// The block that answered the latest probe.
+    answering: usize,
+}
+
+impl<'m> Flash<'m> {
+    pub fn new(medium: &'m mut dyn Medium, geometry: Geometry) -> Self {
+        Self { medium, geometry, answering: 0 }
+    }
+
+    pub fn erase(&mut self, block: usize) -> bool {
+        self.medium.erase(self.geometry.address(self.geometry.offset(block)), self.geometry.erase_size as u32)
+    }
+
+    /// Fills `bytes`, which is whole read units. A word that stays unreadable while other flash reads is torn,
+    /// and gives `Checksum` as any other damage does. `Io` means that nothing can be read.
+    fn read(&mut self, offset: usize, bytes: &mut [u8]) -> Result<()> {
+        for _ in 0..ATTEMPTS {
+            if self.medium.read(self.geometry.address(offset), bytes) {
+                return Ok(());
+            }
+            require(self.probe(bytes), Error::Io)?;
+        }
+        Err(Error::Checksum)
+    }
+
+    /// Whether the first or the last word of any block can be read.
+    fn probe(&mut self, scratch: &mut [u8]) -> bool {
+        let geometry = &self.geometry;
+        let word = scratch.get_mut(..geometry.read_size).unwrap_or_default();
+        for _ in 0..geometry.blocks {
+            let start = geometry.offset(self.answering);
+            let ends = [start, start + geometry.erase_size - word.len()];
+            if ends.iter().any(|&offset| self.medium.read(geometry.address(offset), word)) {
+                return true;
+            }
+            self.answering = if self.answering + 1 == geometry.blocks { 0 } else { self.answering + 1 };
+        }
+        false
+    }
+}
+
+/// Reads a span of flash once, from first byte to last, and no word beyond it.
+pub(super) struct Reader {
+    /// The offsets that have not been in the window yet.
+    rest: Range<usize>,
+    /// The part of the window that has not been taken.
+    fresh: Range<u8>,
+    /// Reads each window until two reads in a row agree.
+    pub confirms: bool,
     window: Words<READ_BUFFER>,
-    /// The offset of the bytes in `window`, if it holds any.
-    window_at: Option<usize>,
 }
 
-impl<'m> Slot<'m> {
-    pub fn new(medium: &'m mut dyn Medium, geometry: Geometry, second: bool) -> Self {
-        Self {
-            medium,
-            size: geometry.slot_bytes,
-            start: geometry.slot_start(second),
-            window: Words([0; READ_BUFFER]),
-            window_at: None,
-        }
+impl Reader {
+    /// The span starts on a block, and ends inside the region.
+    pub fn new(start: usize, size: usize) -> Self {
+        Self { rest: start..start + size, fresh: 0..0, confirms: false, window: Words([0; READ_BUFFER]) }
     }
 
-    pub fn size(&self) -> usize {
-        self.size
+    /// The offset of the next byte.
+    pub fn offset(&self) -> usize {
+        self.rest.start - self.fresh.len()
     }
 
-    /// Hands a range to `output` in pieces.
-    pub fn stream(&mut self, Range { start: mut at, end }: Range<usize>, output: Output) -> Result<()> {
-        require(end <= self.size(), Error::Malformed)?;
-        while at < end {
-            let window_at = at - at % READ_BUFFER;
-            if self.window_at.take() != Some(window_at) {
-                let window = &mut self.window.0[..(self.size - window_at).min(READ_BUFFER)];
-                require(self.medium.read(self.start + window_at as u32, window), Error::Io)?;
+    /// The next bytes, at least one, without taking them.
+    #[inline(never)]
+    pub fn peek(&mut self, flash: &mut Flash) -> Result<&[u8]> {
+        if self.fresh.is_empty() {
+            let (count, unit) = (self.rest.len().min(READ_BUFFER), flash.geometry.read_size);
+            require(count != 0, Error::Malformed)?;
+            let window = self.window.0.get_mut(..(count + unit - 1) & !(unit - 1)).unwrap_or_default();
+            flash.read(self.rest.start, window)?;
+            if self.confirms {
+                confirm(flash, self.rest.start, window)?;
             }
-            self.window_at = Some(window_at);
-            let piece =
-                self.window.0.get(at - window_at..(end - window_at).min(READ_BUFFER)).unwrap_or_default();
-            output(piece)?;
-            at = window_at + READ_BUFFER;
+            (self.rest.start, self.fresh) = (self.rest.start + count, 0..count as u8);
         }
-        Ok(())
+        Ok(self.window.0.get(self.fresh.start.into()..self.fresh.end.into()).unwrap_or_default())
     }
 
-    /// Copies a range to the start of `buffer`. One that does not fit is malformed.
-    pub fn read<'b>(&mut self, range: Range<usize>, buffer: &'b mut [u8]) -> Result<&'b [u8]> {
-        let filled = buffer.get_mut(..range.len()).ok_or(Error::Malformed)?;
-        let mut rest = &mut *filled;
-        self.stream(range, &mut |bytes| super::sink::append(&mut rest, bytes))?;
-        Ok(filled)
-    }
-
-    /// Takes the next field off a message, and returns it with the range of its contents.
-    pub fn next_field(
-        &mut self,
-        message: &mut Range<usize>,
-    ) -> Result<Option<(Entry<'static>, Range<usize>)>> {
-        if message.start >= message.end {
-            return Ok(None);
-        }
-        let (mut buffer, end) = ([0; LONGEST_HEAD], message.end.min(message.start + LONGEST_HEAD));
-        let mut head = self.read(message.start..end, &mut buffer)?;
-        let entry = Entry::head(&mut head).map_err(|_| Error::Malformed)?;
-        let (start, length) = (end - head.len(), if entry.wire == BYTES { entry.value } else { 0 });
-        require(length <= (message.end - start) as u64 && entry.wire != GROUP_START, Error::Malformed)?;
-        message.start = start + length as usize;
-        Ok(Some((entry, start..message.start)))
+    /// Takes from 1 to `most` bytes.
+    pub fn take(&mut self, flash: &mut Flash, most: usize) -> Result<&[u8]> {
+        let count = self.peek(flash)?.len().min(most);
+        let start = usize::from(self.fresh.start);
+        self.fresh.start += count as u8;
+        Ok(self.window.0.get(start..start + count).unwrap_or_default())
     }
 }
 
-/// Erases the blocks of a slot that `size` bytes take, then programs what `produce` gives, in order and once
-/// each.
+/// Reads `window` again until it comes back the same.
 #[inline(never)]
-pub(super) fn replace(
-    medium: &mut dyn Medium,
-    geometry: &Geometry,
-    second: bool,
-    size: usize,
-    produce: &dyn Fn(Output) -> Result<()>,
-) -> Result<()> {
-    let Geometry { program_size, erase_size, .. } = *geometry;
-    let (mut at, mut erased) = (geometry.slot_start(second), 0);
-    while erased < size {
-        require(medium.erase(at + erased as u32, erase_size as u32), Error::Io)?;
-        erased += erase_size;
+fn confirm(flash: &mut Flash, offset: usize, window: &mut [u8]) -> Result<()> {
+    for _ in 0..ATTEMPTS {
+        let before = super::crc::Crc::of(window);
+        flash.read(offset, window)?;
+        if super::crc::Crc::of(window) == before {
+            return Ok(());
+        }
     }
-    let (mut buffer, page, mut used) = (Words([0xff; PROGRAM_BUFFER]), program_size.max(PAGE), 0);
-    let mut flush = |bytes: Option<&[u8]>, at: u32| {
-        require(bytes.is_some_and(|bytes| bytes.is_empty() || medium.program(at, bytes)), Error::Io)
-    };
-    produce(&mut |bytes| {
+    Err(Error::Checksum)
+}
+
+/// Programs erased flash a page at a time, in order and each byte once.
+pub(super) struct Programmer {
+    /// Where the buffer's bytes go. After a failure, that is the page that failed.
+    pub offset: usize,
+    used: usize,
+    buffer: Words<PROGRAM_BUFFER>,
+}
+
+impl Programmer {
+    #[inline(always)]
+    pub fn new(offset: usize) -> Self {
+        Self { offset, used: 0, buffer: Words([0; PROGRAM_BUFFER]) }
+    }
+
+    pub fn put(&mut self, flash: &mut Flash, bytes: &[u8]) -> Result<()> {
+        let page = flash.geometry.program_size.max(PAGE);
         for &byte in bytes {
-            buffer.0[used % PROGRAM_BUFFER] = byte;
-            used += 1;
-            if (at as usize).wrapping_add(used) & (page - 1) == 0 {
-                flush(buffer.0.get(..used), at)?;
-                (at, used) = (at + used as u32, 0);
-                buffer.0.fill(0xff);
+            self.buffer.0[self.used % PROGRAM_BUFFER] = byte;
+            self.used += 1;
+            if (flash.geometry.address(self.offset) as usize).wrapping_add(self.used) & (page - 1) == 0 {
+                self.flush(flash)?;
             }
         }
         Ok(())
-    })?;
-    flush(buffer.0.get(..(used + program_size - 1) & !(program_size - 1)), at)
+    }
+
+    /// Programs what the buffer holds, padded to whole words.
+    #[inline(never)]
+    pub fn flush(&mut self, flash: &mut Flash) -> Result<()> {
+        let unit = flash.geometry.program_size;
+        let words = self.buffer.0.get_mut(..(self.used + unit - 1) & !(unit - 1)).unwrap_or_default();
+        words.iter_mut().skip(self.used).for_each(|byte| *byte = 0xff);
+        require(
+            words.is_empty() || flash.medium.program(flash.geometry.address(self.offset), words),
+            Error::Io,
+        )?;
+        (self.offset, self.used) = (self.offset + words.len(), 0);
+        Ok(())
+    }
 }

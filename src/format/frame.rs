@@ -1,9 +1,9 @@
 //! What every version of the file has: a header with the magic number, version and size, and a CRC at the end.
 
+use super::crc::Crc;
 use super::sink::{Body, Output, Sink};
 use super::wire::{Entry, FIXED32};
 use crate::error::{Error, Result, require};
-use crc::{CRC_32_ISO_HDLC, Crc};
 
 /// The alignment that a model file needs in memory, and that its tensors' data then has.
 pub const TENSOR_MODEL_ALIGN: usize = 16;
@@ -17,8 +17,6 @@ pub(super) const VERSION: u32 = 1;
 /// Field 1, as a fixed64.
 const MAGIC: &[u8] = b"\x09BARETENS";
 
-pub(super) static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
-
 /// The fields of `Model`.
 pub(super) mod field {
     pub const VERSION: u32 = 2;
@@ -30,6 +28,15 @@ pub(super) mod field {
     pub const NODES: u32 = 8;
     pub const TENSORS: u32 = 9;
     pub const CRC: u32 = 15;
+}
+
+/// The fields of `Checkpoint`.
+pub(super) mod checkpoint_field {
+    pub const SEQUENCE: u32 = 1;
+    pub const FINGERPRINT: u32 = 2;
+    pub const LEARNING_RATE: u32 = 3;
+    pub const NOTE: u32 = 4;
+    pub const IDENTITY: u32 = 5;
 }
 
 /// What a reader must know, as bits: feature `n` is `1 << n`.
@@ -50,6 +57,7 @@ pub(super) fn write_features(sink: &mut Sink, features: u32) {
     });
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Header {
     version: u32,
     pub size: usize,
@@ -93,9 +101,9 @@ pub(super) fn file_size(body: Body) -> Result<usize> {
 
 /// Writes the file whose fields `body` writes, given its `file_size`.
 pub(super) fn write_file(output: Output, size: usize, body: Body) -> Result<()> {
-    let mut digest = CRC.digest();
+    let mut crc = Crc::default();
     let mut checked = |bytes: &[u8]| {
-        digest.update(bytes);
+        crc.update(bytes);
         output(bytes)
     };
     Sink::run(Some(&mut checked), 0, &|sink| {
@@ -105,5 +113,5 @@ pub(super) fn write_file(output: Output, size: usize, body: Body) -> Result<()> 
         body(sink);
         sink.tag(field::CRC, FIXED32);
     })?;
-    output(&digest.finalize().to_le_bytes())
+    output(&crc.0.to_le_bytes())
 }

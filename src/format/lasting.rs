@@ -5,9 +5,10 @@ use super::records::ROLES;
 use super::sink::Sink;
 use super::wire::Entry;
 use crate::error::{Error, Result, require};
-use crate::graph::node::NO_ID;
+use crate::graph::node::{NO_ID, leaf};
 use crate::graph::updates::moments;
 use crate::graph::{Code, Id, Phase};
+use crate::kernel::finite::all_finite;
 use crate::tensor::RawTensor;
 use crate::{Graph, Node, Parameter, TensorMut};
 
@@ -58,19 +59,54 @@ pub(super) fn leaf_tensor(graph: &Graph, id: Id) -> RawTensor {
 /// The addresses mean nothing until the graph is planned.
 pub(super) type Roles = [Option<*mut f32>; ROLES];
 
+/// `leaf` is not an input.
 #[inline(never)]
 pub(super) fn roles(graph: &Graph, leaf: Id) -> Roles {
-    let is_update = |code| matches!(code, Code::Sgd | Code::Momentum | Code::Adam);
-    let Some(update) = graph.slots().iter().find(|slot| is_update(slot.code()) && slot.operands[0] == leaf)
-    else {
-        return [None; ROLES];
-    };
+    let id @ 1.. = graph.slot(leaf).attributes.0[leaf::UPDATE] as Id else { return [None; ROLES] };
+    let update = graph.slot(id);
     let moment = |index: usize| {
         let first = update.tensor.first::<f32>();
         (index < moments(update.code())).then(|| first.wrapping_add(index * update.tensor.desc.shape[1]))
     };
     let gradient = graph.slot(update.operands[1]);
     [moment(0), moment(1), (gradient.code() == Code::Accumulate).then(|| gradient.tensor.first())]
+}
+
+/// One of the `roles` of a planned graph's parameter or state, in its shape, if it has that one.
+#[inline(never)]
+pub(super) fn role_tensor(graph: &Graph, leaf: Id, role: usize) -> Option<RawTensor> {
+    let (address, mut tensor) = ((*roles(graph, leaf).get(role)?)?, leaf_tensor(graph, leaf));
+    (tensor.data, tensor.bytes) = (address.cast(), tensor.desc.len() * size_of::<f32>());
+    (tensor.desc.order, tensor.desc.offset) = (0, 0);
+    tensor.desc.fill_dense_strides();
+    Some(tensor)
+}
+
+/// Fails, with the node, if a planned graph holds something that training could not go on from. A state may be
+/// infinite, as a running minimum is at first.
+#[inline(never)]
+pub(super) fn require_finite(graph: &mut Graph) -> Result<()> {
+    let mut faults = written_leaves(graph).filter_map(|id| Some((id, unusable_part(graph, id)?)));
+    let Some((id, subject)) = faults.next() else { return Ok(()) };
+    drop(faults);
+    if let Some(failure) = graph.note(Error::NotFinite, id) {
+        failure.subject = subject;
+    }
+    Err(Error::NotFinite)
+}
+
+fn unusable_part(graph: &Graph, id: Id) -> Option<&'static str> {
+    // SAFETY: a planned graph's leaves and roles are valid and live.
+    let is_finite = |tensor: &RawTensor| unsafe { all_finite(tensor) };
+    let tensor = leaf_tensor(graph, id);
+    // SAFETY: each offset is that of an element, and a state is f32.
+    let has_nan =
+        || tensor.desc.offsets().any(|offset| unsafe { tensor.element::<f32>(offset).read() }.is_nan());
+    if !is_finite(&tensor) && (graph.slot(id).code() == Code::Parameter || has_nan()) {
+        return Some("in its values");
+    }
+    let is_spoilt = |role| role_tensor(graph, id, role).is_some_and(|role| !is_finite(&role));
+    (0..ROLES).any(is_spoilt).then_some("in its optimiser's state")
 }
 
 /// Readies a graph for its lasting state to be read or replaced.

@@ -1,6 +1,8 @@
 //! Loading a model's graph: all of it, or an error that sticks.
 
+use super::crc::Crc;
 use super::frame::feature;
+use super::frozen_norm::is_statistic;
 use super::lasting::{self, abandon};
 use super::load_options::{Choices, is_under};
 use super::op::{self, Kind};
@@ -75,7 +77,8 @@ impl<'a> Model<'a> {
     }
 
     /// As [`load`](Self::load), but stops before planning, so that more nodes can be recorded. An optimiser
-    /// then starts afresh, and the options cannot name a device.
+    /// then starts afresh, and the options cannot name a device. With options to predict, batch norms are
+    /// frozen as the weights are.
     pub fn record(&self, graph: &mut Graph<'a>, options: &LoadOptions, weights: &'a mut [u8]) -> Result<()> {
         // SAFETY: an exclusive slice, borrowed for `'a`.
         unsafe { self.load_raw(graph, options, (weights.as_mut_ptr(), weights.len()), None, options.device) }
@@ -92,6 +95,22 @@ impl<'a> Model<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether `prefix` covers a parameter, or a batch norm's statistics.
+    #[inline(never)]
+    fn can_learn(&self, prefix: &[u8]) -> bool {
+        let (mut nodes, mut tensor, mut number) = (self.nodes(), TensorRecord::default(), 0);
+        while nodes.advance() {
+            let is_covered = nodes.node.takes_tensor()
+                && tensor.read(nodes.tensor).is_ok()
+                && is_under(tensor.name.as_bytes(), prefix);
+            if is_covered && (nodes.node.is(Code::Parameter) || is_statistic(&nodes, number)) {
+                return true;
+            }
+            number += u16::from(nodes.node.is_forward());
+        }
+        false
     }
 
     /// Checks the choices against the file, and returns the bytes of the copies.
@@ -119,12 +138,8 @@ impl<'a> Model<'a> {
             demand(matches!(optimizer.0, Kind::Optimizer(..)), Error::Argument, "the optimiser")?;
             demand(has_optimizer, Error::NoOptimizer, "none is loaded that could be replaced")?;
         }
-        for prefix in choices.prefixes() {
-            let stop_at_match = &mut |node: &NodeRecord, tensor: &TensorRecord| {
-                require(!(node.is(Code::Parameter) && is_under(tensor.name, prefix)), Error::NotFound)
-            };
-            demand(self.each_leaf(stop_at_match).is_err(), Error::NotFound, "a parameter to train")?;
-        }
+        let all_exist = choices.prefixes().all(|prefix| self.can_learn(prefix));
+        demand(all_exist, Error::NotFound, "a parameter to train")?;
         let mut bytes = 0;
         let total = &mut |node: &NodeRecord, tensor: &TensorRecord| {
             bytes += if choices.copies(node, tensor.name) { footprint(tensor) } else { 0 };
@@ -138,7 +153,7 @@ impl<'a> Model<'a> {
     #[inline(always)]
     pub(crate) fn measure(&self, graph: &mut Graph<'a>, choices: &dyn Choices) -> Result<Sizes> {
         let weight_bytes = self.check(graph, choices).map_err(|(error, _)| error)?;
-        replay(self, graph, choices, None)?;
+        replay(self, graph, choices, None, false)?;
         let storage_bytes = graph.storage_bytes();
         require(storage_bytes <= usize::from(u16::MAX) * NODE_BYTES, Error::TooManyNodes)?;
         let arena_bytes = match graph.arena_bytes() {
@@ -160,7 +175,8 @@ impl<'a> Model<'a> {
         device: Option<&Device>,
     ) -> Result<()> {
         self.check_load(graph, choices, weights, arena.is_none() && device.is_some())?;
-        replay(self, graph, choices, Some(weights.0)).map_err(|error| abandon(graph, error, "", 0))?;
+        replay(self, graph, choices, Some(weights.0), arena.is_none())
+            .map_err(|error| abandon(graph, error, "", 0))?;
         // SAFETY: the contract is the same.
         unsafe { self.finish_load(graph, choices, arena) }?;
         // The device's own account of a failure stays in the graph.
@@ -213,7 +229,9 @@ impl<'a> Model<'a> {
                 .and_then(|()| unsafe { graph.plan_raw(arena.0, arena.1) })
                 .map_err(|error| abandon(graph, error, "the arena", needed))?;
         }
+        let mut origin = Crc::default();
         self.each_copy(graph, choices, &mut |tensor, address, roles| {
+            origin.update(tensor.data);
             let roles = roles.iter().zip(tensor.roles).filter(|_| resumes);
             let copies = roles.filter_map(|(role, data)| Some(((*role)?.cast::<u8>(), data)));
             for (address, data) in copies.chain([(address, tensor.data)]) {
@@ -222,6 +240,7 @@ impl<'a> Model<'a> {
             }
             Ok(())
         })?;
+        graph.origin = origin.0.max(1);
         if resumes {
             self.progress.apply(graph);
         }

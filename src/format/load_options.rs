@@ -49,7 +49,8 @@ impl<'o> LoadOptions<'o> {
     }
 
     /// Trains only these parameters; the rest stay frozen in the file. `head` also stands for `head.weight`
-    /// and any other name that goes on after a dot.
+    /// and any other name that goes on after a dot. A batch norm learns only if its weights or statistics are
+    /// named.
     pub const fn only(mut self, names: &'o [&'o str]) -> Self {
         self.trained = Some(names);
         self
@@ -99,8 +100,8 @@ impl Choices for LoadOptions<'_> {
 }
 
 /// Whether `name` is `prefix`, or goes on from it after a dot.
-pub(super) fn is_under(name: &str, prefix: &[u8]) -> bool {
-    name.as_bytes().strip_prefix(prefix).is_some_and(|rest| rest.first().is_none_or(|&next| next == b'.'))
+pub(super) fn is_under(name: &[u8], prefix: &[u8]) -> bool {
+    name.strip_prefix(prefix).is_some_and(|rest| rest.first().is_none_or(|&next| next == b'.'))
 }
 
 impl dyn Choices + '_ {
@@ -112,10 +113,15 @@ impl dyn Choices + '_ {
         (0..).map_while(|index| self.trained(index))
     }
 
+    /// Whether `only` covers this name.
+    pub(super) fn names(&self, name: &[u8]) -> bool {
+        self.prefixes().any(|prefix| is_under(name, prefix))
+    }
+
     /// Whether a run may write the tensor of this node, so that it needs RAM.
     #[inline(never)]
     pub(super) fn copies(&self, node: &NodeRecord, name: &str) -> bool {
-        let is_chosen = || !self.is_selective() || self.prefixes().any(|prefix| is_under(name, prefix));
+        let is_chosen = || !self.is_selective() || self.names(name.as_bytes());
         (node.is(Code::State) && self.keeps(node))
             || (node.is(Code::Parameter) && self.settings().training && is_chosen())
     }

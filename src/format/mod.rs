@@ -28,27 +28,36 @@
 
 mod base;
 mod checkpoint;
-mod fingerprint;
+mod crc;
+mod cursor;
 pub(crate) mod flash;
 mod frame;
+mod frozen_norm;
+#[allow(unsafe_code)]
+mod identity;
 #[allow(unsafe_code)]
 pub(crate) mod lasting;
 #[allow(unsafe_code)]
 pub(crate) mod load;
 pub(crate) mod load_options;
 mod model;
+mod names;
 mod numbering;
 mod op;
+mod placement;
 mod predicting;
 mod random;
 mod records;
 mod replay;
 #[allow(unsafe_code)]
 mod restore;
+mod restore_by_name;
+mod ring;
 mod save_nodes;
 #[allow(unsafe_code)]
 mod save_tensors;
 mod sink;
+mod stored;
 mod tensor_type;
 mod wire;
 pub(crate) mod writer;
@@ -61,6 +70,6 @@ pub use load_options::LoadOptions;
 pub use model::Model;
 pub use op::Op;
 pub use records::{MAX_NAME, MAX_NODES, MAX_TENSORS};
-pub use restore::Skipped;
+pub use restore_by_name::Skipped;
 pub use tensor_type::{Field, TensorType};
 pub use writer::ModelWriter;

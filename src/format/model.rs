@@ -1,8 +1,10 @@
 //! A validated model file, read in place.
 
 use super::MODEL_ALIGN;
-use super::frame::{self, CRC, HEADER_BYTES, Header, TRAILER_BYTES, feature, field};
+use super::crc::Crc;
+use super::frame::{self, HEADER_BYTES, Header, TRAILER_BYTES, feature, field};
 use super::lasting::Progress;
+use super::names::require_distinct;
 use super::numbering::BitSet;
 use super::op::{self, number};
 use super::records::{
@@ -73,7 +75,7 @@ impl<'a> Model<'a> {
         let bytes = bytes.get(..header.size).ok_or(Error::Truncated)?;
         let (covered, _) = bytes.split_last_chunk::<4>().ok_or(Error::Truncated)?;
         let trailer = bytes.last_chunk::<TRAILER_BYTES>().ok_or(Error::Truncated)?;
-        frame::check_trailer(trailer, CRC.checksum(covered))?;
+        frame::check_trailer(trailer, Crc::of(covered))?;
         header.check_version()?;
         require(bytes.as_ptr().addr().is_multiple_of(MODEL_ALIGN), Error::Misaligned)?;
         let mut model = Self { bytes, features: 0, batch: 1, progress: Progress::default() };
@@ -136,7 +138,7 @@ impl<'a> Model<'a> {
         self.tensor_records().map(|record| record.name)
     }
 
-    fn tensor_records(&self) -> impl Iterator<Item = TensorRecord<'a>> + Clone + use<'a> {
+    pub(super) fn tensor_records(&self) -> impl Iterator<Item = TensorRecord<'a>> + Clone + use<'a> {
         self.repeated(field::TENSORS).contents().map_while(|message| TensorRecord::parse(message).ok())
     }
 
@@ -209,22 +211,5 @@ impl core::fmt::Debug for Model<'_> {
     fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
         let mut fields = formatter.debug_struct("Model");
         fields.field("size", &self.bytes.len()).field("has_graph", &self.has_graph()).finish_non_exhaustive()
-    }
-}
-
-/// Fails if a name comes twice. With no heap to sort in, it holds a few names at a time against the rest.
-#[inline(never)]
-pub(super) fn require_distinct<'n>(mut names: impl Iterator<Item = &'n [u8]> + Clone) -> Result<()> {
-    const HELD: usize = 32;
-    loop {
-        let mut held = heapless::Vec::<&[u8], HELD>::new();
-        for name in names.clone() {
-            require(!held.contains(&name), Error::DuplicateName)?;
-            // Once it is full, later names are only compared.
-            let _ = held.push(name);
-        }
-        if names.nth(HELD - 1).is_none() {
-            return Ok(());
-        }
     }
 }

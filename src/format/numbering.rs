@@ -2,35 +2,32 @@
 
 use crate::Graph;
 use crate::graph::Id;
-use crate::graph::node::{NO_ID, Slot, mark};
+use crate::graph::node::{Slot, mark};
+use crate::graph::spare::Column;
 
 /// The forward nodes and their ids.
 pub(super) fn forward_nodes<'g>(graph: &'g Graph) -> impl DoubleEndedIterator<Item = (Id, &'g Slot)> + Clone {
     (0..graph.next_id()).zip(graph.slots()).filter(|(_, slot)| !slot.has(mark::DERIVED))
 }
 
-/// Converts between ids and numbers, which are equal up to the first derived node.
+/// The number of each forward node. A graph has room for one numbering at a time.
 #[derive(Clone, Copy)]
-pub(super) struct Numbering {
-    first_derived: usize,
-}
+pub(super) struct Numbering<'g>(Column<'g>);
 
-impl Numbering {
-    pub fn of(graph: &Graph) -> Self {
-        let first_derived = graph.slots().iter().position(|slot| slot.has(mark::DERIVED));
-        Self { first_derived: first_derived.unwrap_or(usize::MAX) }
-    }
-
-    pub fn number(self, graph: &Graph, id: Id) -> usize {
-        let between = graph.slots().get(self.first_derived..id.into()).unwrap_or_default();
-        usize::from(id) - between.iter().filter(|slot| slot.has(mark::DERIVED)).count()
-    }
-
-    pub fn id(self, graph: &Graph, number: usize) -> Id {
-        if number < self.first_derived {
-            return number as Id;
+impl<'g> Numbering<'g> {
+    #[inline(never)]
+    pub fn of(graph: &'g Graph) -> Self {
+        let (numbers, mut next) = (graph.numbers(), 0);
+        for (id, slot) in graph.slots().iter().enumerate() {
+            numbers.set(id, next);
+            next += u16::from(!slot.has(mark::DERIVED));
         }
-        forward_nodes(graph).nth(number).map_or(NO_ID, |(id, _)| id)
+        Self(numbers)
+    }
+
+    /// A derived node, which only a graph that cannot be saved has as an operand, has the next forward node's.
+    pub fn number(self, id: Id) -> u16 {
+        self.0.get(id.into())
     }
 }
 

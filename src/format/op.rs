@@ -36,6 +36,8 @@ pub(super) fn is_chosen(op: u32) -> bool {
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
     Forward(&'static graph::op::Op),
+    /// `moments`, and the `frozen_moments` that loading may record in its place.
+    Moments(&'static graph::op::Op, &'static graph::op::Op),
     Optimizer(u32, fn(&mut Graph, Node, &OptimizerOptions) -> Node),
     Backward(fn(&mut Graph, Node, Option<Node>, bool) -> Node),
     Several(&'static [Op]),
@@ -54,8 +56,9 @@ macro_rules! forward_ops {
                 pub const $name: Self = Self(Kind::Forward(&$module::$name));
             )*)*
             /// Every op and optimiser.
-            pub const ALL: Self =
-                Self(Kind::Several(&[$($(Self::$name,)*)* Self::BACKWARD, Self::SGD, Self::ADAM, Self::ADAMW]));
+            pub const ALL: Self = Self(Kind::Several(&[
+                $($(Self::$name,)*)* Self::MOMENTS, Self::BACKWARD, Self::SGD, Self::ADAM, Self::ADAMW
+            ]));
         }
     };
 }
@@ -74,12 +77,14 @@ forward_ops! {
     reduce: SUM MEAN VARIANCE MAX MIN,
     softmax: SOFTMAX LOG_SOFTMAX,
     matmul: MATMUL LINEAR,
-    spatial: CONV1D CONV2D MAX_POOL1D MAX_POOL2D AVG_POOL1D AVG_POOL2D LAYER_NORM MOMENTS FROZEN_MOMENTS BATCH_NORM,
+    spatial: CONV1D CONV2D MAX_POOL1D MAX_POOL2D AVG_POOL1D AVG_POOL2D LAYER_NORM FROZEN_MOMENTS BATCH_NORM,
     loss: MSE_LOSS L1_LOSS HUBER_LOSS BCE_WITH_LOGITS,
     classify: CROSS_ENTROPY SOFT_CROSS_ENTROPY,
 }
 
 impl Op {
+    /// The statistics of [`Graph::batch_norm`]. It also stands for [`FROZEN_MOMENTS`](Self::FROZEN_MOMENTS).
+    pub const MOMENTS: Self = Self(Kind::Moments(&spatial::MOMENTS, &spatial::FROZEN_MOMENTS));
     /// A reverse pass that [`Graph::backward`] recorded.
     pub const BACKWARD: Self =
         Self(Kind::Backward(|graph, output, gradient, training| graph.backward(output, gradient, training)));
@@ -94,7 +99,7 @@ impl Op {
 
     fn number(&self) -> u32 {
         match self.0 {
-            Kind::Forward(op) => op.code as u32,
+            Kind::Forward(op) | Kind::Moments(op, _) => op.code as u32,
             Kind::Optimizer(number, _) => number,
             Kind::Backward(_) => number::BACKWARD,
             Kind::Several(_) => 0,
@@ -104,7 +109,10 @@ impl Op {
     /// This op, or one of these, if it has that number.
     pub(super) fn find(self, number: u32) -> Option<Kind> {
         let ops = if let Kind::Several(ops) = self.0 { ops } else { core::slice::from_ref(&self) };
-        ops.iter().find(|op| op.number() == number).map(|op| op.0)
+        ops.iter().find_map(|op| match op.0 {
+            Kind::Moments(_, frozen) if frozen.code as u32 == number => Some(Kind::Forward(frozen)),
+            kind => (op.number() == number).then_some(kind),
+        })
     }
 }
 

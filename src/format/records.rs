@@ -25,7 +25,7 @@ pub(super) const MAX_PASSES: usize = 64;
 /// the time that finding repeated names takes, whatever the file's size.
 pub(super) const MAX_FIELDS: usize = 16384;
 pub(super) const MAX_INNER_FIELDS: usize = 64;
-const MAX_TYPE_BYTES: usize = 255;
+pub(super) const MAX_TYPE_BYTES: usize = 255;
 
 /// What an optimiser can keep for a parameter: two moments and a sum of gradients.
 pub(super) const ROLES: usize = 3;
@@ -145,6 +145,8 @@ pub(super) struct NodeRecord<'a> {
     pub output: bool,
     pub training: bool,
     pub fixed_batch: bool,
+    /// Whether it has a type, strides or an optimiser. Most have none, and need no passes for those.
+    has_bulk: bool,
     pub op: u32,
     pub batch_axes: u32,
     pub name: &'a str,
@@ -183,6 +185,7 @@ impl<'a> NodeRecord<'a> {
                 TRAINING => self.training = entry.flag()?,
                 BATCH_AXES => self.batch_axes = entry.uint32()?,
                 FIXED_BATCH => self.fixed_batch = entry.flag()?,
+                TYPE | STRIDES | OPTIMIZER => self.has_bulk = true,
                 _ => {}
             }
             Ok(())
@@ -192,8 +195,10 @@ impl<'a> NodeRecord<'a> {
     /// Checks all that `read` does not, even in fields that this op has no use for.
     #[inline(never)]
     pub fn check(&self) -> Result<()> {
-        self.read_layout(&mut TensorType::default(), &mut heapless::Vec::new())?;
-        self.read_optimizer(&mut OptimizerOptions::new(0.0))?;
+        if self.has_bulk {
+            self.read_layout(&mut TensorType::default(), &mut heapless::Vec::new())?;
+            self.read_optimizer(&mut OptimizerOptions::new(0.0))?;
+        }
         require(self.op != 0 && !self.is(Code::Custom), Error::Malformed)?;
         require(op::name(self.op).is_some(), Error::NewerFormat)?;
         require(self.batch_axes & !self.possible_batch_axes() == 0, Error::Malformed)

@@ -1,15 +1,16 @@
 //! Recording a file's nodes through the same calls, and so the same checks, as any other graph's.
 
 use super::frame::field;
+use super::frozen_norm;
 use super::load_options::Choices;
-use super::numbering::{BitSet, Numbering, forward_nodes};
+use super::numbering::{BitSet, forward_nodes};
 use super::op::{Kind, number};
 use super::records::{MAX_NODES, Nodes, TensorRecord};
 use super::{MODEL_ALIGN, Model};
 use crate::error::{Error, Result, require};
 use crate::graph::leaves::{FROZEN, PARAMETER, STATE};
 use crate::graph::node::{NO_ID, mark};
-use crate::graph::op::{MAX_INPUTS, Op};
+use crate::graph::op::{Attributes, MAX_INPUTS, Op};
 use crate::graph::outputs::GROUP;
 use crate::graph::{Code, Id};
 use crate::layout::descriptor::TENSOR_READ_ONLY;
@@ -31,7 +32,8 @@ struct Replay<'r, 'a> {
     weights: Option<*mut u8>,
     /// The largest batch: in the file, and to load.
     batches: (usize, usize),
-    numbering: Numbering,
+    /// Whether batch norms are frozen, unless they are chosen.
+    freezes: bool,
     /// How many forward nodes of the file have passed.
     passed: usize,
     /// Whether the latest node is a forward one that a gradient flows to.
@@ -40,18 +42,20 @@ struct Replay<'r, 'a> {
 }
 
 /// Records the nodes. Nothing is written to `weights`. An error from recording stays in the graph.
+/// `stays_open` says that the caller may record more, and so train a graph that was loaded to predict.
 #[inline(always)]
 pub(super) fn replay<'a>(
     model: &Model<'a>,
     graph: &mut Graph<'a>,
     choices: &dyn Choices,
     weights: Option<*mut u8>,
+    stays_open: bool,
 ) -> Result<()> {
     let batches = (model.largest_batch(), choices.settings().batch.unwrap_or(model.largest_batch()));
-    let numbering = Numbering::of(graph);
+    let freezes = if choices.settings().training { choices.is_selective() } else { stays_open };
     let nodes = model.nodes();
     let mut replay =
-        Replay { graph, choices, weights, batches, numbering, passed: 0, needs_gradient: false, nodes };
+        Replay { graph, choices, weights, batches, freezes, passed: 0, needs_gradient: false, nodes };
     replay.run(&mut BitSet(&mut []))?;
     if !replay.is_stuck() {
         Ok(())
@@ -121,9 +125,26 @@ impl<'a> Replay<'_, 'a> {
         };
         if let Ok(id) = self.graph.resolve(recorded) {
             self.graph.slot_mut(id).link = self.passed.wrapping_sub(1) as Id;
+            self.graph.numbers().set(self.passed.wrapping_sub(1), id);
+            if self.freezes && self.nodes.node.is(Code::Moments) {
+                self.freeze_unless_chosen(recorded);
+            }
         }
         self.mark_output(recorded);
         Ok(recorded.needs_gradient())
+    }
+
+    #[inline(never)]
+    fn freeze_unless_chosen(&mut self, moments: Node) {
+        let statistics = self.nodes.node.inputs.iter().skip(1).copied();
+        let weights = frozen_norm::weights_of(&self.nodes).into_iter().flatten();
+        let is_chosen = statistics.chain(weights).any(|number| {
+            let operand = self.operand(number, &BitSet(&mut []));
+            operand.is_ok_and(|operand| frozen_norm::is_chosen(self.graph, self.choices, operand))
+        });
+        if let (false, Some(Kind::Moments(_, frozen))) = (is_chosen, self.choices.find(&self.nodes.node)) {
+            frozen_norm::freeze(self.graph, moments, frozen);
+        }
     }
 
     #[inline(never)]
@@ -151,7 +172,7 @@ impl<'a> Replay<'_, 'a> {
             return Ok(Node::new(0, NO_ID, gradients.contains(number.into())));
         }
         let id = if self.choices.settings().training {
-            self.numbering.id(self.graph, number.into())
+            self.graph.numbers().get(number.into())
         } else {
             // Some nodes are left out. With no reverse pass, each link still holds its node's number.
             let slots = self.graph.slots();
@@ -213,6 +234,10 @@ impl<'a> Replay<'_, 'a> {
         let inputs = self.operands(gradients, &mut inputs)?;
         let op = self.forward_op()?;
         self.rescale_attributes()?;
+        // The op has no attributes, and those words are the loader's own.
+        if self.nodes.node.is(Code::FrozenMoments) {
+            self.nodes.node.attributes = Attributes::NONE;
+        }
         let node = &self.nodes.node;
         // As the builders of these three do.
         self.graph.dropouts = self.graph.dropouts.wrapping_add(node.is(Code::Dropout).into());
@@ -225,7 +250,7 @@ impl<'a> Replay<'_, 'a> {
     fn forward_op(&self) -> Result<&'static Op> {
         match self.choices.find(&self.nodes.node) {
             _ if self.nodes.node.is(Code::Group) => Ok(&GROUP),
-            Some(Kind::Forward(op)) => Ok(op),
+            Some(Kind::Forward(op) | Kind::Moments(op, _)) => Ok(op),
             _ => Err(Error::Malformed),
         }
     }
@@ -261,9 +286,6 @@ impl<'a> Replay<'_, 'a> {
             }
             _ => return Err(Error::Malformed),
         };
-        if node.op != number::GRADIENT {
-            self.numbering = Numbering::of(self.graph);
-        }
         self.mark_output(recorded);
         Ok(())
     }

@@ -1,174 +1,31 @@
-//! Restoring a checkpoint: a pass that checks, then a pass that copies.
+//! Restoring a checkpoint: a pass that checks, then a pass that copies. Each has a CRC of its own.
 
-use super::TensorType;
-use super::checkpoint::{Checkpoints, Saved, ready, too_small};
-use super::fingerprint::fingerprint;
-use super::flash::Slot;
-use super::frame::{self, field};
-use super::lasting::{self, Progress, abandon, leaf_tensor, written_leaves};
-use super::records::{MAX_NAME, ROLES, checked_name, stored_layout, tensor_field};
-use super::wire::{self, LONGEST_HEAD, VARINT};
+use super::checkpoint::{Checkpoints, ready, too_small};
+use super::cursor::{Cursor, Head, Pass};
+use super::identity::is_same_model;
+use super::lasting::{self, abandon, leaf_tensor, written_leaves};
+use super::stored::{Part, Summary};
 use crate::Graph;
 use crate::error::{Error, Result, require};
 use crate::graph::node::NO_ID;
-use crate::graph::{Code, Id, Phase};
-use crate::tensor::RawTensor;
-use core::ops::Range;
+use crate::graph::{Id, Phase};
 
-/// The checkpoint has it, and the graph has no tensor of that name.
-pub const TENSOR_SKIPPED_NOT_IN_GRAPH: u32 = 1;
-/// The graph has it as a parameter or a state, and the checkpoint does not.
-pub const TENSOR_SKIPPED_NOT_IN_CHECKPOINT: u32 = 2;
-/// Both have it, with different shapes or dtypes.
-pub const TENSOR_SKIPPED_SHAPE: u32 = 3;
-/// The graph has it frozen.
-pub const TENSOR_SKIPPED_FROZEN: u32 = 4;
-
-/// Why [`Checkpoints::restore_by_name`] left a tensor alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-#[repr(u32)]
-pub enum Skipped {
-    /// The checkpoint has it, and the graph has no tensor of that name.
-    NotInGraph = TENSOR_SKIPPED_NOT_IN_GRAPH,
-    /// The graph has it as a parameter or a state, and the checkpoint does not.
-    NotInCheckpoint = TENSOR_SKIPPED_NOT_IN_CHECKPOINT,
-    /// Both have it, with different shapes or dtypes.
-    Shape = TENSOR_SKIPPED_SHAPE,
-    /// The graph has it frozen.
-    Frozen = TENSOR_SKIPPED_FROZEN,
-}
-
-/// A tensor in a slot.
-#[derive(Default)]
-struct Stored {
-    name: Range<usize>,
-    kind: TensorType,
-    data: Range<usize>,
-    roles: [Range<usize>; ROLES],
-}
-
-impl Stored {
+impl Cursor<'_, '_> {
+    /// Copies the f32 values before `end`, in row-major order, into a parameter or a state of a planned graph,
+    /// or into one of its roles. Skips them unless they are as many as it has.
     #[inline(never)]
-    fn fits(&self, graph: &Graph, leaf: Id) -> bool {
-        TensorType::of(&graph.full_layout(leaf)) == Ok(self.kind)
-    }
-
-    #[inline(never)]
-    fn check_size(&self) -> Result<()> {
-        require(self.data.len() == stored_layout(&self.kind)?.required_bytes(), Error::Malformed)
-    }
-}
-
-impl Slot<'_> {
-    /// Checks the version and the features, visits the tensors, and returns the counters.
-    #[inline(never)]
-    fn walk(
-        &mut self,
-        saved: &Saved,
-        visit: &mut dyn FnMut(&mut Self, &Stored) -> Result<()>,
-    ) -> Result<Progress> {
-        saved.header.check_version()?;
-        let (mut body, mut progress) = (saved.body(), Progress::default());
-        while let Some((entry, mut contents)) = self.next_field(&mut body)? {
-            match entry.number {
-                field::FEATURES if entry.wire == VARINT => drop(frame::read_feature(entry.value)?),
-                field::FEATURES => self.check_features(contents)?,
-                field::PROGRESS => {
-                    while let Some((entry, _)) = self.next_field(&mut contents)? {
-                        progress.read(&entry)?;
-                    }
-                }
-                field::TENSORS => {
-                    let mut stored = Stored::default();
-                    self.read_tensor(contents, &mut stored)?;
-                    stored.check_size()?;
-                    visit(self, &stored)?;
-                }
-                _ => {}
-            }
-        }
-        Ok(progress)
-    }
-
-    #[inline(never)]
-    fn check_features(&mut self, packed: Range<usize>) -> Result<()> {
-        let mut buffer = [0; MAX_NAME];
-        let mut packed = self.read(packed, &mut buffer)?;
-        while !packed.is_empty() {
-            frame::read_feature(wire::varint(&mut packed)?)?;
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn read_tensor(&mut self, mut message: Range<usize>, stored: &mut Stored) -> Result<()> {
-        use tensor_field::*;
-        const _: () = assert!(TensorType::MAX_BYTES + LONGEST_HEAD <= MAX_NAME);
-        let mut buffer = [0; MAX_NAME];
-        while let Some((entry, contents)) = self.next_field(&mut message)? {
-            match entry.number {
-                NAME => stored.name = contents,
-                TYPE => stored.kind.merge(self.read(contents, &mut buffer)?)?,
-                FIRST_ROLE..=LAST_ROLE => stored.roles[(entry.number - FIRST_ROLE) as usize] = contents,
-                DATA => stored.data = contents,
-                _ => {}
-            }
-        }
-        checked_name(self.read(stored.name.clone(), &mut buffer)?).map(drop)
-    }
-
-    /// Whether the tensor has this name.
-    fn is_named(&mut self, stored: &Stored, mut name: &[u8]) -> Result<bool> {
-        let mut is_equal = stored.name.len() == name.len();
-        if is_equal {
-            self.stream(stored.name.clone(), &mut |piece| {
-                is_equal &= name.split_off(..piece.len()) == Some(piece);
-                Ok(())
-            })?;
-        }
-        Ok(is_equal)
-    }
-
-    /// The parameter or state of `graph` that has the tensor's name and shape. `skipped` hears if there is none.
-    #[inline(never)]
-    fn find_match(
-        &mut self,
-        stored: &Stored,
-        graph: &Graph,
-        skipped: &mut dyn FnMut(&str, Skipped),
-    ) -> Result<Option<Id>> {
-        let mut buffer = [0; MAX_NAME];
-        let name = checked_name(self.read(stored.name.clone(), &mut buffer)?)?;
-        let is_named = |&id: &Id| graph.name(id) == name.as_bytes();
-        let is_frozen = |id: Id| graph.slot(id).code() == Code::Frozen && is_named(&id);
-        let reason = match written_leaves(graph).find(is_named) {
-            Some(id) if stored.fits(graph, id) => return Ok(Some(id)),
-            Some(_) => Skipped::Shape,
-            None if (0..graph.next_id()).any(is_frozen) => Skipped::Frozen,
-            None => Skipped::NotInGraph,
+    pub(super) fn copy_values(&mut self, end: usize, graph: &Graph, leaf: Id, part: Part) -> Result<()> {
+        let tensor = match part {
+            Part::Role(role) => lasting::role_tensor(graph, leaf, role),
+            _ => Some(leaf_tensor(graph, leaf)),
         };
-        skipped(name, reason);
-        Ok(None)
-    }
-
-    #[inline(never)]
-    fn copy_leaf(&mut self, stored: &Stored, graph: &Graph, id: Id) -> Result<()> {
-        self.copy(stored.data.clone(), &leaf_tensor(graph, id))
-    }
-
-    #[inline(never)]
-    fn copy_role(&mut self, data: Range<usize>, address: *mut f32) -> Result<()> {
-        // SAFETY: the role has the size of its parameter, as `data` has, and lies in the graph's own arena.
-        let role = unsafe { core::slice::from_raw_parts_mut(address.cast(), data.len()) };
-        self.read(data, role).map(drop)
-    }
-
-    /// Copies f32 values in row-major order into a parameter or a state of a planned graph.
-    fn copy(&mut self, data: Range<usize>, tensor: &RawTensor) -> Result<()> {
+        let Some(tensor) =
+            tensor.as_ref().filter(|tensor| tensor.desc.len() * size_of::<f32>() == self.left(end))
+        else {
+            return Ok(());
+        };
         let (mut offsets, mut word, mut filled) = (tensor.desc.offsets(), 0u32, 0);
-        self.stream(data, &mut |bytes| {
+        self.stream(end, &mut |bytes| {
             for &byte in bytes {
                 (word, filled) = (word >> 8 | u32::from(byte) << 24, (filled + 1) % size_of::<f32>());
                 if filled == 0 {
@@ -180,56 +37,40 @@ impl Slot<'_> {
         })
     }
 
-    /// Matches the tensors with the graph's, in order, and with `copies` restores them.
-    fn restore_all(&mut self, saved: &Saved, graph: &Graph, copies: bool) -> Result<Progress> {
-        let mut leaves = written_leaves(graph);
-        let progress = self.walk(saved, &mut |slot, stored| {
-            let id = leaves.next().ok_or(Error::Malformed)?;
-            require(stored.fits(graph, id), Error::Malformed)?;
-            for (role, data) in lasting::roles(graph, id).iter().zip(&stored.roles) {
-                let Some(address) = *role else { continue };
-                require(data.len() == stored.data.len(), Error::Malformed)?;
-                if copies && !data.is_empty() {
-                    slot.copy_role(data.clone(), address)?;
-                }
-            }
-            if copies { slot.copy_leaf(stored, graph, id) } else { Ok(()) }
-        })?;
-        require(leaves.next().is_none(), Error::Malformed).map(|()| progress)
-    }
-
-    fn restore_named(
+    /// Matches the tensors with the graph's, in order. Given room for the note, it restores them and that.
+    #[inline(always)]
+    fn match_all(
         &mut self,
-        saved: &Saved,
+        end: usize,
         graph: &Graph,
-        skipped: &mut dyn FnMut(&str, Skipped),
-    ) -> Result<usize> {
-        let mut restored = 0;
-        self.walk(saved, &mut |slot, stored| {
-            if let Some(id) = slot.find_match(stored, graph, skipped)? {
-                slot.copy_leaf(stored, graph, id)?;
-                restored += 1;
+        summary: &mut Summary,
+        note: Option<&mut [u8]>,
+    ) -> Result<()> {
+        let (mut leaves, copies) = (written_leaves(graph), note.is_some());
+        let mut next = leaves.next();
+        self.read_summary(end, summary, note.unwrap_or_default(), &mut |cursor, stored, part, end| {
+            let leaf = next.ok_or(Error::Malformed)?;
+            if part != Part::End {
+                return if copies { cursor.copy_values(end, graph, leaf, part) } else { Ok(()) };
             }
-            Ok(())
+            next = leaves.next();
+            let is_there = |(role, &bytes): (&Option<_>, _)| role.is_none() || bytes == stored.data_bytes;
+            let has_roles = lasting::roles(graph, leaf).iter().zip(&stored.role_bytes).all(is_there);
+            require(has_roles && stored.fits(graph, leaf), Error::Malformed)
         })?;
-        for name in written_leaves(graph).map(|id| graph.name(id)) {
-            let mut is_stored = false;
-            self.walk(saved, &mut |slot, stored| {
-                is_stored |= slot.is_named(stored, name)?;
-                Ok(())
-            })?;
-            if !is_stored {
-                skipped(checked_name(name)?, Skipped::NotInCheckpoint);
-            }
-        }
-        Ok(restored)
+        require(next.is_none(), Error::Malformed)
     }
 }
 
+/// A checkpoint that was valid a moment ago and is not now is the flash's fault.
+pub(super) fn as_io(error: Error) -> Error {
+    if error == Error::Checksum { Error::Io } else { error }
+}
+
 /// Ends a restore. If it failed, the graph is part old and part new, so the error sticks.
-fn conclude<T>(graph: &mut Graph, outcome: Result<T>) -> Result<T> {
+pub(super) fn conclude(graph: &mut Graph, outcome: Result<()>) -> Result<()> {
     graph.phase = Phase::Idle;
-    let uploaded = outcome.and_then(|value| graph.upload().map(|()| value));
+    let uploaded = outcome.and_then(|()| graph.upload());
     uploaded.map_err(|error| abandon(graph, error, "a restore stopped part-way", 0))
 }
 
@@ -237,55 +78,52 @@ impl Checkpoints<'_> {
     /// Restores the newest checkpoint, so that training goes on bit for bit, and returns the length of its
     /// note. An empty `note` leaves the note unread.
     ///
-    /// [`Error::WrongModel`] means that another graph, or other frozen weights, saved it. A failure leaves
-    /// the graph as it was, unless the flash fails during the copy: then the error sticks.
+    /// [`Error::WrongModel`] means that it was saved by another graph, with other frozen weights, or after
+    /// loading a model file with other weights. A failure leaves the graph as it was, unless the flash keeps
+    /// failing during the copy: then the error sticks.
     pub fn restore(&mut self, graph: &mut Graph, note: &mut [u8]) -> Result<usize> {
-        let saved = self.find(graph, &mut |slot, saved, graph| {
-            saved.header.check_version()?;
-            require(saved.fingerprint == Some(fingerprint(graph)), Error::WrongModel)?;
-            require((0.0..f32::INFINITY).contains(&saved.learning_rate), Error::Malformed)?;
-            slot.restore_all(saved, graph, false)
-        })?;
-        if (1..saved.note.len()).contains(&note.len()) {
-            return too_small(graph, "the note", saved.note.len());
+        let (head, mut summary) = (self.newest(graph)?, Summary::default());
+        self.check(&head, graph, &mut summary).or_else(|error| graph.fail(error, NO_ID))?;
+        let note_bytes = summary.note_bytes;
+        if (1..note_bytes).contains(&note.len()) {
+            return too_small(graph, "the note", note_bytes);
         }
-        let mut slot = self.slot(saved.second);
-        let outcome = slot.restore_all(&saved, graph, true).and_then(|progress| {
-            progress.apply(graph);
+        let note = note.get_mut(..note_bytes).unwrap_or_default();
+        let outcome =
+            self.read(&head, &mut |cursor, end| cursor.match_all(end, graph, &mut summary, Some(note)));
+        if outcome.is_ok() {
+            summary.progress.apply(graph);
             if let Some(optimizer) = &mut graph.optimizer {
-                optimizer.options.learning_rate = saved.learning_rate;
+                optimizer.options.learning_rate = summary.learning_rate;
             }
-            if !note.is_empty() {
-                slot.read(saved.note.clone(), note)?;
-            }
-            Ok(saved.note.len())
-        });
-        conclude(graph, outcome)
+        }
+        conclude(graph, outcome).map(|()| note_bytes)
     }
 
-    /// For a field update: restores each parameter and state that the newest checkpoint holds under the same
-    /// name and shape, whatever model saved it, and returns how many. `skipped` hears of all the others.
-    /// The optimiser's state stays as it is. Failures are as for [`restore`](Self::restore).
-    pub fn restore_by_name(
-        &mut self,
-        graph: &mut Graph,
-        skipped: &mut dyn FnMut(&str, Skipped),
-    ) -> Result<usize> {
-        let saved = self.find(graph, &mut |slot, saved, _| slot.walk(saved, &mut |_, _| Ok(())))?;
-        let outcome = self.slot(saved.second).restore_named(&saved, graph, skipped);
-        conclude(graph, outcome)
-    }
-
-    /// The newest checkpoint, if `check` passes it.
+    /// Fails unless the checkpoint is this graph's, and whole.
     #[inline(never)]
-    fn find(&mut self, graph: &mut Graph, check: Check) -> Result<Saved> {
+    fn check(&mut self, head: &Head, graph: &Graph, summary: &mut Summary) -> Result<()> {
+        let outcome = self.read(head, &mut |cursor, end| cursor.match_all(end, graph, summary, None));
+        // Another model explains tensors that do not match.
+        if !matches!(outcome, Err(Error::Io | Error::NewerFormat)) {
+            require(is_same_model(graph, summary), Error::WrongModel)?;
+        }
+        outcome.and(require((0.0..f32::INFINITY).contains(&summary.learning_rate), Error::Malformed))
+    }
+
+    /// Readies `graph`, and finds the newest checkpoint.
+    #[inline(never)]
+    pub(super) fn newest(&mut self, graph: &mut Graph) -> Result<Head> {
         ready(graph)?;
-        let found = self.newest().and_then(|newest| {
-            let saved = newest.ok_or(Error::NoCheckpoint)?;
-            check(&mut self.slot(saved.second), &saved, graph).map(|_| saved)
+        let found = self.flash.survey().and_then(|survey| {
+            let head = survey.newest.ok_or(Error::NoCheckpoint)?;
+            head.header.check_version().map(|()| head)
         });
         found.or_else(|error| graph.fail(error, NO_ID))
     }
-}
 
-type Check<'c> = &'c mut dyn FnMut(&mut Slot, &Saved, &Graph) -> Result<Progress>;
+    #[inline(always)]
+    pub(super) fn read(&mut self, head: &Head, pass: Pass) -> Result<()> {
+        self.flash.read_file(head, pass).map_err(as_io)
+    }
+}

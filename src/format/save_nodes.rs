@@ -13,9 +13,13 @@ use crate::graph::op::Attributes;
 use crate::graph::{Code, Id};
 use crate::{Descriptor, Graph};
 
-/// A node's attributes, without the graph's own notes in a leaf's.
+/// A node's attributes, without the graph's own notes in them.
 pub(super) fn saved_attributes(slot: &Slot) -> Attributes {
-    if slot.is_leaf() { Attributes::new([slot.attributes.0[0]]) } else { slot.attributes }
+    match slot.code() {
+        _ if slot.is_leaf() => Attributes::new([slot.attributes.0[0]]),
+        Code::FrozenMoments => Attributes::NONE,
+        _ => slot.attributes,
+    }
 }
 
 pub(super) fn holds_tensor(slot: &Slot) -> bool {
@@ -58,7 +62,7 @@ pub(super) fn check_nodes(graph: &Graph) -> Result<(), (Error, Id)> {
 
 struct NodeWriter<'g, 'a> {
     graph: &'g Graph<'a>,
-    numbering: Numbering,
+    numbering: Numbering<'g>,
     batch: usize,
 }
 
@@ -83,16 +87,12 @@ pub(super) fn write_nodes(sink: &mut Sink, graph: &Graph) {
 }
 
 impl NodeWriter<'_, '_> {
-    fn number(&self, id: Id) -> usize {
-        self.numbering.number(self.graph, id)
-    }
-
     /// The fields up to the name.
     fn head(&self, sink: &mut Sink, op: u32, inputs: &[Id], attributes: &Attributes, name: &[u8]) {
         let used = attributes.0.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1);
         sink.uint32(node_field::OP, op);
         sink.packed(node_field::INPUTS, &|sink| {
-            inputs.iter().for_each(|&input| sink.varint(self.number(input) as u64));
+            inputs.iter().for_each(|&input| sink.varint(self.numbering.number(input).into()));
         });
         sink.packed(node_field::ATTRIBUTES, &|sink| {
             attributes.0.iter().take(used).for_each(|&word| sink.zigzag(word));

@@ -27,18 +27,31 @@ pub(super) fn write_elements(sink: &mut Sink, tensor: &RawTensor) {
     if sink.only_counts() {
         return sink.count(data_bytes(tensor));
     }
-    let mut chunk = [0u8; PIECE];
-    let (size, mut used) = (1 << tensor.desc.size_shift(), 0);
-    for offset in &mut tensor.desc.offsets() {
-        // SAFETY: the offset is an element's, and the chunk holds a whole number of elements.
-        unsafe { chunk.as_mut_ptr().add(used).copy_from_nonoverlapping(tensor.element(offset), size) };
-        used += size;
-        if used == chunk.len() {
-            sink.put(&chunk);
-            used = 0;
+    let (mut chunk, mut rows) = ([0u32; PIECE / 4], tensor.desc);
+    let (size, mut used, mut row) = (1 << rows.size_shift(), 0, (1, 0));
+    // Stepping along the last axis here is several times as fast as asking for each offset.
+    if let Some(last) = rows.rank().checked_sub(1).filter(|_| !rows.is_empty()) {
+        row = (core::mem::replace(&mut rows.shape[last], 1), rows.strides[last]);
+    }
+    for first in &mut rows.offsets() {
+        let mut from = tensor.element::<u8>(first);
+        for _ in 0..row.0 {
+            // SAFETY: `from` is an aligned element, and the chunk holds a whole number of elements.
+            unsafe {
+                let to = chunk.as_mut_ptr().byte_add(used);
+                match size {
+                    4 => to.write(from.cast::<u32>().read()),
+                    _ => to.cast::<u8>().copy_from_nonoverlapping(from, size),
+                }
+            }
+            (from, used) = (from.wrapping_offset(row.1.wrapping_mul(size as isize)), used + size);
+            if used == PIECE {
+                sink.put(bytemuck::bytes_of(&chunk));
+                used = 0;
+            }
         }
     }
-    sink.put(chunk.get(..used).unwrap_or_default());
+    sink.put(bytemuck::bytes_of(&chunk).get(..used).unwrap_or_default());
 }
 
 /// Writes a role, which lies dense in the arena of the graph that is being saved.

@@ -160,7 +160,7 @@ impl TensorType {
     #[inline(never)]
     pub(super) fn merge(&mut self, mut bytes: &[u8]) -> Result<()> {
         while !bytes.is_empty() {
-            let entry = Entry::read(&mut bytes)?;
+            let entry = Entry::read_short(&mut bytes).map_or_else(|| Entry::read(&mut bytes), Ok)?;
             match (entry.number, entry.wire) {
                 (BASE, VARINT) => self.base = Base(entry.value as i32),
                 (DIMENSIONS, VARINT | BYTES) => entry.each_varint(&mut |size| self.push(size as i32))?,
@@ -198,7 +198,7 @@ impl TensorType {
 
     /// A hash that is the same on every target and in every release: 64-bit FNV-1a over the bytes.
     pub fn stable_hash(&self) -> u64 {
-        super::fingerprint::hash(&|sink| self.encode(sink))
+        super::identity::fnv1a(&|sink| self.encode(sink))
     }
 
     /// Writes the type of a layout whose lengths fit, as field `number`.

@@ -2,7 +2,7 @@
 
 use super::frame::{self, feature, field};
 use super::lasting::{self, Progress};
-use super::model::require_distinct;
+use super::names::{Names, find_onwards, require_distinct};
 use super::predicting::mark_predicting;
 use super::records::{MAX_TENSORS, checked_name};
 use super::save_nodes::{check_nodes, holds_tensor, write_nodes};
@@ -38,16 +38,15 @@ pub(super) fn check_name(name: &[u8]) -> Result<()> {
 
 /// Fails unless each chosen leaf has a name, and no two chosen nodes have the same one.
 pub(super) fn check_names(graph: &mut Graph, is_chosen: fn(&Graph, Id) -> bool) -> Result<()> {
-    for id in 0..graph.next_id() {
+    let names = Names::new(graph);
+    let checked = (0..graph.next_id()).try_for_each(|id| {
         let name = graph.name(id);
-        if is_chosen(graph, id) && (graph.slot(id).is_leaf() || !name.is_empty()) {
-            let is_repeated = (0..id).any(|earlier| graph.name(earlier) == name && is_chosen(graph, earlier));
-            check_name(name)
-                .and(require(!is_repeated, Error::DuplicateName))
-                .or_else(|error| graph.fail(error, id))?;
+        if !is_chosen(graph, id) || (name.is_empty() && !graph.slot(id).is_leaf()) {
+            return Ok(());
         }
-    }
-    Ok(())
+        check_name(name).and(require(names.insert(id), Error::DuplicateName)).map_err(|error| (error, id))
+    });
+    checked.or_else(|(error, id)| graph.fail(error, id))
 }
 
 /// Readies a graph for `Source::Graph`. A failure names its node in the graph's error message.
@@ -83,17 +82,29 @@ impl Contents<'_> {
         for (name, tensor) in each(self.tensors) {
             check_name(name)?;
             TensorType::of(&tensor.desc)?;
-            match self.source {
-                Source::Nothing => {}
-                Source::Graph { graph, .. } => {
-                    require(graph.find_bytes(name).is_err(), Error::DuplicateName)?
-                }
-                Source::Model(model) => {
-                    TensorType::of(model.find_bytes(name)?.descriptor())?.check(&tensor.desc)?
-                }
-            }
+        }
+        match &self.source {
+            Source::Nothing => {}
+            Source::Graph { graph, .. } => self.check_additions(graph)?,
+            Source::Model(model) => self.check_replacements(model)?,
         }
         require_distinct(each(self.tensors).map(|(name, _)| name))
+    }
+
+    #[inline(never)]
+    fn check_additions(&self, graph: &Graph) -> Result<()> {
+        let names = Names::new(graph);
+        (0..graph.next_id()).for_each(|id| _ = names.insert(id));
+        require(each(self.tensors).all(|(name, _)| names.find(name).is_none()), Error::DuplicateName)
+    }
+
+    #[inline(never)]
+    fn check_replacements(&self, model: &Model) -> Result<()> {
+        let (records, mut rest) = (model.tensor_records(), model.tensor_records());
+        each(self.tensors).try_for_each(|(name, tensor)| {
+            let old = find_onwards(&records, &mut rest, |record| record.name.as_bytes() == name);
+            TensorType::of(&old.ok_or(Error::NotFound)?.layout()?)?.check(&tensor.desc)
+        })
     }
 
     /// Whether writing the file reads any of these addresses.
@@ -133,8 +144,9 @@ impl Contents<'_> {
             sink.uint32(field::BATCH, model.largest_batch() as u32);
         }
         model.repeated(field::NODES).contents().for_each(|node| sink.bytes(field::NODES, node));
+        let (given, mut rest) = (each(self.tensors), each(self.tensors));
         for (name, old) in model.tensors() {
-            let new = each(self.tensors).find(|(given, _)| *given == name.as_bytes());
+            let new = find_onwards(&given, &mut rest, |(given, _)| *given == name.as_bytes());
             write_tensor(sink, name.as_bytes(), new.map_or(&old.raw, |(_, tensor)| tensor), &NO_ROLES);
         }
     }
@@ -202,7 +214,7 @@ impl<'w> ModelWriter<'w> {
     }
 
     /// A copy of `model` with new values for some tensors, and without its optimiser's state. Each must
-    /// have the name, dtype and shape of one in `model`.
+    /// have the name, dtype and shape of one in `model`. Thousands are found fastest in the model's own order.
     pub fn replacing(model: Model<'w>, tensors: &'w [(&'w str, Tensor<'w>)]) -> Result<Self> {
         Self { source: Source::Model(model), tensors: &[] }.with_tensors(tensors)
     }

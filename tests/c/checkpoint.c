@@ -1,5 +1,6 @@
 /* Checkpoints from C. */
 #include "model_flash.h"
+#include <math.h>
 
 static _Alignas(TENSOR_MODEL_ALIGN) unsigned char before[sizeof v1_model], after[sizeof v1_model];
 
@@ -22,7 +23,8 @@ static void every_board_reads_and_writes_the_same_checkpoint(void) {
     CHECK_OK(tensor_checkpoint_clear(&flash));
     CHECK_STATUS(tensor_checkpoint_restore(&flash, &graph, NULL, 0, NULL), TENSOR_ERR_NO_CHECKPOINT);
     CHECK_OK(tensor_checkpoint_save(&flash, &graph, "step 5", 6));
-    CHECK_BYTES(nor.bytes, v1_checkpoint, sizeof v1_checkpoint);
+    CHECK_BYTES(nor.bytes, v1_checkpoint_identity, sizeof v1_checkpoint);
+    CHECK_EQUAL(restart(), 5);
     train(6, 8);
 }
 
@@ -32,8 +34,10 @@ static void after_any_power_cut_training_ends_with_the_same_bits(void) {
     train(6, 8);
     CHECK_OK(tensor_model_save(&graph, NULL, before, sizeof before, NULL));
     /* Each save is three erases and three programs. */
-    for (int cut = 1; cut <= 13; cut++) {
+    for (int trial = 0; trial < 2 * 13; trial++) {
+        int cut = 1 + trial / 2;
         reset_flash();
+        nor.has_ecc = trial % 2;
         restart();
         nor.changes_left = cut;
         train(6, 6);
@@ -47,7 +51,119 @@ static void after_any_power_cut_training_ends_with_the_same_bits(void) {
         train(step + 1, 8);
         CHECK_OK(tensor_model_save(&graph, NULL, after, sizeof after, NULL));
         CHECK_BYTES(after, before, sizeof before);
+        nor.changes_left = INT_MAX;
+        CHECK_OK(tensor_checkpoint_save(&flash, &graph, "step 8", 6));
+        CHECK_EQUAL(restart(), 8);
     }
+}
+
+static void one_bad_read_never_gives_wrong_or_older_data(void) {
+    reset_flash();
+    restart();
+    train(6, 6);
+    CHECK_OK(tensor_checkpoint_save(&flash, &graph, "step 6", 6));
+    CHECK_OK(tensor_model_save(&graph, NULL, before, sizeof before, NULL));
+    nor.reads_left = INT_MAX;
+    restart();
+    for (int read = INT_MAX - nor.reads_left; read > 0; read--) {
+        for (int fails = 0; fails < 2; fails++) {
+            nor.reads_left = read, nor.flipped_bit = read % 8, nor.read_fails = fails;
+            CHECK_EQUAL(restart(), 6);
+            CHECK_OK(tensor_model_save(&graph, NULL, after, sizeof after, NULL));
+            CHECK_BYTES(after, before, sizeof before);
+        }
+    }
+}
+
+static void the_newest_is_found_after_the_region_grows(void) {
+    reset_flash();
+    flash.erase_bytes = SLOT;
+    restart();
+    CHECK_OK(tensor_checkpoint_save(&flash, &graph, "step 6", 6));
+    flash.bytes = SLOTS * SLOT;
+    CHECK_EQUAL(restart(), 6);
+}
+
+static void saves_pass_over_a_worn_block_and_use_the_others_evenly(void) {
+    reset_flash();
+    restart();
+    memset(nor.bytes, 0, sizeof nor.bytes);
+    nor.worn = nor.bytes;
+    flash.erase_bytes = SLOT;
+    flash.bytes = SLOTS * SLOT;
+    for (char note[] = "step 1"; note[5] <= '9'; note[5]++) {
+        if (!CHECK_OK(tensor_checkpoint_save(&flash, &graph, note, 6))) return;
+        CHECK_EQUAL(restart(), note[5] - '0');
+    }
+    CHECK(nor.erases[1] == 3 && nor.erases[2] == 3 && nor.erases[3] == 3);
+}
+
+static float *values_of(const char *name) {
+    tensor_t tensor = {0};
+    CHECK_OK(tensor_graph_shared(&graph, node(name), &tensor));
+    return tensor.data;
+}
+
+static void weights_that_are_not_finite_are_not_saved(void) {
+    reset_flash();
+    restart();
+    values_of("head.bias")[1] = NAN;
+    CHECK_STATUS(tensor_checkpoint_save(&flash, &graph, "step 6", 6), TENSOR_ERR_NOT_FINITE);
+    check_message("node 8 (parameter \"head.bias\" f32[2]): a value is NaN or infinite: in its values");
+    CHECK_EQUAL(nor.changes_left, INT_MAX);
+    CHECK_EQUAL(restart(), 5);
+}
+
+static void a_restore_does_not_undo_an_update(void) {
+    reset_flash();
+    restart();
+    CHECK_OK(tensor_checkpoint_save(&flash, &graph, "step 5", 6));
+    float learned = *values_of("head.bias");
+    train(6, 8);
+    float shipped = *values_of("head.bias");
+    CHECK_OK(tensor_model_save(&graph, NULL, after, sizeof after, NULL));
+
+    tensor_load_options_t options = options_for(TENSOR_LOAD_TRAIN);
+    CHECK_OK(tensor_model_open(&model, after, sizeof after));
+    CHECK_OK(tensor_graph_init(&graph, storage, sizeof storage));
+    CHECK_OK(tensor_model_load(&model, &options, &graph, weights, sizeof weights, arena, sizeof arena));
+    CHECK_STATUS(tensor_checkpoint_restore(&flash, &graph, NULL, 0, NULL), TENSOR_ERR_WRONG_MODEL);
+    CHECK(*values_of("head.bias") == shipped && shipped != learned);
+    CHECK_OK(tensor_checkpoint_restore_by_name(&flash, &graph, NULL, NULL, NULL));
+    CHECK(*values_of("head.bias") == learned);
+}
+
+/* Takes four steps, and checks that the norm's statistics are still those in `file`. */
+static void check_frozen_as_in(const void *file, size_t bytes) {
+    tensor_node_t step, loss;
+    tensor_model_t source;
+    tensor_t saved;
+    bind_input("x");
+    bind_input("labels");
+    CHECK_OK(tensor_graph_step_and_loss(&graph, &step, &loss));
+    for (int i = 0; i < 4; i++) CHECK_OK(tensor_graph_run(&graph, step, 4));
+    CHECK_OK(tensor_model_open(&source, file, bytes));
+    for (int i = 0; i < 2; i++) {
+        const char *name = i ? "norm.variance" : "norm.mean";
+        CHECK_OK(tensor_model_find(&source, name, &saved));
+        CHECK_BYTES(values_of(name), saved.data, 5 * sizeof(float));
+    }
+}
+
+static void training_only_the_head_leaves_the_norm_alone(void) {
+    tensor_load_options_t options = options_for(TENSOR_LOAD_TRAIN);
+    options.only = (const char *[]){"head"};
+    options.only_count = 1;
+    CHECK_OK(load(options));
+    check_frozen_as_in(v1_model, sizeof v1_model);
+
+    reset_flash();
+    memcpy(nor.bytes, v1_only, sizeof v1_only);
+    CHECK_OK(tensor_checkpoint_restore(&flash, &graph, NULL, 0, NULL));
+    CHECK_OK(tensor_checkpoint_clear(&flash));
+    CHECK_OK(tensor_checkpoint_save(&flash, &graph, "step 5", 6));
+    CHECK_BYTES(nor.bytes, v1_only_identity, sizeof v1_only);
+    check_frozen_as_in(v1_only, sizeof v1_only);
 }
 
 static void report(void *context, const char *name, uint32_t reason) {
@@ -132,6 +248,12 @@ static void a_graph_with_a_custom_op_has_checkpoints_but_no_file(void) {
 int main(void) {
     RUN(every_board_reads_and_writes_the_same_checkpoint);
     RUN(after_any_power_cut_training_ends_with_the_same_bits);
+    RUN(one_bad_read_never_gives_wrong_or_older_data);
+    RUN(the_newest_is_found_after_the_region_grows);
+    RUN(saves_pass_over_a_worn_block_and_use_the_others_evenly);
+    RUN(weights_that_are_not_finite_are_not_saved);
+    RUN(a_restore_does_not_undo_an_update);
+    RUN(training_only_the_head_leaves_the_norm_alone);
     RUN(another_model_restores_only_by_name);
     RUN(a_bad_description_changes_nothing);
     RUN(a_graph_with_a_custom_op_has_checkpoints_but_no_file);

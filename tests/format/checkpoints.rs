@@ -1,8 +1,8 @@
 //! Resuming, refusing, and restoring by name.
 
 use crate::forge::{self, extended, number, reseal};
-use crate::graphs::{self, parameter, tensor};
-use crate::nor::{Nor, Serial};
+use crate::graphs::{self, parameter, tensor, tensor_of};
+use crate::nor::{Nor, Serial, Wear};
 use crate::support::{Network, TRAIN, load, open, predict, save, train, values_of};
 use baretensor::format::{Checkpoints, Skipped};
 use baretensor::{Error, Graph, Random};
@@ -96,7 +96,7 @@ fn the_reported_size_is_exact() {
         assert_eq!(small.checkpoints().save(&mut graph, note), Err(Error::BufferTooSmall));
         assert_eq!(
             graph.error_message().to_string(),
-            format!("the buffer is too small: a slot; bytes needed: {size}")
+            format!("the buffer is too small: half of the region; bytes needed: {size}")
         );
         assert_eq!(small.changes, 0);
     }
@@ -199,10 +199,10 @@ fn flash_that_cannot_be_read_is_not_saved_over_but_can_be_cleared() {
 }
 
 #[test]
-fn a_worn_cell_fails_the_save_and_keeps_the_checkpoint_before() {
+fn a_save_with_no_place_left_fails_and_keeps_the_checkpoint_before() {
     let (mut graph, mut note) = (Network::new().planned(), [0]);
     let mut flash = saved(&mut graph, &[1]);
-    flash.worn = Some(flash.region.start as usize + flash.region.len() / 2 + 25);
+    flash.worn.push((flash.region.end as usize / 512 - 1, Wear::Silent));
     assert_eq!(flash.checkpoints().save(&mut graph, &[2]), Err(Error::Io));
     assert_eq!((flash.checkpoints().restore(&mut graph, &mut note), note), (Ok(1), [1]));
 }
@@ -236,6 +236,101 @@ fn restoring_by_name_takes_what_fits_and_reports_the_rest() {
     }
     assert_eq!(values_of(&new, "head.weight"), graphs::noise(4, 10));
     assert_eq!(values_of(&new, "adapter"), graphs::noise(6, 2));
+}
+
+#[test]
+fn values_that_are_not_finite_are_refused_before_the_flash_is_touched() {
+    let message = |node: &str, part: &str| format!("node {node}: a value is NaN or infinite: in {part}");
+    for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
+        let mut graph = Network::new().trained(1);
+        let mut flash = saved(&mut graph, &[1]);
+        let before = (flash.changes, flash.bytes.clone());
+        let spoil = |graph: &Graph, name: &str, last: f32| {
+            let (shared, mut values) =
+                (graph.shared(graph.find(name).unwrap()).unwrap(), values_of(graph, name));
+            *values.last_mut().unwrap() = last;
+            shared.copy_from(tensor_of(values, shared.descriptor().shape())).unwrap();
+        };
+        spoil(&graph, "body.weight", bad);
+        assert_eq!(flash.checkpoints().save(&mut graph, &[2]), Err(Error::NotFinite));
+        let expected = message("3 (parameter \"body.weight\" f32[5, 3])", "its values");
+        assert_eq!(graph.error_message().to_string(), expected);
+        assert!((flash.changes, &flash.bytes) == (before.0, &before.1));
+
+        spoil(&graph, "body.weight", 1.0);
+        spoil(&graph, "memory", bad);
+        let expected = if bad.is_nan() { Err(Error::NotFinite) } else { Ok(()) };
+        assert_eq!(flash.checkpoints().save(&mut graph, &[2]), expected);
+    }
+    // A file can bring in what no step would store. Each role follows the type, after its tag and length.
+    for role in 0..3 {
+        let mut file = save(&mut Network::with_each_optimizer()[4].trained(1)).as_bytes().to_vec();
+        let name = file.windows(9).position(|bytes| bytes == b"head.bias").unwrap();
+        file[name + 18 + 10 * role..][..4].copy_from_slice(&f32::INFINITY.to_le_bytes());
+        reseal(&mut file);
+        let (mut graph, mut flash) = (load(open(&file).unwrap(), &TRAIN), Serial::new(2048));
+        assert_eq!((flash.checkpoints().save(&mut graph, &[]), flash.changes), (Err(Error::NotFinite), 0));
+        let expected = message("8 (parameter \"head.bias\" f32[2])", "its optimiser's state");
+        assert_eq!(graph.error_message().to_string(), expected);
+    }
+}
+
+#[test]
+fn a_restore_does_not_undo_the_weights_that_an_update_shipped() {
+    let [first, retrained] = [1, 2].map(|steps| save(&mut Network::new().trained(steps)));
+    for options in [TRAIN, TRAIN.only(&["head", "body"])] {
+        let mut device = load(first, &options);
+        train(&mut device, 0..3);
+        let (mut flash, mut updated) = (saved(&mut device, &[]), load(retrained, &options));
+        assert_eq!(refusal(&mut flash, &mut updated), Error::WrongModel);
+        assert_eq!(flash.checkpoints().restore(&mut load(first, &options), &mut []), Ok(0));
+        assert_eq!(flash.checkpoints().restore_by_name(&mut updated, &mut |name, _| panic!("{name}")), Ok(6));
+        assert_eq!(values_of(&updated, "head.weight"), values_of(&device, "head.weight"));
+        flash.checkpoints().save(&mut updated, &[]).unwrap();
+        assert_eq!(flash.checkpoints().restore(&mut load(retrained, &options), &mut []), Ok(0));
+    }
+    // A recorded graph has no file to differ from.
+    let mut flash = saved(&mut load(first, &TRAIN), &[]);
+    assert_eq!(flash.checkpoints().restore(&mut Network::new().planned(), &mut []), Ok(0));
+}
+
+#[test]
+fn frozen_weights_count_by_their_values_as_they_are_now() {
+    let with_frozen = |frozen: baretensor::Frozen<'static>| {
+        let mut graph = graphs::graph();
+        graph.frozen("frozen", frozen);
+        graphs::plan(&mut graph);
+        graph
+    };
+    let (strided, shared) =
+        (tensor(1, &[3, 7, 5]).transpose(0, 2).unwrap().flip(2).unwrap(), parameter(2, &[5, 7, 3]));
+    let (mut flash, mut dense) = (saved(&mut with_frozen(strided.into()), &[]), with_frozen(shared.into()));
+    assert_eq!(refusal(&mut flash, &mut dense), Error::WrongModel);
+    shared.copy_from(strided).unwrap();
+    assert_eq!(flash.checkpoints().restore(&mut dense, &mut []), Ok(0));
+}
+
+#[test]
+fn restoring_by_name_reads_the_checkpoint_a_few_times_however_many_tensors_it_has() {
+    let numbered = |numbers: Vec<u64>, seed| {
+        let mut graph = Graph::new(graphs::dirty(numbers.len() * baretensor::NODE_BYTES)).unwrap();
+        numbers.iter().for_each(|number| {
+            _ = graph.parameter(format!("w{number}").leak(), parameter(seed + number, &[1]))
+        });
+        graphs::plan(&mut graph);
+        graph
+    };
+    let (mut old, mut new) = (numbered((0..400).collect(), 0), numbered((100..500).rev().collect(), 1000));
+    let (mut flash, mut skipped) = (saved(&mut old, &[]), 0);
+    flash.bytes_read = 0;
+    assert_eq!(flash.checkpoints().restore_by_name(&mut new, &mut |_, _| skipped += 1), Ok(300));
+    assert_eq!(skipped, 200);
+    assert!(flash.bytes_read < 6 * Checkpoints::slot_bytes(&old, 0).unwrap(), "{}", flash.bytes_read);
+    assert!(
+        (100..400)
+            .map(|number| format!("w{number}"))
+            .all(|name| values_of(&new, &name) == values_of(&old, &name))
+    );
 }
 
 #[test]

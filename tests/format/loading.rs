@@ -164,7 +164,7 @@ fn a_graph_that_cuts_its_batch_keeps_it() {
 #[test]
 fn only_the_chosen_parameters_train() {
     let model = save(&mut Network::new().trained(2));
-    let mut graph = load(model, &TRAIN.only(&["head"]));
+    let mut graph = load(model, &TRAIN.only(&["head", "norm"]));
     let mut whole = load(model, &TRAIN);
     assert_eq!(train(&mut graph, 2..3), train(&mut whole, 2..3));
     assert_eq!(values_of(&graph, "head.weight"), values_of(&whole, "head.weight"));

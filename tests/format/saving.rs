@@ -172,3 +172,15 @@ fn replacing_puts_new_weights_in_a_graph() {
     assert_eq!(error("head.bias", tensor(1, &[3])), Some(Error::ShapeMismatch));
     assert_eq!(error("head.bias", tensor_of(vec![0i32; 2], &[2])), Some(Error::DTypeMismatch));
 }
+
+#[test]
+fn a_repeated_name_is_found_among_thousands() {
+    let names: Vec<_> = (0..2100).map(|number| format!("t{number}")).collect();
+    let distinct: Vec<_> = names.iter().map(|name| (name.as_str(), graphs::tensor(1, &[1]))).collect();
+    assert!(ModelWriter::tensors(&distinct).is_ok());
+    for (first, second) in [(0, 2099), (1023, 1024), (1024, 1025), (2047, 2048), (2098, 2099)] {
+        let mut tensors = distinct.clone();
+        tensors[second].0 = tensors[first].0;
+        assert_eq!(ModelWriter::tensors(&tensors).err(), Some(Error::DuplicateName), "{first}");
+    }
+}

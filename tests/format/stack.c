@@ -103,6 +103,24 @@ static void use_checkpoints(void) {
     MEASURE(tensor_checkpoint_restore, &flash, &graph, NULL, 0, NULL);
     MEASURE(tensor_checkpoint_restore_by_name, &flash, &graph, NULL, NULL, NULL);
     MEASURE(tensor_checkpoint_save, &flash, &graph, NULL, 0);
+    MEASURE(tensor_checkpoint_restore, &flash, &graph, NULL, 0, NULL);
+
+    /* The newest is now in the way of a longer one, and must be moved. A read fails meanwhile. */
+    flash.bytes = 10 * BLOCK;
+    nor.reads_left = 40, nor.read_fails = true;
+    MEASURE(tensor_checkpoint_save, &flash, &graph, file, 400);
+}
+
+static void freeze_backbone(void) {
+    tensor_load_options_t options = with_every_op(TENSOR_LOAD_TRAIN);
+    options.only = (const char *[]){"head", "norm"};
+    for (options.only_count = 2; options.only_count > 0; options.only_count--) {
+        size_t bytes;
+        CHECK_STACK(TRIAL_BOUND, TENSOR_OK, tensor_model_sizes, &model, &options, nodes, sizeof nodes, NULL, NULL,
+                    &bytes);
+        CHECK_OK(tensor_graph_init(&graph, nodes, sizeof nodes));
+        MEASURE(tensor_model_load, &model, &options, &graph, weights, sizeof weights, values, sizeof values);
+    }
 }
 
 static tensor_node_t parameter(const char *name, float *data, size_t bytes, size_t rank, const size_t *shape) {
@@ -162,6 +180,7 @@ int main(void) {
     int skipped = 0;
     use_file(v1_model, sizeof v1_model);
     use_checkpoints();
+    freeze_backbone();
     save_convolutional();
     use_file(file, sizeof file);
     MEASURE(tensor_checkpoint_restore_by_name, &flash, &graph, count_skipped, &skipped, NULL);

@@ -1,14 +1,14 @@
 //! The committed version 1 files, which every release must go on reading. They are never regenerated.
 //!
-//! PyTorch and Google's protobuf made all but v1_every_op.btm, in scripts/oracle/version_1.py.
+//! PyTorch and Google's protobuf made all but v1_every_op.btm and v1_only.btm. scripts/oracle/version_1.py says how.
 
 use crate::forge::{Forge, node, number, tensor_type, text};
 use crate::graphs::{self, parameter_of, tensor_of, values};
 use crate::nor::Serial;
-use crate::support::{PREDICT, TRAIN, aligned, fixture, load, open, save, written};
+use crate::support::{PREDICT, TRAIN, aligned, fixture, load, open, save, values_of, written};
 use baretensor::format::{Model, ModelWriter};
 use baretensor::ops::{ConvOptions, PoolOptions};
-use baretensor::{DType, Descriptor, Graph, InputFlags, Node, OptimizerOptions, Tensor};
+use baretensor::{DType, Descriptor, Graph, InputFlags, NODE_BYTES, Node, OptimizerOptions, Tensor};
 
 fn model(name: &str) -> Model<'static> {
     Model::open(fixture(&format!("v1_{name}.btm"))).unwrap()
@@ -40,20 +40,42 @@ fn the_model_predicts_and_trains_on_as_pytorch_did() {
 
 #[test]
 fn the_checkpoint_resumes_as_pytorch_did() {
-    let (mut graph, mut note) = (load(model("model"), &TRAIN), [0; 6]);
-    Serial::holding(model("checkpoint").as_bytes()).checkpoints().restore(&mut graph, &mut note).unwrap();
-    assert_eq!(&note, b"step 5");
-    assert_near(&losses(&mut graph, 3), &values(expected("losses"))[2..]);
+    for name in ["checkpoint", "checkpoint_identity"] {
+        let (mut graph, mut note) = (load(model("model"), &TRAIN), [0; 6]);
+        Serial::holding(model(name).as_bytes()).checkpoints().restore(&mut graph, &mut note).unwrap();
+        assert_eq!(&note, b"step 5");
+        assert_near(&losses(&mut graph, 3), &values(expected("losses"))[2..]);
+    }
+}
+
+#[test]
+fn a_checkpoint_whose_backbone_drifted_restores_whole_in_the_same_buffers() {
+    let options = TRAIN.only(&["head"]);
+    let sizes = model("model").sizes(&options, graphs::dirty(1 << 16)).unwrap();
+    assert_eq!(
+        (sizes.storage_bytes / NODE_BYTES, sizes.weight_bytes, sizes.arena_bytes),
+        (25, 208, Some(448))
+    );
+    let mut graph = load(model("model"), &options);
+    Serial::holding(model("only").as_bytes()).checkpoints().restore(&mut graph, &mut []).unwrap();
+    losses(&mut graph, 2);
+    for name in ["norm.mean", "norm.variance"] {
+        assert_eq!(values_of(&graph, name), values(model("only").tensor(name).unwrap()));
+        assert_ne!(values_of(&graph, name), values(model("model").tensor(name).unwrap()));
+    }
 }
 
 #[test]
 fn the_library_writes_the_bytes_that_protobuf_wrote() {
     let mut graph = load(model("model"), &TRAIN);
     assert_eq!(save(&mut graph).as_bytes(), model("model").as_bytes());
-    let (checkpoint, mut flash) = (model("checkpoint").as_bytes(), Serial::new(1024));
-    Serial::holding(checkpoint).checkpoints().restore(&mut graph, &mut []).unwrap();
-    flash.checkpoints().save(&mut graph, b"step 5").unwrap();
-    assert_eq!(&flash.slot(0)[..checkpoint.len()], checkpoint);
+    for (name, options) in [("checkpoint", TRAIN), ("only", TRAIN.only(&["head"]))] {
+        let (old, new) = (model(name).as_bytes(), model(&format!("{name}_identity")).as_bytes());
+        let (mut graph, mut flash) = (load(model("model"), &options), Serial::new(1024));
+        Serial::holding(old).checkpoints().restore(&mut graph, &mut []).unwrap();
+        flash.checkpoints().save(&mut graph, b"step 5").unwrap();
+        assert_eq!(&flash.slot(0)[..old.len()], new);
+    }
     let tensors: Vec<_> = model("expected").tensors().collect();
     assert_eq!(written(ModelWriter::tensors(&tensors).unwrap()).as_bytes(), model("expected").as_bytes());
 }
@@ -157,7 +179,7 @@ fn plain(g: &mut Graph<'static>, x: Node, labels: Node) -> Vec<Node> {
 }
 
 fn every_op() -> Graph<'static> {
-    let mut g = Graph::new(graphs::dirty(1024 * baretensor::NODE_BYTES)).unwrap();
+    let mut g = Graph::new(graphs::dirty(1024 * NODE_BYTES)).unwrap();
     let images = g.input("images", DType::F32, &[2, 2, 4, 5]);
     let x = g.input_with(
         "x",

@@ -9,7 +9,7 @@ use crate::format::flash::{Geometry, Medium};
 use crate::format::{Checkpoints, MAX_NAME};
 use core::ffi::{c_char, c_void};
 
-/// A region of NOR flash, whose two halves hold checkpoints. Start from `tensor_flash_init`. Each callback
+/// A region of NOR flash that checkpoints go round. Start from `tensor_flash_init`. Each callback
 /// finishes its work before it returns, gives false if that failed, and must not use the graph.
 #[repr(C)]
 pub struct tensor_flash_t {
@@ -17,7 +17,7 @@ pub struct tensor_flash_t {
     size: usize,
     /// Passed to each callback.
     context: *mut c_void,
-    /// Reads up to 64 bytes. Where a power cut has left an ECC error, it must give any bytes and succeed.
+    /// Reads up to 64 bytes. Where a power cut has left an ECC error, it may fail or give any bytes.
     read: Option<
         unsafe extern "C" fn(context: *mut c_void, offset: u32, data: *mut c_void, bytes: usize) -> bool,
     >,
@@ -113,8 +113,8 @@ pub unsafe extern "C" fn tensor_flash_init(flash: *mut tensor_flash_t, size: usi
     unsafe { init_options(flash, size, defaults) }
 }
 
-/// The size of every checkpoint of `graph` with a note this long. Each half of the region needs whole erase
-/// blocks that hold it.
+/// The size of every checkpoint of `graph` with a note this long. Half of the region's erase blocks must
+/// hold it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_checkpoint_bytes(
     graph: *const tensor_graph_t,
@@ -128,6 +128,10 @@ pub unsafe extern "C" fn tensor_checkpoint_bytes(
 /// Saves a planned graph's parameters, states, optimiser state and learning rate, with `note`: the program's
 /// own place in its training, which may be NULL and 0. Each parameter and state needs a name of its own.
 /// A power cut at any moment leaves the checkpoint before, or the new one.
+///
+/// `TENSOR_ERR_NOT_FINITE` means that a parameter or the optimiser's state is not finite, or that a state holds
+/// NaN. `TENSOR_ERR_IO` means that no place in the region took the checkpoint. Any failure leaves the checkpoint
+/// before intact.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_checkpoint_save(
     flash: *const tensor_flash_t,
@@ -138,17 +142,16 @@ pub unsafe extern "C" fn tensor_checkpoint_save(
     // SAFETY: by the contract.
     status(|| unsafe {
         let (mut medium, geometry) = checked(flash, true)?;
-        Checkpoints { medium: &mut medium, geometry }
-            .save(graph_mut(graph)?, args::list(note.cast(), note_bytes)?)
+        Checkpoints::over(&mut medium, geometry).save(graph_mut(graph)?, args::list(note.cast(), note_bytes)?)
     })
 }
 
 /// Restores the newest checkpoint into a planned graph, so that training goes on bit for bit. Its note goes
 /// to `note`, unless `note_bytes` is 0, and the note's size to `saved_note_bytes`, unless that is NULL.
 ///
-/// `TENSOR_ERR_NO_CHECKPOINT` means that there is none, and `TENSOR_ERR_WRONG_MODEL` that another graph, or
-/// other frozen weights, saved it. A failure leaves the graph as it was, unless the flash fails during the
-/// copy: then the error sticks.
+/// `TENSOR_ERR_NO_CHECKPOINT` means that there is none, and `TENSOR_ERR_WRONG_MODEL` that it was saved by another
+/// graph, with other frozen weights, or after loading a model file with other weights. A failure leaves the
+/// graph as it was, unless the flash keeps failing during the copy: then the error sticks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_checkpoint_restore(
     flash: *const tensor_flash_t,
@@ -167,7 +170,7 @@ pub unsafe extern "C" fn tensor_checkpoint_restore(
         };
         args::report(
             saved_note_bytes,
-            Checkpoints { medium: &mut medium, geometry }.restore(graph_mut(graph)?, note)?,
+            Checkpoints::over(&mut medium, geometry).restore(graph_mut(graph)?, note)?,
         )
     })
 }
@@ -187,7 +190,7 @@ pub unsafe extern "C" fn tensor_checkpoint_restore_by_name(
     status(|| unsafe {
         let (mut medium, geometry) = checked(flash, false)?;
         require(restored.is_aligned(), Error::Misaligned)?;
-        let mut checkpoints = Checkpoints { medium: &mut medium, geometry };
+        let mut checkpoints = Checkpoints::over(&mut medium, geometry);
         let count = checkpoints.restore_by_name(graph_mut(graph)?, &mut |name, reason| {
             if let Some(skipped) = skipped {
                 with_nul(name, &|name| skipped(context, name, reason as u32));
@@ -197,12 +200,13 @@ pub unsafe extern "C" fn tensor_checkpoint_restore_by_name(
     })
 }
 
-/// Erases both checkpoints, the older one first.
+/// Erases every checkpoint, the newest last, so that a failure never brings an older one back. On flash that can
+/// no longer be read, it erases every block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_checkpoint_clear(flash: *const tensor_flash_t) -> tensor_status_t {
     // SAFETY: by the contract.
     status(|| unsafe {
         let (mut medium, geometry) = checked(flash, true)?;
-        Checkpoints { medium: &mut medium, geometry }.clear()
+        Checkpoints::over(&mut medium, geometry).clear()
     })
 }

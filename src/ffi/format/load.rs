@@ -38,7 +38,8 @@ pub struct tensor_load_options_t {
     /// Lowers the largest batch, and with it the arena's size. 0 keeps the file's.
     batch: usize,
     /// Unless NULL, trains only these parameters; the rest stay frozen in the file. "head" also stands for
-    /// "head.weight" and any other name that goes on after a dot.
+    /// "head.weight" and any other name that goes on after a dot. A batch norm learns only if its weights or
+    /// statistics are named.
     only: *const *const c_char,
     /// How many there are.
     only_count: usize,
@@ -211,7 +212,8 @@ pub unsafe extern "C" fn tensor_model_load(
 }
 
 /// As `tensor_model_load`, but stops before planning, so that more nodes can be recorded. An optimiser then
-/// starts afresh, and the options cannot name a device.
+/// starts afresh, and the options cannot name a device. Without `TENSOR_LOAD_TRAIN`, batch norms are frozen as the
+/// weights are.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_model_record(
     model: *const tensor_model_t,

@@ -361,6 +361,7 @@ pub extern "C" fn tensor_op_layer_norm() -> *const c_void {
 }
 
 /// The statistics that `tensor_graph_batch_norm` records.
+/// It also stands for `tensor_op_frozen_moments`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tensor_op_moments() -> *const c_void {
     handle(&Op::MOMENTS)
