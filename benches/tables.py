@@ -52,7 +52,7 @@ measured = cache(spans)
 
 
 def all_spans(board: str) -> dict[str, Span]:
-    programs = PROGRAMS + (PLANNING_PROGRAMS if board == "m4" else ())
+    programs = PROGRAMS + (("files", *PLANNING_PROGRAMS) if board == "m4" else ())
     return {name: span for program in programs for name, span in measured(board, program).items()}
 
 
@@ -103,6 +103,13 @@ def planning() -> Table:
     return table
 
 
+def files() -> Table:
+    table = Table("Model files and checkpoints on m4, in modelled cycles", ["Work", "Total", "Each byte"])
+    for name, span in measured("m4", "files").items():
+        table.rows.append([name, number(span.cost), number(span.cost / span.facts["bytes"])])
+    return table
+
+
 def processor() -> str:
     details = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
@@ -138,7 +145,7 @@ def speed(board: str) -> list[Table]:
         return [host()]
     if board not in targets.KERNELS:
         return [kernels(board), training(board)]
-    further = [training_ram(), planning()] if board == "m4" else []
+    further = [training_ram(), planning(), files()] if board == "m4" else []
     return [kernels(board), convolutions(board), training(board), *further]
 
 
