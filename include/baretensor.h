@@ -282,7 +282,8 @@ typedef struct tensor_load_options_t {
   size_t batch;
   /**
    * Unless NULL, trains only these parameters; the rest stay frozen in the file. "head" also stands for
-   * "head.weight" and any other name that goes on after a dot.
+   * "head.weight" and any other name that goes on after a dot. A batch norm learns only if its weights or
+   * statistics are named.
    */
   const char *const *only;
   /** How many there are. */
@@ -335,7 +336,7 @@ typedef struct tensor_save_options_t {
 typedef bool (*tensor_write_t)(void *context, const void *data, size_t bytes);
 
 /**
- * A region of NOR flash, whose two halves hold checkpoints. Start from `tensor_flash_init`. Each callback
+ * A region of NOR flash that checkpoints go round. Start from `tensor_flash_init`. Each callback
  * finishes its work before it returns, gives false if that failed, and must not use the graph.
  */
 typedef struct tensor_flash_t {
@@ -343,7 +344,7 @@ typedef struct tensor_flash_t {
   size_t size;
   /** Passed to each callback. */
   void *context;
-  /** Reads up to 64 bytes. Where a power cut has left an ECC error, it must give any bytes and succeed. */
+  /** Reads up to 64 bytes. Where a power cut has left an ECC error, it may fail or give any bytes. */
   bool (*read)(void *context, uint32_t offset, void *data, size_t bytes);
   /**
    * Programs erased bytes, once each. A call stays within one page of 256 bytes, or of `program_bytes` if
@@ -1110,7 +1111,10 @@ const void *tensor_op_avg_pool2d(void);
 /** The op `layer_norm`, for a loader. */
 const void *tensor_op_layer_norm(void);
 
-/** The statistics that `tensor_graph_batch_norm` records. */
+/**
+ * The statistics that `tensor_graph_batch_norm` records.
+ * It also stands for `tensor_op_frozen_moments`.
+ */
 const void *tensor_op_moments(void);
 
 /** The statistics that `tensor_graph_frozen_batch_norm` records. */
@@ -1175,7 +1179,8 @@ tensor_status_t tensor_model_load(const tensor_model_t *model, const tensor_load
 
 /**
  * As `tensor_model_load`, but stops before planning, so that more nodes can be recorded. An optimiser then
- * starts afresh, and the options cannot name a device.
+ * starts afresh, and the options cannot name a device. Without `TENSOR_LOAD_TRAIN`, batch norms are frozen as the
+ * weights are.
  */
 tensor_status_t tensor_model_record(const tensor_model_t *model, const tensor_load_options_t *options,
                                     tensor_graph_t *graph, void *weights, size_t weight_bytes);
@@ -1208,8 +1213,8 @@ tensor_status_t tensor_model_stream(tensor_graph_t *graph, const tensor_save_opt
 tensor_status_t tensor_flash_init(tensor_flash_t *flash, size_t size);
 
 /**
- * The size of every checkpoint of `graph` with a note this long. Each half of the region needs whole erase
- * blocks that hold it.
+ * The size of every checkpoint of `graph` with a note this long. Half of the region's erase blocks must
+ * hold it.
  */
 tensor_status_t tensor_checkpoint_bytes(const tensor_graph_t *graph, size_t note_bytes, size_t *bytes);
 
@@ -1217,6 +1222,10 @@ tensor_status_t tensor_checkpoint_bytes(const tensor_graph_t *graph, size_t note
  * Saves a planned graph's parameters, states, optimiser state and learning rate, with `note`: the program's
  * own place in its training, which may be NULL and 0. Each parameter and state needs a name of its own.
  * A power cut at any moment leaves the checkpoint before, or the new one.
+ *
+ * `TENSOR_ERR_NOT_FINITE` means that a parameter or the optimiser's state is not finite, or that a state holds
+ * NaN. `TENSOR_ERR_IO` means that no place in the region took the checkpoint. Any failure leaves the checkpoint
+ * before intact.
  */
 tensor_status_t tensor_checkpoint_save(const tensor_flash_t *flash, tensor_graph_t *graph, const void *note,
                                        size_t note_bytes);
@@ -1225,9 +1234,9 @@ tensor_status_t tensor_checkpoint_save(const tensor_flash_t *flash, tensor_graph
  * Restores the newest checkpoint into a planned graph, so that training goes on bit for bit. Its note goes
  * to `note`, unless `note_bytes` is 0, and the note's size to `saved_note_bytes`, unless that is NULL.
  *
- * `TENSOR_ERR_NO_CHECKPOINT` means that there is none, and `TENSOR_ERR_WRONG_MODEL` that another graph, or
- * other frozen weights, saved it. A failure leaves the graph as it was, unless the flash fails during the
- * copy: then the error sticks.
+ * `TENSOR_ERR_NO_CHECKPOINT` means that there is none, and `TENSOR_ERR_WRONG_MODEL` that it was saved by another
+ * graph, with other frozen weights, or after loading a model file with other weights. A failure leaves the
+ * graph as it was, unless the flash keeps failing during the copy: then the error sticks.
  */
 tensor_status_t tensor_checkpoint_restore(const tensor_flash_t *flash, tensor_graph_t *graph, void *note,
                                           size_t note_bytes, size_t *saved_note_bytes);
@@ -1240,7 +1249,10 @@ tensor_status_t tensor_checkpoint_restore(const tensor_flash_t *flash, tensor_gr
 tensor_status_t tensor_checkpoint_restore_by_name(const tensor_flash_t *flash, tensor_graph_t *graph,
                                                   tensor_skipped_t skipped, void *context, size_t *restored);
 
-/** Erases both checkpoints, the older one first. */
+/**
+ * Erases every checkpoint, the newest last, so that a failure never brings an older one back. On flash that can
+ * no longer be read, it erases every block.
+ */
 tensor_status_t tensor_checkpoint_clear(const tensor_flash_t *flash);
 
 /** An f32 constant of rank 0. */
