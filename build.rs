@@ -31,7 +31,7 @@ fn family() -> &'static str {
     {
         let wants_portable_bits = env::var_os("CARGO_FEATURE_PORTABLE").is_some();
         let helium = has_helium_floats(&variable("CARGO_ENCODED_RUSTFLAGS"));
-        return if helium && !wants_portable_bits { "helium" } else { "cortex_m4" };
+        return if helium && !wants_portable_bits { "helium" } else { "cortex_m" };
     }
     match variable("CARGO_CFG_TARGET_ARCH").as_str() {
         "x86_64" if has_feature("sse2") => "avx2",
@@ -43,7 +43,7 @@ fn family() -> &'static str {
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!(
-        r#"cargo::rustc-check-cfg=cfg(kernels, values("portable", "cortex_m4", "helium", "avx2", "neon"))"#
+        r#"cargo::rustc-check-cfg=cfg(kernels, values("portable", "cortex_m", "helium", "avx2", "neon"))"#
     );
     println!(r#"cargo::rustc-cfg=kernels="{}""#, family());
 }

@@ -38,7 +38,11 @@ mod error;
 pub mod exchange;
 mod ffi;
 pub mod format;
+#[cfg(feature = "std")]
+mod gpu;
 mod graph;
+#[cfg(feature = "std")]
+mod host;
 mod kernel;
 mod layout;
 pub mod ops;

@@ -7,6 +7,8 @@ use crate::tensor::RawTensor;
 use crate::{DType, Descriptor, Flags, MAX_RANK};
 use core::ffi::c_char;
 
+pub(crate) use crate::tensor::pointers::{check_pointer, list};
+
 /// Runs a wrapper's body and gives its status.
 #[inline(always)]
 pub(crate) fn status(body: impl FnOnce() -> Result<()>) -> tensor_status_t {
@@ -16,12 +18,6 @@ pub(crate) fn status(body: impl FnOnce() -> Result<()>) -> tensor_status_t {
 #[inline(never)]
 fn to_status(result: Result<()>) -> tensor_status_t {
     result.map_or_else(Error::status, |()| TENSOR_OK)
-}
-
-#[inline(always)]
-pub(crate) fn check_pointer<T>(pointer: *const T) -> Result<()> {
-    require(!pointer.is_null(), Error::NullPointer)?;
-    require(pointer.is_aligned(), Error::Misaligned)
 }
 
 /// A required input. The library never holds a `&mut` that could overlap it.
@@ -43,18 +39,6 @@ pub(crate) unsafe fn optional<'a, T>(pointer: *const T) -> Result<Option<&'a T>>
 pub(crate) unsafe fn tensor<'a>(pointer: *const RawTensor) -> Result<&'a RawTensor> {
     // SAFETY: by the contract.
     Ok(unsafe { input(pointer) }?.check()?.tensor)
-}
-
-/// `count` items; the pointer may be null if there are none.
-#[inline]
-pub(crate) unsafe fn list<'a, T>(pointer: *const T, count: usize) -> Result<&'a [T]> {
-    if count == 0 {
-        return Ok(&[]);
-    }
-    check_pointer(pointer)?;
-    require(count <= isize::MAX as usize / size_of::<T>(), Error::Overflow)?;
-    // SAFETY: not null, aligned, and valid for `count` items by the contract.
-    Ok(unsafe { core::slice::from_raw_parts(pointer, count) })
 }
 
 /// One item an axis. The rank is checked before anything is read.

@@ -5,14 +5,19 @@
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
 
 pub(crate) mod args;
-mod device;
 pub(crate) mod eager;
-mod exchange;
-mod format;
-pub(crate) mod graph;
 pub(crate) mod options;
-mod spatial;
 mod state;
+
+// The header lists the calls in this order.
 mod status;
-mod tensors;
+
 mod version;
+
+mod tensor;
+
+pub(crate) mod graph;
+
+mod ops;
+
+mod format;

@@ -26,50 +26,19 @@
 // `#[inline(never)]`, which keeps those locals out of their callers' frames. The thin layers above recording
 // are `#[inline(always)]`, so that they share one. tests/format/stack.c checks the result.
 
-mod base;
-mod checkpoint;
-mod crc;
-mod cursor;
-pub(crate) mod flash;
-mod frame;
-mod frozen_norm;
-#[allow(unsafe_code)]
-mod identity;
-#[allow(unsafe_code)]
-pub(crate) mod lasting;
-#[allow(unsafe_code)]
-pub(crate) mod load;
-pub(crate) mod load_options;
-mod model;
-mod names;
-mod numbering;
-mod op;
-mod placement;
-mod predicting;
-mod random;
-mod records;
-mod replay;
-#[allow(unsafe_code)]
-mod restore;
-mod restore_by_name;
-mod ring;
-mod save_nodes;
-#[allow(unsafe_code)]
-mod save_tensors;
-mod sink;
-mod stored;
+pub(crate) mod checkpoint;
+pub(crate) mod model;
 mod tensor_type;
 mod wire;
-pub(crate) mod writer;
 
-pub use base::Base;
 pub use checkpoint::Checkpoints;
-pub use frame::MODEL_ALIGN;
-pub use load::Sizes;
-pub use load_options::LoadOptions;
+pub use checkpoint::restore_by_name::Skipped;
 pub use model::Model;
-pub use op::Op;
-pub use records::{MAX_NAME, MAX_NODES, MAX_TENSORS};
-pub use restore_by_name::Skipped;
+pub use model::load::Sizes;
+pub use model::load_options::LoadOptions;
+pub use model::op::Op;
+pub use model::records::{MAX_NAME, MAX_NODES, MAX_TENSORS};
+pub use model::writer::ModelWriter;
+pub use tensor_type::base::Base;
 pub use tensor_type::{Field, TensorType};
-pub use writer::ModelWriter;
+pub use wire::frame::MODEL_ALIGN;

@@ -4,7 +4,7 @@
 use super::Code;
 use super::op::{Call, Op, Storage};
 use crate::error::{Error, Result, require};
-use crate::kernel::{arithmetic, reduce, walk};
+use crate::kernel::{arithmetic, reduce, strided};
 
 pub(super) static SEED: Op = Op::derived(Code::Seed, 0, seed);
 pub(super) static END: Op = Op { storage: Storage::Nothing, ..Op::new(Code::End) };
@@ -22,7 +22,7 @@ unsafe fn seed(call: &Call) -> Result<()> {
 
 pub(crate) unsafe fn add(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises, these are rows of f32 elements.
-    walk::rows(&[call.out, call.inputs[0], call.inputs[1]], 0, &mut |row| unsafe { arithmetic::add(row) });
+    strided::rows(&[call.out, call.inputs[0], call.inputs[1]], 0, &mut |row| unsafe { arithmetic::add(row) });
     Ok(())
 }
 

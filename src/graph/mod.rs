@@ -8,6 +8,7 @@ pub(crate) mod backward;
 mod batch;
 pub(crate) mod builtin;
 pub(crate) mod code;
+pub(crate) mod device;
 mod entry;
 pub(crate) mod failure;
 mod gaps;
@@ -43,3 +44,6 @@ pub use plan::ARENA_ALIGN;
 pub use run::Run;
 pub use storage::Graph;
 pub(crate) use storage::Phase;
+
+/// The pointer-sized words that C sets aside for a graph.
+pub(crate) const GRAPH_WORDS: usize = 88;

@@ -4,7 +4,7 @@
 use super::backward::Backward;
 use super::{Code, Id};
 use crate::error::{Error, Result, require};
-use crate::kernel::dense::Update;
+use crate::kernel::arguments::update::Update;
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor};
 

@@ -6,7 +6,8 @@ use super::op::{Context, Op};
 use super::updates::{self, ACCUMULATE, ADAM, CHECK_GRADIENT, MOMENTUM, SGD, SQUARE_SUM, Updates};
 use super::{Code, Graph, Phase};
 use crate::error::{Error, Result, require};
-use crate::kernel::{dense::Update, math};
+use crate::kernel::arguments::update::Update;
+use crate::kernel::math;
 
 /// An optimiser's settings, with PyTorch's meanings.
 #[derive(Clone, Copy, Debug, PartialEq)]

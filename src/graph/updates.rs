@@ -3,9 +3,9 @@
 use super::Code;
 use super::op::{Call, Kernel, Op, Storage};
 use crate::error::{Error, Result, require};
-use crate::kernel::dense::{self, Update};
-use crate::kernel::total::{Squares, Total};
-use crate::kernel::{copy, math, walk};
+use crate::kernel::arguments::update::Update;
+use crate::kernel::reduce::total::{Squares, Total};
+use crate::kernel::{copy, dense, math, strided};
 
 const fn effect(code: Code, storage: Storage, run: Kernel) -> Op {
     Op { storage, ..Op::derived(code, 0, run) }
@@ -50,7 +50,7 @@ pub(crate) fn largest_gradient(update: &Update) -> f32 {
 unsafe fn check_gradient(call: &Call) -> Result<()> {
     let (limit, mut passes) = (largest_gradient(&call.context.update), true);
     // SAFETY: by `Call`'s promises, this is a row of f32 elements.
-    walk::rows(&call.inputs[..1], 0, &mut |&row| unsafe {
+    strided::rows(&call.inputs[..1], 0, &mut |&row| unsafe {
         // The quickest look: values whose squares are finite lie far below any limit.
         let is_small =
             row.is_dense::<f32>(1) && dense::dot(row.count, row.at(0, 0), row.at(0, 0)).is_finite();
@@ -80,7 +80,7 @@ unsafe fn square_sum(call: &Call) -> Result<()> {
         let earlier = Squares(call.inputs.get(1).map_or(0.0, |earlier| earlier.first_f32().read()));
         let Squares(squares) = Squares::of(|unit| {
             let mut total = Total { sum: earlier.in_unit(unit), lost: 0.0 };
-            walk::rows(&call.inputs[..1], 0, &mut |&row| {
+            strided::rows(&call.inputs[..1], 0, &mut |&row| {
                 if unit == 1.0 && row.is_dense::<f32>(1) {
                     total.add(dense::dot(row.count, row.at(0, 0), row.at(0, 0)));
                 } else {
@@ -147,7 +147,7 @@ unsafe fn update(call: &Call, rule: Rule, rehearses: bool) -> Result<()> {
     if weight.desc.same_strides(&first.desc) && gradient.desc.same_strides(&first.desc) {
         finite = run(weights, [weight.first_f32(), gradient.first_f32(), first.first_f32()]);
     } else {
-        walk::rows(&[weight, gradient, if moments == 0 { weight } else { &first }], 0, &mut |row| {
+        strided::rows(&[weight, gradient, if moments == 0 { weight } else { &first }], 0, &mut |row| {
             let (count, mut index) = (if row.is_dense::<f32>(3) { row.count } else { 1 }, 0);
             while finite && index < row.count {
                 finite = run(count, [row.at(0, index), row.at(1, index), row.at(2, index)]);

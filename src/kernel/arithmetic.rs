@@ -3,7 +3,7 @@
 //! # Safety
 //! Every unsafe function needs a row of valid f32 elements, and a writable output.
 
-use super::walk::Row;
+use super::strided::Row;
 use super::{dense, map};
 
 type DenseLoop = unsafe fn(usize, *const f32, *const f32, *mut f32);

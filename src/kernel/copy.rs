@@ -1,8 +1,8 @@
 //! Copies that keep every bit, for any dtype.
 
-use super::general::for_size;
-use super::walk::{self, Row};
-use super::{dense, map};
+use super::dtypes::for_size;
+use super::strided::Row;
+use super::{dense, map, strided};
 use crate::tensor::RawTensor;
 use crate::tensor::number::Scalar;
 
@@ -19,9 +19,9 @@ pub(crate) unsafe fn copy(source: &RawTensor, out: &RawTensor) {
     {
         let (rows, columns) = (out.desc.shape[row_axis], out.desc.shape[column_axis]);
         let (source_stride, out_stride) = (source.desc.strides[column_axis], out.desc.strides[row_axis]);
-        let plane = walk::skip_bit(out, row_axis) | walk::skip_bit(out, column_axis);
+        let plane = strided::skip_bit(out, row_axis) | strided::skip_bit(out, column_axis);
         // SAFETY: each position starts a plane of both tensors, which differ in layout and so are apart.
-        return walk::positions(&[out, source], plane, &mut |data| unsafe {
+        return strided::positions(&[out, source], plane, &mut |data| unsafe {
             dense::transpose(rows, columns, data[1].cast(), source_stride, data[0].cast(), out_stride);
         });
     }
@@ -34,7 +34,7 @@ pub(crate) unsafe fn copy(source: &RawTensor, out: &RawTensor) {
 pub(crate) unsafe fn copy_by_rows(source: &RawTensor, out: &RawTensor) {
     let kernel = for_size!(out.desc.size_shift(), copy_row);
     // SAFETY: a row holds elements of the two tensors, of the size chosen here.
-    walk::rows(&[out, source], 0, &mut |row| unsafe { kernel(row) });
+    strided::rows(&[out, source], 0, &mut |row| unsafe { kernel(row) });
 }
 
 fn unit_axis(tensor: &RawTensor) -> Option<usize> {
@@ -88,7 +88,7 @@ pub(crate) unsafe fn copy_reshaped(
 /// `out` is a valid, writable f32 tensor.
 pub(crate) unsafe fn fill_f32(out: &RawTensor, value: f32) {
     // SAFETY: a row holds elements of `out`.
-    walk::rows(&[out], 0, &mut |row| unsafe { map::constant(row, value) });
+    strided::rows(&[out], 0, &mut |row| unsafe { map::constant(row, value) });
 }
 
 /// Sets every element of a tensor.
@@ -102,5 +102,5 @@ pub(crate) unsafe fn fill(out: &RawTensor, value: &Scalar) {
     }
     let kernel = for_size!(out.desc.size_shift(), fill_row);
     // SAFETY: a row holds elements of `out`, of the size chosen here.
-    walk::rows(&[out], 0, &mut |row| unsafe { kernel(row, value) });
+    strided::rows(&[out], 0, &mut |row| unsafe { kernel(row, value) });
 }

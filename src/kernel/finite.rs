@@ -1,6 +1,6 @@
 //! The search for NaN and infinity.
 
-use super::{dense, walk};
+use super::{dense, strided};
 use crate::DType;
 use crate::tensor::RawTensor;
 
@@ -20,7 +20,7 @@ pub(crate) unsafe fn all_finite(tensor: &RawTensor) -> bool {
     let top = if cfg!(target_endian = "little") { size - 2 } else { 0 };
     let mut finite = true;
     // SAFETY: a row holds elements of the tensor, each of at least two aligned bytes.
-    walk::rows(&[tensor], 0, &mut |row| unsafe {
+    strided::rows(&[tensor], 0, &mut |row| unsafe {
         finite &= if size == 4 && row.is_dense::<f32>(1) {
             dense::all_finite(row.count, row.at(0, 0))
         } else {

@@ -1,6 +1,7 @@
 //! Loads and sums at positions that an integer tensor gives.
 
-use super::walk;
+use super::dtypes::Arithmetic;
+use super::strided;
 use crate::error::{Error, Result, require};
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor};
@@ -34,7 +35,7 @@ pub(crate) fn require_integer(layout: &Descriptor) -> Result<()> {
 /// `indices` is a valid, live integer tensor.
 pub(crate) unsafe fn all_below(indices: &RawTensor, length: usize) -> bool {
     let (dtype, mut below) = (indices.desc.dtype(), true);
-    walk::rows(&[indices], 0, &mut |row| {
+    strided::rows(&[indices], 0, &mut |row| {
         // SAFETY: a row holds elements of `indices`.
         below &= (0..row.count).all(|index| unsafe { load(row.at(0, index), dtype) } < length);
     });
@@ -96,7 +97,7 @@ impl Lookup {
     #[inline(always)]
     pub unsafe fn pairs<T>(&self, values: &RawTensor, visit: impl Fn(*mut T, *mut T)) {
         let dtype = self.indices.desc.dtype();
-        walk::rows(&[values, &self.table, &self.indices], 0, &mut |row| {
+        strided::rows(&[values, &self.table, &self.indices], 0, &mut |row| {
             let mut offset = 0;
             for position in 0..row.count {
                 if position == 0 || row.steps[2] != 0 {
@@ -107,4 +108,18 @@ impl Lookup {
             }
         });
     }
+}
+
+/// # Safety
+/// As for `Lookup::pairs`, with elements of type `T`, and a writable side apart from the rest.
+pub(crate) unsafe fn gather<T>(lookup: &Lookup, out: &RawTensor) {
+    // SAFETY: by the contract.
+    unsafe { lookup.pairs::<T>(out, |value, entry| value.write(entry.read())) }
+}
+
+/// # Safety
+/// As for `Lookup::pairs`, with elements of type `T`, and a writable side apart from the rest.
+pub(crate) unsafe fn scatter_add<T: Arithmetic>(lookup: &Lookup, source: &RawTensor) {
+    // SAFETY: by the contract.
+    unsafe { lookup.pairs::<T>(source, |value, entry| *entry = (*entry).plus(*value)) }
 }

@@ -3,7 +3,7 @@
 //! # Safety
 //! Every function needs a row of valid elements of the types that it is given, and a writable output.
 
-use super::walk::Row;
+use super::strided::Row;
 
 #[inline(always)]
 pub(crate) unsafe fn constant<Out: Copy>(row: &Row, value: Out) {

@@ -5,10 +5,10 @@ use super::loss::{loss, loss_calls, loss_gradient};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Op, same_f32};
-use crate::kernel::index;
-use crate::kernel::lanes::{self, LogSoftmax};
-use crate::kernel::total::{Total, sum_of};
-use crate::kernel::walk::{Row, Visit};
+use crate::kernel::reduce::total::{Total, sum_of};
+use crate::kernel::softmax::LogSoftmax;
+use crate::kernel::strided::{Row, Visit};
+use crate::kernel::{index, softmax};
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
 
@@ -51,7 +51,7 @@ fn each_sample(logits: &RawTensor, written: Option<&RawTensor>, target: &RawTens
         target.desc.insert_axis(axis, 1, 0);
     }
     if !logits.desc.is_empty() {
-        lanes::visit_lanes(&[logits, written.unwrap_or(&target), &target], axis, visitor);
+        softmax::visit_lanes(&[logits, written.unwrap_or(&target), &target], axis, visitor);
     }
 }
 
@@ -100,7 +100,7 @@ unsafe fn labelled_gradient_kernel(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises; the forward node checked these labels.
     unsafe {
         spread(call, |lane, share| {
-            lanes::softmax(lane, share);
+            softmax::softmax(lane, share);
             *lane.at::<f32>(1, index::load(lane.data[2], dtype)) -= share;
         })
     }
@@ -120,7 +120,7 @@ unsafe fn soft_gradient_kernel(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
     unsafe {
         spread(call, |lane, share| {
-            lanes::softmax(lane, sum_of(lane.count, |class| lane.get(2, class)));
+            softmax::softmax(lane, sum_of(lane.count, |class| lane.get(2, class)));
             lane.set_each(1, |class| (lane.get(1, class) - lane.get(2, class)) * share);
         })
     }

@@ -3,7 +3,8 @@
 use crate::Descriptor;
 use crate::error::{Error, Result};
 use crate::graph::op::{Attributes, Call, all_f32};
-use crate::kernel::walk::{self, MAX_OPERANDS, Row, Visit};
+use crate::kernel::strided;
+use crate::kernel::strided::{MAX_OPERANDS, Row, Visit};
 use crate::layout::broadcast_shape;
 
 /// The shape rule of an op whose f32 operands broadcast together.
@@ -22,7 +23,7 @@ pub(super) fn each_row(call: &Call, visit: &mut impl FnMut(&Row)) -> Result<()> 
 fn visit_operands(call: &Call, visitor: &mut dyn Visit) -> Result<()> {
     let mut operands = [call.out; MAX_OPERANDS];
     operands[1..].iter_mut().zip(call.inputs).for_each(|(operand, input)| *operand = input);
-    walk::visit_rows(&operands[..MAX_OPERANDS.min(1 + call.inputs.len())], 0, visitor);
+    strided::visit_rows(&operands[..MAX_OPERANDS.min(1 + call.inputs.len())], 0, visitor);
     Ok(())
 }
 

@@ -8,8 +8,8 @@ use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, GradientRule, Kernel, Op, float_word, same_f32};
 use crate::graph::{Code, Id};
-use crate::kernel::total::{Squares, Total};
-use crate::kernel::{arithmetic, map, math, walk};
+use crate::kernel::reduce::total::{Squares, Total};
+use crate::kernel::{arithmetic, map, math, strided};
 use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
 
 pub(super) const fn loss(code: Code, run: Kernel, gradient: GradientRule) -> Op {
@@ -40,7 +40,7 @@ fn symmetric_gradient(pass: &mut Backward, op: &'static Op, operand: usize) -> I
 #[inline(always)]
 unsafe fn mean_of(call: &Call, term: impl Fn(f32, f32) -> f32) -> f32 {
     let mut total = Total::new();
-    walk::rows(call.inputs, 0, &mut |&row| {
+    strided::rows(call.inputs, 0, &mut |&row| {
         // SAFETY: by `Call`'s promises, these are rows of f32 elements.
         total.add_each(row.count, |index| unsafe { term(row.get(0, index), row.get(1, index)) })
     });

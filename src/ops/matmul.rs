@@ -5,10 +5,11 @@ use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Op, all_f32};
 use crate::graph::{Code, Id};
-use crate::kernel::matmul::{Matrix, Product, multiply};
-use crate::kernel::product::{Form, product};
+use crate::kernel::arguments::product::{Matrix, Product};
+use crate::kernel::matmul::batched::{Form, product};
+use crate::kernel::matmul::multiply;
 use crate::tensor::RawTensor;
-use crate::tensor::dense::are_dense_f32_product;
+use crate::tensor::shortcuts::are_dense_f32_product;
 use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 
 pub(crate) static MATMUL: Op = Op {

@@ -6,10 +6,10 @@ use super::unary::{from_result, slope, unary};
 use crate::error::Result;
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Op, same_f32};
-use crate::kernel::lanes::{self, LogSoftmax, each_lane};
-use crate::kernel::math;
 use crate::kernel::reduce::{dot_row, sum_row};
-use crate::kernel::walk::Row;
+use crate::kernel::softmax::{LogSoftmax, each_lane};
+use crate::kernel::strided::Row;
+use crate::kernel::{math, softmax};
 use crate::tensor::RawTensor;
 use crate::{Descriptor, Graph, Node, TensorMut};
 
@@ -38,7 +38,7 @@ fn along_axis(call: &Call, operands: &[&RawTensor], visit: &mut impl FnMut(&Row)
 
 unsafe fn softmax_kernel(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
-    along_axis(call, &[call.inputs[0], call.out], &mut |lane| unsafe { lanes::softmax(lane, 1.0) })
+    along_axis(call, &[call.inputs[0], call.out], &mut |lane| unsafe { softmax::softmax(lane, 1.0) })
 }
 
 unsafe fn log_softmax_kernel(call: &Call) -> Result<()> {

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Op};
-use crate::kernel::general::cast::Conversion;
+use crate::kernel::cast::Conversion;
 use crate::tensor::element::for_dtype;
 use crate::{DType, Descriptor, Graph, Node};
 

@@ -4,7 +4,7 @@ use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, GradientRule, Op, ShapeRule, Storage, size_word};
 use crate::graph::{Code, Id};
-use crate::kernel::{arithmetic, copy, walk};
+use crate::kernel::{arithmetic, copy, strided};
 use crate::{Descriptor, Graph, Node};
 
 const fn view(code: Code, shape: ShapeRule, gradient: GradientRule) -> Op {
@@ -89,7 +89,7 @@ unsafe fn add_through_view(call: &Call, layout: ShapeRule) -> Result<()> {
     // SAFETY: the view holds elements of the result.
     unsafe {
         copy::fill_f32(call.out, 0.0);
-        walk::rows(&[&view, &view, gradient], 0, &mut |row| arithmetic::add(row));
+        strided::rows(&[&view, &view, gradient], 0, &mut |row| arithmetic::add(row));
     }
     Ok(())
 }

@@ -5,7 +5,6 @@ mod aligned;
 pub(crate) mod arena;
 #[cfg(doctest)]
 mod borrow_rules;
-pub(crate) mod dense;
 pub(crate) mod element;
 #[cfg(feature = "heap")]
 #[allow(unsafe_code)]
@@ -19,10 +18,13 @@ mod owners;
 #[allow(unsafe_code)]
 pub(crate) mod parts;
 #[allow(unsafe_code)]
+pub(crate) mod pointers;
+#[allow(unsafe_code)]
 mod print;
 #[cfg(test)]
 mod properties;
 pub(crate) mod raw;
+pub(crate) mod shortcuts;
 mod views;
 
 pub use aligned::Aligned;

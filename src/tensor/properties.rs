@@ -2,8 +2,8 @@
 //! make these tensors, so they are built here from raw fields, over addresses that are never read.
 
 use super::RawTensor;
-use super::dense::{dense_f32_dot_len, dense_f32_len};
-use crate::kernel::walk;
+use super::shortcuts::{dense_f32_dot_len, dense_f32_len};
+use crate::kernel::strided;
 use crate::ops::general::check;
 use crate::{DType, Descriptor, Flags};
 use fastrand::Rng;
@@ -114,14 +114,14 @@ fn the_strided_loop_visits_each_broadcast_position_once() {
     for _ in 0..3000 {
         let shape = random_shape(rng, 0..5);
         let mut operands = Vec::from([random_tensor(rng, &shape)]);
-        for _ in 0..rng.usize(..walk::MAX_OPERANDS) {
+        for _ in 0..rng.usize(..strided::MAX_OPERANDS) {
             let tail = shape[rng.usize(..=shape.len())..].iter();
             let broadcast: Vec<_> = tail.map(|&length| if rng.u8(..4) == 0 { 1 } else { length }).collect();
             operands.insert(rng.usize(..=operands.len()), random_tensor(rng, &broadcast));
         }
         let skipped = if rng.bool() && !shape.contains(&0) { rng.u8(..) } else { 0 };
         let mut visited = Vec::new();
-        walk::positions(&operands.iter().collect::<Vec<_>>(), skipped, &mut |data| {
+        strided::positions(&operands.iter().collect::<Vec<_>>(), skipped, &mut |data| {
             visited.push(data[..operands.len()].iter().map(|element| element.addr()).collect::<Vec<_>>());
         });
         let covered = |index: &&Vec<usize>| {
@@ -140,7 +140,7 @@ fn the_strided_loop_visits_each_broadcast_position_once() {
 fn the_strided_loop_merges_a_dense_tensor_into_one_row_in_any_order_of_axes() {
     let layout = Descriptor::new(DType::I16, &[2, 1, 3, 4]).unwrap().permute(&[2, 0, 3, 1]).unwrap();
     let mut rows = Vec::new();
-    walk::rows(&[&at(4096, layout), &at(8192, layout)], 0, &mut |row| {
+    strided::rows(&[&at(4096, layout), &at(8192, layout)], 0, &mut |row| {
         rows.push((row.count, row.is_dense::<i16>(2)))
     });
     assert_eq!(rows, [(24, true)]);

@@ -1,7 +1,5 @@
 //! The eager forms of the graph's f32 ops.
 
-mod combine;
-mod random;
 mod unary;
 
 use super::args::{self, status};

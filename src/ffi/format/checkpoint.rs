@@ -5,7 +5,7 @@ use crate::error::{Error, Result, require};
 use crate::ffi::args::{self, output, status};
 use crate::ffi::graph::{graph_mut, graph_ref, tensor_graph_t};
 use crate::ffi::options::{init_options, sized_options};
-use crate::format::flash::{Geometry, Medium};
+use crate::format::checkpoint::flash::{Geometry, Medium};
 use crate::format::{Checkpoints, MAX_NAME};
 use core::ffi::{c_char, c_void};
 

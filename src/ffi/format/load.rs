@@ -2,7 +2,6 @@
 
 use super::model::{opened, tensor_model_t};
 use super::ops::{resolve, tensor_op_t};
-use crate::device::Device;
 use crate::error::status::tensor_status_t;
 use crate::error::{Error, Result, require};
 use crate::ffi::args::{self, output, status};
@@ -10,9 +9,10 @@ use crate::ffi::graph::train::{read_options, tensor_optimizer_options_t};
 use crate::ffi::graph::{graph_mut, graph_ref, name, tensor_graph_t, tensor_node_t};
 use crate::ffi::options::{init_options, sized_options};
 use crate::format::Op;
-use crate::format::lasting::abandon;
-use crate::format::load::{Buffer, require_empty};
-use crate::format::load_options::{Choices, Settings};
+use crate::format::model::load::{Buffer, require_empty};
+use crate::format::model::load_options::{Choices, Settings};
+use crate::format::model::persistent::abandon;
+use crate::graph::device::Device;
 use crate::tensor::RawTensor;
 use crate::{Graph, Node};
 use core::ffi::{c_char, c_void};

@@ -7,7 +7,7 @@ use crate::error::{Error, Result, require};
 use crate::ffi::args::{self, status};
 use crate::ffi::graph::{graph_mut, name, tensor_graph_t};
 use crate::ffi::options::{init_options, sized_options};
-use crate::format::writer::{Contents, NamedTensors, Source, prepare_graph};
+use crate::format::model::writer::{Contents, NamedTensors, Source, prepare_graph};
 use crate::tensor::{RawTensor, byte_range};
 use core::ffi::{c_char, c_void};
 use core::ptr::null;

@@ -3,6 +3,7 @@
 mod binary;
 mod combine;
 mod custom;
+pub(crate) mod device;
 mod leaves;
 mod lifecycle;
 mod rearrange;
@@ -31,6 +32,8 @@ pub struct tensor_graph_t {
     /// Private.
     opaque: [usize; 88],
 }
+
+const _: () = assert!(size_of::<tensor_graph_t>() == crate::graph::GRAPH_WORDS * size_of::<usize>());
 
 impl State for tensor_graph_t {
     type Contents = Graph<'static>;

@@ -3,7 +3,7 @@
 //! `exp`, `log` and `tanh` are within 2 ulp of the exact result. They use f32 arithmetic only, with no
 //! tables. Each polynomial is a minimax fit of the relative error over the range that it serves.
 
-use super::cores::{Core, Lanes, Native, Two};
+use super::arch::{Core, Lanes, Native, Two};
 
 #[cfg(test)]
 mod tests;

@@ -1,61 +1,9 @@
 //! The matrix product.
 
-use super::cores::{Core, Native};
+use super::arch::{Core, Native};
+use super::arguments::product::Product;
 
-/// An f32 matrix with strides in elements. Strides may be negative, and zero in an input.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(crate) struct Matrix {
-    pub data: *mut f32,
-    pub row_stride: isize,
-    pub column_stride: isize,
-}
-
-impl Matrix {
-    /// The address of an element; it need not exist.
-    #[inline(always)]
-    pub fn at(self, row: usize, column: usize) -> *mut f32 {
-        let offset = (row as isize)
-            .wrapping_mul(self.row_stride)
-            .wrapping_add((column as isize).wrapping_mul(self.column_stride));
-        self.data.wrapping_offset(offset)
-    }
-
-    #[cfg_attr(kernels = "portable", allow(dead_code))]
-    #[inline(always)]
-    pub fn transposed(self) -> Self {
-        Self { data: self.data, row_stride: self.column_stride, column_stride: self.row_stride }
-    }
-}
-
-/// `out = start + a × b`, where `a` is `rows` by `depth` and `b` is `depth` by `columns`.
-pub(crate) struct Product {
-    pub rows: usize,
-    pub columns: usize,
-    pub depth: usize,
-    pub a: Matrix,
-    pub b: Matrix,
-    /// What each sum starts from: a bias (with a zero stride), `out` itself, or +0 if `None`.
-    pub start: Option<Matrix>,
-    pub out: Matrix,
-}
-
-#[cfg(not(kernels = "portable"))]
-impl Product {
-    /// `outᵀ = startᵀ + bᵀ × aᵀ`: the same sums, with the operands' roles swapped.
-    #[inline(never)]
-    pub(super) fn transposed(&self) -> Self {
-        Self {
-            rows: self.columns,
-            columns: self.rows,
-            depth: self.depth,
-            a: self.b.transposed(),
-            b: self.a.transposed(),
-            start: self.start.map(Matrix::transposed),
-            out: self.out.transposed(),
-        }
-    }
-}
+pub(crate) mod batched;
 
 /// Every element is summed in rising order of depth, rounding after each multiply and each add.
 /// So tiling, and splitting the depth over calls that start from `out`, never change the bits.

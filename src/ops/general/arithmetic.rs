@@ -1,12 +1,12 @@
 //! Arithmetic on two broadcast operands.
 
 use super::check;
-use crate::kernel::general::{ALL_DTYPES, F32_ONLY, elementwise, for_number};
-use crate::kernel::walk::{self, Row};
-use crate::kernel::{arithmetic, dense};
+use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number};
+use crate::kernel::strided::Row;
+use crate::kernel::{arithmetic, dense, elementwise, strided};
 use crate::ops::Input;
 use crate::tensor::RawTensor;
-use crate::tensor::dense::dense_f32_len;
+use crate::tensor::shortcuts::dense_f32_len;
 use crate::{DType, Result, TensorMut};
 
 type Choose = fn(DType) -> Result<unsafe fn(&Row)>;
@@ -16,7 +16,7 @@ unsafe fn binary(a: &RawTensor, b: &RawTensor, out: &RawTensor, choose: Choose) 
     check::elementwise(&[a, b], out)?;
     let kernel = choose(check::common_dtype(a, &[b, out])?)?;
     // SAFETY: the rows hold elements of valid tensors, of the kernel's dtype.
-    walk::rows(&[out, a, b], 0, &mut |row| unsafe { kernel(row) });
+    strided::rows(&[out, a, b], 0, &mut |row| unsafe { kernel(row) });
     Ok(())
 }
 

@@ -1,8 +1,9 @@
 //! Conversions between dtypes, from a tensor or from a ring buffer.
 
-use super::{check, copy::copy_raw};
+use super::check;
+use super::copy::copy_raw;
 use crate::error::{Error, Result, require};
-use crate::kernel::general::cast::Conversion;
+use crate::kernel::cast::Conversion;
 use crate::tensor::RawTensor;
 use crate::{Element, Tensor, TensorMut, kernel};
 

@@ -1,9 +1,9 @@
 //! Comparisons, and the ops that choose by one.
 
 use super::check;
-use crate::kernel::general::elementwise::{self, EQUAL, GREATER, LESS, NOT};
-use crate::kernel::general::{ALL_DTYPES, F32_ONLY, for_number, for_size};
-use crate::kernel::walk;
+use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number, for_size};
+use crate::kernel::elementwise::{EQUAL, GREATER, LESS, NOT};
+use crate::kernel::{elementwise, strided};
 use crate::ops::Input;
 use crate::tensor::RawTensor;
 use crate::tensor::number::Scalar;
@@ -46,7 +46,7 @@ pub(crate) unsafe fn compare_raw<const ALL: bool>(
         Comparison::GreaterEqual => GREATER | EQUAL,
     };
     // SAFETY: the rows hold elements of valid tensors, of the kernel's dtypes.
-    walk::rows(&[out, a, b], 0, &mut |row| unsafe { kernel(row, test) });
+    strided::rows(&[out, a, b], 0, &mut |row| unsafe { kernel(row, test) });
     Ok(())
 }
 
@@ -61,7 +61,7 @@ pub(crate) unsafe fn where_raw(
     condition.require_dtype(DType::Bool)?;
     let kernel = for_size!(out.desc.size_shift(), elementwise::select);
     // SAFETY: the rows hold elements of valid tensors, of the kernel's sizes.
-    walk::rows(&[out, condition, a, b], 0, &mut |row| unsafe { kernel(row) });
+    strided::rows(&[out, condition, a, b], 0, &mut |row| unsafe { kernel(row) });
     Ok(())
 }
 
@@ -75,7 +75,7 @@ pub(crate) unsafe fn clamp_raw<const ALL: bool>(
     let kernel =
         for_number!(ALL, check::common_dtype(x, &[out])?, elementwise::clamp::<f32>, elementwise::clamp);
     // SAFETY: the rows hold elements of valid tensors, of the kernel's dtype.
-    walk::rows(&[out, x], 0, &mut |row| unsafe { kernel(row, &bounds) });
+    strided::rows(&[out, x], 0, &mut |row| unsafe { kernel(row, &bounds) });
     Ok(())
 }
 

@@ -2,7 +2,8 @@
 
 use super::check;
 use crate::error::{Error, Result, require};
-use crate::kernel::general::{ALL_DTYPES, F32_ONLY, for_number, for_size, index};
+use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number, for_size};
+use crate::kernel::index;
 use crate::kernel::index::{Lookup, all_below, gather_shape, select_shape};
 use crate::tensor::RawTensor;
 use crate::{Descriptor, Tensor, TensorMut};

@@ -2,10 +2,11 @@
 
 use super::check;
 use crate::error::{Error, Result, require};
-use crate::kernel::general::{ALL_DTYPES, F32_ONLY, for_number, reduce};
+use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number};
+use crate::kernel::reduce::numbers;
 use crate::kernel::{self, dense};
 use crate::tensor::RawTensor;
-use crate::tensor::dense::dense_f32_dot_len;
+use crate::tensor::shortcuts::dense_f32_dot_len;
 use crate::{DType, Tensor, TensorMut};
 
 /// Integers accumulate in 64 bits of either sign, and floats in their own dtype.
@@ -19,7 +20,7 @@ fn check_total(terms: DType, out: &RawTensor) -> Result<()> {
 
 pub(crate) unsafe fn sum_raw<const ALL: bool>(x: &RawTensor, axes: &[i32], out: &RawTensor) -> Result<()> {
     check::apart(&[x], out)?;
-    let kernel = for_number!(ALL, x.desc.dtype(), kernel::reduce::sum, reduce::sum);
+    let kernel = for_number!(ALL, x.desc.dtype(), kernel::reduce::sum, numbers::sum);
     check_total(x.desc.dtype(), out)?;
     let mask = if axes.is_empty() { u8::MAX } else { x.desc.axis_mask(axes)? };
     let totals = check::reduced(&x.desc, mask, out)?;
@@ -30,7 +31,7 @@ pub(crate) unsafe fn sum_raw<const ALL: bool>(x: &RawTensor, axes: &[i32], out: 
 
 pub(crate) unsafe fn argmax_raw<const ALL: bool>(x: &RawTensor, axis: i32, out: &RawTensor) -> Result<()> {
     check::apart(&[x], out)?;
-    let kernel = for_number!(ALL, x.desc.dtype(), reduce::argmax::<f32>, reduce::argmax);
+    let kernel = for_number!(ALL, x.desc.dtype(), numbers::argmax::<f32>, numbers::argmax);
     kernel::index::require_integer(&out.desc)?;
     let axis = x.desc.axis(axis)?;
     let positions = check::reduced(&x.desc, 1 << axis, out)?;
@@ -40,7 +41,7 @@ pub(crate) unsafe fn argmax_raw<const ALL: bool>(x: &RawTensor, axis: i32, out: 
         (8 << shift) - u32::from(matches!(dtype, DType::I8 | DType::I16 | DType::I32 | DType::I64));
     require(usize::BITS - last.leading_zeros() <= value_bits, Error::Overflow)?;
     // SAFETY: a line holds elements of `x`, and `out` is an element of the size written.
-    reduce::lines(x, x, x.desc.rank() - 1 - axis, &positions, &|line, out| unsafe {
+    numbers::lines(x, x, x.desc.rank() - 1 - axis, &positions, &|line, out| unsafe {
         let position = kernel(line);
         match shift {
             0 => *out = position as u8,
@@ -66,7 +67,7 @@ pub(crate) unsafe fn dot_raw<const ALL: bool>(a: &RawTensor, b: &RawTensor, out:
 unsafe fn strided_dot<const ALL: bool>(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Result<()> {
     check::apart(&[a, b], out)?;
     let dtype = check::common_dtype(a, &[b])?;
-    let kernel = for_number!(ALL, dtype, reduce::dot_f32, reduce::dot);
+    let kernel = for_number!(ALL, dtype, numbers::dot_f32, numbers::dot);
     check_total(dtype, out)?;
     let length = *a.desc.shape().last().ok_or(Error::ShapeMismatch)?;
     require(b.desc.shape().last() == Some(&length), Error::ShapeMismatch)?;
@@ -74,7 +75,7 @@ unsafe fn strided_dot<const ALL: bool>(a: &RawTensor, b: &RawTensor, out: &RawTe
     require(out.desc.rank < products.rank, Error::ShapeMismatch)?;
     let totals = check::reduced(&products, 1 << (products.rank() - 1), out)?;
     // SAFETY: the lines hold elements of `a` and `b`, and `out` is an element of the kernel's wide type.
-    reduce::lines(a, b, 0, &totals, &|lines, out| unsafe { kernel(lines, out) });
+    numbers::lines(a, b, 0, &totals, &|lines, out| unsafe { kernel(lines, out) });
     Ok(())
 }
 

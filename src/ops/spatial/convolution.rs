@@ -5,7 +5,7 @@ use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Op, all_f32};
 use crate::graph::{Code, Id};
-use crate::kernel::spatial::convolution::{Pass, channel_sum, convolve};
+use crate::kernel::convolution::{Pass, channel_sum, convolve};
 use crate::ops::eager::eager;
 use crate::tensor::RawTensor;
 use crate::{Descriptor, Graph, Node, Tensor, TensorMut};

@@ -5,7 +5,7 @@ use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Op, all_f32, float_word, size_word};
 use crate::graph::{Code, Id};
-use crate::kernel::spatial::norm::{Norm, constant};
+use crate::kernel::norm::{Norm, constant};
 use crate::ops::Input;
 use crate::ops::eager::eager;
 use crate::tensor::RawTensor;

@@ -3,8 +3,8 @@
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Op, all_f32, same_f32};
-use crate::kernel::spatial::image::Vector;
-use crate::kernel::spatial::norm::{channel_moments, moment_rows};
+use crate::kernel::image::Vector;
+use crate::kernel::norm::{channel_moments, moment_rows};
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor};
 

@@ -4,7 +4,7 @@ use super::window::{self, positions, window};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Op, same_f32};
-use crate::kernel::spatial::pool::{AVERAGE, MAXIMUM, Reduction, pool};
+use crate::kernel::pool::{AVERAGE, MAXIMUM, Reduction, pool};
 use crate::ops::eager::eager;
 use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 

@@ -3,7 +3,7 @@
 use crate::Descriptor;
 use crate::error::{Error, Result, require};
 use crate::graph::op::{Attributes, size_word};
-use crate::kernel::spatial::image::{Slide, Window};
+use crate::kernel::image::{Slide, Window};
 
 /// Three settings, each with a value for every one of the `N` axes.
 #[inline(always)]

@@ -1,0 +1,24 @@
+//! Exchange with other tools on a host: safetensors, `.npy` and DLPack.
+//!
+//! The readers take a file's bytes and the writers return them. A reader allocates only for data that the
+//! file really holds.
+//!
+//! ```
+//! use baretensor::{DType, Tensor, exchange};
+//!
+//! let weight = Tensor::from_slice(&[0.5f64, 1.5, 2.5, 3.5], &[2, 2])?;
+//! let file = exchange::write_safetensors([("linear.weight", weight.transpose(0, 1)?)])?;
+//!
+//! let weights = exchange::read_safetensors(&file)?;
+//! let single = weights["linear.weight"].cast(DType::F32)?;
+//! assert_eq!(single.view().as_slice::<f32>()?, [0.5, 2.5, 1.5, 3.5]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub use crate::host::array::Array;
+pub use crate::host::dlpack::DlPack;
+pub use crate::host::error::FileError;
+#[doc(hidden)]
+pub use crate::host::inspection;
+pub use crate::host::npy::{read_npy, write_npy};
+pub use crate::host::safetensors::{read_safetensors, write_safetensors};

@@ -1,0 +1,160 @@
+//! The fields of a checkpoint, as a pass over flash meets them.
+
+use super::cursor::Cursor;
+use crate::Graph;
+use crate::error::{Error, Result, require};
+use crate::format::model::persistent::Progress;
+use crate::format::model::records::{
+    MAX_NAME, MAX_TYPE_BYTES, ROLES, checked_name, stored_layout, tensor_field,
+};
+use crate::format::wire::frame::{checkpoint_field, field};
+use crate::format::wire::{FIXED64, VARINT, frame};
+use crate::format::{TensorType, wire};
+use crate::graph::Id;
+
+/// All of a checkpoint but its tensors and its note.
+#[derive(Default)]
+pub(super) struct Summary {
+    pub identity: Option<u64>,
+    /// What checkpoints of release 0.1.0 have in place of an identity.
+    pub fingerprint: Option<u64>,
+    pub learning_rate: f32,
+    pub note_bytes: usize,
+    pub progress: Progress,
+}
+
+/// The fields of a tensor that have passed.
+pub(super) struct Stored {
+    kind: TensorType,
+    pub data_bytes: usize,
+    pub role_bytes: [usize; ROLES],
+    name_bytes: u8,
+    name: [u8; MAX_NAME],
+}
+
+/// Where in a tensor the cursor is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Part {
+    /// At the start of this role's values.
+    Role(usize),
+    /// At the start of its own values.
+    Data,
+    /// Past its last field. It has been checked.
+    End,
+}
+
+/// Hears of a part of a tensor, and of the offset at which that ends.
+pub(super) type Visit<'v> = &'v mut dyn FnMut(&mut Cursor, &Stored, Part, usize) -> Result<()>;
+
+impl Stored {
+    pub fn name(&self) -> &[u8] {
+        &self.name[..self.name_bytes.into()]
+    }
+
+    #[inline(never)]
+    pub fn fits(&self, graph: &Graph, leaf: Id) -> bool {
+        TensorType::of(&graph.full_layout(leaf)) == Ok(self.kind)
+    }
+
+    #[inline(never)]
+    fn check(&self) -> Result<()> {
+        checked_name(self.name())?;
+        require(self.data_bytes == stored_layout(&self.kind)?.required_bytes(), Error::Malformed)
+    }
+}
+
+impl Cursor<'_, '_> {
+    /// Reads the fields before `end` into `summary`, and checks the features. Copies the note if it is as long
+    /// as `note`.
+    #[inline(never)]
+    pub fn read_summary(
+        &mut self,
+        end: usize,
+        summary: &mut Summary,
+        note: &mut [u8],
+        visit: Visit,
+    ) -> Result<()> {
+        *summary = Summary::default();
+        self.each_field(end, |cursor, entry, end| match entry.number {
+            field::FEATURES if entry.wire == VARINT => frame::read_feature(entry.value).map(drop),
+            field::FEATURES => cursor.check_features(end),
+            field::CHECKPOINT => cursor.read_checkpoint(end, summary, note),
+            field::PROGRESS => cursor.read_progress(end, &mut summary.progress),
+            field::TENSORS => cursor.read_tensor(end, visit),
+            _ => Ok(()),
+        })
+    }
+
+    /// Visits the tensors before `end`, and checks the features.
+    #[inline(always)]
+    pub fn read_tensors(&mut self, end: usize, visit: Visit) -> Result<()> {
+        self.read_summary(end, &mut Summary::default(), &mut [], visit)
+    }
+
+    #[inline(never)]
+    fn check_features(&mut self, end: usize) -> Result<()> {
+        let mut buffer = [0; MAX_NAME];
+        let mut packed = self.read(end, &mut buffer)?;
+        while !packed.is_empty() {
+            frame::read_feature(wire::varint(&mut packed)?)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn read_checkpoint(&mut self, end: usize, summary: &mut Summary, note: &mut [u8]) -> Result<()> {
+        use checkpoint_field::*;
+        self.each_field(end, |cursor, entry, end| {
+            match entry.number {
+                FINGERPRINT => summary.fingerprint = Some(entry.scalar(FIXED64)?),
+                IDENTITY => summary.identity = Some(entry.scalar(FIXED64)?),
+                LEARNING_RATE => summary.learning_rate = f32::from_bits(entry.fixed32()?),
+                NOTE => {
+                    summary.note_bytes = cursor.left(end);
+                    if summary.note_bytes == note.len() {
+                        cursor.read(end, note)?;
+                    }
+                }
+                _ => {}
+            }
+            Ok(())
+        })
+    }
+
+    #[inline(never)]
+    fn read_progress(&mut self, end: usize, progress: &mut Progress) -> Result<()> {
+        self.each_field(end, |_, entry, _| progress.read(entry))
+    }
+
+    #[inline(never)]
+    fn read_tensor(&mut self, end: usize, visit: Visit) -> Result<()> {
+        use tensor_field::*;
+        let kind = TensorType::default();
+        let mut stored =
+            Stored { kind, data_bytes: 0, role_bytes: [0; ROLES], name_bytes: 0, name: [0; MAX_NAME] };
+        self.each_field(end, |cursor, entry, end| match entry.number {
+            NAME => cursor
+                .read(end, &mut stored.name)
+                .map(|name| name.len())
+                .map(|bytes| stored.name_bytes = bytes as u8),
+            TYPE => cursor.read_type(end, &mut stored.kind),
+            FIRST_ROLE..=LAST_ROLE => {
+                let role = (entry.number - FIRST_ROLE) as usize;
+                stored.role_bytes[role] = cursor.left(end);
+                visit(cursor, &stored, Part::Role(role), end)
+            }
+            DATA => {
+                stored.data_bytes = cursor.left(end);
+                visit(cursor, &stored, Part::Data, end)
+            }
+            _ => Ok(()),
+        })?;
+        stored.check()?;
+        visit(self, &stored, Part::End, end)
+    }
+
+    #[inline(never)]
+    fn read_type(&mut self, end: usize, kind: &mut TensorType) -> Result<()> {
+        kind.merge(self.read(end, &mut [0; MAX_TYPE_BYTES])?)
+    }
+}

@@ -1,0 +1,138 @@
+//! What a graph carries from run to run, named so that it does not depend on the derived nodes.
+
+use super::records::ROLES;
+use crate::error::{Error, Result, require};
+use crate::format::wire::Entry;
+use crate::format::wire::frame::field;
+use crate::format::wire::sink::Sink;
+use crate::graph::node::{NO_ID, leaf};
+use crate::graph::updates::moments;
+use crate::graph::{Code, Id, Phase};
+use crate::kernel::finite::all_finite;
+use crate::tensor::RawTensor;
+use crate::{Graph, Node, Parameter, TensorMut};
+
+/// The graph's counters: fields 1 to 3 of `Progress`.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Progress([u32; 3]);
+
+impl Progress {
+    pub fn of(graph: &Graph) -> Self {
+        let (updates, pending) =
+            graph.optimizer.map_or((0, 0), |optimizer| (optimizer.updates, optimizer.pending));
+        Self([updates, pending, graph.context.random_step])
+    }
+
+    pub fn apply(self, graph: &mut Graph) {
+        let Self([updates, pending, training_runs]) = self;
+        graph.context.random_step = training_runs;
+        if let Some(optimizer) = &mut graph.optimizer {
+            (optimizer.updates, optimizer.pending) = (updates, pending);
+        }
+    }
+
+    pub fn read(&mut self, entry: &Entry) -> Result<()> {
+        self.0
+            .get_mut(entry.number as usize - 1)
+            .map_or(Ok(()), |word| entry.fixed32().map(|value| *word = value))
+    }
+
+    pub fn write(self, sink: &mut Sink) {
+        sink.message(field::PROGRESS, &|sink| {
+            (1..).zip(self.0).for_each(|(number, value)| sink.fixed32(number, value));
+        });
+    }
+}
+
+/// The parameters and states.
+pub(crate) fn written_leaves<'g>(graph: &'g Graph) -> impl Iterator<Item = Id> + Clone + 'g {
+    (0..graph.next_id()).filter(|&id| graph.slot(id).is_written_leaf())
+}
+
+/// A parameter, frozen tensor or state, whole.
+#[inline(never)]
+pub(crate) fn leaf_tensor(graph: &Graph, id: Id) -> RawTensor {
+    graph.slot(id).tensor.with(graph.full_layout(id))
+}
+
+/// Where the optimiser keeps each role for a parameter: one f32 for each weight, in row-major order.
+/// The addresses mean nothing until the graph is planned.
+pub(crate) type Roles = [Option<*mut f32>; ROLES];
+
+/// `leaf` is not an input.
+#[inline(never)]
+pub(crate) fn roles(graph: &Graph, leaf: Id) -> Roles {
+    let id @ 1.. = graph.slot(leaf).attributes.0[leaf::UPDATE] as Id else { return [None; ROLES] };
+    let update = graph.slot(id);
+    let moment = |index: usize| {
+        let first = update.tensor.first::<f32>();
+        (index < moments(update.code())).then(|| first.wrapping_add(index * update.tensor.desc.shape[1]))
+    };
+    let gradient = graph.slot(update.operands[1]);
+    [moment(0), moment(1), (gradient.code() == Code::Accumulate).then(|| gradient.tensor.first())]
+}
+
+/// One of the `roles` of a planned graph's parameter or state, in its shape, if it has that one.
+#[inline(never)]
+pub(crate) fn role_tensor(graph: &Graph, leaf: Id, role: usize) -> Option<RawTensor> {
+    let (address, mut tensor) = ((*roles(graph, leaf).get(role)?)?, leaf_tensor(graph, leaf));
+    (tensor.data, tensor.bytes) = (address.cast(), tensor.desc.len() * size_of::<f32>());
+    (tensor.desc.order, tensor.desc.offset) = (0, 0);
+    tensor.desc.fill_dense_strides();
+    Some(tensor)
+}
+
+/// Fails, with the node, if a planned graph holds something that training could not go on from. A state may be
+/// infinite, as a running minimum is at first.
+#[inline(never)]
+pub(crate) fn require_finite(graph: &mut Graph) -> Result<()> {
+    let mut faults = written_leaves(graph).filter_map(|id| Some((id, unusable_part(graph, id)?)));
+    let Some((id, subject)) = faults.next() else { return Ok(()) };
+    drop(faults);
+    if let Some(failure) = graph.note(Error::NotFinite, id) {
+        failure.subject = subject;
+    }
+    Err(Error::NotFinite)
+}
+
+fn unusable_part(graph: &Graph, id: Id) -> Option<&'static str> {
+    // SAFETY: a planned graph's leaves and roles are valid and live.
+    let is_finite = |tensor: &RawTensor| unsafe { all_finite(tensor) };
+    let tensor = leaf_tensor(graph, id);
+    // SAFETY: each offset is that of an element, and a state is f32.
+    let has_nan =
+        || tensor.desc.offsets().any(|offset| unsafe { tensor.element::<f32>(offset).read() }.is_nan());
+    if !is_finite(&tensor) && (graph.slot(id).code() == Code::Parameter || has_nan()) {
+        return Some("in its values");
+    }
+    let is_spoilt = |role| role_tensor(graph, id, role).is_some_and(|role| !is_finite(&role));
+    (0..ROLES).any(is_spoilt).then_some("in its optimiser's state")
+}
+
+/// Readies a graph for its lasting state to be read or replaced.
+pub(crate) fn settle(graph: &mut Graph) -> Result<()> {
+    graph.status()?;
+    require(graph.phase != Phase::Running, Error::Running).or_else(|error| graph.fail(error, NO_ID))?;
+    graph.download()
+}
+
+/// Makes an error stick, so that a graph that is part old and part new never runs.
+pub(crate) fn abandon(graph: &mut Graph, error: Error, subject: &'static str, figure: usize) -> Error {
+    if let Some(failure) = graph.note(error, NO_ID) {
+        (failure.subject, failure.figure) = (subject, figure);
+    }
+    graph.phase = Phase::Stuck;
+    graph.status().err().unwrap_or(error)
+}
+
+impl<'a> Graph<'a> {
+    /// The tensor of a parameter or a state, such as one that loading made: to read it, or to share it
+    /// with another graph. After runs on a GPU, call [`download`](Self::download) before reading it.
+    pub fn shared(&self, node: Node) -> Result<Parameter<'a>> {
+        self.status()?;
+        let id = self.resolve(node)?;
+        require(self.slot(id).is_written_leaf(), Error::WrongNode)?;
+        // SAFETY: the memory is live during `'a`, and is used only as a `Parameter` is: by copying, on one thread.
+        Ok(Parameter::new(unsafe { TensorMut::from_raw(leaf_tensor(self, id)) }))
+    }
+}

@@ -1,0 +1,193 @@
+//! What a model takes once it is loaded: its ops, their work, and the memory plan.
+//!
+//! It serves the command-line tool alone. It is no part of the API, and changes with the planner.
+
+use super::{Array, FileError};
+use crate::format::{LoadOptions, Model};
+use crate::graph::node::{Slot, mark};
+use crate::graph::op::Storage;
+use crate::graph::{Code, Id};
+use crate::kernel::matmul::batched::Form;
+use crate::layout::broadcast_shape;
+use crate::{DType, Descriptor, Graph, NODE_BYTES};
+use core::ops::Range;
+use std::string::String;
+use std::vec::Vec;
+use std::{format, vec};
+
+const POINTER_BYTES_32: usize = 4;
+const NODE_BYTES_32: usize = 40 + 24 * POINTER_BYTES_32;
+const _: () = assert!(NODE_BYTES == NODE_BYTES_32 + 24 * (size_of::<usize>() - POINTER_BYTES_32));
+
+/// A model as firmware would load it. The sizes are exact for a 32-bit target.
+///
+/// The graph is recorded and planned by the loader itself, but no arena is allocated and nothing runs.
+#[derive(Clone, Debug)]
+pub struct Inspection {
+    /// The nodes that the storage must have room for. That may be more than the graph ends up with.
+    pub storage_nodes: usize,
+    /// The node storage.
+    pub storage_bytes: usize,
+    /// A `tensor_graph_t`.
+    pub graph_bytes: usize,
+    /// The tensors that are copied out of the file, to be written.
+    pub weight_bytes: usize,
+    /// The arena.
+    pub arena_bytes: usize,
+    /// The multiply-adds of one run at the largest batch: a training step, or all the outputs.
+    pub multiply_adds: u128,
+    /// Every node, in running order.
+    pub nodes: Vec<InspectedNode>,
+}
+
+/// One node of an [`Inspection`].
+#[derive(Clone, Debug)]
+pub struct InspectedNode {
+    /// The op's name. Only the names of forward ops stay the same from release to release.
+    pub op: String,
+    /// The node's name, which may be empty.
+    pub name: String,
+    /// What it is for.
+    pub role: Role,
+    /// Indices into [`Inspection::nodes`].
+    pub operands: Vec<usize>,
+    /// The value's dtype and shape, at the largest batch.
+    pub layout: Descriptor,
+    /// Those of a matrix product or a convolution, padding included. It is 0 for other ops.
+    pub multiply_adds: u128,
+    /// The bytes of the arena that it owns. It is empty for a view.
+    pub arena: Range<usize>,
+    /// The nodes during which it owns them.
+    pub lifetime: Range<usize>,
+}
+
+/// What an [`InspectedNode`] is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Data that the firmware binds.
+    Input,
+    /// A parameter, a frozen tensor or a state.
+    Tensor,
+    /// An op of the model.
+    Forward,
+    /// An op that the reverse pass added.
+    Gradient,
+    /// An optimiser's op, whose memory lasts from step to step.
+    Update,
+}
+
+impl Inspection {
+    /// Fails as loading `model` with `options` would.
+    pub fn new(model: &Model, options: &LoadOptions) -> Result<Self, FileError> {
+        let sizes = model.sizes(options, &mut [])?;
+        let mut storage = Array::zeros(DType::U8, &[sizes.storage_bytes])?;
+        let mut weights = Array::zeros(DType::U8, &[sizes.weight_bytes])?;
+        let mut graph = Graph::new(storage.as_bytes_mut())?;
+        let planned =
+            model.record(&mut graph, options, weights.as_bytes_mut()).and_then(|()| graph.arena_bytes());
+        let arena_bytes = planned.map_err(|kind| match graph.status() {
+            Ok(()) => FileError::from(kind),
+            Err(_) => FileError::new(kind, printable(&format!("{}", graph.error_message()))),
+        })?;
+        let storage_nodes = sizes.storage_bytes / NODE_BYTES;
+        let nodes: Vec<_> = (0..graph.next_id()).map(|id| describe(&graph, id)).collect();
+        let work =
+            nodes.iter().zip(running(&graph)).filter_map(|(node, runs)| runs.then_some(node.multiply_adds));
+        Ok(Self {
+            storage_nodes,
+            storage_bytes: storage_nodes * NODE_BYTES_32,
+            graph_bytes: crate::graph::GRAPH_WORDS * POINTER_BYTES_32,
+            weight_bytes: sizes.weight_bytes,
+            arena_bytes,
+            multiply_adds: work.fold(0, u128::saturating_add),
+            nodes,
+        })
+    }
+
+    /// All the RAM that the loaded graph takes, without its inputs and the stack.
+    pub fn ram_bytes(&self) -> usize {
+        self.graph_bytes + self.storage_bytes + self.weight_bytes + self.arena_bytes
+    }
+}
+
+fn printable(text: &str) -> String {
+    text.chars()
+        .map(|letter| if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter })
+        .collect()
+}
+
+/// Which nodes a training step runs; all of them if the graph only predicts.
+fn running(graph: &Graph) -> Vec<bool> {
+    let predicts = !graph.slots().iter().any(|slot| slot.has(mark::DERIVED));
+    let mut runs = vec![predicts; graph.slots().len()];
+    for (id, slot) in graph.slots().iter().enumerate().rev() {
+        runs[id] |= slot.is_effect() || slot.has(mark::DERIVED) && slot.has(mark::OUTPUT);
+        if runs[id] {
+            slot.inputs().iter().for_each(|&operand| runs[usize::from(operand)] = true);
+        }
+    }
+    runs
+}
+
+fn describe(graph: &Graph, id: Id) -> InspectedNode {
+    let slot = graph.slot(id);
+    let role = match slot.op.storage {
+        Storage::Leaf if slot.code() == Code::Input => Role::Input,
+        Storage::Leaf => Role::Tensor,
+        _ if !slot.has(mark::DERIVED) => Role::Forward,
+        Storage::Lasting | Storage::Nothing => Role::Update,
+        _ => Role::Gradient,
+    };
+    let (offset, bytes, last_user) = graph.placement(id).unwrap_or((0, 0, id));
+    let is_lasting = bytes != 0 && offset < graph.lasting_bytes;
+    InspectedNode {
+        op: op_name(slot.code()),
+        name: String::from_utf8_lossy(graph.name(id)).into(),
+        role,
+        operands: slot.inputs().iter().map(|&operand| operand.into()).collect(),
+        layout: slot.tensor.desc,
+        multiply_adds: multiply_adds(graph, slot),
+        arena: offset..offset + bytes,
+        lifetime: if is_lasting { 0..graph.slots().len() } else { id.into()..usize::from(last_user) + 1 },
+    }
+}
+
+/// The library keeps no names for derived ops, to save flash, so `ReluGradient` becomes `relu_gradient` here.
+fn op_name(code: Code) -> String {
+    if let Some(name) = crate::graph::code::op_name(code as u32) {
+        return name.into();
+    }
+    let mut name = String::new();
+    for letter in format!("{code:?}").chars() {
+        if letter.is_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.push(letter.to_ascii_lowercase());
+    }
+    name
+}
+
+fn multiply_adds(graph: &Graph, slot: &Slot) -> u128 {
+    let operand = |position: usize| &graph.slot(slot.operands[position]).tensor.desc;
+    let out = &slot.tensor.desc;
+    let count =
+        |lengths: &[usize]| lengths.iter().fold(1u128, |all, &length| all.saturating_mul(length as u128));
+    let convolution = |result: &Descriptor, weight: &Descriptor| {
+        count(result.shape()).saturating_mul(count(&weight.shape()[1..]))
+    };
+    match slot.code() {
+        Code::Matmul | Code::Linear => count(out.shape()) * operand(0).shape[operand(0).rank() - 1] as u128,
+        Code::Conv1d | Code::Conv2d => convolution(out, operand(1)),
+        Code::ConvInputGradient => convolution(operand(1), operand(0)),
+        Code::ConvWeightGradient => convolution(operand(1), out),
+        Code::Product => {
+            let (mut a, mut b) = (*operand(0), *operand(1));
+            let (a_batch, rows, depth) = Form(slot.attributes.0[0]).split(&a);
+            let (b_batch, _, columns) = Form(slot.attributes.0[1]).split(&b);
+            (a.rank, b.rank) = (a_batch as u8, b_batch as u8);
+            let matrices = broadcast_shape(&a, &[&b]).map_or(0, |batch| count(batch.shape()));
+            matrices.saturating_mul(count(&[rows.0, depth.0, columns.0]))
+        }
+        _ => 0,
+    }
+}

@@ -1,0 +1,195 @@
+//! The hot kernels: portable ones, and a folder of replacements for each family of cores.
+//!
+//! `build.rs` names the family, and this is the one place that picks it. All give the portable bits, except Helium.
+//!
+//! # Safety
+//! Each kernel has the contract of its namesake in `dense` or `matmul`, or of `Contraction`.
+
+use super::arguments::contraction::Contraction;
+use super::arguments::product::Product;
+use super::arguments::update::Update;
+use formulas::Formula;
+pub(super) use lanes::{Eight, Lanes, Two};
+
+mod formulas;
+mod lanes;
+mod portable;
+#[cfg(test)]
+mod tests;
+mod updates;
+
+cfg_select! {
+    kernels = "cortex_m" => {
+        mod cortex_m;
+        pub(super) use cortex_m::CortexM as Native;
+    }
+    kernels = "helium" => {
+        mod helium;
+        pub(super) use helium::Helium as Native;
+    }
+    any(kernels = "avx2", kernels = "neon") => {
+        mod simd;
+        pub(super) use simd::Simd as Native;
+    }
+    _ => {
+        pub(super) use Portable as Native;
+    }
+}
+
+/// The kernels that every other family is tested against.
+#[cfg(any(test, kernels = "portable"))]
+pub(super) struct Portable;
+
+#[cfg(any(test, kernels = "portable"))]
+impl Core for Portable {}
+
+#[cfg(any(kernels = "cortex_m", kernels = "helium"))]
+#[inline(always)]
+fn arm_sqrt(x: f32) -> f32 {
+    let root;
+    // SAFETY: it uses only the registers that it names.
+    unsafe {
+        core::arch::asm!(
+            "vmov s0, {0}; vsqrt.f32 s0, s0; vmov {0}, s0",
+            inout(reg) x => root, out("s0") _,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    root
+}
+
+/// A family's kernels. The defaults are the portable ones.
+pub(super) trait Core {
+    fn sqrt(x: f32) -> f32 {
+        libm::sqrtf(x)
+    }
+
+    unsafe fn multiply(product: &Product) {
+        // SAFETY: the contract is the same.
+        unsafe { portable::multiply(product) }
+    }
+
+    #[inline(always)]
+    unsafe fn contract(contraction: &Contraction) {
+        // SAFETY: the contract is the same.
+        unsafe { portable::contraction::contract(contraction) }
+    }
+
+    unsafe fn transpose(
+        rows: usize,
+        columns: usize,
+        source: *const u32,
+        source_stride: isize,
+        out: *mut u32,
+        out_stride: isize,
+    ) {
+        // SAFETY: the contract is the same.
+        unsafe {
+            portable::transpose(
+                [rows, columns],
+                (source, source_stride),
+                (out, out_stride),
+                portable::transpose_band,
+            )
+        }
+    }
+
+    /// Sums whole groups of eight in eight lanes, adds the lanes in halves, then adds the rest in order.
+    #[inline(never)]
+    unsafe fn block_sum(count: usize, x: *const f32) -> f32 {
+        // SAFETY: the contract is the same.
+        unsafe { portable::total(count, formulas::Element(x)) }
+    }
+
+    /// Sums the products in `block_sum`'s order.
+    #[inline(never)]
+    unsafe fn block_dot(count: usize, a: *const f32, b: *const f32) -> f32 {
+        // SAFETY: the contract is the same.
+        unsafe { portable::total(count, formulas::ElementProduct(a, b)) }
+    }
+
+    /// Adds them in halves.
+    #[inline(always)]
+    unsafe fn sum_of_sixteen(x: *const f32) -> f32 {
+        // SAFETY: the contract is the same.
+        unsafe { Two::<Eight>::load(x) }.add_halves().add_halves().add_halves().add_halves()
+    }
+
+    /// The loop under the kernels below: a family with vectors replaces just this.
+    #[inline(always)]
+    unsafe fn apply(count: usize, formula: impl Formula) -> bool {
+        // SAFETY: the caller vouches for `count` elements of the formula's operands.
+        unsafe { formulas::apply::<f32>(count, formula) }
+    }
+
+    #[inline(never)]
+    unsafe fn add(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { Self::apply(count, formulas::Add { a, b, out }) };
+    }
+
+    #[inline(never)]
+    unsafe fn sub(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { Self::apply(count, formulas::Sub { a, b, out }) };
+    }
+
+    #[inline(never)]
+    unsafe fn mul(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { Self::apply(count, formulas::Mul { a, b, out }) };
+    }
+
+    unsafe fn sum_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { Self::apply(count, formulas::SumRows { rows, x, stride, out }) };
+    }
+
+    unsafe fn relu(count: usize, x: *const f32, out: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { Self::apply(count, formulas::Relu { x, out }) };
+    }
+
+    unsafe fn relu_gradient(count: usize, y: *const f32, gradient: *const f32, out: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { Self::apply(count, formulas::ReluGradient { y, gradient, out }) };
+    }
+
+    unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { Self::apply(count, formulas::Exp { x, out }) };
+    }
+
+    unsafe fn log(count: usize, x: *const f32, out: *mut f32) {
+        // SAFETY: the caller vouches for `count` elements.
+        (0..count).for_each(|at| unsafe { *out.add(at) = super::math::log(*x.add(at)) });
+    }
+
+    unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) -> bool {
+        // SAFETY: the contract is the same.
+        unsafe { Self::apply(count, updates::Sgd::new(update, gradient, weight)) }
+    }
+
+    unsafe fn momentum(
+        count: usize,
+        update: &Update,
+        gradient: *const f32,
+        weight: *mut f32,
+        velocity: *mut f32,
+    ) -> bool {
+        // SAFETY: the contract is the same.
+        unsafe { Self::apply(count, updates::Momentum { update: *update, gradient, weight, velocity }) }
+    }
+
+    unsafe fn adam(
+        count: usize,
+        update: &Update,
+        gradient: *const f32,
+        weight: *mut f32,
+        mean: *mut f32,
+        square: *mut f32,
+    ) -> bool {
+        // SAFETY: the contract is the same.
+        unsafe { Self::apply(count, updates::Adam { update: *update, gradient, weight, mean, square }) }
+    }
+}

@@ -1,0 +1,6 @@
+//! What a core's kernels are given. These are plain data, and the assembly relies on their layouts.
+
+pub(crate) mod contraction;
+pub(crate) mod product;
+pub(crate) mod strip;
+pub(crate) mod update;

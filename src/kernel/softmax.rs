@@ -1,0 +1,108 @@
+//! Loops along one axis of f32 tensors, at every position of the others.
+
+use super::reduce::total::Total;
+use super::strided::{Row, Visit};
+use super::{math, strided};
+use crate::MAX_RANK;
+use crate::tensor::RawTensor;
+
+/// Calls `visit` with each lane along `axis` of the first operand. The others have its rank, and its
+/// length or 1 on that axis.
+#[inline(always)]
+pub(crate) fn each_lane(operands: &[&RawTensor], axis: usize, visit: &mut impl FnMut(&Row)) {
+    visit_lanes(operands, axis, visit)
+}
+
+/// The one copy of `each_lane`.
+pub(crate) fn visit_lanes(operands: &[&RawTensor], axis: usize, visitor: &mut dyn Visit) {
+    let mut lane = Row::SINGLE;
+    let Some(first) = operands.first().filter(|_| axis < MAX_RANK) else { return };
+    for (step, tensor) in lane.steps.iter_mut().zip(operands) {
+        *step = tensor.desc.strides[axis] << tensor.desc.size_shift();
+    }
+    lane.count = first.desc.shape[axis];
+    strided::each_position(operands, strided::skip_bit(first, axis), &mut lane, visitor);
+}
+
+impl Row {
+    /// # Safety
+    /// The operand's elements are live f32 values, and `index` is below `count`.
+    #[inline(always)]
+    pub unsafe fn get(&self, operand: usize, index: usize) -> f32 {
+        // SAFETY: by the contract.
+        unsafe { self.at::<f32>(operand, index).read() }
+    }
+
+    /// Sets each element of an operand, in order.
+    ///
+    /// # Safety
+    /// The operand's elements are writable f32 values.
+    #[inline(always)]
+    pub unsafe fn set_each(&self, operand: usize, value: impl Fn(usize) -> f32) {
+        // SAFETY: by the contract.
+        (0..self.count).for_each(|index| unsafe { self.at::<f32>(operand, index).write(value(index)) });
+    }
+}
+
+/// Writes `exp(x - peak)` of each `x` of operand 0 to `out`, `step` bytes apart, and gives the peak and their sum.
+///
+/// # Safety
+/// Operand 0 holds live f32 values. The places written are those very elements, or apart from them.
+#[inline(never)]
+unsafe fn exponentiate(lane: &Row, out: *mut f32, step: isize) -> (f32, f32) {
+    // SAFETY: by the contract; each pair is read before it is written.
+    unsafe {
+        // This ignores NaN, which reaches the results through `exp` anyway.
+        let values = (0..lane.count).map(|index| lane.get(0, index));
+        let peak = values.fold(f32::NEG_INFINITY, |peak, value| if value > peak { value } else { peak });
+        let (mut total, [mut x, mut out]) = (Total::new(), [lane.at::<f32>(0, 0), out]);
+        let (mut steps, mut left) = ([lane.steps[0], step], lane.count);
+        while left != 0 {
+            // An odd last element is paired with itself.
+            if left == 1 {
+                steps = [0, 0];
+            }
+            let (next_x, next_out) = (x.byte_offset(steps[0]), out.byte_offset(steps[1]));
+            let [first, second] = math::exp_of_nonpositive([*x - peak, *next_x - peak]);
+            (*out, *next_out) = (first, second);
+            total.add_finite(if left == 1 { first } else { first + second });
+            (x, out) = (next_x.wrapping_byte_offset(steps[0]), next_out.wrapping_byte_offset(steps[1]));
+            left = left.saturating_sub(2);
+        }
+        (peak, total.sum)
+    }
+}
+
+/// Turns a logit of one lane into the logarithm of its probability.
+#[derive(Clone, Copy)]
+pub(crate) struct LogSoftmax {
+    peak: f32,
+    log_total: f32,
+}
+
+impl LogSoftmax {
+    /// # Safety
+    /// Operand 0 holds live f32 values.
+    pub unsafe fn of(lane: &Row) -> Self {
+        // SAFETY: by the contract; the powers all go to one spare place.
+        let (peak, total) = unsafe { exponentiate(lane, &mut 0.0, 0) };
+        Self { peak, log_total: math::log(total) }
+    }
+
+    #[inline(always)]
+    pub fn apply(self, logit: f32) -> f32 {
+        logit - self.peak - self.log_total
+    }
+}
+
+/// Writes `scale` times the softmax of operand 0 to operand 1, which may be the same elements.
+///
+/// # Safety
+/// Both hold live f32 values, and operand 1 is writable.
+pub(crate) unsafe fn softmax(lane: &Row, scale: f32) {
+    // SAFETY: by the contract.
+    unsafe {
+        let factor = scale / exponentiate(lane, lane.at(1, 0), lane.steps[1]).1;
+        lane.set_each(1, |index| lane.get(1, index) * factor);
+    }
+}
