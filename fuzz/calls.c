@@ -3,18 +3,19 @@
 
 static tensor_status_t (*const unary_calls[])(const tensor_t *, const tensor_t *) = {
     tensor_copy, tensor_reshape_gradient, tensor_reshape_copy, tensor_cast, tensor_cast_f16_to_f32,
-    tensor_cast_f32_to_f16, tensor_cast_bf16_to_f32, tensor_cast_f32_to_bf16, tensor_neg, tensor_abs, tensor_sqrt,
-    tensor_exp, tensor_log, tensor_sin, tensor_cos, tensor_tanh, tensor_sigmoid, tensor_relu, tensor_relu6,
-    tensor_gelu, tensor_silu};
+    tensor_cast_f32_to_f16, tensor_cast_bf16_to_f32, tensor_cast_f32_to_bf16, EAGER_UNARY};
 
 static tensor_status_t (*const binary_calls[])(const tensor_t *, const tensor_t *, const tensor_t *) = {
     tensor_add, tensor_add_f32, tensor_sub, tensor_sub_f32, tensor_mul, tensor_mul_f32, tensor_minimum,
-    tensor_minimum_f32, tensor_maximum, tensor_maximum_f32, tensor_div, tensor_pow, tensor_matmul, tensor_dot,
-    tensor_dot_f32, tensor_mse_loss, tensor_l1_loss, tensor_bce_with_logits, tensor_cross_entropy,
-    tensor_soft_cross_entropy};
+    tensor_minimum_f32, tensor_maximum, tensor_maximum_f32, tensor_matmul, tensor_dot, tensor_dot_f32, EAGER_BINARY};
+
+static tensor_status_t (*const unary_calls_with_float[])(const tensor_t *, float, const tensor_t *) = {EAGER_UNARY_WITH_FLOAT};
+
+static tensor_status_t (*const binary_calls_with_float[])(const tensor_t *, const tensor_t *, float, const tensor_t *) = {
+    EAGER_BINARY_WITH_FLOAT};
 
 static tensor_status_t (*const axis_calls[])(const tensor_t *, int32_t, const tensor_t *) = {
-    tensor_softmax, tensor_log_softmax, tensor_argmax, tensor_argmax_f32};
+    EAGER_ALONG_AXIS, tensor_argmax, tensor_argmax_f32};
 
 static tensor_status_t (*const reductions[])(const tensor_t *, size_t, const int32_t *, const tensor_t *) = {
     tensor_sum, tensor_sum_f32, tensor_mean, tensor_max, tensor_min};
@@ -70,8 +71,8 @@ static tensor_status_t compute_layer(const tensor_t *out) {
     case 6: return tensor_avg_pool2d(x, size.sizes, window.stride, window.padding, out);
     case 7: return tensor_layer_norm(x, size.sizes[0], weight, bias, any_float(), out);
     case 8: return tensor_frozen_batch_norm(x, any_operand(), any_operand(), weight, bias, any_float(), out);
-    case 9: return tensor_huber_loss(x, weight, any_float(), out);
-    case 10: return tensor_leaky_relu(x, any_float(), out);
+    case 9: return ONE_OF(binary_calls_with_float)(x, weight, any_float(), out);
+    case 10: return ONE_OF(unary_calls_with_float)(x, any_float(), out);
     case 11: return tensor_random_uniform(&random, any_float(), any_float(), out);
     case 12: return tensor_random_normal(&random, any_float(), any_float(), out);
     default: return tensor_random_layer(&random, out, NULL);

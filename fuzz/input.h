@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ops.h"
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define ONE_OF(array) ((array)[below(COUNT(array))])
 

@@ -1,15 +1,11 @@
 /* Part of recorder.h: makes the recording call that one step stands for. */
 
-static tensor_node_t (*const unary_ops[])(tensor_graph_t *, tensor_node_t) = {
-    tensor_graph_neg, tensor_graph_abs, tensor_graph_sqrt, tensor_graph_exp, tensor_graph_log, tensor_graph_sin,
-    tensor_graph_cos, tensor_graph_tanh, tensor_graph_sigmoid, tensor_graph_relu, tensor_graph_relu6,
-    tensor_graph_gelu, tensor_graph_silu, tensor_graph_cast, tensor_graph_stop_gradient};
-
-static tensor_node_t (*const binary_ops[])(tensor_graph_t *, tensor_node_t, tensor_node_t) = {
-    tensor_graph_add, tensor_graph_sub, tensor_graph_mul, tensor_graph_div, tensor_graph_minimum,
-    tensor_graph_maximum, tensor_graph_pow, tensor_graph_matmul, tensor_graph_mse_loss, tensor_graph_l1_loss,
-    tensor_graph_bce_with_logits, tensor_graph_cross_entropy, tensor_graph_soft_cross_entropy,
-    tensor_graph_reshape_gradient, tensor_graph_carry};
+static tensor_node_t (*const unary_ops[])(tensor_graph_t *, tensor_node_t) = {GRAPH_UNARY};
+static tensor_node_t (*const binary_ops[])(tensor_graph_t *, tensor_node_t, tensor_node_t) = {GRAPH_BINARY};
+static tensor_node_t (*const axis_ops[])(tensor_graph_t *, tensor_node_t, int32_t) = {GRAPH_ALONG_AXIS};
+static tensor_node_t (*const unary_ops_with_float[])(tensor_graph_t *, tensor_node_t, float) = {GRAPH_UNARY_WITH_FLOAT};
+static tensor_node_t (*const binary_ops_with_float[])(tensor_graph_t *, tensor_node_t, tensor_node_t, float) = {
+    GRAPH_BINARY_WITH_FLOAT};
 
 static tensor_node_t (*const reduction_ops[])(tensor_graph_t *, tensor_node_t, size_t, const int32_t *, bool) = {
     tensor_graph_sum, tensor_graph_mean, tensor_graph_max, tensor_graph_min};
@@ -19,11 +15,11 @@ static tensor_node_t (*const optimizers[])(tensor_graph_t *, tensor_node_t, cons
 
 static tensor_node_t record_unary(tensor_graph_t *g, const step_t *s, tensor_node_t x) {
     switch (s->member % (COUNT(unary_ops) + 6)) {
-    case 0: return tensor_graph_leaky_relu(g, x, s->values[0]);
+    case 0: return unary_ops_with_float[s->options % COUNT(unary_ops_with_float)](g, x, s->values[0]);
     case 1: return tensor_graph_clamp(g, x, s->values[0], s->values[1]);
     case 2: return tensor_graph_dropout(g, x, s->values[0], s->options);
-    case 3: return tensor_graph_softmax(g, x, s->numbers.axes[0]);
-    case 4: return tensor_graph_log_softmax(g, x, s->numbers.axes[0]);
+    case 3:
+    case 4: return axis_ops[s->options % COUNT(axis_ops)](g, x, s->numbers.axes[0]);
     case 5: return tensor_graph_scalar(g, s->values[0]);
     default: return unary_ops[s->member % (COUNT(unary_ops) + 6) - 6](g, x);
     }
@@ -58,7 +54,7 @@ static tensor_node_t record_join(recording_t *r, const step_t *s, const tensor_n
     case 2: return tensor_graph_index_select(g, x[0], s->numbers.axes[0], record_indices(r, s, 1, x[1]));
     case 3: return tensor_graph_gather(g, x[0], s->numbers.axes[0], record_indices(r, s, layout->rank, x[1]));
     case 4: return tensor_graph_where(g, x[0], x[1], x[2]);
-    default: return tensor_graph_huber_loss(g, x[0], x[1], s->values[0]);
+    default: return binary_ops_with_float[s->options % COUNT(binary_ops_with_float)](g, x[0], x[1], s->values[0]);
     }
 }
 

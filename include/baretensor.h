@@ -23,6 +23,24 @@
 extern "C" {
 #endif
 
+/** The major version of the release that this header belongs to. */
+#define TENSOR_VERSION_MAJOR 0
+
+/** The minor version of the release that this header belongs to. */
+#define TENSOR_VERSION_MINOR 1
+
+/** The patch version of the release that this header belongs to. */
+#define TENSOR_VERSION_PATCH 0
+
+/** The whole version as one number that grows with each release: 1.2.3 is 1002003. It works in `#if`. */
+#define TENSOR_VERSION (((TENSOR_VERSION_MAJOR * 1000000) + (TENSOR_VERSION_MINOR * 1000)) + TENSOR_VERSION_PATCH)
+
+/**
+ * Makes a step all or nothing. No step stores a value that is not finite, but without this, one that stops may
+ * have updated some weights. It keeps all gradients in the arena at once.
+ */
+#define TENSOR_GUARD_GRADIENTS 1
+
 /** The most bytes that a written type takes, with its length in front or without. */
 #define TENSOR_TYPE_MAX_BYTES 74
 
@@ -50,23 +68,20 @@ extern "C" {
 /** Leaves out the optimiser's moments and counters, but not its settings: for a model to ship. */
 #define TENSOR_SAVE_NO_OPTIMIZER_STATE 1
 
-/**
- * Makes a step all or nothing. No step stores a value that is not finite, but without this, one that stops may
- * have updated some weights. It keeps all gradients in the arena at once.
- */
-#define TENSOR_GUARD_GRADIENTS 1
+/** The checkpoint has it, and the graph has no tensor of that name. */
+#define TENSOR_SKIPPED_NOT_IN_GRAPH 1
 
-/** The major version of the release that this header belongs to. */
-#define TENSOR_VERSION_MAJOR 0
+/** The graph has it as a parameter or a state, and the checkpoint does not. */
+#define TENSOR_SKIPPED_NOT_IN_CHECKPOINT 2
 
-/** The minor version of the release that this header belongs to. */
-#define TENSOR_VERSION_MINOR 1
+/** Both have it, with different shapes or dtypes. */
+#define TENSOR_SKIPPED_SHAPE 3
 
-/** The patch version of the release that this header belongs to. */
-#define TENSOR_VERSION_PATCH 0
+/** The graph has it frozen. */
+#define TENSOR_SKIPPED_FROZEN 4
 
-/** The whole version as one number that grows with each release: 1.2.3 is 1002003. It works in `#if`. */
-#define TENSOR_VERSION (((TENSOR_VERSION_MAJOR * 1000000) + (TENSOR_VERSION_MINOR * 1000)) + TENSOR_VERSION_PATCH)
+/** The most bytes in a name in a model file, without a NUL. */
+#define TENSOR_MODEL_MAX_NAME 255
 
 /** The base of f64. */
 #define TENSOR_BASE_DOUBLE 0
@@ -113,21 +128,6 @@ extern "C" {
 /** The alignment that a model file needs in memory, and that its tensors' data then has. */
 #define TENSOR_MODEL_ALIGN 16
 
-/** The most bytes in a name in a model file, without a NUL. */
-#define TENSOR_MODEL_MAX_NAME 255
-
-/** The checkpoint has it, and the graph has no tensor of that name. */
-#define TENSOR_SKIPPED_NOT_IN_GRAPH 1
-
-/** The graph has it as a parameter or a state, and the checkpoint does not. */
-#define TENSOR_SKIPPED_NOT_IN_CHECKPOINT 2
-
-/** Both have it, with different shapes or dtypes. */
-#define TENSOR_SKIPPED_SHAPE 3
-
-/** The graph has it frozen. */
-#define TENSOR_SKIPPED_FROZEN 4
-
 /** Axis 0 is not the batch: the input always has its whole shape. */
 #define TENSOR_INPUT_UNBATCHED 1
 
@@ -157,15 +157,6 @@ extern "C" {
 
 /** `TENSOR_OK` or one of the `TENSOR_ERR_` numbers. Later releases may add more. */
 typedef int32_t tensor_status_t;
-
-/**
- * A graph's state. It can be `static`; its nodes and values lie in buffers of their own. It must stay
- * where it was initialised: a copy of the struct gives `TENSOR_ERR_UNINITIALIZED`.
- */
-typedef struct tensor_graph_t {
-  /** Private. */
-  size_t opaque[88];
-} tensor_graph_t;
 
 /** One of the `TENSOR_BOOL` to `TENSOR_F64` codes. */
 typedef uint32_t tensor_dtype_t;
@@ -203,36 +194,79 @@ typedef struct tensor_t {
   tensor_desc_t desc;
 } tensor_t;
 
-/** A seeded generator that gives the same numbers on every target. It is not for cryptography. */
-typedef struct tensor_random_t {
-  /** Private. */
-  uint32_t opaque[4];
-} tensor_random_t;
+/** A position among a tensor's elements. Its contents are private. */
+typedef struct tensor_iterator_t {
+  size_t opaque[32];
+} tensor_iterator_t;
 
-/**
- * An element type and dimensions, written with the bytes of MLeap's `ml.bundle.TensorType`. Read and set
- * its fields directly. All zeros is the default, a scalar of `TENSOR_BASE_DOUBLE`.
- */
-typedef struct tensor_type_t {
-  /** A `TENSOR_BASE_` number, or an unknown one, which is kept. */
-  int32_t base;
-  /** How many dimensions there are; the rest are ignored. */
-  uint32_t rank;
-  /** -1 means any size. */
-  int32_t dimensions[TENSOR_MAX_RANK];
-} tensor_type_t;
+/** Makes tensors in a buffer, and releases them in reverse order. Its contents are private. */
+typedef struct tensor_arena_t {
+  size_t opaque[12];
+} tensor_arena_t;
 
-/** An opened model file. It points into the file, can be copied, and needs no closing. */
-typedef struct tensor_model_t {
-  /** Private. */
+/** Makes tensors that are freed in any order, inside a region. Its contents are private. */
+typedef struct tensor_heap_t {
   size_t opaque[24];
-} tensor_model_t;
+} tensor_heap_t;
 
 /**
- * An op or an optimiser for a loader: the name of a `tensor_op_` function, which only the library calls.
- * A program links only the ones that it names.
+ * A byte offset into a buffer whose bounds it knows. It may point outside; a load or a store there is an
+ * error. C may read the fields.
  */
-typedef const void *(*tensor_op_t)(void);
+typedef struct tensor_indexer_t {
+  /** The buffer's start. */
+  void *base;
+  /** The buffer's size. */
+  size_t bytes;
+  /** Bytes from `base`. The type that is loaded or stored never scales it. */
+  ptrdiff_t offset;
+  /** 0 or `TENSOR_READ_ONLY`. */
+  uint32_t flags;
+} tensor_indexer_t;
+
+/**
+ * An op of your own, for the CPU. It takes 1 to 3 operands and gives f32. The struct must outlive the
+ * graph. Callbacks get tensors with any strides and the run's batch; they may call eager ops, but
+ * nothing on the graph.
+ */
+typedef struct tensor_custom_op_t {
+  /** The size of this struct; `tensor_custom_op_init` sets it. */
+  size_t size;
+  /** Passed to each callback. */
+  void *context;
+  /**
+   * Gives the result's rank and lengths (up to `TENSOR_MAX_RANK`), or false to refuse the operands. It is
+   * also called with other batch sizes, to learn which axes follow the batch. NULL means the shape of operand 0.
+   */
+  bool (*shape)(void *context, size_t count, const tensor_desc_t *inputs, size_t *rank, size_t *shape);
+  /** Writes every element of `out`, or returns false to stop the run with `TENSOR_ERR_CUSTOM_OP`. */
+  bool (*forward)(void *context, size_t count, const tensor_t *inputs, const tensor_t *out);
+  /**
+   * Writes every element of `out`, the gradient for operand `operand`, given the result's `gradient`.
+   * It cannot fail, since updates may have begun. NULL means that no gradient flows through the op.
+   */
+  void (*backward)(void *context,
+                   size_t count,
+                   const tensor_t *inputs,
+                   size_t operand,
+                   const tensor_t *gradient,
+                   const tensor_t *out);
+} tensor_custom_op_t;
+
+/**
+ * Names a node of one graph. Recording calls return one even when they fail: the first error sticks,
+ * and `tensor_graph_plan` or `tensor_graph_status` reports it.
+ */
+typedef uint64_t tensor_node_t;
+
+/**
+ * A graph's state. It can be `static`; its nodes and values lie in buffers of their own. It must stay
+ * where it was initialised: a copy of the struct gives `TENSOR_ERR_UNINITIALIZED`.
+ */
+typedef struct tensor_graph_t {
+  /** Private. */
+  size_t opaque[88];
+} tensor_graph_t;
 
 /** An optimiser's settings, with PyTorch's meanings. Start from `tensor_optimizer_options_init`. */
 typedef struct tensor_optimizer_options_t {
@@ -266,6 +300,57 @@ typedef struct tensor_optimizer_options_t {
   uint32_t reserved;
 } tensor_optimizer_options_t;
 
+/** One of the `TENSOR_EQUAL` to `TENSOR_GREATER_EQUAL` codes. With a NaN, only `TENSOR_NOT_EQUAL` holds. */
+typedef uint32_t tensor_comparison_t;
+
+/**
+ * A convolution's settings, with PyTorch's meanings. Start from `tensor_conv_options_init`.
+ * Each pair is for the height and the width; a one-dimensional convolution reads only the first.
+ */
+typedef struct tensor_conv_options_t {
+  /** The size of this struct; the init call sets it. */
+  size_t size;
+  /** The step from one window to the next; 1 by default. */
+  size_t stride[2];
+  /** The zeros added at both ends; 0 by default. */
+  size_t padding[2];
+  /** The step between a window's taps; 1 by default. */
+  size_t dilation[2];
+  /** 1 by default. A depthwise convolution has a group for each input channel. */
+  size_t groups;
+} tensor_conv_options_t;
+
+/** A seeded generator that gives the same numbers on every target. It is not for cryptography. */
+typedef struct tensor_random_t {
+  /** Private. */
+  uint32_t opaque[4];
+} tensor_random_t;
+
+/**
+ * An element type and dimensions, written with the bytes of MLeap's `ml.bundle.TensorType`. Read and set
+ * its fields directly. All zeros is the default, a scalar of `TENSOR_BASE_DOUBLE`.
+ */
+typedef struct tensor_type_t {
+  /** A `TENSOR_BASE_` number, or an unknown one, which is kept. */
+  int32_t base;
+  /** How many dimensions there are; the rest are ignored. */
+  uint32_t rank;
+  /** -1 means any size. */
+  int32_t dimensions[TENSOR_MAX_RANK];
+} tensor_type_t;
+
+/** An opened model file. It points into the file, can be copied, and needs no closing. */
+typedef struct tensor_model_t {
+  /** Private. */
+  size_t opaque[24];
+} tensor_model_t;
+
+/**
+ * An op or an optimiser for a loader: the name of a `tensor_op_` function, which only the library calls.
+ * A program links only the ones that it names.
+ */
+typedef const void *(*tensor_op_t)(void);
+
 /** How to load a model's graph. Start from `tensor_load_options_init`. */
 typedef struct tensor_load_options_t {
   /** The size of this struct; the init call sets it. */
@@ -298,12 +383,6 @@ typedef struct tensor_load_options_t {
   /** Where `tensor_model_load` puts the graph, as for `tensor_graph_set_device`. NULL is the CPU. */
   const char *device;
 } tensor_load_options_t;
-
-/**
- * Names a node of one graph. Recording calls return one even when they fail: the first error sticks,
- * and `tensor_graph_plan` or `tensor_graph_status` reports it.
- */
-typedef uint64_t tensor_node_t;
 
 /** A tensor, with any strides, and its name. */
 typedef struct tensor_named_t {
@@ -372,85 +451,6 @@ typedef struct tensor_flash_t {
  * `TENSOR_SKIPPED_` number. It must not use the graph.
  */
 typedef void (*tensor_skipped_t)(void *context, const char *name, uint32_t reason);
-
-/**
- * An op of your own, for the CPU. It takes 1 to 3 operands and gives f32. The struct must outlive the
- * graph. Callbacks get tensors with any strides and the run's batch; they may call eager ops, but
- * nothing on the graph.
- */
-typedef struct tensor_custom_op_t {
-  /** The size of this struct; `tensor_custom_op_init` sets it. */
-  size_t size;
-  /** Passed to each callback. */
-  void *context;
-  /**
-   * Gives the result's rank and lengths (up to `TENSOR_MAX_RANK`), or false to refuse the operands. It is
-   * also called with other batch sizes, to learn which axes follow the batch. NULL means the shape of operand 0.
-   */
-  bool (*shape)(void *context, size_t count, const tensor_desc_t *inputs, size_t *rank, size_t *shape);
-  /** Writes every element of `out`, or returns false to stop the run with `TENSOR_ERR_CUSTOM_OP`. */
-  bool (*forward)(void *context, size_t count, const tensor_t *inputs, const tensor_t *out);
-  /**
-   * Writes every element of `out`, the gradient for operand `operand`, given the result's `gradient`.
-   * It cannot fail, since updates may have begun. NULL means that no gradient flows through the op.
-   */
-  void (*backward)(void *context,
-                   size_t count,
-                   const tensor_t *inputs,
-                   size_t operand,
-                   const tensor_t *gradient,
-                   const tensor_t *out);
-} tensor_custom_op_t;
-
-/**
- * A convolution's settings, with PyTorch's meanings. Start from `tensor_conv_options_init`.
- * Each pair is for the height and the width; a one-dimensional convolution reads only the first.
- */
-typedef struct tensor_conv_options_t {
-  /** The size of this struct; the init call sets it. */
-  size_t size;
-  /** The step from one window to the next; 1 by default. */
-  size_t stride[2];
-  /** The zeros added at both ends; 0 by default. */
-  size_t padding[2];
-  /** The step between a window's taps; 1 by default. */
-  size_t dilation[2];
-  /** 1 by default. A depthwise convolution has a group for each input channel. */
-  size_t groups;
-} tensor_conv_options_t;
-
-/** A position among a tensor's elements. Its contents are private. */
-typedef struct tensor_iterator_t {
-  size_t opaque[32];
-} tensor_iterator_t;
-
-/** Makes tensors in a buffer, and releases them in reverse order. Its contents are private. */
-typedef struct tensor_arena_t {
-  size_t opaque[12];
-} tensor_arena_t;
-
-/** Makes tensors that are freed in any order, inside a region. Its contents are private. */
-typedef struct tensor_heap_t {
-  size_t opaque[24];
-} tensor_heap_t;
-
-/**
- * A byte offset into a buffer whose bounds it knows. It may point outside; a load or a store there is an
- * error. C may read the fields.
- */
-typedef struct tensor_indexer_t {
-  /** The buffer's start. */
-  void *base;
-  /** The buffer's size. */
-  size_t bytes;
-  /** Bytes from `base`. The type that is loaded or stored never scales it. */
-  ptrdiff_t offset;
-  /** 0 or `TENSOR_READ_ONLY`. */
-  uint32_t flags;
-} tensor_indexer_t;
-
-/** One of the `TENSOR_EQUAL` to `TENSOR_GREATER_EQUAL` codes. With a NaN, only `TENSOR_NOT_EQUAL` holds. */
-typedef uint32_t tensor_comparison_t;
 
 /** Success. */
 #define TENSOR_OK 0
@@ -695,1019 +695,17 @@ typedef uint32_t tensor_comparison_t;
 /** IEEE 754 double precision. */
 #define TENSOR_F64 13
 
-/**
- * Moves a planned graph to a device, with its parameters, states and optimiser state. `device` is "cpu"
- * or NULL; "gpu", the best GPU; "best", a hardware GPU or else the CPU; "webgpu" or "cuda"; or a name from
- * `tensor_device_list`, such as "cuda:0". GPUs need the feature `std`. If it fails, the graph stays where
- * it was. Runs on a GPU change only its copy of the tensors, until `tensor_graph_download` or
- * `tensor_graph_deinit`, which also releases the device.
- */
-tensor_status_t tensor_graph_set_device(tensor_graph_t *graph, const char *device);
-
-/**
- * Brings the parameters, states and optimiser state that runs on a GPU have changed back to the caller's
- * memory. On the CPU it does nothing.
- */
-tensor_status_t tensor_graph_download(tensor_graph_t *graph);
-
-/**
- * Sends parameters, states, frozen tensors and optimiser state from the caller's memory to the GPU again,
- * in place of what it holds. On the CPU it does nothing.
- */
-tensor_status_t tensor_graph_upload(tensor_graph_t *graph);
-
-/**
- * Writes the name of the graph's device, such as "cpu" or "cuda:0", as NUL-terminated text. `needed`,
- * unless NULL, gets the bytes that it takes. A NULL `buffer` with 0 `bytes` only asks.
- */
-tensor_status_t tensor_graph_device_name(const tensor_graph_t *graph, char *buffer, size_t bytes,
-                                         size_t *needed);
-
-/**
- * Writes a line for each device, as NUL-terminated text: its name, a tab, and its description. The CPU
- * comes first, then the GPUs, the best first. `needed`, unless NULL, gets the bytes that it takes. A NULL
- * `buffer` with 0 `bytes` only asks.
- */
-tensor_status_t tensor_device_list(char *buffer, size_t bytes, size_t *needed);
-
-/** `a / b` on f32, broadcasting. `out` may be an operand. */
-tensor_status_t tensor_div(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/** `a` to the power `b` on f32, broadcasting. `out` may be an operand. */
-tensor_status_t tensor_pow(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/**
- * The f32 matrix product, by NumPy's rules: leading axes broadcast, and an operand may be a vector.
- * Any strides work, with no copy. `out` must not overlap an operand.
- */
-tensor_status_t tensor_matmul(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/** `x` times the transpose of `weight` (outputs by inputs), plus `bias` unless it is NULL. */
-tensor_status_t tensor_linear(const tensor_t *x, const tensor_t *weight, const tensor_t *bias,
-                              const tensor_t *out);
-
-/** The mean of f32 `x` over `count` axes, or over all if `count` is 0. `out` may keep or drop those axes. */
-tensor_status_t tensor_mean(const tensor_t *x, size_t count, const int32_t *axes, const tensor_t *out);
-
-/** The largest element of f32 `x` over `count` axes, or over all if `count` is 0. `out` may keep or drop those axes. */
-tensor_status_t tensor_max(const tensor_t *x, size_t count, const int32_t *axes, const tensor_t *out);
-
-/** The smallest element of f32 `x` over `count` axes, or over all if `count` is 0. `out` may keep or drop those axes. */
-tensor_status_t tensor_min(const tensor_t *x, size_t count, const int32_t *axes, const tensor_t *out);
-
-/** As `tensor_mean`, for the variance. The divisor is the count less `correction`; PyTorch uses 1. */
-tensor_status_t tensor_variance(const tensor_t *x, size_t count, const int32_t *axes, size_t correction,
-                                const tensor_t *out);
-
-/** Softmax of f32 `x` along an axis. `out` may be `x`. A row of minus infinities gives NaN. */
-tensor_status_t tensor_softmax(const tensor_t *x, int32_t axis, const tensor_t *out);
-
-/** The logarithm of softmax of f32 `x` along an axis. `out` may be `x`. A row of minus infinities gives NaN. */
-tensor_status_t tensor_log_softmax(const tensor_t *x, int32_t axis, const tensor_t *out);
-
-/** The mean squared difference. `out` has rank 0. */
-tensor_status_t tensor_mse_loss(const tensor_t *prediction, const tensor_t *target, const tensor_t *out);
-
-/** The mean absolute difference. `out` has rank 0. */
-tensor_status_t tensor_l1_loss(const tensor_t *prediction, const tensor_t *target, const tensor_t *out);
-
-/** The mean Huber loss: squared below `delta`, linear above. `out` has rank 0. */
-tensor_status_t tensor_huber_loss(const tensor_t *prediction, const tensor_t *target, float delta,
-                                  const tensor_t *out);
-
-/** The mean binary cross-entropy of `sigmoid(logits)`. `out` has rank 0. */
-tensor_status_t tensor_bce_with_logits(const tensor_t *logits, const tensor_t *target, const tensor_t *out);
-
-/** The mean cross-entropy of `logits` (classes on axis 1) and integer class `labels`. `out` has rank 0. */
-tensor_status_t tensor_cross_entropy(const tensor_t *logits, const tensor_t *labels, const tensor_t *out);
-
-/** The mean cross-entropy of `logits` (classes on axis 1) and class `probabilities`. `out` has rank 0. */
-tensor_status_t tensor_soft_cross_entropy(const tensor_t *logits, const tensor_t *probabilities,
-                                          const tensor_t *out);
-
-/** Starts a generator. */
-tensor_status_t tensor_random_init(tensor_random_t *random, uint32_t seed);
-
-/** Draws an integer in `0..bound`, for shuffling. `bound` must not be 0. */
-tensor_status_t tensor_random_below(tensor_random_t *random, uint32_t bound, uint32_t *value);
-
-/** Fills an f32 tensor, in row-major order, with values spread evenly from `low` to `high`. */
-tensor_status_t tensor_random_uniform(tensor_random_t *random, float low, float high, const tensor_t *out);
-
-/** Fills an f32 tensor, in row-major order, with normally distributed values. */
-tensor_status_t tensor_random_normal(tensor_random_t *random, float mean, float deviation,
-                                     const tensor_t *out);
-
-/**
- * Gives a linear or convolution layer starting values from PyTorch's default distribution: uniform
- * within `1 / sqrt(inputs to each output)` of 0. `bias` may be NULL.
- */
-tensor_status_t tensor_random_layer(tensor_random_t *random, const tensor_t *weight, const tensor_t *bias);
-
-/** `-x`. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_neg(const tensor_t *x, const tensor_t *out);
-
-/** The absolute value. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_abs(const tensor_t *x, const tensor_t *out);
-
-/** The square root. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_sqrt(const tensor_t *x, const tensor_t *out);
-
-/** `e` to the power `x`. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_exp(const tensor_t *x, const tensor_t *out);
-
-/** The natural logarithm. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_log(const tensor_t *x, const tensor_t *out);
-
-/** The sine. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_sin(const tensor_t *x, const tensor_t *out);
-
-/** The cosine. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_cos(const tensor_t *x, const tensor_t *out);
-
-/** The hyperbolic tangent. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_tanh(const tensor_t *x, const tensor_t *out);
-
-/** `1 / (1 + exp(-x))`. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_sigmoid(const tensor_t *x, const tensor_t *out);
-
-/** `max(x, 0)`. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_relu(const tensor_t *x, const tensor_t *out);
-
-/** `min(max(x, 0), 6)`. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_relu6(const tensor_t *x, const tensor_t *out);
-
-/** GELU, in its exact form with the error function. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_gelu(const tensor_t *x, const tensor_t *out);
-
-/** `x * sigmoid(x)`. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_silu(const tensor_t *x, const tensor_t *out);
-
-/** `x` where it is positive, else `slope * x`. Element-wise on f32; `out` may be `x`. */
-tensor_status_t tensor_leaky_relu(const tensor_t *x, float slope, const tensor_t *out);
-
-/**
- * Shares a tensor's elements, with no copy, as a new `DLManagedTensorVersioned` of DLPack 1.
- * Its consumer calls its deleter once, on any thread; that calls `release(context)` unless `release` is
- * null. The buffer must be live until then. A failed call does not call `release`.
- * Needs the feature `std`.
- */
-tensor_status_t tensor_to_dlpack(const tensor_t *tensor, void (*release)(void *context), void *context,
-                                 void **managed);
-
-/**
- * Views the elements of a `DLManagedTensorVersioned` in host memory, with no copy. The caller still owns
- * `managed`, and the view is valid until `tensor_dlpack_release`. Needs the feature `std`.
- */
-tensor_status_t tensor_from_dlpack(const void *managed, tensor_t *view);
-
-/** Calls the deleter of a `DLManagedTensorVersioned`, of any version. Needs the feature `std`. */
-tensor_status_t tensor_dlpack_release(void *managed);
-
-/** A type with this base and these dimensions. */
-tensor_status_t tensor_type_init(tensor_type_t *kind, int32_t base, size_t rank, const int32_t *dimensions);
-
-/** The type of a descriptor. */
-tensor_status_t tensor_type_from_desc(tensor_type_t *kind, const tensor_desc_t *desc);
-
-/** The dense, row-major descriptor of a type. A negative dimension gives `TENSOR_ERR_ARGUMENT`. */
-tensor_status_t tensor_type_to_desc(const tensor_type_t *kind, tensor_desc_t *desc);
-
-/** Succeeds if `desc` has the type's base and rank, and each of its sizes that is not -1. */
-tensor_status_t tensor_type_check(const tensor_type_t *kind, const tensor_desc_t *desc);
-
-/** Appends `count` dimensions. */
-tensor_status_t tensor_type_add_dimensions(tensor_type_t *kind, size_t count, const int32_t *dimensions);
-
-/** Reads a type that fills `bytes` bytes. */
-tensor_status_t tensor_type_parse(tensor_type_t *kind, const void *data, size_t bytes);
-
-/** Reads a length and then a type. `used`, unless NULL, gets the bytes that the two took. */
-tensor_status_t tensor_type_parse_delimited(tensor_type_t *kind, const void *data, size_t bytes,
-                                            size_t *used);
-
-/** Reads a type over this one: a base replaces its base, and dimensions are appended. */
-tensor_status_t tensor_type_merge(tensor_type_t *kind, const void *data, size_t bytes);
-
-/** Writes a type. `needed`, unless NULL, gets its size. A NULL `buffer` with 0 `bytes` only asks. */
-tensor_status_t tensor_type_write(const tensor_type_t *kind, void *buffer, size_t bytes, size_t *needed);
-
-/** As `tensor_type_write`, with the type's length in front. */
-tensor_status_t tensor_type_write_delimited(const tensor_type_t *kind, void *buffer, size_t bytes,
-                                            size_t *needed);
-
-/** Whether the base and the dimensions are the same. */
-tensor_status_t tensor_type_equal(const tensor_type_t *kind, const tensor_type_t *other, bool *equal);
-
-/** A hash that is the same on every target and in every release. */
-tensor_status_t tensor_type_hash(const tensor_type_t *kind, uint64_t *hash);
-
-/**
- * Writes a type in protobuf's text format, NUL-terminated. `needed`, unless NULL, gets the bytes that this
- * takes. A NULL `buffer` with 0 `bytes` only asks.
- */
-tensor_status_t tensor_type_format(const tensor_type_t *kind, char *buffer, size_t bytes, size_t *needed);
-
-/**
- * Checks the CRC and the structure of the model file at `data`, which must be aligned to
- * `TENSOR_MODEL_ALIGN` and may lie in flash. `bytes` may reach past its end. The file must stay unchanged
- * while the model, its tensors or a graph loaded from it are in use.
- */
-tensor_status_t tensor_model_open(tensor_model_t *model, const void *data, size_t bytes);
-
-/** The size of the file. */
-tensor_status_t tensor_model_bytes(const tensor_model_t *model, size_t *bytes);
-
-/** Whether the file holds a graph. */
-tensor_status_t tensor_model_has_graph(const tensor_model_t *model, bool *has_graph);
-
-/** The largest batch of the graph as it was saved. */
-tensor_status_t tensor_model_largest_batch(const tensor_model_t *model, size_t *batch);
-
-/** The length of `list`, which is `TENSOR_MODEL_TENSORS` or one of the numbers after it. */
-tensor_status_t tensor_model_count(const tensor_model_t *model, uint32_t list, size_t *count);
-
-/**
- * Writes the name at `index` in `list`, NUL-terminated; it is at most `TENSOR_MODEL_MAX_NAME` bytes long.
- * `needed`, unless NULL, gets the bytes that this takes. A NULL `buffer` with 0 `bytes` only asks.
- */
-tensor_status_t tensor_model_name(const tensor_model_t *model, uint32_t list, size_t index, char *buffer,
-                                  size_t bytes, size_t *needed);
-
-/** A read-only, dense view of the tensor at `index`, where it lies in the file. */
-tensor_status_t tensor_model_tensor(const tensor_model_t *model, size_t index, tensor_t *view);
-
-/** A read-only, dense view of the tensor with this name, where it lies in the file. */
-tensor_status_t tensor_model_find(const tensor_model_t *model, const char *name, tensor_t *view);
-
-/** Every op and optimiser. */
-const void *tensor_op_all(void);
-
-/** The op `carry`, for a loader. */
-const void *tensor_op_carry(void);
-
-/** The op `reshape`, for a loader. */
-const void *tensor_op_reshape(void);
-
-/** The op `broadcast`, for a loader. */
-const void *tensor_op_broadcast(void);
-
-/** The op `transpose`, for a loader. */
-const void *tensor_op_transpose(void);
-
-/** The op `permute`, for a loader. */
-const void *tensor_op_permute(void);
-
-/** The op `slice`, for a loader. */
-const void *tensor_op_slice(void);
-
-/** The op `select`, for a loader. */
-const void *tensor_op_select(void);
-
-/** The op `flip`, for a loader. */
-const void *tensor_op_flip(void);
-
-/** The op `windows`, for a loader. */
-const void *tensor_op_windows(void);
-
-/** The op `stop_gradient`, for a loader. */
-const void *tensor_op_stop_gradient(void);
-
-/** The op `concat`, for a loader. */
-const void *tensor_op_concat(void);
-
-/** The op `pad`, for a loader. */
-const void *tensor_op_pad(void);
-
-/** The op `index_select`, for a loader. */
-const void *tensor_op_index_select(void);
-
-/** The op `gather`, for a loader. */
-const void *tensor_op_gather(void);
-
-/** The op `where`, for a loader. */
-const void *tensor_op_where(void);
-
-/** The op `dropout`, for a loader. */
-const void *tensor_op_dropout(void);
-
-/** The op `cast`, for a loader. */
-const void *tensor_op_cast(void);
-
-/** The op `scalar`, for a loader. */
-const void *tensor_op_scalar(void);
-
-/** The op `add`, for a loader. */
-const void *tensor_op_add(void);
-
-/** The op `sub`, for a loader. */
-const void *tensor_op_sub(void);
-
-/** The op `mul`, for a loader. */
-const void *tensor_op_mul(void);
-
-/** The op `div`, for a loader. */
-const void *tensor_op_div(void);
-
-/** The op `minimum`, for a loader. */
-const void *tensor_op_minimum(void);
-
-/** The op `maximum`, for a loader. */
-const void *tensor_op_maximum(void);
-
-/** The op `pow`, for a loader. */
-const void *tensor_op_pow(void);
-
-/** The op `neg`, for a loader. */
-const void *tensor_op_neg(void);
-
-/** The op `abs`, for a loader. */
-const void *tensor_op_abs(void);
-
-/** The op `sqrt`, for a loader. */
-const void *tensor_op_sqrt(void);
-
-/** The op `exp`, for a loader. */
-const void *tensor_op_exp(void);
-
-/** The op `log`, for a loader. */
-const void *tensor_op_log(void);
-
-/** The op `sin`, for a loader. */
-const void *tensor_op_sin(void);
-
-/** The op `cos`, for a loader. */
-const void *tensor_op_cos(void);
-
-/** The op `tanh`, for a loader. */
-const void *tensor_op_tanh(void);
-
-/** The op `sigmoid`, for a loader. */
-const void *tensor_op_sigmoid(void);
-
-/** The op `relu`, for a loader. */
-const void *tensor_op_relu(void);
-
-/** The op `relu6`, for a loader. */
-const void *tensor_op_relu6(void);
-
-/** The op `gelu`, for a loader. */
-const void *tensor_op_gelu(void);
-
-/** The op `silu`, for a loader. */
-const void *tensor_op_silu(void);
-
-/** The op `leaky_relu`, for a loader. */
-const void *tensor_op_leaky_relu(void);
-
-/** The op `clamp`, for a loader. */
-const void *tensor_op_clamp(void);
-
-/** The op `sum`, for a loader. */
-const void *tensor_op_sum(void);
-
-/** The op `mean`, for a loader. */
-const void *tensor_op_mean(void);
-
-/** The op `variance`, for a loader. */
-const void *tensor_op_variance(void);
-
-/** The op `max`, for a loader. */
-const void *tensor_op_max(void);
-
-/** The op `min`, for a loader. */
-const void *tensor_op_min(void);
-
-/** The op `softmax`, for a loader. */
-const void *tensor_op_softmax(void);
-
-/** The op `log_softmax`, for a loader. */
-const void *tensor_op_log_softmax(void);
-
-/** The op `matmul`, for a loader. */
-const void *tensor_op_matmul(void);
-
-/** The op `linear`, for a loader. */
-const void *tensor_op_linear(void);
-
-/** The op `conv1d`, for a loader. */
-const void *tensor_op_conv1d(void);
-
-/** The op `conv2d`, for a loader. */
-const void *tensor_op_conv2d(void);
-
-/** The op `max_pool1d`, for a loader. */
-const void *tensor_op_max_pool1d(void);
-
-/** The op `max_pool2d`, for a loader. */
-const void *tensor_op_max_pool2d(void);
-
-/** The op `avg_pool1d`, for a loader. */
-const void *tensor_op_avg_pool1d(void);
-
-/** The op `avg_pool2d`, for a loader. */
-const void *tensor_op_avg_pool2d(void);
-
-/** The op `layer_norm`, for a loader. */
-const void *tensor_op_layer_norm(void);
-
-/**
- * The statistics that `tensor_graph_batch_norm` records.
- * It also stands for `tensor_op_frozen_moments`.
- */
-const void *tensor_op_moments(void);
-
-/** The statistics that `tensor_graph_frozen_batch_norm` records. */
-const void *tensor_op_frozen_moments(void);
-
-/** The op `batch_norm`, for a loader. */
-const void *tensor_op_batch_norm(void);
-
-/** The op `mse_loss`, for a loader. */
-const void *tensor_op_mse_loss(void);
-
-/** The op `l1_loss`, for a loader. */
-const void *tensor_op_l1_loss(void);
-
-/** The op `huber_loss`, for a loader. */
-const void *tensor_op_huber_loss(void);
-
-/** The op `bce_with_logits`, for a loader. */
-const void *tensor_op_bce_with_logits(void);
-
-/** The op `cross_entropy`, for a loader. */
-const void *tensor_op_cross_entropy(void);
-
-/** The op `soft_cross_entropy`, for a loader. */
-const void *tensor_op_soft_cross_entropy(void);
-
-/** A reverse pass that `tensor_graph_backward` recorded. */
-const void *tensor_op_backward(void);
-
-/** The optimiser SGD. */
-const void *tensor_op_sgd(void);
-
-/** The optimiser Adam. */
-const void *tensor_op_adam(void);
-
-/** The optimiser AdamW. */
-const void *tensor_op_adamw(void);
-
-/** Sets the defaults: to predict on the CPU, with no ops. `size` is `sizeof *options`. */
-tensor_status_t tensor_load_options_init(tensor_load_options_t *options, size_t size);
-
-/**
- * The sizes of the node storage, the weights and the arena that `tensor_model_load` needs; each pointer may
- * be NULL. The arena's size takes a trial recording in `scratch`, which must then be as large and as aligned
- * as the node storage. For the other two, `scratch` may be NULL.
- */
-tensor_status_t tensor_model_sizes(const tensor_model_t *model, const tensor_load_options_t *options,
-                                   void *scratch, size_t scratch_bytes, size_t *storage_bytes,
-                                   size_t *weight_bytes, size_t *arena_bytes);
-
-/**
- * Records the model's graph in `graph`, which is fresh from `tensor_graph_init`, copies what runs will
- * change into `weights`, plans in `arena`, and gives the optimiser its saved state. Both buffers must be
- * aligned to `TENSOR_MODEL_ALIGN` and outlive the graph; one that needs 0 bytes may be NULL.
- *
- * A failure sticks in the graph, whose `tensor_graph_error_message` names the node, the missing op or the
- * size needed. Unless it is the device that fails, it leaves both buffers alone.
- */
-tensor_status_t tensor_model_load(const tensor_model_t *model, const tensor_load_options_t *options,
-                                  tensor_graph_t *graph, void *weights, size_t weight_bytes, void *arena,
-                                  size_t arena_bytes);
-
-/**
- * As `tensor_model_load`, but stops before planning, so that more nodes can be recorded. An optimiser then
- * starts afresh, and the options cannot name a device. Without `TENSOR_LOAD_TRAIN`, batch norms are frozen as the
- * weights are.
- */
-tensor_status_t tensor_model_record(const tensor_model_t *model, const tensor_load_options_t *options,
-                                    tensor_graph_t *graph, void *weights, size_t weight_bytes);
-
-/**
- * The tensor of a parameter or a state, such as one that loading made: to read it, or to share it with
- * another graph. After runs on a GPU, call `tensor_graph_download` before reading it.
- */
-tensor_status_t tensor_graph_shared(const tensor_graph_t *graph, tensor_node_t node, tensor_t *view);
-
-/** Sets the defaults: no tensors, and the optimiser's state kept. `size` is `sizeof *options`. */
-tensor_status_t tensor_save_options_init(tensor_save_options_t *options, size_t size);
-
-/**
- * Writes a model file of `graph`, its tensors and, if it is planned, its optimiser's state. Every leaf needs
- * a name of its own; after a failure, `tensor_graph_error_message` names the node. Either `graph` or
- * `options` may be NULL. The bytes are the same on every target.
- *
- * `needed`, unless NULL, gets the file's size. A NULL `buffer` with 0 `bytes` only asks. The buffer cannot
- * be the file that the graph was loaded from.
- */
-tensor_status_t tensor_model_save(tensor_graph_t *graph, const tensor_save_options_t *options, void *buffer,
-                                  size_t bytes, size_t *needed);
-
-/** As `tensor_model_save`, but hands the file to `write` in small pieces. `write` must not use the graph. */
-tensor_status_t tensor_model_stream(tensor_graph_t *graph, const tensor_save_options_t *options,
-                                    tensor_write_t write, void *context);
-
-/** Sets the defaults, with no callbacks and no region. `size` is `sizeof *flash`. */
-tensor_status_t tensor_flash_init(tensor_flash_t *flash, size_t size);
-
-/**
- * The size of every checkpoint of `graph` with a note this long. Half of the region's erase blocks must
- * hold it.
- */
-tensor_status_t tensor_checkpoint_bytes(const tensor_graph_t *graph, size_t note_bytes, size_t *bytes);
-
-/**
- * Saves a planned graph's parameters, states, optimiser state and learning rate, with `note`: the program's
- * own place in its training, which may be NULL and 0. Each parameter and state needs a name of its own.
- * A power cut at any moment leaves the checkpoint before, or the new one.
- *
- * `TENSOR_ERR_NOT_FINITE` means that a parameter or the optimiser's state is not finite, or that a state holds
- * NaN. `TENSOR_ERR_IO` means that no place in the region took the checkpoint. Any failure leaves the checkpoint
- * before intact.
- */
-tensor_status_t tensor_checkpoint_save(const tensor_flash_t *flash, tensor_graph_t *graph, const void *note,
-                                       size_t note_bytes);
-
-/**
- * Restores the newest checkpoint into a planned graph, so that training goes on bit for bit. Its note goes
- * to `note`, unless `note_bytes` is 0, and the note's size to `saved_note_bytes`, unless that is NULL.
- *
- * `TENSOR_ERR_NO_CHECKPOINT` means that there is none, and `TENSOR_ERR_WRONG_MODEL` that it was saved by another
- * graph, with other frozen weights, or after loading a model file with other weights. A failure leaves the
- * graph as it was, unless the flash keeps failing during the copy: then the error sticks.
- */
-tensor_status_t tensor_checkpoint_restore(const tensor_flash_t *flash, tensor_graph_t *graph, void *note,
-                                          size_t note_bytes, size_t *saved_note_bytes);
-
-/**
- * For a field update: restores each parameter and state that the newest checkpoint holds under the same name
- * and shape, whatever model saved it. `restored` gets how many, and `skipped` hears of all the others; either
- * may be NULL. The optimiser's state stays as it is. Failures are as for `tensor_checkpoint_restore`.
- */
-tensor_status_t tensor_checkpoint_restore_by_name(const tensor_flash_t *flash, tensor_graph_t *graph,
-                                                  tensor_skipped_t skipped, void *context, size_t *restored);
-
-/**
- * Erases every checkpoint, the newest last, so that a failure never brings an older one back. On flash that can
- * no longer be read, it erases every block.
- */
-tensor_status_t tensor_checkpoint_clear(const tensor_flash_t *flash);
-
-/** An f32 constant of rank 0. */
-tensor_node_t tensor_graph_scalar(tensor_graph_t *graph, float value);
-
-/** `a + b`, broadcasting. */
-tensor_node_t tensor_graph_add(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
-
-/** `a - b`, broadcasting. */
-tensor_node_t tensor_graph_sub(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
-
-/** `a * b`, broadcasting. */
-tensor_node_t tensor_graph_mul(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
-
-/** `a / b`, broadcasting. */
-tensor_node_t tensor_graph_div(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
-
-/** The smaller of `a` and `b`, broadcasting. */
-tensor_node_t tensor_graph_minimum(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
-
-/** The larger of `a` and `b`, broadcasting. */
-tensor_node_t tensor_graph_maximum(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
-
-/** `a` to the power `b`, broadcasting. */
-tensor_node_t tensor_graph_pow(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
-
-/** `a` where `condition` (bool or f32) is not zero, else `b`, broadcasting. */
-tensor_node_t tensor_graph_where(tensor_graph_t *graph, tensor_node_t condition, tensor_node_t a,
-                                 tensor_node_t b);
-
-/** The sum over `count` axes, or over all if `count` is 0. With `keep_axes` they stay, with length 1. */
-tensor_node_t tensor_graph_sum(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
-                               bool keep_axes);
-
-/** The mean over `count` axes, or over all if `count` is 0. With `keep_axes` they stay, with length 1. */
-tensor_node_t tensor_graph_mean(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
-                                bool keep_axes);
-
-/** The largest element over `count` axes, or over all if `count` is 0. With `keep_axes` they stay, with length 1. */
-tensor_node_t tensor_graph_max(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
-                               bool keep_axes);
-
-/** The smallest element over `count` axes, or over all if `count` is 0. With `keep_axes` they stay, with length 1. */
-tensor_node_t tensor_graph_min(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
-                               bool keep_axes);
-
-/** As `tensor_graph_mean`, for the variance. The divisor is the count less `correction`; PyTorch uses 1. */
-tensor_node_t tensor_graph_variance(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
-                                    size_t correction, bool keep_axes);
-
-/** Softmax along an axis. */
-tensor_node_t tensor_graph_softmax(tensor_graph_t *graph, tensor_node_t x, int32_t axis);
-
-/** The logarithm of softmax along an axis. */
-tensor_node_t tensor_graph_log_softmax(tensor_graph_t *graph, tensor_node_t x, int32_t axis);
-
-/** The matrix product, by NumPy's rules: leading axes broadcast, and an operand may be a vector. */
-tensor_node_t tensor_graph_matmul(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
-
-/** `x` times the transpose of `weight` (outputs by inputs), plus `bias` unless it is `TENSOR_NO_NODE`. */
-tensor_node_t tensor_graph_linear(tensor_graph_t *graph, tensor_node_t x, tensor_node_t weight,
-                                  tensor_node_t bias);
-
-/** The mean squared difference. */
-tensor_node_t tensor_graph_mse_loss(tensor_graph_t *graph, tensor_node_t prediction, tensor_node_t target);
-
-/** The mean absolute difference. */
-tensor_node_t tensor_graph_l1_loss(tensor_graph_t *graph, tensor_node_t prediction, tensor_node_t target);
-
-/** The mean Huber loss: squared below `delta`, linear above. */
-tensor_node_t tensor_graph_huber_loss(tensor_graph_t *graph, tensor_node_t prediction, tensor_node_t target,
-                                      float delta);
-
-/** The mean binary cross-entropy of `sigmoid(logits)`. */
-tensor_node_t tensor_graph_bce_with_logits(tensor_graph_t *graph, tensor_node_t logits, tensor_node_t target);
-
-/** The mean cross-entropy of `logits` (classes on axis 1) and integer class `labels`. */
-tensor_node_t tensor_graph_cross_entropy(tensor_graph_t *graph, tensor_node_t logits, tensor_node_t labels);
-
-/** The mean cross-entropy of `logits` (classes on axis 1) and class `probabilities`. */
-tensor_node_t tensor_graph_soft_cross_entropy(tensor_graph_t *graph, tensor_node_t logits,
-                                              tensor_node_t probabilities);
-
-/** Sets every callback and the context to NULL. `size` is `sizeof *op`. */
-tensor_status_t tensor_custom_op_init(tensor_custom_op_t *op, size_t size);
-
-/** Records `op` on `count` operands. */
-tensor_node_t tensor_graph_custom(tensor_graph_t *graph, const tensor_custom_op_t *op, size_t count,
-                                  const tensor_node_t *inputs);
-
-/**
- * A dense input. Axis 0 is the batch, and its length here is the largest that a run may use.
- * Here and in the other recording calls, `name` is NULL or outlives the graph.
- */
-tensor_node_t tensor_graph_input(tensor_graph_t *graph, const char *name, tensor_dtype_t dtype, size_t rank,
-                                 const size_t *shape);
-
-/** An input with these strides (NULL means dense) and `TENSOR_INPUT_` flags. */
-tensor_node_t tensor_graph_input_with(tensor_graph_t *graph, const char *name, tensor_dtype_t dtype,
-                                      size_t rank, const size_t *shape, const ptrdiff_t *strides,
-                                      uint32_t flags);
-
-/**
- * An f32 tensor that the optimiser trains, where it lies. Its buffer must outlive the graph; the
- * `tensor_t` need not. Other graphs may share it.
- */
-tensor_node_t tensor_graph_parameter(tensor_graph_t *graph, const char *name, const tensor_t *tensor);
-
-/** A tensor that the graph only reads. It can stay in flash, and costs one node. */
-tensor_node_t tensor_graph_frozen(tensor_graph_t *graph, const char *name, const tensor_t *tensor);
-
-/**
- * An f32 tensor that lasts from run to run without being trained: a recurrent state or batch-norm
- * statistics. If `batched`, axis 0 is the batch.
- */
-tensor_node_t tensor_graph_state(tensor_graph_t *graph, const char *name, const tensor_t *tensor,
-                                 bool batched);
-
-/**
- * Makes `value` the next contents of `state`, after each successful run that reads `state`.
- * `value` stays readable. No gradient flows from one run to another. Record it before the optimiser.
- */
-tensor_node_t tensor_graph_carry(tensor_graph_t *graph, tensor_node_t state, tensor_node_t value);
-
-/**
- * Names `node`, and keeps its value readable after any run that computes it. Returns `node`.
- * The entry of a run, a loss, and a node that nothing uses are readable without this.
- */
-tensor_node_t tensor_graph_output(tensor_graph_t *graph, const char *name, tensor_node_t node);
-
-/** An entry that computes `count` nodes in one run, and keeps them readable. */
-tensor_node_t tensor_graph_group(tensor_graph_t *graph, size_t count, const tensor_node_t *nodes);
-
-/** Finds the first node with this name. */
-tensor_status_t tensor_graph_find(const tensor_graph_t *graph, const char *name, tensor_node_t *node);
-
-/** The layout of a node's value at the largest batch. */
-tensor_status_t tensor_graph_descriptor(const tensor_graph_t *graph, tensor_node_t node, tensor_desc_t *desc);
-
-/**
- * Starts an empty graph that keeps its nodes in `storage`, which must be aligned for a pointer and
- * outlive the graph. With too little storage, or NULL and 0, recording still works out
- * `tensor_graph_storage_bytes`. It never reads `graph`, so deinit one that is on a GPU before reusing it.
- */
-tensor_status_t tensor_graph_init(tensor_graph_t *graph, void *storage, size_t bytes);
-
-/**
- * Ends the graph, whose buffers are then the caller's again. On a GPU, it first writes the parameters and
- * states that runs have changed back to their tensors; it does not touch the arena. If that fails, it
- * returns the error, and the graph is released all the same.
- */
-tensor_status_t tensor_graph_deinit(tensor_graph_t *graph);
-
-/** The error that recording stuck on, or `TENSOR_OK`. */
-tensor_status_t tensor_graph_status(const tensor_graph_t *graph);
-
-/**
- * Writes the graph's latest error, with the node and the shapes, as NUL-terminated text. `needed`, unless
- * NULL, gets the bytes that it takes. A NULL `buffer` with 0 `bytes` only asks.
- */
-tensor_status_t tensor_graph_error_message(const tensor_graph_t *graph, char *buffer, size_t bytes,
-                                           size_t *needed);
-
-/** The node storage that the calls so far need, gradient nodes included, whatever storage was given. */
-tensor_status_t tensor_graph_storage_bytes(const tensor_graph_t *graph, size_t *bytes);
-
-/** The size of the arena that `tensor_graph_plan` needs. It is the same on every target. */
-tensor_status_t tensor_graph_arena_bytes(tensor_graph_t *graph, size_t *bytes);
-
-/**
- * Ends recording, and lays the values out in `arena`, which must be aligned to `TENSOR_ARENA_ALIGN` and
- * outlive the graph; its contents do not matter. `needed`, unless NULL, gets the arena's size, also when
- * `bytes` is too few. The graph can then be planned again.
- */
-tensor_status_t tensor_graph_plan(tensor_graph_t *graph, void *arena, size_t bytes, size_t *needed);
-
-/** Keeps every value readable and reuses no memory, for debugging. Call it before planning. */
-tensor_status_t tensor_graph_keep_values(tensor_graph_t *graph);
-
-/** `x` under another shape; one length may be -1. It is a view where possible, and a copy otherwise. */
-tensor_node_t tensor_graph_reshape(tensor_graph_t *graph, tensor_node_t x, size_t rank,
-                                   const ptrdiff_t *shape);
-
-/** `gradient`, laid out in the shape of `input`: the gradient of a reshape of `input`. */
-tensor_node_t tensor_graph_reshape_gradient(tensor_graph_t *graph, tensor_node_t gradient,
-                                            tensor_node_t input);
-
-/** A view with two axes swapped. */
-tensor_node_t tensor_graph_transpose(tensor_graph_t *graph, tensor_node_t x, int32_t axis0, int32_t axis1);
-
-/** A view whose axis `i` is axis `axes[i]` of `x`. */
-tensor_node_t tensor_graph_permute(tensor_graph_t *graph, tensor_node_t x, size_t rank, const int32_t *axes);
-
-/** A view of Python's `start:stop:step` on one axis. */
-tensor_node_t tensor_graph_slice(tensor_graph_t *graph, tensor_node_t x, int32_t axis, ptrdiff_t start,
-                                 ptrdiff_t stop, ptrdiff_t step);
-
-/** A view of one index of an axis, without that axis. */
-tensor_node_t tensor_graph_select(tensor_graph_t *graph, tensor_node_t x, int32_t axis, ptrdiff_t index);
-
-/** A view with one axis reversed. */
-tensor_node_t tensor_graph_flip(tensor_graph_t *graph, tensor_node_t x, int32_t axis);
-
-/** A view that repeats axes of length 1, and adds leading ones. */
-tensor_node_t tensor_graph_broadcast(tensor_graph_t *graph, tensor_node_t x, size_t rank,
-                                     const size_t *shape);
-
-/** A view of windows of `size` elements, `step` apart; a new last axis runs along each. */
-tensor_node_t tensor_graph_windows(tensor_graph_t *graph, tensor_node_t x, int32_t axis, size_t size,
-                                   size_t step);
-
-/** A view of `x` that no gradient flows through. */
-tensor_node_t tensor_graph_stop_gradient(tensor_graph_t *graph, tensor_node_t x);
-
-/** Joins `count` nodes along an axis. */
-tensor_node_t tensor_graph_concat(tensor_graph_t *graph, size_t count, const tensor_node_t *parts,
-                                  int32_t axis);
-
-/** Surrounds `x` with `value`: `before[i]` and `after[i]` more elements on axis `i`. */
-tensor_node_t tensor_graph_pad(tensor_graph_t *graph, tensor_node_t x, size_t rank, const size_t *before,
-                               const size_t *after, float value);
-
-/** Looks `indices` up along one axis of `x`; their axes replace it. With axis 0 this is an embedding. */
-tensor_node_t tensor_graph_index_select(tensor_graph_t *graph, tensor_node_t x, int32_t axis,
-                                        tensor_node_t indices);
-
-/** PyTorch's `gather`: each element of `indices` picks from `x` along `axis`. */
-tensor_node_t tensor_graph_gather(tensor_graph_t *graph, tensor_node_t x, int32_t axis,
-                                  tensor_node_t indices);
-
-/**
- * Points an input of a planned graph at `tensor`, with no copy. It has the declared dtype, shape and
- * strides, but may have fewer samples. Its buffer must stay live until the input is bound anew.
- */
-tensor_status_t tensor_graph_bind(tensor_graph_t *graph, tensor_node_t input, const tensor_t *tensor);
-
-/**
- * Computes `entry` for the first `batch` samples of the bound inputs. If no input has a batch axis,
- * `batch` is 1. A run that fails leaves all lasting state as it was, except that without
- * `TENSOR_GUARD_GRADIENTS` a step that gives `TENSOR_ERR_NOT_FINITE` may keep updates that were finite.
- */
-tensor_status_t tensor_graph_run(tensor_graph_t *graph, tensor_node_t entry, size_t batch);
-
-/**
- * As `tensor_graph_run`, but computes nothing until `tensor_graph_advance`. The inputs must not change
- * until the run has ended.
- */
-tensor_status_t tensor_graph_start(tensor_graph_t *graph, tensor_node_t entry, size_t batch);
-
-/**
- * Runs at most `nodes` more nodes, and says whether the run has finished. An error ends it too. Slices
- * give the same bits as a whole run. Until a training step ends, its parameters are part old and part new.
- */
-tensor_status_t tensor_graph_advance(tensor_graph_t *graph, size_t nodes, bool *finished);
-
-/** A read-only view of a value of the last run, valid until the next one starts. */
-tensor_status_t tensor_graph_read(tensor_graph_t *graph, tensor_node_t node, tensor_t *view);
-
-/** Reads a value of the last run that holds one f32, such as a loss. */
-tensor_status_t tensor_graph_read_f32(tensor_graph_t *graph, tensor_node_t node, float *value);
-
-/** Sets the defaults. `size` is `sizeof *options`. */
-tensor_status_t tensor_optimizer_options_init(tensor_optimizer_options_t *options, size_t size);
-
-/**
- * Records stochastic gradient descent on `loss`, and returns the entry that takes one step.
- * A graph has one optimiser.
- */
-tensor_node_t tensor_graph_sgd(tensor_graph_t *graph, tensor_node_t loss,
-                               const tensor_optimizer_options_t *options);
-
-/** As `tensor_graph_sgd`, with Adam. It keeps two f32 in the arena for each weight. */
-tensor_node_t tensor_graph_adam(tensor_graph_t *graph, tensor_node_t loss,
-                                const tensor_optimizer_options_t *options);
-
-/** As `tensor_graph_adam`, with the weight decay applied to the weights and not the gradients. */
-tensor_node_t tensor_graph_adamw(tensor_graph_t *graph, tensor_node_t loss,
-                                 const tensor_optimizer_options_t *options);
-
-/** Sets the learning rate of the steps to come. */
-tensor_status_t tensor_graph_set_learning_rate(tensor_graph_t *graph, float learning_rate);
-
-/** Gives the entry that takes one optimiser step, and its loss: for a graph that was loaded. */
-tensor_status_t tensor_graph_step_and_loss(const tensor_graph_t *graph, tensor_node_t *step,
-                                           tensor_node_t *loss);
-
-/**
- * Records the gradients of `output`, and returns the entry that computes those that
- * `tensor_graph_gradient` then asks for. If `output_gradient` is `TENSOR_NO_NODE`, `output` must hold one
- * element. `training` turns dropout and batch statistics on.
- */
-tensor_node_t tensor_graph_backward(tensor_graph_t *graph, tensor_node_t output,
-                                    tensor_node_t output_gradient, bool training);
-
-/** The gradient of a parameter or differentiable input in the latest reverse pass or optimiser, as an output. */
-tensor_node_t tensor_graph_gradient(tensor_graph_t *graph, tensor_node_t leaf);
-
-/** `-x`. */
-tensor_node_t tensor_graph_neg(tensor_graph_t *graph, tensor_node_t x);
-
-/** The absolute value. */
-tensor_node_t tensor_graph_abs(tensor_graph_t *graph, tensor_node_t x);
-
-/** The square root. */
-tensor_node_t tensor_graph_sqrt(tensor_graph_t *graph, tensor_node_t x);
-
-/** `e` to the power `x`. */
-tensor_node_t tensor_graph_exp(tensor_graph_t *graph, tensor_node_t x);
-
-/** The natural logarithm. */
-tensor_node_t tensor_graph_log(tensor_graph_t *graph, tensor_node_t x);
-
-/** The sine. */
-tensor_node_t tensor_graph_sin(tensor_graph_t *graph, tensor_node_t x);
-
-/** The cosine. */
-tensor_node_t tensor_graph_cos(tensor_graph_t *graph, tensor_node_t x);
-
-/** The hyperbolic tangent. */
-tensor_node_t tensor_graph_tanh(tensor_graph_t *graph, tensor_node_t x);
-
-/** `1 / (1 + exp(-x))`. */
-tensor_node_t tensor_graph_sigmoid(tensor_graph_t *graph, tensor_node_t x);
-
-/** `max(x, 0)`. */
-tensor_node_t tensor_graph_relu(tensor_graph_t *graph, tensor_node_t x);
-
-/** `min(max(x, 0), 6)`. */
-tensor_node_t tensor_graph_relu6(tensor_graph_t *graph, tensor_node_t x);
-
-/** GELU, in its exact form with the error function. */
-tensor_node_t tensor_graph_gelu(tensor_graph_t *graph, tensor_node_t x);
-
-/** `x * sigmoid(x)`. */
-tensor_node_t tensor_graph_silu(tensor_graph_t *graph, tensor_node_t x);
-
-/** `x` where it is positive, else `slope * x`. */
-tensor_node_t tensor_graph_leaky_relu(tensor_graph_t *graph, tensor_node_t x, float slope);
-
-/** `x`, held between `low` and `high`. */
-tensor_node_t tensor_graph_clamp(tensor_graph_t *graph, tensor_node_t x, float low, float high);
-
-/** `x` as f32, from any dtype but f64. */
-tensor_node_t tensor_graph_cast(tensor_graph_t *graph, tensor_node_t x);
-
-/**
- * In a training run, zeroes each element with this probability and scales the rest up to match.
- * The masks follow from `seed` and the number of training runs so far.
- */
-tensor_node_t tensor_graph_dropout(tensor_graph_t *graph, tensor_node_t x, float probability, uint32_t seed);
-
-/** Sets the defaults. `size` is `sizeof *options`. */
-tensor_status_t tensor_conv_options_init(tensor_conv_options_t *options, size_t size);
-
-/**
- * Convolves `x`, [batch, channels, length], with `weight`, [outputs, channels / groups, size], and adds
- * `bias`, [outputs], unless it is `TENSOR_NO_NODE`. Null `options` are the defaults.
- */
-tensor_node_t tensor_graph_conv1d(tensor_graph_t *graph, tensor_node_t x, tensor_node_t weight,
-                                  tensor_node_t bias, const tensor_conv_options_t *options);
-
-/** As `tensor_graph_conv1d`, on [batch, channels, height, width] and [outputs, channels / groups, rows, columns]. */
-tensor_node_t tensor_graph_conv2d(tensor_graph_t *graph, tensor_node_t x, tensor_node_t weight,
-                                  tensor_node_t bias, const tensor_conv_options_t *options);
-
-/** The eager form of `tensor_graph_conv1d`. `bias` and `options` may be null. */
-tensor_status_t tensor_conv1d(const tensor_t *x, const tensor_t *weight, const tensor_t *bias,
-                              const tensor_conv_options_t *options, const tensor_t *out);
-
-/** The eager form of `tensor_graph_conv2d`. `bias` and `options` may be null. */
-tensor_status_t tensor_conv2d(const tensor_t *x, const tensor_t *weight, const tensor_t *bias,
-                              const tensor_conv_options_t *options, const tensor_t *out);
-
-/**
- * Gives `x` a mean of 0 and a variance of 1 over its last `axes` axes, then multiplies by `weight` and adds
- * `bias`, which have the shape of those axes. `bias`, or both, may be `TENSOR_NO_NODE`.
- * PyTorch's `epsilon` is 1e-5.
- */
-tensor_node_t tensor_graph_layer_norm(tensor_graph_t *graph, tensor_node_t x, size_t axes,
-                                      tensor_node_t weight, tensor_node_t bias, float epsilon);
-
-/**
- * Normalises each channel of `x`, [batch, channels, ...], then multiplies by `weight` and adds `bias`.
- * `bias`, or both, may be `TENSOR_NO_NODE`. Every operand but `x` has a value for each channel.
- * `mean` and `variance` come from `tensor_graph_state`. A training run uses the batch's statistics, and moves
- * the states towards them by `momentum`; it fails if a channel has only one value. Other runs use the states.
- * PyTorch's `momentum` is 0.1, and its `epsilon` 1e-5.
- */
-tensor_node_t tensor_graph_batch_norm(tensor_graph_t *graph, tensor_node_t x, tensor_node_t mean,
-                                      tensor_node_t variance, tensor_node_t weight, tensor_node_t bias,
-                                      float momentum, float epsilon);
-
-/**
- * As `tensor_graph_batch_norm`, but every run uses `mean` and `variance`, which can be any nodes.
- * They take no gradient and never change.
- */
-tensor_node_t tensor_graph_frozen_batch_norm(tensor_graph_t *graph, tensor_node_t x, tensor_node_t mean,
-                                             tensor_node_t variance, tensor_node_t weight, tensor_node_t bias,
-                                             float epsilon);
-
-/**
- * The eager form of `tensor_graph_layer_norm`. `bias`, or both it and `weight`, may be null.
- * `out` may be `x`.
- */
-tensor_status_t tensor_layer_norm(const tensor_t *x, size_t axes, const tensor_t *weight,
-                                  const tensor_t *bias, float epsilon, const tensor_t *out);
-
-/**
- * The eager form of `tensor_graph_frozen_batch_norm`. `bias`, or both it and `weight`, may be null.
- * `out` may be `x`.
- */
-tensor_status_t tensor_frozen_batch_norm(const tensor_t *x, const tensor_t *mean, const tensor_t *variance,
-                                         const tensor_t *weight, const tensor_t *bias, float epsilon,
-                                         const tensor_t *out);
-
-/**
- * The largest value in each window of `x`, [batch, channels, length], or NaN if there is one. The first of
- * equal values takes the gradient. `padding` is at most half of `size`.
- */
-tensor_node_t tensor_graph_max_pool1d(tensor_graph_t *graph, tensor_node_t x, size_t size, size_t stride,
-                                      size_t padding);
-
-/**
- * As `tensor_graph_max_pool1d`, on [batch, channels, height, width]. Each setting is two values.
- * A null `stride` is the size, and a null `padding` is none.
- */
-tensor_node_t tensor_graph_max_pool2d(tensor_graph_t *graph, tensor_node_t x, const size_t *size,
-                                      const size_t *stride, const size_t *padding);
-
-/** As `tensor_graph_max_pool1d`, with each window's mean. Padding counts as zeros. */
-tensor_node_t tensor_graph_avg_pool1d(tensor_graph_t *graph, tensor_node_t x, size_t size, size_t stride,
-                                      size_t padding);
-
-/** As `tensor_graph_max_pool2d`, with each window's mean. Padding counts as zeros. */
-tensor_node_t tensor_graph_avg_pool2d(tensor_graph_t *graph, tensor_node_t x, const size_t *size,
-                                      const size_t *stride, const size_t *padding);
-
-/** The eager form of `tensor_graph_max_pool1d`. */
-tensor_status_t tensor_max_pool1d(const tensor_t *x, size_t size, size_t stride, size_t padding,
-                                  const tensor_t *out);
-
-/** The eager form of `tensor_graph_max_pool2d`. */
-tensor_status_t tensor_max_pool2d(const tensor_t *x, const size_t *size, const size_t *stride,
-                                  const size_t *padding, const tensor_t *out);
-
-/** The eager form of `tensor_graph_avg_pool1d`. */
-tensor_status_t tensor_avg_pool1d(const tensor_t *x, size_t size, size_t stride, size_t padding,
-                                  const tensor_t *out);
-
-/** The eager form of `tensor_graph_avg_pool2d`. */
-tensor_status_t tensor_avg_pool2d(const tensor_t *x, const size_t *size, const size_t *stride,
-                                  const size_t *padding, const tensor_t *out);
-
 /** A sentence that explains `status`. The text is static, and never null. */
 const char *tensor_status_message(tensor_status_t status);
+
+/** The `TENSOR_VERSION` of the archive that the program is linked with. */
+uint32_t tensor_version(void);
+
+/**
+ * Whether the linked archive serves a program compiled against the header of release `version`, as every
+ * archive of that release or a later one does. Call it with `TENSOR_VERSION`.
+ */
+bool tensor_version_supports(uint32_t version);
 
 /** The bytes that `tensor_create` or `tensor_wrap` needs for this layout. */
 tensor_status_t tensor_required_bytes(tensor_dtype_t dtype, size_t rank, const size_t *shape,
@@ -2119,43 +1117,248 @@ tensor_status_t tensor_indexer_store_pointer(const tensor_indexer_t *indexer, co
 /** Writes the address that `other` points at, its base plus its offset, where `indexer` points. */
 tensor_status_t tensor_indexer_store_indexer(const tensor_indexer_t *indexer, const tensor_indexer_t *other);
 
-/** Copies `source`, broadcast to the shape of `out`, bit for bit. The dtypes must match. */
-tensor_status_t tensor_copy(const tensor_t *source, const tensor_t *out);
+/**
+ * Shares a tensor's elements, with no copy, as a new `DLManagedTensorVersioned` of DLPack 1.
+ * Its consumer calls its deleter once, on any thread; that calls `release(context)` unless `release` is
+ * null. The buffer must be live until then. A failed call does not call `release`.
+ * Needs the feature `std`.
+ */
+tensor_status_t tensor_to_dlpack(const tensor_t *tensor, void (*release)(void *context), void *context,
+                                 void **managed);
 
 /**
- * The gradient of a reshape: lays `gradient` out, in row-major order, in the forward input's shape, which
- * `out` has, with any strides. There is no arithmetic.
+ * Views the elements of a `DLManagedTensorVersioned` in host memory, with no copy. The caller still owns
+ * `managed`, and the view is valid until `tensor_dlpack_release`. Needs the feature `std`.
  */
-tensor_status_t tensor_reshape_gradient(const tensor_t *gradient, const tensor_t *out);
+tensor_status_t tensor_from_dlpack(const void *managed, tensor_t *view);
 
-/** The copying form of `tensor_reshape`: copies the elements, in row-major order, into the shape of `out`. */
-tensor_status_t tensor_reshape_copy(const tensor_t *source, const tensor_t *out);
+/** Calls the deleter of a `DLManagedTensorVersioned`, of any version. Needs the feature `std`. */
+tensor_status_t tensor_dlpack_release(void *managed);
+
+/** Sets every callback and the context to NULL. `size` is `sizeof *op`. */
+tensor_status_t tensor_custom_op_init(tensor_custom_op_t *op, size_t size);
+
+/** Records `op` on `count` operands. */
+tensor_node_t tensor_graph_custom(tensor_graph_t *graph, const tensor_custom_op_t *op, size_t count,
+                                  const tensor_node_t *inputs);
 
 /**
- * Sets every element to `value`, cast to the dtype of `out`. For a 64-bit integer that no double holds,
- * give `tensor_copy` a tensor of rank 0.
+ * Moves a planned graph to a device, with its parameters, states and optimiser state. `device` is "cpu"
+ * or NULL; "gpu", the best GPU; "best", a hardware GPU or else the CPU; "webgpu" or "cuda"; or a name from
+ * `tensor_device_list`, such as "cuda:0". GPUs need the feature `std`. If it fails, the graph stays where
+ * it was. Runs on a GPU change only its copy of the tensors, until `tensor_graph_download` or
+ * `tensor_graph_deinit`, which also releases the device.
  */
-tensor_status_t tensor_fill(double value, const tensor_t *out);
-
-/** As `tensor_fill`, but links only the f32 kernel. */
-tensor_status_t tensor_fill_f32(float value, const tensor_t *out);
+tensor_status_t tensor_graph_set_device(tensor_graph_t *graph, const char *device);
 
 /**
- * Joins an array of `count` tensors along an axis. They have the dtype of `out`, and its length on every
- * other axis. A part may already lie in its own place in `out`.
+ * Brings the parameters, states and optimiser state that runs on a GPU have changed back to the caller's
+ * memory. On the CPU it does nothing.
  */
-tensor_status_t tensor_concat(size_t count, const tensor_t *parts, int32_t axis, const tensor_t *out);
+tensor_status_t tensor_graph_download(tensor_graph_t *graph);
 
 /**
- * Surrounds `x` with `value`, cast to its dtype: `before[i]` and `after[i]` elements on axis `i`. `x` may
- * already lie in its own place in `out`.
+ * Sends parameters, states, frozen tensors and optimiser state from the caller's memory to the GPU again,
+ * in place of what it holds. On the CPU it does nothing.
  */
-tensor_status_t tensor_pad(const tensor_t *x, const size_t *before, const size_t *after, double value,
-                           const tensor_t *out);
+tensor_status_t tensor_graph_upload(tensor_graph_t *graph);
 
-/** As `tensor_pad` on f32, without linking the value's conversions. */
-tensor_status_t tensor_pad_f32(const tensor_t *x, const size_t *before, const size_t *after, float value,
-                               const tensor_t *out);
+/**
+ * Writes the name of the graph's device, such as "cpu" or "cuda:0", as NUL-terminated text. `needed`,
+ * unless NULL, gets the bytes that it takes. A NULL `buffer` with 0 `bytes` only asks.
+ */
+tensor_status_t tensor_graph_device_name(const tensor_graph_t *graph, char *buffer, size_t bytes,
+                                         size_t *needed);
+
+/**
+ * Writes a line for each device, as NUL-terminated text: its name, a tab, and its description. The CPU
+ * comes first, then the GPUs, the best first. `needed`, unless NULL, gets the bytes that it takes. A NULL
+ * `buffer` with 0 `bytes` only asks.
+ */
+tensor_status_t tensor_device_list(char *buffer, size_t bytes, size_t *needed);
+
+/**
+ * A dense input. Axis 0 is the batch, and its length here is the largest that a run may use.
+ * Here and in the other recording calls, `name` is NULL or outlives the graph.
+ */
+tensor_node_t tensor_graph_input(tensor_graph_t *graph, const char *name, tensor_dtype_t dtype, size_t rank,
+                                 const size_t *shape);
+
+/** An input with these strides (NULL means dense) and `TENSOR_INPUT_` flags. */
+tensor_node_t tensor_graph_input_with(tensor_graph_t *graph, const char *name, tensor_dtype_t dtype,
+                                      size_t rank, const size_t *shape, const ptrdiff_t *strides,
+                                      uint32_t flags);
+
+/**
+ * An f32 tensor that the optimiser trains, where it lies. Its buffer must outlive the graph; the
+ * `tensor_t` need not. Other graphs may share it.
+ */
+tensor_node_t tensor_graph_parameter(tensor_graph_t *graph, const char *name, const tensor_t *tensor);
+
+/** A tensor that the graph only reads. It can stay in flash, and costs one node. */
+tensor_node_t tensor_graph_frozen(tensor_graph_t *graph, const char *name, const tensor_t *tensor);
+
+/**
+ * An f32 tensor that lasts from run to run without being trained: a recurrent state or batch-norm
+ * statistics. If `batched`, axis 0 is the batch.
+ */
+tensor_node_t tensor_graph_state(tensor_graph_t *graph, const char *name, const tensor_t *tensor,
+                                 bool batched);
+
+/**
+ * Names `node`, and keeps its value readable after any run that computes it. Returns `node`.
+ * The entry of a run, a loss, and a node that nothing uses are readable without this.
+ */
+tensor_node_t tensor_graph_output(tensor_graph_t *graph, const char *name, tensor_node_t node);
+
+/** An entry that computes `count` nodes in one run, and keeps them readable. */
+tensor_node_t tensor_graph_group(tensor_graph_t *graph, size_t count, const tensor_node_t *nodes);
+
+/** Finds the first node with this name. */
+tensor_status_t tensor_graph_find(const tensor_graph_t *graph, const char *name, tensor_node_t *node);
+
+/** The layout of a node's value at the largest batch. */
+tensor_status_t tensor_graph_descriptor(const tensor_graph_t *graph, tensor_node_t node, tensor_desc_t *desc);
+
+/**
+ * Starts an empty graph that keeps its nodes in `storage`, which must be aligned for a pointer and
+ * outlive the graph. With too little storage, or NULL and 0, recording still works out
+ * `tensor_graph_storage_bytes`. It never reads `graph`, so deinit one that is on a GPU before reusing it.
+ */
+tensor_status_t tensor_graph_init(tensor_graph_t *graph, void *storage, size_t bytes);
+
+/**
+ * Ends the graph, whose buffers are then the caller's again. On a GPU, it first writes the parameters and
+ * states that runs have changed back to their tensors; it does not touch the arena. If that fails, it
+ * returns the error, and the graph is released all the same.
+ */
+tensor_status_t tensor_graph_deinit(tensor_graph_t *graph);
+
+/** The error that recording stuck on, or `TENSOR_OK`. */
+tensor_status_t tensor_graph_status(const tensor_graph_t *graph);
+
+/**
+ * Writes the graph's latest error, with the node and the shapes, as NUL-terminated text. `needed`, unless
+ * NULL, gets the bytes that it takes. A NULL `buffer` with 0 `bytes` only asks.
+ */
+tensor_status_t tensor_graph_error_message(const tensor_graph_t *graph, char *buffer, size_t bytes,
+                                           size_t *needed);
+
+/** The node storage that the calls so far need, gradient nodes included, whatever storage was given. */
+tensor_status_t tensor_graph_storage_bytes(const tensor_graph_t *graph, size_t *bytes);
+
+/** The size of the arena that `tensor_graph_plan` needs. It is the same on every target. */
+tensor_status_t tensor_graph_arena_bytes(tensor_graph_t *graph, size_t *bytes);
+
+/**
+ * Ends recording, and lays the values out in `arena`, which must be aligned to `TENSOR_ARENA_ALIGN` and
+ * outlive the graph; its contents do not matter. `needed`, unless NULL, gets the arena's size, also when
+ * `bytes` is too few. The graph can then be planned again.
+ */
+tensor_status_t tensor_graph_plan(tensor_graph_t *graph, void *arena, size_t bytes, size_t *needed);
+
+/** Keeps every value readable and reuses no memory, for debugging. Call it before planning. */
+tensor_status_t tensor_graph_keep_values(tensor_graph_t *graph);
+
+/**
+ * Points an input of a planned graph at `tensor`, with no copy. It has the declared dtype, shape and
+ * strides, but may have fewer samples. Its buffer must stay live until the input is bound anew.
+ */
+tensor_status_t tensor_graph_bind(tensor_graph_t *graph, tensor_node_t input, const tensor_t *tensor);
+
+/**
+ * Computes `entry` for the first `batch` samples of the bound inputs. If no input has a batch axis,
+ * `batch` is 1. A run that fails leaves all lasting state as it was, except that without
+ * `TENSOR_GUARD_GRADIENTS` a step that gives `TENSOR_ERR_NOT_FINITE` may keep updates that were finite.
+ */
+tensor_status_t tensor_graph_run(tensor_graph_t *graph, tensor_node_t entry, size_t batch);
+
+/**
+ * As `tensor_graph_run`, but computes nothing until `tensor_graph_advance`. The inputs must not change
+ * until the run has ended.
+ */
+tensor_status_t tensor_graph_start(tensor_graph_t *graph, tensor_node_t entry, size_t batch);
+
+/**
+ * Runs at most `nodes` more nodes, and says whether the run has finished. An error ends it too. Slices
+ * give the same bits as a whole run. Until a training step ends, its parameters are part old and part new.
+ */
+tensor_status_t tensor_graph_advance(tensor_graph_t *graph, size_t nodes, bool *finished);
+
+/** A read-only view of a value of the last run, valid until the next one starts. */
+tensor_status_t tensor_graph_read(tensor_graph_t *graph, tensor_node_t node, tensor_t *view);
+
+/** Reads a value of the last run that holds one f32, such as a loss. */
+tensor_status_t tensor_graph_read_f32(tensor_graph_t *graph, tensor_node_t node, float *value);
+
+/** Sets the defaults. `size` is `sizeof *options`. */
+tensor_status_t tensor_optimizer_options_init(tensor_optimizer_options_t *options, size_t size);
+
+/**
+ * Records stochastic gradient descent on `loss`, and returns the entry that takes one step.
+ * A graph has one optimiser.
+ */
+tensor_node_t tensor_graph_sgd(tensor_graph_t *graph, tensor_node_t loss,
+                               const tensor_optimizer_options_t *options);
+
+/** As `tensor_graph_sgd`, with Adam. It keeps two f32 in the arena for each weight. */
+tensor_node_t tensor_graph_adam(tensor_graph_t *graph, tensor_node_t loss,
+                                const tensor_optimizer_options_t *options);
+
+/** As `tensor_graph_adam`, with the weight decay applied to the weights and not the gradients. */
+tensor_node_t tensor_graph_adamw(tensor_graph_t *graph, tensor_node_t loss,
+                                 const tensor_optimizer_options_t *options);
+
+/** Sets the learning rate of the steps to come. */
+tensor_status_t tensor_graph_set_learning_rate(tensor_graph_t *graph, float learning_rate);
+
+/** Gives the entry that takes one optimiser step, and its loss: for a graph that was loaded. */
+tensor_status_t tensor_graph_step_and_loss(const tensor_graph_t *graph, tensor_node_t *step,
+                                           tensor_node_t *loss);
+
+/**
+ * Records the gradients of `output`, and returns the entry that computes those that
+ * `tensor_graph_gradient` then asks for. If `output_gradient` is `TENSOR_NO_NODE`, `output` must hold one
+ * element. `training` turns dropout and batch statistics on.
+ */
+tensor_node_t tensor_graph_backward(tensor_graph_t *graph, tensor_node_t output,
+                                    tensor_node_t output_gradient, bool training);
+
+/** The gradient of a parameter or differentiable input in the latest reverse pass or optimiser, as an output. */
+tensor_node_t tensor_graph_gradient(tensor_graph_t *graph, tensor_node_t leaf);
+
+/**
+ * `out = a + b`, broadcasting. All three have one dtype: f32, f64, or an integer, which wraps.
+ * `out` may be the same elements as an input.
+ */
+tensor_status_t tensor_add(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** As `tensor_add`, but links only the f32 kernel. */
+tensor_status_t tensor_add_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** `out = a - b`, with the rules of `tensor_add`. */
+tensor_status_t tensor_sub(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** As `tensor_sub`, but links only the f32 kernel. */
+tensor_status_t tensor_sub_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** `out = a * b`, element by element, with the rules of `tensor_add`. */
+tensor_status_t tensor_mul(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** As `tensor_mul`, but links only the f32 kernel. */
+tensor_status_t tensor_mul_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** The smaller of each pair, or NaN if either is, with the rules of `tensor_add`. */
+tensor_status_t tensor_minimum(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** As `tensor_minimum`, but links only the f32 kernel. */
+tensor_status_t tensor_minimum_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** The larger of each pair, or NaN if either is, with the rules of `tensor_add`. */
+tensor_status_t tensor_maximum(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** As `tensor_maximum`, but links only the f32 kernel. */
+tensor_status_t tensor_maximum_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
 
 /**
  * Converts `source`, broadcast, to the dtype of `out`. Float to integer drops the fraction and saturates,
@@ -2223,61 +1426,6 @@ tensor_status_t tensor_cast_scaled_f32_to_i32(const tensor_t *source, float scal
                                               const tensor_t *out);
 
 /**
- * Copies a window of a ring buffer. It begins at index `start` of `axis`, carries on from index 0 at the
- * end, and is as long as `out` is on that axis. The other axes and the dtypes must match.
- */
-tensor_status_t tensor_ring_copy(const tensor_t *ring, int32_t axis, size_t start, const tensor_t *out);
-
-/** As `tensor_ring_copy`, converting as `tensor_cast_scaled` does. */
-tensor_status_t tensor_ring_cast_scaled(const tensor_t *ring, int32_t axis, size_t start, float scale,
-                                        float offset, const tensor_t *out);
-
-/** As `tensor_ring_cast_scaled`, but links only the kernel from i16 to f32. */
-tensor_status_t tensor_ring_cast_scaled_i16_to_f32(const tensor_t *ring, int32_t axis, size_t start,
-                                                   float scale, float offset, const tensor_t *out);
-
-/** As `tensor_ring_cast_scaled`, but links only the kernel from u16 to f32. */
-tensor_status_t tensor_ring_cast_scaled_u16_to_f32(const tensor_t *ring, int32_t axis, size_t start,
-                                                   float scale, float offset, const tensor_t *out);
-
-/** As `tensor_ring_cast_scaled`, but links only the kernel from i32 to f32. */
-tensor_status_t tensor_ring_cast_scaled_i32_to_f32(const tensor_t *ring, int32_t axis, size_t start,
-                                                   float scale, float offset, const tensor_t *out);
-
-/**
- * `out = a + b`, broadcasting. All three have one dtype: f32, f64, or an integer, which wraps.
- * `out` may be the same elements as an input.
- */
-tensor_status_t tensor_add(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/** As `tensor_add`, but links only the f32 kernel. */
-tensor_status_t tensor_add_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/** `out = a - b`, with the rules of `tensor_add`. */
-tensor_status_t tensor_sub(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/** As `tensor_sub`, but links only the f32 kernel. */
-tensor_status_t tensor_sub_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/** `out = a * b`, element by element, with the rules of `tensor_add`. */
-tensor_status_t tensor_mul(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/** As `tensor_mul`, but links only the f32 kernel. */
-tensor_status_t tensor_mul_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/** The smaller of each pair, or NaN if either is, with the rules of `tensor_add`. */
-tensor_status_t tensor_minimum(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/** As `tensor_minimum`, but links only the f32 kernel. */
-tensor_status_t tensor_minimum_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/** The larger of each pair, or NaN if either is, with the rules of `tensor_add`. */
-tensor_status_t tensor_maximum(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/** As `tensor_maximum`, but links only the f32 kernel. */
-tensor_status_t tensor_maximum_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
-
-/**
  * Writes 1 to the bool tensor `out` where the comparison holds, and 0 elsewhere, broadcasting. `a` and `b`
  * have one dtype: f32, f64 or an integer.
  */
@@ -2304,6 +1452,660 @@ tensor_status_t tensor_clamp(const tensor_t *x, double low, double high, const t
 /** As `tensor_clamp`, but links only the f32 kernel. */
 tensor_status_t tensor_clamp_f32(const tensor_t *x, float low, float high, const tensor_t *out);
 
+/** Sets the defaults. `size` is `sizeof *options`. */
+tensor_status_t tensor_conv_options_init(tensor_conv_options_t *options, size_t size);
+
+/**
+ * Convolves `x`, [batch, channels, length], with `weight`, [outputs, channels / groups, size], and adds
+ * `bias`, [outputs], unless it is `TENSOR_NO_NODE`. Null `options` are the defaults.
+ */
+tensor_node_t tensor_graph_conv1d(tensor_graph_t *graph, tensor_node_t x, tensor_node_t weight,
+                                  tensor_node_t bias, const tensor_conv_options_t *options);
+
+/** As `tensor_graph_conv1d`, on [batch, channels, height, width] and [outputs, channels / groups, rows, columns]. */
+tensor_node_t tensor_graph_conv2d(tensor_graph_t *graph, tensor_node_t x, tensor_node_t weight,
+                                  tensor_node_t bias, const tensor_conv_options_t *options);
+
+/** The eager form of `tensor_graph_conv1d`. `bias` and `options` may be null. */
+tensor_status_t tensor_conv1d(const tensor_t *x, const tensor_t *weight, const tensor_t *bias,
+                              const tensor_conv_options_t *options, const tensor_t *out);
+
+/** The eager form of `tensor_graph_conv2d`. `bias` and `options` may be null. */
+tensor_status_t tensor_conv2d(const tensor_t *x, const tensor_t *weight, const tensor_t *bias,
+                              const tensor_conv_options_t *options, const tensor_t *out);
+
+/** Copies `source`, broadcast to the shape of `out`, bit for bit. The dtypes must match. */
+tensor_status_t tensor_copy(const tensor_t *source, const tensor_t *out);
+
+/**
+ * The gradient of a reshape: lays `gradient` out, in row-major order, in the forward input's shape, which
+ * `out` has, with any strides. There is no arithmetic.
+ */
+tensor_status_t tensor_reshape_gradient(const tensor_t *gradient, const tensor_t *out);
+
+/** The copying form of `tensor_reshape`: copies the elements, in row-major order, into the shape of `out`. */
+tensor_status_t tensor_reshape_copy(const tensor_t *source, const tensor_t *out);
+
+/**
+ * Sets every element to `value`, cast to the dtype of `out`. For a 64-bit integer that no double holds,
+ * give `tensor_copy` a tensor of rank 0.
+ */
+tensor_status_t tensor_fill(double value, const tensor_t *out);
+
+/** As `tensor_fill`, but links only the f32 kernel. */
+tensor_status_t tensor_fill_f32(float value, const tensor_t *out);
+
+/**
+ * Joins an array of `count` tensors along an axis. They have the dtype of `out`, and its length on every
+ * other axis. A part may already lie in its own place in `out`.
+ */
+tensor_status_t tensor_concat(size_t count, const tensor_t *parts, int32_t axis, const tensor_t *out);
+
+/**
+ * Surrounds `x` with `value`, cast to its dtype: `before[i]` and `after[i]` elements on axis `i`. `x` may
+ * already lie in its own place in `out`.
+ */
+tensor_status_t tensor_pad(const tensor_t *x, const size_t *before, const size_t *after, double value,
+                           const tensor_t *out);
+
+/** As `tensor_pad` on f32, without linking the value's conversions. */
+tensor_status_t tensor_pad_f32(const tensor_t *x, const size_t *before, const size_t *after, float value,
+                               const tensor_t *out);
+
+/**
+ * `a / b`, broadcasting.
+ * On f32; `out` may be an operand.
+ */
+tensor_status_t tensor_div(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/**
+ * `a` to the power `b`, broadcasting.
+ * On f32; `out` may be an operand.
+ */
+tensor_status_t tensor_pow(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/**
+ * `-x`.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_neg(const tensor_t *x, const tensor_t *out);
+
+/**
+ * The absolute value.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_abs(const tensor_t *x, const tensor_t *out);
+
+/**
+ * The square root.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_sqrt(const tensor_t *x, const tensor_t *out);
+
+/**
+ * `e` to the power `x`.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_exp(const tensor_t *x, const tensor_t *out);
+
+/**
+ * The natural logarithm.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_log(const tensor_t *x, const tensor_t *out);
+
+/**
+ * The sine.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_sin(const tensor_t *x, const tensor_t *out);
+
+/**
+ * The cosine.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_cos(const tensor_t *x, const tensor_t *out);
+
+/**
+ * The hyperbolic tangent.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_tanh(const tensor_t *x, const tensor_t *out);
+
+/**
+ * `1 / (1 + exp(-x))`.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_sigmoid(const tensor_t *x, const tensor_t *out);
+
+/**
+ * `max(x, 0)`.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_relu(const tensor_t *x, const tensor_t *out);
+
+/**
+ * `min(max(x, 0), 6)`.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_relu6(const tensor_t *x, const tensor_t *out);
+
+/**
+ * GELU, in its exact form with the error function.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_gelu(const tensor_t *x, const tensor_t *out);
+
+/**
+ * `x * sigmoid(x)`.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_silu(const tensor_t *x, const tensor_t *out);
+
+/**
+ * `x` where it is positive, else `slope * x`.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_leaky_relu(const tensor_t *x, float slope, const tensor_t *out);
+
+/**
+ * Softmax along an axis. A row of minus infinities gives NaN.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_softmax(const tensor_t *x, int32_t axis, const tensor_t *out);
+
+/**
+ * The logarithm of softmax along an axis. A row of minus infinities gives NaN.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_log_softmax(const tensor_t *x, int32_t axis, const tensor_t *out);
+
+/**
+ * The mean squared difference.
+ * `out` has rank 0.
+ */
+tensor_status_t tensor_mse_loss(const tensor_t *prediction, const tensor_t *target, const tensor_t *out);
+
+/**
+ * The mean absolute difference.
+ * `out` has rank 0.
+ */
+tensor_status_t tensor_l1_loss(const tensor_t *prediction, const tensor_t *target, const tensor_t *out);
+
+/**
+ * The mean Huber loss: squared below `delta`, linear above.
+ * `out` has rank 0.
+ */
+tensor_status_t tensor_huber_loss(const tensor_t *prediction, const tensor_t *target, float delta,
+                                  const tensor_t *out);
+
+/**
+ * The mean binary cross-entropy of `sigmoid(logits)`.
+ * `out` has rank 0.
+ */
+tensor_status_t tensor_bce_with_logits(const tensor_t *logits, const tensor_t *target, const tensor_t *out);
+
+/**
+ * The mean cross-entropy of `logits` (classes on axis 1) and integer class `labels`.
+ * `out` has rank 0.
+ */
+tensor_status_t tensor_cross_entropy(const tensor_t *logits, const tensor_t *labels, const tensor_t *out);
+
+/**
+ * The mean cross-entropy of `logits` (classes on axis 1) and class `probabilities`.
+ * `out` has rank 0.
+ */
+tensor_status_t tensor_soft_cross_entropy(const tensor_t *logits, const tensor_t *probabilities,
+                                          const tensor_t *out);
+
+/** An f32 constant of rank 0. */
+tensor_node_t tensor_graph_scalar(tensor_graph_t *graph, float value);
+
+/**
+ * Makes `value` the next contents of `state`, after each successful run that reads `state`.
+ * `value` stays readable. No gradient flows from one run to another. Record it before the optimiser.
+ */
+tensor_node_t tensor_graph_carry(tensor_graph_t *graph, tensor_node_t state, tensor_node_t value);
+
+/**
+ * `x` under another shape; one length may be -1. It is a view where possible, and a copy otherwise.
+ * `shape` has `rank` items.
+ */
+tensor_node_t tensor_graph_reshape(tensor_graph_t *graph, tensor_node_t x, size_t rank,
+                                   const ptrdiff_t *shape);
+
+/** `gradient`, laid out in the shape of `input`: the gradient of a reshape of `input`. */
+tensor_node_t tensor_graph_reshape_gradient(tensor_graph_t *graph, tensor_node_t gradient,
+                                            tensor_node_t input);
+
+/** A view with two axes swapped. */
+tensor_node_t tensor_graph_transpose(tensor_graph_t *graph, tensor_node_t x, int32_t axis0, int32_t axis1);
+
+/**
+ * A view whose axis `i` is axis `axes[i]` of `x`.
+ * `axes` has `rank` items.
+ */
+tensor_node_t tensor_graph_permute(tensor_graph_t *graph, tensor_node_t x, size_t rank, const int32_t *axes);
+
+/** A view of Python's `start:stop:step` on one axis. */
+tensor_node_t tensor_graph_slice(tensor_graph_t *graph, tensor_node_t x, int32_t axis, ptrdiff_t start,
+                                 ptrdiff_t stop, ptrdiff_t step);
+
+/** A view of one index of an axis, without that axis. */
+tensor_node_t tensor_graph_select(tensor_graph_t *graph, tensor_node_t x, int32_t axis, ptrdiff_t index);
+
+/** A view with one axis reversed. */
+tensor_node_t tensor_graph_flip(tensor_graph_t *graph, tensor_node_t x, int32_t axis);
+
+/**
+ * A view that repeats axes of length 1, and adds leading ones.
+ * `shape` has `rank` items.
+ */
+tensor_node_t tensor_graph_broadcast(tensor_graph_t *graph, tensor_node_t x, size_t rank,
+                                     const size_t *shape);
+
+/** A view of windows of `size` elements, `step` apart; a new last axis runs along each. */
+tensor_node_t tensor_graph_windows(tensor_graph_t *graph, tensor_node_t x, int32_t axis, size_t size,
+                                   size_t step);
+
+/** A view of `x` that no gradient flows through. */
+tensor_node_t tensor_graph_stop_gradient(tensor_graph_t *graph, tensor_node_t x);
+
+/**
+ * Joins `parts` along an axis.
+ * `parts` has `count` items.
+ */
+tensor_node_t tensor_graph_concat(tensor_graph_t *graph, size_t count, const tensor_node_t *parts,
+                                  int32_t axis);
+
+/** Looks `indices` up along one axis of `x`; their axes replace it. With axis 0 this is an embedding. */
+tensor_node_t tensor_graph_index_select(tensor_graph_t *graph, tensor_node_t x, int32_t axis,
+                                        tensor_node_t indices);
+
+/** PyTorch's `gather`: each element of `indices` picks from `x` along `axis`. */
+tensor_node_t tensor_graph_gather(tensor_graph_t *graph, tensor_node_t x, int32_t axis,
+                                  tensor_node_t indices);
+
+/** `a` where `condition` (bool or f32) is not zero, else `b`, broadcasting. */
+tensor_node_t tensor_graph_where(tensor_graph_t *graph, tensor_node_t condition, tensor_node_t a,
+                                 tensor_node_t b);
+
+/** `x` as f32, from any dtype but f64. */
+tensor_node_t tensor_graph_cast(tensor_graph_t *graph, tensor_node_t x);
+
+/**
+ * In a training run, zeroes each element with this probability and scales the rest up to match.
+ * The masks follow from `seed` and the number of training runs so far.
+ */
+tensor_node_t tensor_graph_dropout(tensor_graph_t *graph, tensor_node_t x, float probability, uint32_t seed);
+
+/** `a + b`, broadcasting. */
+tensor_node_t tensor_graph_add(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** `a - b`, broadcasting. */
+tensor_node_t tensor_graph_sub(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** `a * b`, broadcasting. */
+tensor_node_t tensor_graph_mul(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** `a / b`, broadcasting. */
+tensor_node_t tensor_graph_div(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** The smaller of `a` and `b`, broadcasting; NaN if either is. */
+tensor_node_t tensor_graph_minimum(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** The larger of `a` and `b`, broadcasting; NaN if either is. */
+tensor_node_t tensor_graph_maximum(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** `a` to the power `b`, broadcasting. */
+tensor_node_t tensor_graph_pow(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/** `-x`. */
+tensor_node_t tensor_graph_neg(tensor_graph_t *graph, tensor_node_t x);
+
+/** The absolute value. */
+tensor_node_t tensor_graph_abs(tensor_graph_t *graph, tensor_node_t x);
+
+/** The square root. */
+tensor_node_t tensor_graph_sqrt(tensor_graph_t *graph, tensor_node_t x);
+
+/** `e` to the power `x`. */
+tensor_node_t tensor_graph_exp(tensor_graph_t *graph, tensor_node_t x);
+
+/** The natural logarithm. */
+tensor_node_t tensor_graph_log(tensor_graph_t *graph, tensor_node_t x);
+
+/** The sine. */
+tensor_node_t tensor_graph_sin(tensor_graph_t *graph, tensor_node_t x);
+
+/** The cosine. */
+tensor_node_t tensor_graph_cos(tensor_graph_t *graph, tensor_node_t x);
+
+/** The hyperbolic tangent. */
+tensor_node_t tensor_graph_tanh(tensor_graph_t *graph, tensor_node_t x);
+
+/** `1 / (1 + exp(-x))`. */
+tensor_node_t tensor_graph_sigmoid(tensor_graph_t *graph, tensor_node_t x);
+
+/** `max(x, 0)`. */
+tensor_node_t tensor_graph_relu(tensor_graph_t *graph, tensor_node_t x);
+
+/** `min(max(x, 0), 6)`. */
+tensor_node_t tensor_graph_relu6(tensor_graph_t *graph, tensor_node_t x);
+
+/** GELU, in its exact form with the error function. */
+tensor_node_t tensor_graph_gelu(tensor_graph_t *graph, tensor_node_t x);
+
+/** `x * sigmoid(x)`. */
+tensor_node_t tensor_graph_silu(tensor_graph_t *graph, tensor_node_t x);
+
+/** `x` where it is positive, else `slope * x`. */
+tensor_node_t tensor_graph_leaky_relu(tensor_graph_t *graph, tensor_node_t x, float slope);
+
+/** `x`, held between `low` and `high`. */
+tensor_node_t tensor_graph_clamp(tensor_graph_t *graph, tensor_node_t x, float low, float high);
+
+/**
+ * The sum over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
+ * `axes` has `count` items.
+ */
+tensor_node_t tensor_graph_sum(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
+                               bool keep_axes);
+
+/**
+ * The mean over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
+ * `axes` has `count` items.
+ */
+tensor_node_t tensor_graph_mean(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
+                                bool keep_axes);
+
+/**
+ * The variance over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
+ * The divisor is the count less `correction`; PyTorch uses 1.
+ * `axes` has `count` items.
+ */
+tensor_node_t tensor_graph_variance(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
+                                    size_t correction, bool keep_axes);
+
+/**
+ * The largest element over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
+ * Ties share the gradient.
+ * `axes` has `count` items.
+ */
+tensor_node_t tensor_graph_max(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
+                               bool keep_axes);
+
+/**
+ * The smallest element over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
+ * Ties share the gradient.
+ * `axes` has `count` items.
+ */
+tensor_node_t tensor_graph_min(tensor_graph_t *graph, tensor_node_t x, size_t count, const int32_t *axes,
+                               bool keep_axes);
+
+/** Softmax along an axis. A row of minus infinities gives NaN. */
+tensor_node_t tensor_graph_softmax(tensor_graph_t *graph, tensor_node_t x, int32_t axis);
+
+/** The logarithm of softmax along an axis. A row of minus infinities gives NaN. */
+tensor_node_t tensor_graph_log_softmax(tensor_graph_t *graph, tensor_node_t x, int32_t axis);
+
+/** The matrix product, by NumPy's rules: leading axes broadcast, and an operand may be a vector. */
+tensor_node_t tensor_graph_matmul(tensor_graph_t *graph, tensor_node_t a, tensor_node_t b);
+
+/**
+ * `x` times the transpose of `weight` (outputs by inputs), plus `bias`.
+ * `bias` may be `TENSOR_NO_NODE`.
+ */
+tensor_node_t tensor_graph_linear(tensor_graph_t *graph, tensor_node_t x, tensor_node_t weight,
+                                  tensor_node_t bias);
+
+/**
+ * Gives `x` a mean of 0 and a variance of 1 over its last `axes` axes, then multiplies by `weight` and adds
+ * `bias`, which have the shape of those axes. A bias needs a weight. PyTorch's `epsilon` is 1e-5.
+ * `weight` and `bias` may be `TENSOR_NO_NODE`.
+ */
+tensor_node_t tensor_graph_layer_norm(tensor_graph_t *graph, tensor_node_t x, size_t axes,
+                                      tensor_node_t weight, tensor_node_t bias, float epsilon);
+
+/**
+ * Normalises each channel of `x`, `[batch, channels, ...]`, then multiplies by `weight` and adds `bias`. A bias
+ * needs a weight. Every operand but `x` has a value for each channel.
+ * `mean` and `variance` are states. A training run uses the batch's statistics, and moves the states towards them
+ * by `momentum`; it fails if a channel has only one value. Other runs use the states.
+ * PyTorch's `momentum` is 0.1, and its `epsilon` 1e-5.
+ * `weight` and `bias` may be `TENSOR_NO_NODE`.
+ */
+tensor_node_t tensor_graph_batch_norm(tensor_graph_t *graph, tensor_node_t x, tensor_node_t mean,
+                                      tensor_node_t variance, tensor_node_t weight, tensor_node_t bias,
+                                      float momentum, float epsilon);
+
+/**
+ * As `batch_norm`, but every run uses `mean` and `variance`, which can be any nodes. They take no gradient and
+ * never change.
+ * `weight` and `bias` may be `TENSOR_NO_NODE`.
+ */
+tensor_node_t tensor_graph_frozen_batch_norm(tensor_graph_t *graph, tensor_node_t x, tensor_node_t mean,
+                                             tensor_node_t variance, tensor_node_t weight, tensor_node_t bias,
+                                             float epsilon);
+
+/** The mean squared difference. */
+tensor_node_t tensor_graph_mse_loss(tensor_graph_t *graph, tensor_node_t prediction, tensor_node_t target);
+
+/** The mean absolute difference. */
+tensor_node_t tensor_graph_l1_loss(tensor_graph_t *graph, tensor_node_t prediction, tensor_node_t target);
+
+/** The mean Huber loss: squared below `delta`, linear above. */
+tensor_node_t tensor_graph_huber_loss(tensor_graph_t *graph, tensor_node_t prediction, tensor_node_t target,
+                                      float delta);
+
+/** The mean binary cross-entropy of `sigmoid(logits)`. */
+tensor_node_t tensor_graph_bce_with_logits(tensor_graph_t *graph, tensor_node_t logits, tensor_node_t target);
+
+/** The mean cross-entropy of `logits` (classes on axis 1) and integer class `labels`. */
+tensor_node_t tensor_graph_cross_entropy(tensor_graph_t *graph, tensor_node_t logits, tensor_node_t labels);
+
+/** The mean cross-entropy of `logits` (classes on axis 1) and class `probabilities`. */
+tensor_node_t tensor_graph_soft_cross_entropy(tensor_graph_t *graph, tensor_node_t logits,
+                                              tensor_node_t probabilities);
+
+/** The op `scalar` and its gradient, for a loader. */
+const void *tensor_op_scalar(void);
+
+/** The op `carry` and its gradient, for a loader. */
+const void *tensor_op_carry(void);
+
+/** The op `reshape` and its gradient, for a loader. */
+const void *tensor_op_reshape(void);
+
+/** The op `transpose` and its gradient, for a loader. */
+const void *tensor_op_transpose(void);
+
+/** The op `permute` and its gradient, for a loader. */
+const void *tensor_op_permute(void);
+
+/** The op `slice` and its gradient, for a loader. */
+const void *tensor_op_slice(void);
+
+/** The op `select` and its gradient, for a loader. */
+const void *tensor_op_select(void);
+
+/** The op `flip` and its gradient, for a loader. */
+const void *tensor_op_flip(void);
+
+/** The op `broadcast` and its gradient, for a loader. */
+const void *tensor_op_broadcast(void);
+
+/** The op `windows` and its gradient, for a loader. */
+const void *tensor_op_windows(void);
+
+/** The op `stop_gradient` and its gradient, for a loader. */
+const void *tensor_op_stop_gradient(void);
+
+/** The op `concat` and its gradient, for a loader. */
+const void *tensor_op_concat(void);
+
+/** The op `pad` and its gradient, for a loader. */
+const void *tensor_op_pad(void);
+
+/** The op `index_select` and its gradient, for a loader. */
+const void *tensor_op_index_select(void);
+
+/** The op `gather` and its gradient, for a loader. */
+const void *tensor_op_gather(void);
+
+/** The op `where` and its gradient, for a loader. */
+const void *tensor_op_where(void);
+
+/** The op `cast` and its gradient, for a loader. */
+const void *tensor_op_cast(void);
+
+/** The op `dropout` and its gradient, for a loader. */
+const void *tensor_op_dropout(void);
+
+/** The op `add` and its gradient, for a loader. */
+const void *tensor_op_add(void);
+
+/** The op `sub` and its gradient, for a loader. */
+const void *tensor_op_sub(void);
+
+/** The op `mul` and its gradient, for a loader. */
+const void *tensor_op_mul(void);
+
+/** The op `div` and its gradient, for a loader. */
+const void *tensor_op_div(void);
+
+/** The op `minimum` and its gradient, for a loader. */
+const void *tensor_op_minimum(void);
+
+/** The op `maximum` and its gradient, for a loader. */
+const void *tensor_op_maximum(void);
+
+/** The op `pow` and its gradient, for a loader. */
+const void *tensor_op_pow(void);
+
+/** The op `neg` and its gradient, for a loader. */
+const void *tensor_op_neg(void);
+
+/** The op `abs` and its gradient, for a loader. */
+const void *tensor_op_abs(void);
+
+/** The op `sqrt` and its gradient, for a loader. */
+const void *tensor_op_sqrt(void);
+
+/** The op `exp` and its gradient, for a loader. */
+const void *tensor_op_exp(void);
+
+/** The op `log` and its gradient, for a loader. */
+const void *tensor_op_log(void);
+
+/** The op `sin` and its gradient, for a loader. */
+const void *tensor_op_sin(void);
+
+/** The op `cos` and its gradient, for a loader. */
+const void *tensor_op_cos(void);
+
+/** The op `tanh` and its gradient, for a loader. */
+const void *tensor_op_tanh(void);
+
+/** The op `sigmoid` and its gradient, for a loader. */
+const void *tensor_op_sigmoid(void);
+
+/** The op `relu` and its gradient, for a loader. */
+const void *tensor_op_relu(void);
+
+/** The op `relu6` and its gradient, for a loader. */
+const void *tensor_op_relu6(void);
+
+/** The op `gelu` and its gradient, for a loader. */
+const void *tensor_op_gelu(void);
+
+/** The op `silu` and its gradient, for a loader. */
+const void *tensor_op_silu(void);
+
+/** The op `leaky_relu` and its gradient, for a loader. */
+const void *tensor_op_leaky_relu(void);
+
+/** The op `clamp` and its gradient, for a loader. */
+const void *tensor_op_clamp(void);
+
+/** The op `sum` and its gradient, for a loader. */
+const void *tensor_op_sum(void);
+
+/** The op `mean` and its gradient, for a loader. */
+const void *tensor_op_mean(void);
+
+/** The op `variance` and its gradient, for a loader. */
+const void *tensor_op_variance(void);
+
+/** The op `max` and its gradient, for a loader. */
+const void *tensor_op_max(void);
+
+/** The op `min` and its gradient, for a loader. */
+const void *tensor_op_min(void);
+
+/** The op `softmax` and its gradient, for a loader. */
+const void *tensor_op_softmax(void);
+
+/** The op `log_softmax` and its gradient, for a loader. */
+const void *tensor_op_log_softmax(void);
+
+/** The op `matmul` and its gradient, for a loader. */
+const void *tensor_op_matmul(void);
+
+/** The op `linear` and its gradient, for a loader. */
+const void *tensor_op_linear(void);
+
+/** The op `conv1d` and its gradient, for a loader. */
+const void *tensor_op_conv1d(void);
+
+/** The op `conv2d` and its gradient, for a loader. */
+const void *tensor_op_conv2d(void);
+
+/** The op `max_pool1d` and its gradient, for a loader. */
+const void *tensor_op_max_pool1d(void);
+
+/** The op `max_pool2d` and its gradient, for a loader. */
+const void *tensor_op_max_pool2d(void);
+
+/** The op `avg_pool1d` and its gradient, for a loader. */
+const void *tensor_op_avg_pool1d(void);
+
+/** The op `avg_pool2d` and its gradient, for a loader. */
+const void *tensor_op_avg_pool2d(void);
+
+/** The op `layer_norm` and its gradient, for a loader. */
+const void *tensor_op_layer_norm(void);
+
+/**
+ * The op `moments` and its gradient, for a loader.
+ * It also stands for `tensor_op_frozen_moments`.
+ */
+const void *tensor_op_moments(void);
+
+/** The op `frozen_moments` and its gradient, for a loader. */
+const void *tensor_op_frozen_moments(void);
+
+/** The op `batch_norm` and its gradient, for a loader. */
+const void *tensor_op_batch_norm(void);
+
+/** The op `mse_loss` and its gradient, for a loader. */
+const void *tensor_op_mse_loss(void);
+
+/** The op `l1_loss` and its gradient, for a loader. */
+const void *tensor_op_l1_loss(void);
+
+/** The op `huber_loss` and its gradient, for a loader. */
+const void *tensor_op_huber_loss(void);
+
+/** The op `bce_with_logits` and its gradient, for a loader. */
+const void *tensor_op_bce_with_logits(void);
+
+/** The op `cross_entropy` and its gradient, for a loader. */
+const void *tensor_op_cross_entropy(void);
+
+/** The op `soft_cross_entropy` and its gradient, for a loader. */
+const void *tensor_op_soft_cross_entropy(void);
+
 /**
  * Takes the slices of `x` at `indices` on one axis; `out` has the axes of `indices` in place of that one.
  * `x` has any dtype, and `indices` any integer one. A negative index is out of range.
@@ -2327,6 +2129,92 @@ tensor_status_t tensor_scatter_add(const tensor_t *source, int32_t axis, const t
 /** As `tensor_scatter_add`, but links only the f32 kernel. */
 tensor_status_t tensor_scatter_add_f32(const tensor_t *source, int32_t axis, const tensor_t *indices,
                                        const tensor_t *out);
+
+/**
+ * The f32 matrix product, by NumPy's rules: leading axes broadcast, and an operand may be a vector.
+ * Any strides work, with no copy. `out` must not overlap an operand.
+ */
+tensor_status_t tensor_matmul(const tensor_t *a, const tensor_t *b, const tensor_t *out);
+
+/** `x` times the transpose of `weight` (outputs by inputs), plus `bias` unless it is NULL. */
+tensor_status_t tensor_linear(const tensor_t *x, const tensor_t *weight, const tensor_t *bias,
+                              const tensor_t *out);
+
+/**
+ * The eager form of `tensor_graph_layer_norm`. `bias`, or both it and `weight`, may be null.
+ * `out` may be `x`.
+ */
+tensor_status_t tensor_layer_norm(const tensor_t *x, size_t axes, const tensor_t *weight,
+                                  const tensor_t *bias, float epsilon, const tensor_t *out);
+
+/**
+ * The eager form of `tensor_graph_frozen_batch_norm`. `bias`, or both it and `weight`, may be null.
+ * `out` may be `x`.
+ */
+tensor_status_t tensor_frozen_batch_norm(const tensor_t *x, const tensor_t *mean, const tensor_t *variance,
+                                         const tensor_t *weight, const tensor_t *bias, float epsilon,
+                                         const tensor_t *out);
+
+/** Surrounds `x` with `value`: `before[i]` and `after[i]` more elements on axis `i`. */
+tensor_node_t tensor_graph_pad(tensor_graph_t *graph, tensor_node_t x, size_t rank, const size_t *before,
+                               const size_t *after, float value);
+
+/**
+ * The largest value in each window of `x`, [batch, channels, length], or NaN if there is one. The first of
+ * equal values takes the gradient. `padding` is at most half of `size`.
+ */
+tensor_node_t tensor_graph_max_pool1d(tensor_graph_t *graph, tensor_node_t x, size_t size, size_t stride,
+                                      size_t padding);
+
+/**
+ * As `tensor_graph_max_pool1d`, on [batch, channels, height, width]. Each setting is two values.
+ * A null `stride` is the size, and a null `padding` is none.
+ */
+tensor_node_t tensor_graph_max_pool2d(tensor_graph_t *graph, tensor_node_t x, const size_t *size,
+                                      const size_t *stride, const size_t *padding);
+
+/** As `tensor_graph_max_pool1d`, with each window's mean. Padding counts as zeros. */
+tensor_node_t tensor_graph_avg_pool1d(tensor_graph_t *graph, tensor_node_t x, size_t size, size_t stride,
+                                      size_t padding);
+
+/** As `tensor_graph_max_pool2d`, with each window's mean. Padding counts as zeros. */
+tensor_node_t tensor_graph_avg_pool2d(tensor_graph_t *graph, tensor_node_t x, const size_t *size,
+                                      const size_t *stride, const size_t *padding);
+
+/** The eager form of `tensor_graph_max_pool1d`. */
+tensor_status_t tensor_max_pool1d(const tensor_t *x, size_t size, size_t stride, size_t padding,
+                                  const tensor_t *out);
+
+/** The eager form of `tensor_graph_max_pool2d`. */
+tensor_status_t tensor_max_pool2d(const tensor_t *x, const size_t *size, const size_t *stride,
+                                  const size_t *padding, const tensor_t *out);
+
+/** The eager form of `tensor_graph_avg_pool1d`. */
+tensor_status_t tensor_avg_pool1d(const tensor_t *x, size_t size, size_t stride, size_t padding,
+                                  const tensor_t *out);
+
+/** The eager form of `tensor_graph_avg_pool2d`. */
+tensor_status_t tensor_avg_pool2d(const tensor_t *x, const size_t *size, const size_t *stride,
+                                  const size_t *padding, const tensor_t *out);
+
+/** Starts a generator. */
+tensor_status_t tensor_random_init(tensor_random_t *random, uint32_t seed);
+
+/** Draws an integer in `0..bound`, for shuffling. `bound` must not be 0. */
+tensor_status_t tensor_random_below(tensor_random_t *random, uint32_t bound, uint32_t *value);
+
+/** Fills an f32 tensor, in row-major order, with values spread evenly from `low` to `high`. */
+tensor_status_t tensor_random_uniform(tensor_random_t *random, float low, float high, const tensor_t *out);
+
+/** Fills an f32 tensor, in row-major order, with normally distributed values. */
+tensor_status_t tensor_random_normal(tensor_random_t *random, float mean, float deviation,
+                                     const tensor_t *out);
+
+/**
+ * Gives a linear or convolution layer starting values from PyTorch's default distribution: uniform
+ * within `1 / sqrt(inputs to each output)` of 0. `bias` may be NULL.
+ */
+tensor_status_t tensor_random_layer(tensor_random_t *random, const tensor_t *weight, const tensor_t *bias);
 
 /**
  * Sums over `count` axes, or over all if `count` is 0. `out` keeps those axes with length 1, or drops them
@@ -2355,14 +2243,233 @@ tensor_status_t tensor_dot(const tensor_t *a, const tensor_t *b, const tensor_t 
 /** As `tensor_dot`, but links only the f32 kernel. */
 tensor_status_t tensor_dot_f32(const tensor_t *a, const tensor_t *b, const tensor_t *out);
 
-/** The `TENSOR_VERSION` of the archive that the program is linked with. */
-uint32_t tensor_version(void);
+/** The mean of f32 `x` over `count` axes, or over all if `count` is 0. `out` may keep or drop those axes. */
+tensor_status_t tensor_mean(const tensor_t *x, size_t count, const int32_t *axes, const tensor_t *out);
+
+/** The largest element of f32 `x` over `count` axes, or over all if `count` is 0. `out` may keep or drop those axes. */
+tensor_status_t tensor_max(const tensor_t *x, size_t count, const int32_t *axes, const tensor_t *out);
+
+/** The smallest element of f32 `x` over `count` axes, or over all if `count` is 0. `out` may keep or drop those axes. */
+tensor_status_t tensor_min(const tensor_t *x, size_t count, const int32_t *axes, const tensor_t *out);
+
+/** As `tensor_mean`, for the variance. The divisor is the count less `correction`; PyTorch uses 1. */
+tensor_status_t tensor_variance(const tensor_t *x, size_t count, const int32_t *axes, size_t correction,
+                                const tensor_t *out);
 
 /**
- * Whether the linked archive serves a program compiled against the header of release `version`, as every
- * archive of that release or a later one does. Call it with `TENSOR_VERSION`.
+ * Copies a window of a ring buffer. It begins at index `start` of `axis`, carries on from index 0 at the
+ * end, and is as long as `out` is on that axis. The other axes and the dtypes must match.
  */
-bool tensor_version_supports(uint32_t version);
+tensor_status_t tensor_ring_copy(const tensor_t *ring, int32_t axis, size_t start, const tensor_t *out);
+
+/** As `tensor_ring_copy`, converting as `tensor_cast_scaled` does. */
+tensor_status_t tensor_ring_cast_scaled(const tensor_t *ring, int32_t axis, size_t start, float scale,
+                                        float offset, const tensor_t *out);
+
+/** As `tensor_ring_cast_scaled`, but links only the kernel from i16 to f32. */
+tensor_status_t tensor_ring_cast_scaled_i16_to_f32(const tensor_t *ring, int32_t axis, size_t start,
+                                                   float scale, float offset, const tensor_t *out);
+
+/** As `tensor_ring_cast_scaled`, but links only the kernel from u16 to f32. */
+tensor_status_t tensor_ring_cast_scaled_u16_to_f32(const tensor_t *ring, int32_t axis, size_t start,
+                                                   float scale, float offset, const tensor_t *out);
+
+/** As `tensor_ring_cast_scaled`, but links only the kernel from i32 to f32. */
+tensor_status_t tensor_ring_cast_scaled_i32_to_f32(const tensor_t *ring, int32_t axis, size_t start,
+                                                   float scale, float offset, const tensor_t *out);
+
+/** A type with this base and these dimensions. */
+tensor_status_t tensor_type_init(tensor_type_t *kind, int32_t base, size_t rank, const int32_t *dimensions);
+
+/** The type of a descriptor. */
+tensor_status_t tensor_type_from_desc(tensor_type_t *kind, const tensor_desc_t *desc);
+
+/** The dense, row-major descriptor of a type. A negative dimension gives `TENSOR_ERR_ARGUMENT`. */
+tensor_status_t tensor_type_to_desc(const tensor_type_t *kind, tensor_desc_t *desc);
+
+/** Succeeds if `desc` has the type's base and rank, and each of its sizes that is not -1. */
+tensor_status_t tensor_type_check(const tensor_type_t *kind, const tensor_desc_t *desc);
+
+/** Appends `count` dimensions. */
+tensor_status_t tensor_type_add_dimensions(tensor_type_t *kind, size_t count, const int32_t *dimensions);
+
+/** Reads a type that fills `bytes` bytes. */
+tensor_status_t tensor_type_parse(tensor_type_t *kind, const void *data, size_t bytes);
+
+/** Reads a length and then a type. `used`, unless NULL, gets the bytes that the two took. */
+tensor_status_t tensor_type_parse_delimited(tensor_type_t *kind, const void *data, size_t bytes,
+                                            size_t *used);
+
+/** Reads a type over this one: a base replaces its base, and dimensions are appended. */
+tensor_status_t tensor_type_merge(tensor_type_t *kind, const void *data, size_t bytes);
+
+/** Writes a type. `needed`, unless NULL, gets its size. A NULL `buffer` with 0 `bytes` only asks. */
+tensor_status_t tensor_type_write(const tensor_type_t *kind, void *buffer, size_t bytes, size_t *needed);
+
+/** As `tensor_type_write`, with the type's length in front. */
+tensor_status_t tensor_type_write_delimited(const tensor_type_t *kind, void *buffer, size_t bytes,
+                                            size_t *needed);
+
+/** Whether the base and the dimensions are the same. */
+tensor_status_t tensor_type_equal(const tensor_type_t *kind, const tensor_type_t *other, bool *equal);
+
+/** A hash that is the same on every target and in every release. */
+tensor_status_t tensor_type_hash(const tensor_type_t *kind, uint64_t *hash);
+
+/**
+ * Writes a type in protobuf's text format, NUL-terminated. `needed`, unless NULL, gets the bytes that this
+ * takes. A NULL `buffer` with 0 `bytes` only asks.
+ */
+tensor_status_t tensor_type_format(const tensor_type_t *kind, char *buffer, size_t bytes, size_t *needed);
+
+/**
+ * Checks the CRC and the structure of the model file at `data`, which must be aligned to
+ * `TENSOR_MODEL_ALIGN` and may lie in flash. `bytes` may reach past its end. The file must stay unchanged
+ * while the model, its tensors or a graph loaded from it are in use.
+ */
+tensor_status_t tensor_model_open(tensor_model_t *model, const void *data, size_t bytes);
+
+/** The size of the file. */
+tensor_status_t tensor_model_bytes(const tensor_model_t *model, size_t *bytes);
+
+/** Whether the file holds a graph. */
+tensor_status_t tensor_model_has_graph(const tensor_model_t *model, bool *has_graph);
+
+/** The largest batch of the graph as it was saved. */
+tensor_status_t tensor_model_largest_batch(const tensor_model_t *model, size_t *batch);
+
+/** The length of `list`, which is `TENSOR_MODEL_TENSORS` or one of the numbers after it. */
+tensor_status_t tensor_model_count(const tensor_model_t *model, uint32_t list, size_t *count);
+
+/**
+ * Writes the name at `index` in `list`, NUL-terminated; it is at most `TENSOR_MODEL_MAX_NAME` bytes long.
+ * `needed`, unless NULL, gets the bytes that this takes. A NULL `buffer` with 0 `bytes` only asks.
+ */
+tensor_status_t tensor_model_name(const tensor_model_t *model, uint32_t list, size_t index, char *buffer,
+                                  size_t bytes, size_t *needed);
+
+/** A read-only, dense view of the tensor at `index`, where it lies in the file. */
+tensor_status_t tensor_model_tensor(const tensor_model_t *model, size_t index, tensor_t *view);
+
+/** A read-only, dense view of the tensor with this name, where it lies in the file. */
+tensor_status_t tensor_model_find(const tensor_model_t *model, const char *name, tensor_t *view);
+
+/** Every op and optimiser. */
+const void *tensor_op_all(void);
+
+/** A reverse pass that `tensor_graph_backward` recorded. */
+const void *tensor_op_backward(void);
+
+/** The optimiser SGD. */
+const void *tensor_op_sgd(void);
+
+/** The optimiser Adam. */
+const void *tensor_op_adam(void);
+
+/** The optimiser AdamW. */
+const void *tensor_op_adamw(void);
+
+/** Sets the defaults: to predict on the CPU, with no ops. `size` is `sizeof *options`. */
+tensor_status_t tensor_load_options_init(tensor_load_options_t *options, size_t size);
+
+/**
+ * The sizes of the node storage, the weights and the arena that `tensor_model_load` needs; each pointer may
+ * be NULL. The arena's size takes a trial recording in `scratch`, which must then be as large and as aligned
+ * as the node storage. For the other two, `scratch` may be NULL.
+ */
+tensor_status_t tensor_model_sizes(const tensor_model_t *model, const tensor_load_options_t *options,
+                                   void *scratch, size_t scratch_bytes, size_t *storage_bytes,
+                                   size_t *weight_bytes, size_t *arena_bytes);
+
+/**
+ * Records the model's graph in `graph`, which is fresh from `tensor_graph_init`, copies what runs will
+ * change into `weights`, plans in `arena`, and gives the optimiser its saved state. Both buffers must be
+ * aligned to `TENSOR_MODEL_ALIGN` and outlive the graph; one that needs 0 bytes may be NULL.
+ *
+ * A failure sticks in the graph, whose `tensor_graph_error_message` names the node, the missing op or the
+ * size needed. Unless it is the device that fails, it leaves both buffers alone.
+ */
+tensor_status_t tensor_model_load(const tensor_model_t *model, const tensor_load_options_t *options,
+                                  tensor_graph_t *graph, void *weights, size_t weight_bytes, void *arena,
+                                  size_t arena_bytes);
+
+/**
+ * As `tensor_model_load`, but stops before planning, so that more nodes can be recorded. An optimiser then
+ * starts afresh, and the options cannot name a device. Without `TENSOR_LOAD_TRAIN`, batch norms are frozen as the
+ * weights are.
+ */
+tensor_status_t tensor_model_record(const tensor_model_t *model, const tensor_load_options_t *options,
+                                    tensor_graph_t *graph, void *weights, size_t weight_bytes);
+
+/**
+ * The tensor of a parameter or a state, such as one that loading made: to read it, or to share it with
+ * another graph. After runs on a GPU, call `tensor_graph_download` before reading it.
+ */
+tensor_status_t tensor_graph_shared(const tensor_graph_t *graph, tensor_node_t node, tensor_t *view);
+
+/** Sets the defaults: no tensors, and the optimiser's state kept. `size` is `sizeof *options`. */
+tensor_status_t tensor_save_options_init(tensor_save_options_t *options, size_t size);
+
+/**
+ * Writes a model file of `graph`, its tensors and, if it is planned, its optimiser's state. Every leaf needs
+ * a name of its own; after a failure, `tensor_graph_error_message` names the node. Either `graph` or
+ * `options` may be NULL. The bytes are the same on every target.
+ *
+ * `needed`, unless NULL, gets the file's size. A NULL `buffer` with 0 `bytes` only asks. The buffer cannot
+ * be the file that the graph was loaded from.
+ */
+tensor_status_t tensor_model_save(tensor_graph_t *graph, const tensor_save_options_t *options, void *buffer,
+                                  size_t bytes, size_t *needed);
+
+/** As `tensor_model_save`, but hands the file to `write` in small pieces. `write` must not use the graph. */
+tensor_status_t tensor_model_stream(tensor_graph_t *graph, const tensor_save_options_t *options,
+                                    tensor_write_t write, void *context);
+
+/** Sets the defaults, with no callbacks and no region. `size` is `sizeof *flash`. */
+tensor_status_t tensor_flash_init(tensor_flash_t *flash, size_t size);
+
+/**
+ * The size of every checkpoint of `graph` with a note this long. Half of the region's erase blocks must
+ * hold it.
+ */
+tensor_status_t tensor_checkpoint_bytes(const tensor_graph_t *graph, size_t note_bytes, size_t *bytes);
+
+/**
+ * Saves a planned graph's parameters, states, optimiser state and learning rate, with `note`: the program's
+ * own place in its training, which may be NULL and 0. Each parameter and state needs a name of its own.
+ * A power cut at any moment leaves the checkpoint before, or the new one.
+ *
+ * `TENSOR_ERR_NOT_FINITE` means that a parameter or the optimiser's state is not finite, or that a state holds
+ * NaN. `TENSOR_ERR_IO` means that no place in the region took the checkpoint. Any failure leaves the checkpoint
+ * before intact.
+ */
+tensor_status_t tensor_checkpoint_save(const tensor_flash_t *flash, tensor_graph_t *graph, const void *note,
+                                       size_t note_bytes);
+
+/**
+ * Restores the newest checkpoint into a planned graph, so that training goes on bit for bit. Its note goes
+ * to `note`, unless `note_bytes` is 0, and the note's size to `saved_note_bytes`, unless that is NULL.
+ *
+ * `TENSOR_ERR_NO_CHECKPOINT` means that there is none, and `TENSOR_ERR_WRONG_MODEL` that it was saved by another
+ * graph, with other frozen weights, or after loading a model file with other weights. A failure leaves the
+ * graph as it was, unless the flash keeps failing during the copy: then the error sticks.
+ */
+tensor_status_t tensor_checkpoint_restore(const tensor_flash_t *flash, tensor_graph_t *graph, void *note,
+                                          size_t note_bytes, size_t *saved_note_bytes);
+
+/**
+ * For a field update: restores each parameter and state that the newest checkpoint holds under the same name
+ * and shape, whatever model saved it. `restored` gets how many, and `skipped` hears of all the others; either
+ * may be NULL. The optimiser's state stays as it is. Failures are as for `tensor_checkpoint_restore`.
+ */
+tensor_status_t tensor_checkpoint_restore_by_name(const tensor_flash_t *flash, tensor_graph_t *graph,
+                                                  tensor_skipped_t skipped, void *context, size_t *restored);
+
+/**
+ * Erases every checkpoint, the newest last, so that a failure never brings an older one back. On flash that can
+ * no longer be read, it erases every block.
+ */
+tensor_status_t tensor_checkpoint_clear(const tensor_flash_t *flash);
 
 /**
  * Hook: called if the library finds a bug in itself. Bad input never leads here.
@@ -2404,7 +2511,6 @@ extern void tensor_critical_exit(uint32_t state);
 struct tensor_alignment_probe_ { char before; tensor_t tensor; };
 TENSOR_ASSERT_(tensor_t_has_its_alignment, offsetof(struct tensor_alignment_probe_, tensor), 4, 8);
 
-TENSOR_ASSERT_SIZE_(tensor_graph_t, 352, 704);
 TENSOR_ASSERT_SIZE_(tensor_desc_t, 60, 112);
 TENSOR_ASSERT_OFFSET_(tensor_desc_t, order, 1, 1);
 TENSOR_ASSERT_OFFSET_(tensor_desc_t, flags, 2, 2);
@@ -2416,11 +2522,19 @@ TENSOR_ASSERT_SIZE_(tensor_t, 72, 136);
 TENSOR_ASSERT_OFFSET_(tensor_t, bytes, 4, 8);
 TENSOR_ASSERT_OFFSET_(tensor_t, reserved, 8, 16);
 TENSOR_ASSERT_OFFSET_(tensor_t, desc, 12, 24);
-TENSOR_ASSERT_SIZE_(tensor_random_t, 16, 16);
-TENSOR_ASSERT_SIZE_(tensor_type_t, 32, 32);
-TENSOR_ASSERT_OFFSET_(tensor_type_t, rank, 4, 4);
-TENSOR_ASSERT_OFFSET_(tensor_type_t, dimensions, 8, 8);
-TENSOR_ASSERT_SIZE_(tensor_model_t, 96, 192);
+TENSOR_ASSERT_SIZE_(tensor_iterator_t, 128, 256);
+TENSOR_ASSERT_SIZE_(tensor_arena_t, 48, 96);
+TENSOR_ASSERT_SIZE_(tensor_heap_t, 96, 192);
+TENSOR_ASSERT_SIZE_(tensor_indexer_t, 16, 32);
+TENSOR_ASSERT_OFFSET_(tensor_indexer_t, bytes, 4, 8);
+TENSOR_ASSERT_OFFSET_(tensor_indexer_t, offset, 8, 16);
+TENSOR_ASSERT_OFFSET_(tensor_indexer_t, flags, 12, 24);
+TENSOR_ASSERT_SIZE_(tensor_custom_op_t, 20, 40);
+TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, context, 4, 8);
+TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, shape, 8, 16);
+TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, forward, 12, 24);
+TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, backward, 16, 32);
+TENSOR_ASSERT_SIZE_(tensor_graph_t, 352, 704);
 TENSOR_ASSERT_SIZE_(tensor_optimizer_options_t, 44, 48);
 TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, learning_rate, 4, 8);
 TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, momentum, 8, 12);
@@ -2432,6 +2546,16 @@ TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, max_gradient_norm, 28, 32);
 TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, accumulation_steps, 32, 36);
 TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, flags, 36, 40);
 TENSOR_ASSERT_OFFSET_(tensor_optimizer_options_t, reserved, 40, 44);
+TENSOR_ASSERT_SIZE_(tensor_conv_options_t, 32, 64);
+TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, stride, 4, 8);
+TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, padding, 12, 24);
+TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, dilation, 20, 40);
+TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, groups, 28, 56);
+TENSOR_ASSERT_SIZE_(tensor_random_t, 16, 16);
+TENSOR_ASSERT_SIZE_(tensor_type_t, 32, 32);
+TENSOR_ASSERT_OFFSET_(tensor_type_t, rank, 4, 4);
+TENSOR_ASSERT_OFFSET_(tensor_type_t, dimensions, 8, 8);
+TENSOR_ASSERT_SIZE_(tensor_model_t, 96, 192);
 TENSOR_ASSERT_SIZE_(tensor_load_options_t, 44, 80);
 TENSOR_ASSERT_OFFSET_(tensor_load_options_t, ops, 4, 8);
 TENSOR_ASSERT_OFFSET_(tensor_load_options_t, op_count, 8, 16);
@@ -2462,23 +2586,6 @@ TENSOR_ASSERT_OFFSET_(tensor_flash_t, read_bytes, 28, 48);
 TENSOR_ASSERT_OFFSET_(tensor_flash_t, program_bytes, 32, 52);
 TENSOR_ASSERT_OFFSET_(tensor_flash_t, erase_bytes, 36, 56);
 TENSOR_ASSERT_OFFSET_(tensor_flash_t, reserved, 40, 60);
-TENSOR_ASSERT_SIZE_(tensor_custom_op_t, 20, 40);
-TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, context, 4, 8);
-TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, shape, 8, 16);
-TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, forward, 12, 24);
-TENSOR_ASSERT_OFFSET_(tensor_custom_op_t, backward, 16, 32);
-TENSOR_ASSERT_SIZE_(tensor_conv_options_t, 32, 64);
-TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, stride, 4, 8);
-TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, padding, 12, 24);
-TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, dilation, 20, 40);
-TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, groups, 28, 56);
-TENSOR_ASSERT_SIZE_(tensor_iterator_t, 128, 256);
-TENSOR_ASSERT_SIZE_(tensor_arena_t, 48, 96);
-TENSOR_ASSERT_SIZE_(tensor_heap_t, 96, 192);
-TENSOR_ASSERT_SIZE_(tensor_indexer_t, 16, 32);
-TENSOR_ASSERT_OFFSET_(tensor_indexer_t, bytes, 4, 8);
-TENSOR_ASSERT_OFFSET_(tensor_indexer_t, offset, 8, 16);
-TENSOR_ASSERT_OFFSET_(tensor_indexer_t, flags, 12, 24);
 
 #undef TENSOR_ASSERT_
 #undef TENSOR_ASSERT_SIZE_

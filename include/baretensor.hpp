@@ -205,13 +205,30 @@ inline Status matmul(In<float> a, In<float> b, Out<float> out) { return detail::
 inline Status softmax(In<float> x, int32_t axis, Out<float> out) { return detail::call(tensor_softmax, x, axis, out); }
 inline Status log_softmax(In<float> x, int32_t axis, Out<float> out) { return detail::call(tensor_log_softmax, x, axis, out); }
 
-#define TENSOR_EACH_UNARY_(define) \
-    define(neg) define(abs) define(sqrt) define(exp) define(log) define(sin) define(cos) \
-    define(tanh) define(sigmoid) define(relu) define(relu6) define(gelu) define(silu)
-#define TENSOR_EAGER_UNARY_(name) \
-    inline Status name(In<float> x, Out<float> out) { return detail::call(tensor_##name, x, out); }
-TENSOR_EACH_UNARY_(TENSOR_EAGER_UNARY_)
-#undef TENSOR_EAGER_UNARY_
+// generated: eager calls, from the op table. Parentheses keep macros such as `abs` away from a name.
+inline Status(div)(In<float> a, In<float> b, Out<float> out) { return detail::call(tensor_div, a, b, out); }
+inline Status(pow)(In<float> a, In<float> b, Out<float> out) { return detail::call(tensor_pow, a, b, out); }
+inline Status(neg)(In<float> x, Out<float> out) { return detail::call(tensor_neg, x, out); }
+inline Status(abs)(In<float> x, Out<float> out) { return detail::call(tensor_abs, x, out); }
+inline Status(sqrt)(In<float> x, Out<float> out) { return detail::call(tensor_sqrt, x, out); }
+inline Status(exp)(In<float> x, Out<float> out) { return detail::call(tensor_exp, x, out); }
+inline Status(log)(In<float> x, Out<float> out) { return detail::call(tensor_log, x, out); }
+inline Status(sin)(In<float> x, Out<float> out) { return detail::call(tensor_sin, x, out); }
+inline Status(cos)(In<float> x, Out<float> out) { return detail::call(tensor_cos, x, out); }
+inline Status(tanh)(In<float> x, Out<float> out) { return detail::call(tensor_tanh, x, out); }
+inline Status(sigmoid)(In<float> x, Out<float> out) { return detail::call(tensor_sigmoid, x, out); }
+inline Status(relu)(In<float> x, Out<float> out) { return detail::call(tensor_relu, x, out); }
+inline Status(relu6)(In<float> x, Out<float> out) { return detail::call(tensor_relu6, x, out); }
+inline Status(gelu)(In<float> x, Out<float> out) { return detail::call(tensor_gelu, x, out); }
+inline Status(silu)(In<float> x, Out<float> out) { return detail::call(tensor_silu, x, out); }
+inline Status(leaky_relu)(In<float> x, float slope, Out<float> out) {
+    return detail::call(tensor_leaky_relu, x, slope, out);
+}
+inline Status(softmax)(In<float> x, int32_t axis, Out<float> out) { return detail::call(tensor_softmax, x, axis, out); }
+inline Status(log_softmax)(In<float> x, int32_t axis, Out<float> out) {
+    return detail::call(tensor_log_softmax, x, axis, out);
+}
+// end
 
 class Random {
   public:
@@ -284,21 +301,99 @@ class Graph {
     Node state(const char *name, Out<float> tensor, bool batched = false) { return leaf(tensor_graph_state, name, tensor, batched); }
     Node output(const char *name, Node node) { return record(tensor_graph_output, name, node); }
     Node group(List<Node> nodes) { return record(tensor_graph_group, nodes.size, handles(nodes)); }
-    Node scalar(float value) { return record(tensor_graph_scalar, value); }
+    Node gradient(Node leaf) { return record(tensor_graph_gradient, leaf); }
 
-#define TENSOR_UNARY_(name) Node name(Node x) { return record(tensor_graph_##name, x); }
-    TENSOR_EACH_UNARY_(TENSOR_UNARY_) TENSOR_UNARY_(cast) TENSOR_UNARY_(stop_gradient) TENSOR_UNARY_(gradient)
-#define TENSOR_BINARY_(name) Node name(Node a, Node b) { return record(tensor_graph_##name, a, b); }
-    TENSOR_BINARY_(add) TENSOR_BINARY_(sub) TENSOR_BINARY_(mul) TENSOR_BINARY_(div) TENSOR_BINARY_(pow)
-    TENSOR_BINARY_(minimum) TENSOR_BINARY_(maximum) TENSOR_BINARY_(matmul) TENSOR_BINARY_(carry) TENSOR_BINARY_(reshape_gradient)
-    TENSOR_BINARY_(mse_loss) TENSOR_BINARY_(l1_loss) TENSOR_BINARY_(bce_with_logits)
-    TENSOR_BINARY_(cross_entropy) TENSOR_BINARY_(soft_cross_entropy)
-// The parentheses keep a firmware's `min` and `max` macros away.
-#define TENSOR_REDUCE_(name)                                                    \
-    Node(name)(Node x, List<int32_t> axes = {}, bool keep_axes = false) {       \
-        return record(tensor_graph_##name, x, axes.size, axes.data, keep_axes); \
+    // generated: graph methods, from the op table.
+    Node(scalar)(float value) { return record(tensor_graph_scalar, value); }
+    Node(carry)(Node state, Node value) { return record(tensor_graph_carry, state, value); }
+    Node(reshape)(Node x, List<ptrdiff_t> shape) { return record(tensor_graph_reshape, x, shape.size, shape.data); }
+    Node(reshape_gradient)(Node gradient, Node input) { return record(tensor_graph_reshape_gradient, gradient, input); }
+    Node(transpose)(Node x, int32_t axis0, int32_t axis1) { return record(tensor_graph_transpose, x, axis0, axis1); }
+    Node(permute)(Node x, List<int32_t> axes) { return record(tensor_graph_permute, x, axes.size, axes.data); }
+    Node(slice)(Node x, int32_t axis, ptrdiff_t start, ptrdiff_t stop, ptrdiff_t step = 1) {
+        return record(tensor_graph_slice, x, axis, start, stop, step);
     }
-    TENSOR_REDUCE_(sum) TENSOR_REDUCE_(mean) TENSOR_REDUCE_(max) TENSOR_REDUCE_(min)
+    Node(select)(Node x, int32_t axis, ptrdiff_t index) { return record(tensor_graph_select, x, axis, index); }
+    Node(flip)(Node x, int32_t axis) { return record(tensor_graph_flip, x, axis); }
+    Node(broadcast)(Node x, List<size_t> shape) { return record(tensor_graph_broadcast, x, shape.size, shape.data); }
+    Node(windows)(Node x, int32_t axis, size_t size, size_t step) {
+        return record(tensor_graph_windows, x, axis, size, step);
+    }
+    Node(stop_gradient)(Node x) { return record(tensor_graph_stop_gradient, x); }
+    Node(concat)(List<Node> parts, int32_t axis) {
+        return record(tensor_graph_concat, parts.size, handles(parts), axis);
+    }
+    Node(index_select)(Node x, int32_t axis, Node indices) {
+        return record(tensor_graph_index_select, x, axis, indices);
+    }
+    Node(gather)(Node x, int32_t axis, Node indices) { return record(tensor_graph_gather, x, axis, indices); }
+    Node(where)(Node condition, Node a, Node b) { return record(tensor_graph_where, condition, a, b); }
+    Node(cast)(Node x) { return record(tensor_graph_cast, x); }
+    Node(dropout)(Node x, float probability, uint32_t seed) {
+        return record(tensor_graph_dropout, x, probability, seed);
+    }
+    Node(add)(Node a, Node b) { return record(tensor_graph_add, a, b); }
+    Node(sub)(Node a, Node b) { return record(tensor_graph_sub, a, b); }
+    Node(mul)(Node a, Node b) { return record(tensor_graph_mul, a, b); }
+    Node(div)(Node a, Node b) { return record(tensor_graph_div, a, b); }
+    Node(minimum)(Node a, Node b) { return record(tensor_graph_minimum, a, b); }
+    Node(maximum)(Node a, Node b) { return record(tensor_graph_maximum, a, b); }
+    Node(pow)(Node a, Node b) { return record(tensor_graph_pow, a, b); }
+    Node(neg)(Node x) { return record(tensor_graph_neg, x); }
+    Node(abs)(Node x) { return record(tensor_graph_abs, x); }
+    Node(sqrt)(Node x) { return record(tensor_graph_sqrt, x); }
+    Node(exp)(Node x) { return record(tensor_graph_exp, x); }
+    Node(log)(Node x) { return record(tensor_graph_log, x); }
+    Node(sin)(Node x) { return record(tensor_graph_sin, x); }
+    Node(cos)(Node x) { return record(tensor_graph_cos, x); }
+    Node(tanh)(Node x) { return record(tensor_graph_tanh, x); }
+    Node(sigmoid)(Node x) { return record(tensor_graph_sigmoid, x); }
+    Node(relu)(Node x) { return record(tensor_graph_relu, x); }
+    Node(relu6)(Node x) { return record(tensor_graph_relu6, x); }
+    Node(gelu)(Node x) { return record(tensor_graph_gelu, x); }
+    Node(silu)(Node x) { return record(tensor_graph_silu, x); }
+    Node(leaky_relu)(Node x, float slope = 0.01f) { return record(tensor_graph_leaky_relu, x, slope); }
+    Node(clamp)(Node x, float low, float high) { return record(tensor_graph_clamp, x, low, high); }
+    Node(sum)(Node x, List<int32_t> axes = {}, bool keep_axes = false) {
+        return record(tensor_graph_sum, x, axes.size, axes.data, keep_axes);
+    }
+    Node(mean)(Node x, List<int32_t> axes = {}, bool keep_axes = false) {
+        return record(tensor_graph_mean, x, axes.size, axes.data, keep_axes);
+    }
+    Node(variance)(Node x, List<int32_t> axes = {}, size_t correction = 1, bool keep_axes = false) {
+        return record(tensor_graph_variance, x, axes.size, axes.data, correction, keep_axes);
+    }
+    Node(max)(Node x, List<int32_t> axes = {}, bool keep_axes = false) {
+        return record(tensor_graph_max, x, axes.size, axes.data, keep_axes);
+    }
+    Node(min)(Node x, List<int32_t> axes = {}, bool keep_axes = false) {
+        return record(tensor_graph_min, x, axes.size, axes.data, keep_axes);
+    }
+    Node(softmax)(Node x, int32_t axis) { return record(tensor_graph_softmax, x, axis); }
+    Node(log_softmax)(Node x, int32_t axis) { return record(tensor_graph_log_softmax, x, axis); }
+    Node(matmul)(Node a, Node b) { return record(tensor_graph_matmul, a, b); }
+    Node(linear)(Node x, Node weight, Node bias = {}) { return record(tensor_graph_linear, x, weight, bias); }
+    Node(layer_norm)(Node x, size_t axes, Node weight = {}, Node bias = {}, float epsilon = 1e-5f) {
+        return record(tensor_graph_layer_norm, x, axes, weight, bias, epsilon);
+    }
+    Node(batch_norm)(Node x, Node mean, Node variance, Node weight = {}, Node bias = {}, float momentum = 0.1f, float epsilon = 1e-5f) {
+        return record(tensor_graph_batch_norm, x, mean, variance, weight, bias, momentum, epsilon);
+    }
+    Node(frozen_batch_norm)(Node x, Node mean, Node variance, Node weight = {}, Node bias = {}, float epsilon = 1e-5f) {
+        return record(tensor_graph_frozen_batch_norm, x, mean, variance, weight, bias, epsilon);
+    }
+    Node(mse_loss)(Node prediction, Node target) { return record(tensor_graph_mse_loss, prediction, target); }
+    Node(l1_loss)(Node prediction, Node target) { return record(tensor_graph_l1_loss, prediction, target); }
+    Node(huber_loss)(Node prediction, Node target, float delta = 1) {
+        return record(tensor_graph_huber_loss, prediction, target, delta);
+    }
+    Node(bce_with_logits)(Node logits, Node target) { return record(tensor_graph_bce_with_logits, logits, target); }
+    Node(cross_entropy)(Node logits, Node labels) { return record(tensor_graph_cross_entropy, logits, labels); }
+    Node(soft_cross_entropy)(Node logits, Node probabilities) {
+        return record(tensor_graph_soft_cross_entropy, logits, probabilities);
+    }
+    // end
+
 #define TENSOR_OPTIMIZER_(name) \
     Node name(Node loss, const OptimizerOptions &options) { return record(tensor_graph_##name, loss, &options); }
     TENSOR_OPTIMIZER_(sgd) TENSOR_OPTIMIZER_(adam) TENSOR_OPTIMIZER_(adamw)
@@ -310,54 +405,17 @@ class Graph {
         return record(tensor_graph_##kind##_pool2d, x, size, stride, padding);                               \
     }
     TENSOR_POOL_(max) TENSOR_POOL_(avg)
-#undef TENSOR_EACH_UNARY_
-#undef TENSOR_UNARY_
-#undef TENSOR_BINARY_
-#undef TENSOR_REDUCE_
 #undef TENSOR_OPTIMIZER_
 #undef TENSOR_POOL_
 
-    Node reshape(Node x, List<ptrdiff_t> shape) { return record(tensor_graph_reshape, x, shape.size, shape.data); }
-    Node transpose(Node x, int32_t axis0, int32_t axis1) { return record(tensor_graph_transpose, x, axis0, axis1); }
-    Node permute(Node x, List<int32_t> axes) { return record(tensor_graph_permute, x, axes.size, axes.data); }
-    Node flip(Node x, int32_t axis) { return record(tensor_graph_flip, x, axis); }
-    Node select(Node x, int32_t axis, ptrdiff_t index) { return record(tensor_graph_select, x, axis, index); }
-    Node slice(Node x, int32_t axis, ptrdiff_t start, ptrdiff_t stop, ptrdiff_t step = 1) {
-        return record(tensor_graph_slice, x, axis, start, stop, step);
-    }
-    Node broadcast(Node x, List<size_t> shape) { return record(tensor_graph_broadcast, x, shape.size, shape.data); }
-    Node windows(Node x, int32_t axis, size_t size, size_t step) { return record(tensor_graph_windows, x, axis, size, step); }
-    Node concat(List<Node> parts, int32_t axis) { return record(tensor_graph_concat, parts.size, handles(parts), axis); }
     Node pad(Node x, List<size_t> before, List<size_t> after, float value = 0) {
         return before.size != after.size ? stick(TENSOR_ERR_AXIS) : record(tensor_graph_pad, x, before.size, before.data, after.data, value);
     }
-    Node index_select(Node x, int32_t axis, Node indices) { return record(tensor_graph_index_select, x, axis, indices); }
-    Node gather(Node x, int32_t axis, Node indices) { return record(tensor_graph_gather, x, axis, indices); }
-    Node where(Node condition, Node a, Node b) { return record(tensor_graph_where, condition, a, b); }
-    Node leaky_relu(Node x, float slope = 0.01f) { return record(tensor_graph_leaky_relu, x, slope); }
-    Node clamp(Node x, float low, float high) { return record(tensor_graph_clamp, x, low, high); }
-    Node dropout(Node x, float probability, uint32_t seed) { return record(tensor_graph_dropout, x, probability, seed); }
-    Node variance(Node x, List<int32_t> axes = {}, size_t correction = 1, bool keep_axes = false) {
-        return record(tensor_graph_variance, x, axes.size, axes.data, correction, keep_axes);
-    }
-    Node softmax(Node x, int32_t axis) { return record(tensor_graph_softmax, x, axis); }
-    Node log_softmax(Node x, int32_t axis) { return record(tensor_graph_log_softmax, x, axis); }
-    Node huber_loss(Node prediction, Node target, float delta = 1) { return record(tensor_graph_huber_loss, prediction, target, delta); }
-    Node linear(Node x, Node weight, Node bias = {}) { return record(tensor_graph_linear, x, weight, bias); }
     Node conv1d(Node x, Node weight, Node bias = {}, const ConvOptions &options = {}) {
         return record(tensor_graph_conv1d, x, weight, bias, &options);
     }
     Node conv2d(Node x, Node weight, Node bias = {}, const ConvOptions &options = {}) {
         return record(tensor_graph_conv2d, x, weight, bias, &options);
-    }
-    Node layer_norm(Node x, size_t axes, Node weight = {}, Node bias = {}, float epsilon = 1e-5f) {
-        return record(tensor_graph_layer_norm, x, axes, weight, bias, epsilon);
-    }
-    Node batch_norm(Node x, Node mean, Node variance, Node weight = {}, Node bias = {}, float momentum = 0.1f, float epsilon = 1e-5f) {
-        return record(tensor_graph_batch_norm, x, mean, variance, weight, bias, momentum, epsilon);
-    }
-    Node frozen_batch_norm(Node x, Node mean, Node variance, Node weight = {}, Node bias = {}, float epsilon = 1e-5f) {
-        return record(tensor_graph_frozen_batch_norm, x, mean, variance, weight, bias, epsilon);
     }
     Node backward(Node output, Node output_gradient = {}, bool training = false) {
         return record(tensor_graph_backward, output, output_gradient, training);

@@ -2,7 +2,9 @@
 
 use crate::error::status::{TENSOR_OK, tensor_status_t};
 use crate::error::{Error, Result, require};
+use crate::graph::op::{Attributes, Op};
 use crate::layout::text::Text;
+use crate::ops::eager::eager;
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor, Flags, MAX_RANK};
 use core::ffi::c_char;
@@ -155,4 +157,23 @@ pub(crate) unsafe fn text(
     require(size <= bytes, Error::BufferTooSmall)?;
     pass(bytes);
     Ok(())
+}
+
+/// An eager call of `op` on tensors that are all required.
+#[inline(always)]
+pub(crate) unsafe fn run_eager<const N: usize>(
+    op: &'static Op,
+    inputs: [*const RawTensor; N],
+    attributes: Attributes,
+    out: *const RawTensor,
+) -> tensor_status_t {
+    // SAFETY: by the contract.
+    status(|| unsafe {
+        let out = input(out)?;
+        let mut operands = [out; N];
+        for (operand, pointer) in operands.iter_mut().zip(inputs) {
+            *operand = input(pointer)?;
+        }
+        eager(op, &operands, attributes, out)
+    })
 }

@@ -5,7 +5,6 @@
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
 
 pub(crate) mod args;
-pub(crate) mod eager;
 pub(crate) mod options;
 mod state;
 

@@ -1,296 +1,366 @@
-//! The list of ops. Back ends and model files go by it.
+// Generated from src/ops/table.toml by `make ops`.
 
-macro_rules! codes {
-    (
-        recorded { $($(#[$doc:meta])* $recorded:ident = $number:literal $name:literal,)* }
-        derived { $($(#[$derived_doc:meta])* $derived:ident,)* }
-    ) => {
-        /// Operands are in brackets. Float attributes are stored as their bits, and a gradient op takes
-        /// the attributes of its forward op.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[repr(u8)]
-        pub(crate) enum Code {
-            $($(#[$doc])* $recorded = $number,)*
-            $($(#[$derived_doc])* $derived,)*
-        }
+//! The number of every op.
 
-        /// The name of the recorded op with this number.
-        pub(crate) fn op_name(number: u32) -> Option<&'static str> {
-            match number {
-                $($number => Some($name),)*
-                _ => None,
-            }
-        }
+/// An op, with its operands in brackets. Those with a stated number are in model files. The reverse pass adds the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub(crate) enum Code {
+    /// ().
+    Input = 1,
+    /// ().
+    Parameter = 2,
+    /// ().
+    Frozen = 3,
+    /// ().
+    State = 4,
+    /// ().
+    Scalar = 5,
+    /// (value, state).
+    Carry = 6,
+    /// (nodes*).
+    Group = 7,
+    /// (operands*).
+    Custom = 8,
+    /// (x).
+    Reshape = 10,
+    /// (x).
+    Transpose = 11,
+    /// (x).
+    Permute = 12,
+    /// (x).
+    Slice = 13,
+    /// (x).
+    Select = 14,
+    /// (x).
+    Flip = 15,
+    /// (x).
+    Broadcast = 16,
+    /// (x).
+    Windows = 17,
+    /// (x).
+    StopGradient = 18,
+    /// (parts*).
+    Concat = 20,
+    /// (x).
+    Pad = 21,
+    /// (x, indices).
+    IndexSelect = 22,
+    /// (x, indices).
+    Gather = 23,
+    /// (condition, a, b).
+    Where = 24,
+    /// (x).
+    Cast = 25,
+    /// (x).
+    Dropout = 26,
+    /// (a, b).
+    Add = 30,
+    /// (a, b).
+    Sub = 31,
+    /// (a, b).
+    Mul = 32,
+    /// (a, b).
+    Div = 33,
+    /// (a, b).
+    Minimum = 34,
+    /// (a, b).
+    Maximum = 35,
+    /// (a, b).
+    Pow = 36,
+    /// (x).
+    Neg = 40,
+    /// (x).
+    Abs = 41,
+    /// (x).
+    Sqrt = 42,
+    /// (x).
+    Exp = 43,
+    /// (x).
+    Log = 44,
+    /// (x).
+    Sin = 45,
+    /// (x).
+    Cos = 46,
+    /// (x).
+    Tanh = 47,
+    /// (x).
+    Sigmoid = 48,
+    /// (x).
+    Relu = 49,
+    /// (x).
+    Relu6 = 50,
+    /// (x).
+    Gelu = 51,
+    /// (x).
+    Silu = 52,
+    /// (x).
+    LeakyRelu = 53,
+    /// (x).
+    Clamp = 54,
+    /// (x).
+    Sum = 60,
+    /// (x).
+    Mean = 61,
+    /// (x).
+    Variance = 62,
+    /// (x).
+    Max = 63,
+    /// (x).
+    Min = 64,
+    /// (x).
+    Softmax = 65,
+    /// (x).
+    LogSoftmax = 66,
+    /// (a, b).
+    Matmul = 70,
+    /// (x, weight, bias?).
+    Linear = 71,
+    /// (x, weight, bias?).
+    Conv1d = 80,
+    /// (x, weight, bias?).
+    Conv2d = 81,
+    /// (x).
+    MaxPool1d = 82,
+    /// (x).
+    MaxPool2d = 83,
+    /// (x).
+    AvgPool1d = 84,
+    /// (x).
+    AvgPool2d = 85,
+    /// (x, weight?, bias?).
+    LayerNorm = 90,
+    /// (x, running_mean, running_variance).
+    Moments = 91,
+    /// (mean, variance).
+    FrozenMoments = 92,
+    /// (x, moments, weight?, bias?).
+    BatchNorm = 93,
+    /// (prediction, target).
+    MseLoss = 100,
+    /// (prediction, target).
+    L1Loss = 101,
+    /// (prediction, target).
+    HuberLoss = 102,
+    /// (logits, target).
+    BceWithLogits = 103,
+    /// (logits, labels).
+    CrossEntropy = 104,
+    /// (logits, probabilities).
+    SoftCrossEntropy = 105,
+    /// Never a node: names a C call whose arguments could not be read.
+    Arguments,
+    /// (loss): 1, after checking that the loss is finite in a guarded run.
+    Seed,
+    /// The entry of a reverse pass. Attributes: its first node, 1 if training, 1 if it is the optimiser's.
+    End,
+    /// (gradient): stops the run if any of it is not finite, or too large to accumulate.
+    CheckFinite,
+    /// (gradient): persistent; the sum since the last update.
+    Accumulate,
+    /// (gradient, optional earlier sum): adds the squares, as `Squares`, if the run applies an update.
+    SquareSum,
+    /// (parameter, gradient, optional square sum): one update.
+    Sgd,
+    /// As `Sgd`; persistent f32[1, len], the velocity in the parameter's row-major order.
+    Momentum,
+    /// As `Sgd`; persistent f32[2, len], the two moments.
+    Adam,
+    /// (gradient).
+    SliceGradient,
+    /// (gradient).
+    SelectGradient,
+    /// (gradient).
+    WindowsGradient,
+    /// (indices, gradient).
+    IndexSelectGradient,
+    /// (indices, gradient).
+    GatherGradient,
+    /// (condition, gradient): its attribute is the truth value that lets the gradient through.
+    Mask,
+    /// (quotient, divisor, gradient).
+    DivGradient,
+    /// (a, b, gradient): for a.
+    MaximumGradient,
+    /// (base, exponent, gradient).
+    PowBaseGradient,
+    /// (base, exponent, gradient).
+    PowExponentGradient,
+    /// (x, gradient).
+    AbsGradient,
+    /// (result, gradient).
+    SqrtGradient,
+    /// (x, gradient).
+    SinGradient,
+    /// (x, gradient).
+    CosGradient,
+    /// (result, gradient).
+    TanhGradient,
+    /// (result, gradient).
+    SigmoidGradient,
+    /// (result, gradient).
+    ReluGradient,
+    /// (result, gradient).
+    Relu6Gradient,
+    /// (x, gradient).
+    GeluGradient,
+    /// (x, gradient).
+    SiluGradient,
+    /// (x, gradient).
+    LeakyReluGradient,
+    /// (x, gradient).
+    ClampGradient,
+    /// (gradient).
+    MeanGradient,
+    /// (x less its mean, gradient).
+    VarianceGradient,
+    /// (a, b): 1 or 0.
+    Equal,
+    /// (result, gradient).
+    SoftmaxGradient,
+    /// (result, gradient).
+    LogSoftmaxGradient,
+    /// (a, b): its attributes are the `Form` of a, b and the result. It sums over batch axes that the result lacks.
+    Product,
+    /// (weight, gradient): rank 3 is one-dimensional.
+    ConvInputGradient,
+    /// (x, gradient).
+    ConvWeightGradient,
+    /// (gradient): f32[C], summed over every axis but 1.
+    ChannelSum,
+    /// (x, gradient): rank 3 is one-dimensional.
+    MaxPoolGradient,
+    /// (gradient): rank 3 is one-dimensional.
+    AvgPoolGradient,
+    /// (x, gradient, optional weight).
+    LayerNormGradient,
+    /// (x, gradient).
+    LayerNormWeightGradient,
+    /// (x, moments, gradient, optional weight): a second attribute is 1 if `Moments` made them.
+    BatchNormGradient,
+    /// (x, moments, gradient).
+    BatchNormWeightGradient,
+    /// (prediction, target, gradient).
+    MseGradient,
+    /// (prediction, target, gradient).
+    L1Gradient,
+    /// (prediction, target, gradient).
+    HuberGradient,
+    /// (logits, target, gradient).
+    BceGradient,
+    /// (logits, target, gradient).
+    BceTargetGradient,
+    /// (logits, labels, gradient).
+    CrossEntropyGradient,
+    /// (logits, probabilities, gradient).
+    SoftCrossEntropyGradient,
+    /// (logits, probabilities, gradient).
+    ProbabilitiesGradient,
+}
+
+/// The name of the recorded op with this number.
+pub(crate) fn op_name(number: u32) -> Option<&'static str> {
+    match number {
+        1 => Some("input"),
+        2 => Some("parameter"),
+        3 => Some("frozen"),
+        4 => Some("state"),
+        5 => Some("scalar"),
+        6 => Some("carry"),
+        7 => Some("group"),
+        8 => Some("custom"),
+        10 => Some("reshape"),
+        11 => Some("transpose"),
+        12 => Some("permute"),
+        13 => Some("slice"),
+        14 => Some("select"),
+        15 => Some("flip"),
+        16 => Some("broadcast"),
+        17 => Some("windows"),
+        18 => Some("stop_gradient"),
+        20 => Some("concat"),
+        21 => Some("pad"),
+        22 => Some("index_select"),
+        23 => Some("gather"),
+        24 => Some("where"),
+        25 => Some("cast"),
+        26 => Some("dropout"),
+        30 => Some("add"),
+        31 => Some("sub"),
+        32 => Some("mul"),
+        33 => Some("div"),
+        34 => Some("minimum"),
+        35 => Some("maximum"),
+        36 => Some("pow"),
+        40 => Some("neg"),
+        41 => Some("abs"),
+        42 => Some("sqrt"),
+        43 => Some("exp"),
+        44 => Some("log"),
+        45 => Some("sin"),
+        46 => Some("cos"),
+        47 => Some("tanh"),
+        48 => Some("sigmoid"),
+        49 => Some("relu"),
+        50 => Some("relu6"),
+        51 => Some("gelu"),
+        52 => Some("silu"),
+        53 => Some("leaky_relu"),
+        54 => Some("clamp"),
+        60 => Some("sum"),
+        61 => Some("mean"),
+        62 => Some("variance"),
+        63 => Some("max"),
+        64 => Some("min"),
+        65 => Some("softmax"),
+        66 => Some("log_softmax"),
+        70 => Some("matmul"),
+        71 => Some("linear"),
+        80 => Some("conv1d"),
+        81 => Some("conv2d"),
+        82 => Some("max_pool1d"),
+        83 => Some("max_pool2d"),
+        84 => Some("avg_pool1d"),
+        85 => Some("avg_pool2d"),
+        90 => Some("layer_norm"),
+        91 => Some("moments"),
+        92 => Some("frozen_moments"),
+        93 => Some("batch_norm"),
+        100 => Some("mse_loss"),
+        101 => Some("l1_loss"),
+        102 => Some("huber_loss"),
+        103 => Some("bce_with_logits"),
+        104 => Some("cross_entropy"),
+        105 => Some("soft_cross_entropy"),
+        _ => None,
+    }
+}
+
+/// A pattern for the maps, the losses and their gradients.
+#[cfg(feature = "std")]
+#[rustfmt::skip]
+macro_rules! maps_and_losses {
+    () => {
+        Code::Add | Code::Sub | Code::Mul
+            | Code::Div | Code::DivGradient | Code::Minimum
+            | Code::Maximum | Code::MaximumGradient | Code::Pow
+            | Code::PowBaseGradient | Code::PowExponentGradient | Code::Neg
+            | Code::Abs | Code::AbsGradient | Code::Sqrt
+            | Code::SqrtGradient | Code::Exp | Code::Log
+            | Code::Sin | Code::SinGradient | Code::Cos
+            | Code::CosGradient | Code::Tanh | Code::TanhGradient
+            | Code::Sigmoid | Code::SigmoidGradient | Code::Relu
+            | Code::ReluGradient | Code::Relu6 | Code::Relu6Gradient
+            | Code::Gelu | Code::GeluGradient | Code::Silu
+            | Code::SiluGradient | Code::LeakyRelu | Code::LeakyReluGradient
+            | Code::Clamp | Code::ClampGradient | Code::Softmax
+            | Code::SoftmaxGradient | Code::LogSoftmax | Code::LogSoftmaxGradient
+            | Code::MseLoss | Code::MseGradient | Code::L1Loss
+            | Code::L1Gradient | Code::HuberLoss | Code::HuberGradient
+            | Code::BceWithLogits | Code::BceGradient | Code::BceTargetGradient
+            | Code::CrossEntropy | Code::CrossEntropyGradient | Code::SoftCrossEntropy
+            | Code::SoftCrossEntropyGradient | Code::ProbabilitiesGradient
     };
 }
-
-codes! {
-    // Model files hold these numbers and attributes, so they never change.
-    recorded {
-        /// Leaf. Attributes: the `TENSOR_INPUT_` flags.
-        Input = 1 "input",
-        /// Leaf, trained.
-        Parameter = 2 "parameter",
-        /// Leaf, never written.
-        Frozen = 3 "frozen",
-        /// Leaf that `Carry` and `Moments` write. Attributes: 1 if axis 0 is the batch.
-        State = 4 "state",
-        /// Attributes: the value.
-        Scalar = 5 "scalar",
-        /// (value, state): a copy of the value, written to the state when the run succeeds.
-        Carry = 6 "carry",
-        /// (1 to 4 nodes): an entry that computes them all.
-        Group = 7 "group",
-        /// (1 to 3 operands): a C callback. Not saved.
-        Custom = 8 "custom",
-        /// (x). Attributes: the lengths, then -2 for each unused axis. A view where possible.
-        Reshape = 10 "reshape",
-        /// (x). Attributes: two axes.
-        Transpose = 11 "transpose",
-        /// (x). Attributes: the axes.
-        Permute = 12 "permute",
-        /// (x). Attributes: axis, start, stop, step.
-        Slice = 13 "slice",
-        /// (x). Attributes: axis, index.
-        Select = 14 "select",
-        /// (x). Attributes: axis.
-        Flip = 15 "flip",
-        /// (x). Attributes: as for `Reshape`.
-        Broadcast = 16 "broadcast",
-        /// (x). Attributes: axis, size, step.
-        Windows = 17 "windows",
-        /// (x): a view.
-        StopGradient = 18 "stop_gradient",
-        /// (1 to 4 operands). Attributes: axis.
-        Concat = 20 "concat",
-        /// (x). Attributes: axis, before, after, value.
-        Pad = 21 "pad",
-        /// (x, indices). Attributes: axis, which the axes of `indices` replace.
-        IndexSelect = 22 "index_select",
-        /// (x, indices). Attributes: axis.
-        Gather = 23 "gather",
-        /// (condition, a, b). The condition is bool or f32.
-        Where = 24 "where",
-        /// (x): to f32.
-        Cast = 25 "cast",
-        /// (x). Attributes: probability, seed, ordinal. It is its own gradient.
-        Dropout = 26 "dropout",
-        /// (a, b).
-        Add = 30 "add",
-        /// (a, b).
-        Sub = 31 "sub",
-        /// (a, b).
-        Mul = 32 "mul",
-        /// (a, b).
-        Div = 33 "div",
-        /// (a, b).
-        Minimum = 34 "minimum",
-        /// (a, b).
-        Maximum = 35 "maximum",
-        /// (a, b).
-        Pow = 36 "pow",
-        /// (x).
-        Neg = 40 "neg",
-        /// (x).
-        Abs = 41 "abs",
-        /// (x).
-        Sqrt = 42 "sqrt",
-        /// (x).
-        Exp = 43 "exp",
-        /// (x).
-        Log = 44 "log",
-        /// (x).
-        Sin = 45 "sin",
-        /// (x).
-        Cos = 46 "cos",
-        /// (x).
-        Tanh = 47 "tanh",
-        /// (x).
-        Sigmoid = 48 "sigmoid",
-        /// (x).
-        Relu = 49 "relu",
-        /// (x).
-        Relu6 = 50 "relu6",
-        /// (x).
-        Gelu = 51 "gelu",
-        /// (x).
-        Silu = 52 "silu",
-        /// (x). Attributes: slope.
-        LeakyRelu = 53 "leaky_relu",
-        /// (x). Attributes: low, high.
-        Clamp = 54 "clamp",
-        /// (x). Attributes: a bit for each reduced axis, which keeps length 1. Kernels go by the shapes alone.
-        Sum = 60 "sum",
-        /// As `Sum`.
-        Mean = 61 "mean",
-        /// As `Sum`, with the correction as a second, integer attribute.
-        Variance = 62 "variance",
-        /// As `Sum`.
-        Max = 63 "max",
-        /// As `Sum`.
-        Min = 64 "min",
-        /// (x). Attributes: axis.
-        Softmax = 65 "softmax",
-        /// (x). Attributes: axis.
-        LogSoftmax = 66 "log_softmax",
-        /// (a, b).
-        Matmul = 70 "matmul",
-        /// (x, weight, optional bias).
-        Linear = 71 "linear",
-        /// (x, weight, optional bias). Attributes: stride, padding, dilation. The shapes give the groups.
-        Conv1d = 80 "conv1d",
-        /// As `Conv1d`. Attributes: two strides, two paddings, two dilations.
-        Conv2d = 81 "conv2d",
-        /// (x). Attributes: size, stride, padding.
-        MaxPool1d = 82 "max_pool1d",
-        /// (x). Attributes: two sizes, two strides, two paddings.
-        MaxPool2d = 83 "max_pool2d",
-        /// As `MaxPool1d`.
-        AvgPool1d = 84 "avg_pool1d",
-        /// As `MaxPool2d`.
-        AvgPool2d = 85 "avg_pool2d",
-        /// (x, optional weight, optional bias). Attributes: how many last axes, epsilon.
-        LayerNorm = 90 "layer_norm",
-        /// (x, running mean, running variance): f32[2, C], each channel's mean and biased variance when
-        /// training, else the running ones. Attributes: momentum.
-        Moments = 91 "moments",
-        /// (mean, variance): the two as one f32[2, C].
-        FrozenMoments = 92 "frozen_moments",
-        /// (x, moments, optional weight, optional bias). Attributes: epsilon.
-        BatchNorm = 93 "batch_norm",
-        /// (prediction, target).
-        MseLoss = 100 "mse_loss",
-        /// (prediction, target).
-        L1Loss = 101 "l1_loss",
-        /// (prediction, target). Attributes: delta.
-        HuberLoss = 102 "huber_loss",
-        /// (logits, target).
-        BceWithLogits = 103 "bce_with_logits",
-        /// (logits, integer labels). Classes are axis 1, or axis 0 of a vector.
-        CrossEntropy = 104 "cross_entropy",
-        /// (logits, probabilities).
-        SoftCrossEntropy = 105 "soft_cross_entropy",
-    }
-    // The reverse pass adds these. They are free to change.
-    derived {
-        /// Never a node: names a C call whose arguments could not be read.
-        Arguments,
-        /// (loss): 1, after checking that the loss is finite in a guarded run.
-        Seed,
-        /// The entry of a reverse pass. Attributes: its first node, 1 if training, 1 if it is the optimiser's.
-        End,
-        /// (gradient): stops the run if any of it is not finite, or too large to accumulate.
-        CheckFinite,
-        /// (gradient): lasting; the sum since the last update.
-        Accumulate,
-        /// (gradient, optional earlier sum): adds the squares, as `Squares`. Skipped unless the run applies an update.
-        SquareSum,
-        /// (parameter, gradient, optional square sum): one update.
-        Sgd,
-        /// As `Sgd`; lasting f32[1, len], the velocity in the parameter's row-major order.
-        Momentum,
-        /// As `Sgd`; lasting f32[2, len], the two moments.
-        Adam,
-        /// (a, b). Attributes: the `Form` of a, b and the result. Sums over batch axes that the result lacks.
-        Product,
-        /// (gradient): zeros, plus the gradient in the forward view of them. The forward attributes.
-        SliceGradient,
-        /// As `SliceGradient`.
-        SelectGradient,
-        /// As `SliceGradient`.
-        WindowsGradient,
-        /// (indices, gradient): scatter-add into zeros. The forward attributes.
-        IndexSelectGradient,
-        /// As `IndexSelectGradient`.
-        GatherGradient,
-        /// (condition, gradient). Attributes: the truth value that lets the gradient through.
-        Mask,
-        /// (a, b): 1 or 0.
-        Equal,
-        /// (quotient, divisor, gradient).
-        DivGradient,
-        /// (a, b, gradient): for a.
-        MaximumGradient,
-        /// (base, exponent, gradient).
-        PowBaseGradient,
-        /// (base, exponent, gradient).
-        PowExponentGradient,
-        /// (x, gradient).
-        AbsGradient,
-        /// (result, gradient).
-        SqrtGradient,
-        /// (x, gradient).
-        SinGradient,
-        /// (x, gradient).
-        CosGradient,
-        /// (result, gradient).
-        TanhGradient,
-        /// (result, gradient).
-        SigmoidGradient,
-        /// (result, gradient).
-        ReluGradient,
-        /// (result, gradient).
-        Relu6Gradient,
-        /// (x, gradient).
-        GeluGradient,
-        /// (x, gradient).
-        SiluGradient,
-        /// (x, gradient).
-        LeakyReluGradient,
-        /// (x, gradient).
-        ClampGradient,
-        /// (gradient): broadcast, over the number of elements in each mean.
-        MeanGradient,
-        /// (x less its mean, gradient). The forward attributes.
-        VarianceGradient,
-        /// (result, gradient).
-        SoftmaxGradient,
-        /// (result, gradient).
-        LogSoftmaxGradient,
-        /// (prediction, target, gradient).
-        MseGradient,
-        /// As `MseGradient`.
-        L1Gradient,
-        /// As `MseGradient`.
-        HuberGradient,
-        /// As `MseGradient`.
-        BceGradient,
-        /// As `MseGradient`.
-        BceTargetGradient,
-        /// (logits, labels, gradient).
-        CrossEntropyGradient,
-        /// (logits, probabilities, gradient).
-        SoftCrossEntropyGradient,
-        /// (logits, probabilities, gradient).
-        ProbabilitiesGradient,
-        /// (weight, gradient). The forward attributes; rank 3 is one-dimensional.
-        ConvInputGradient,
-        /// (x, gradient). As `ConvInputGradient`.
-        ConvWeightGradient,
-        /// (gradient): f32[C], summed over every axis but 1.
-        ChannelSum,
-        /// (x, gradient). As `ConvInputGradient`.
-        MaxPoolGradient,
-        /// (gradient). As `ConvInputGradient`.
-        AvgPoolGradient,
-        /// (x, gradient, optional weight). The forward attributes.
-        LayerNormGradient,
-        /// (x, gradient). The forward attributes.
-        LayerNormWeightGradient,
-        /// (x, moments, gradient, optional weight). Attributes: epsilon, 1 if `Moments` made them.
-        BatchNormGradient,
-        /// (x, moments, gradient). Attributes: epsilon.
-        BatchNormWeightGradient,
-    }
-}
-
-impl Code {
-    pub fn name(self) -> &'static str {
-        op_name(self as u32).unwrap_or(match self {
-            Self::Arguments => "arguments",
-            Self::Seed => "loss",
-            Self::End => "step",
-            _ => "gradient",
-        })
-    }
-}
+#[cfg(feature = "std")]
+pub(crate) use maps_and_losses;

@@ -141,3 +141,14 @@ impl Graph<'_> {
         text.dtype_and_shape(&self.full_layout(id));
     }
 }
+
+impl Code {
+    pub fn name(self) -> &'static str {
+        super::code::op_name(self as u32).unwrap_or(match self {
+            Self::Arguments => "arguments",
+            Self::Seed => "loss",
+            Self::End => "step",
+            _ => "gradient",
+        })
+    }
+}

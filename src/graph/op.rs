@@ -10,7 +10,7 @@ use crate::{DType, Descriptor};
 
 pub(crate) const MAX_INPUTS: usize = 4;
 
-/// An op's settings. [`Code`] says what each word means.
+/// An op's settings, as a file holds them. [`Named`] gives them names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Attributes(pub [i32; 6]);
 
@@ -29,11 +29,23 @@ impl Attributes {
     pub fn float(&self, index: usize) -> f32 {
         f32::from_bits(self.0[index] as u32)
     }
+}
 
-    /// A word that must not be negative.
-    #[inline]
-    pub fn size(&self, index: usize) -> Result<usize> {
-        usize::try_from(self.0[index]).map_err(|_| Error::Argument)
+/// An op's attributes as a struct with named fields. `ops::attributes` has one for each op.
+pub(crate) trait Named: Sized {
+    /// A bit for each word that is a size.
+    const SIZES: u8;
+
+    /// A size that is negative comes out above `i32::MAX`.
+    fn of(attributes: &Attributes) -> Self;
+
+    fn words(self) -> Attributes;
+
+    /// For a shape rule, which may be given any words: fails if a size is negative.
+    #[inline(always)]
+    fn checked(attributes: &Attributes) -> Result<Self> {
+        let is_valid = |(index, &word): (usize, &i32)| Self::SIZES >> index & 1 == 0 || word >= 0;
+        require(attributes.0.iter().enumerate().all(is_valid), Error::Argument).map(|()| Self::of(attributes))
     }
 }
 
@@ -42,9 +54,14 @@ pub(crate) const fn float_word(value: f32) -> i32 {
     value.to_bits() as i32
 }
 
-/// A size as an attribute. One that does not fit becomes negative, which [`Attributes::size`] refuses.
+/// A size as an attribute. One that does not fit becomes negative, which [`Named::checked`] refuses.
 pub(crate) fn size_word(value: usize) -> i32 {
     i32::try_from(value).unwrap_or(i32::MIN)
+}
+
+/// An index as an attribute. Lengths in a graph fit in an `i32`, so saturating an index changes nothing.
+pub(crate) fn index_word(index: isize) -> i32 {
+    (index as i64).clamp(i32::MIN.into(), i32::MAX.into()) as i32
 }
 
 /// Where a node's value lives.

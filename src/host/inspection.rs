@@ -4,6 +4,7 @@
 
 use super::{Array, FileError};
 use crate::format::{LoadOptions, Model};
+use crate::graph::code::maps_and_losses;
 use crate::graph::node::{Slot, mark};
 use crate::graph::op::Storage;
 use crate::graph::{Code, Id};
@@ -168,6 +169,7 @@ fn op_name(code: Code) -> String {
 }
 
 fn multiply_adds(graph: &Graph, slot: &Slot) -> u128 {
+    use Code::*;
     let operand = |position: usize| &graph.slot(slot.operands[position]).tensor.desc;
     let out = &slot.tensor.desc;
     let count =
@@ -176,11 +178,11 @@ fn multiply_adds(graph: &Graph, slot: &Slot) -> u128 {
         count(result.shape()).saturating_mul(count(&weight.shape()[1..]))
     };
     match slot.code() {
-        Code::Matmul | Code::Linear => count(out.shape()) * operand(0).shape[operand(0).rank() - 1] as u128,
-        Code::Conv1d | Code::Conv2d => convolution(out, operand(1)),
-        Code::ConvInputGradient => convolution(operand(1), operand(0)),
-        Code::ConvWeightGradient => convolution(operand(1), out),
-        Code::Product => {
+        Matmul | Linear => count(out.shape()) * operand(0).shape[operand(0).rank() - 1] as u128,
+        Conv1d | Conv2d => convolution(out, operand(1)),
+        ConvInputGradient => convolution(operand(1), operand(0)),
+        ConvWeightGradient => convolution(operand(1), out),
+        Product => {
             let (mut a, mut b) = (*operand(0), *operand(1));
             let (a_batch, rows, depth) = Form(slot.attributes.0[0]).split(&a);
             let (b_batch, _, columns) = Form(slot.attributes.0[1]).split(&b);
@@ -188,6 +190,15 @@ fn multiply_adds(graph: &Graph, slot: &Slot) -> u128 {
             let matrices = broadcast_shape(&a, &[&b]).map_or(0, |batch| count(batch.shape()));
             matrices.saturating_mul(count(&[rows.0, depth.0, columns.0]))
         }
-        _ => 0,
+        maps_and_losses!() => 0,
+        Input | Parameter | Frozen | State | Scalar | Carry | Group | Custom | Arguments | Seed | End => 0,
+        CheckFinite | Accumulate | SquareSum | Sgd | Momentum | Adam => 0,
+        Reshape | Transpose | Permute | Slice | Select | Flip | Broadcast | Windows | StopGradient => 0,
+        Concat | Pad | IndexSelect | Gather | Where | Cast | Dropout | Mask => 0,
+        SliceGradient | SelectGradient | WindowsGradient | IndexSelectGradient | GatherGradient => 0,
+        Sum | Mean | Variance | Max | Min | MeanGradient | VarianceGradient | Equal | ChannelSum => 0,
+        MaxPool1d | MaxPool2d | AvgPool1d | AvgPool2d | MaxPoolGradient | AvgPoolGradient => 0,
+        LayerNorm | LayerNormGradient | LayerNormWeightGradient => 0,
+        Moments | FrozenMoments | BatchNorm | BatchNormGradient | BatchNormWeightGradient => 0,
     }
 }

@@ -1,15 +1,17 @@
 //! Activation functions.
 
-use super::Input;
-use super::eager::eager;
-use super::elementwise::{each_row, formula};
-use super::unary::{from_operand, from_result, slope, tuned, unary, unary_calls};
+use super::elementwise::{broadcast_alike, each_row, formula};
+use super::unary::{from_operand, from_result, slope, tuned, unary};
+use super::{Input, eager};
 use crate::error::Result;
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Op, float_word};
+use crate::graph::op::{Attributes, Call, Op};
 use crate::kernel::arithmetic::{self, maximum, minimum};
-use crate::kernel::{dense, math};
-use crate::{Graph, Node, TensorMut};
+use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number};
+use crate::kernel::{dense, elementwise, math};
+use crate::tensor::RawTensor;
+use crate::tensor::number::Scalar;
+use crate::{Element, TensorMut};
 use core::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 
 pub(super) fn logistic(x: f32) -> f32 {
@@ -46,26 +48,23 @@ pub(crate) static RELU6: Op = unary(Code::Relu6, formula!(|x| minimum(maximum(x,
 static RELU6_GRADIENT: Op =
     slope(Code::Relu6Gradient, formula!(|y, gradient| if y <= 0.0 || y >= 6.0 { 0.0 } else { gradient }));
 
-pub(crate) static LEAKY_RELU: Op =
-    unary(Code::LeakyRelu, formula!([leak] | x | if x > 0.0 { x } else { x * leak.float(0) }), |pass, _| {
-        from_operand(pass, &LEAKY_RELU_GRADIENT)
-    });
+pub(crate) static LEAKY_RELU: Op = unary(
+    Code::LeakyRelu,
+    formula!(LeakyRelu { slope } => |x| if x > 0.0 { x } else { x * slope }),
+    |pass, _| from_operand(pass, &LEAKY_RELU_GRADIENT),
+);
 static LEAKY_RELU_GRADIENT: Op = slope(
     Code::LeakyReluGradient,
-    formula!([leak] | x, gradient | if x > 0.0 { gradient } else { gradient * leak.float(0) }),
+    formula!(LeakyRelu { slope } => |x, gradient| if x > 0.0 { gradient } else { gradient * slope }),
 );
 
-pub(crate) static CLAMP: Op = unary(
-    Code::Clamp,
-    formula!([bounds] | x | minimum(maximum(x, bounds.float(0)), bounds.float(1))),
-    |pass, _| from_operand(pass, &CLAMP_GRADIENT),
-);
+pub(crate) static CLAMP: Op =
+    unary(Code::Clamp, formula!(Clamp { low, high } => |x| minimum(maximum(x, low), high)), |pass, _| {
+        from_operand(pass, &CLAMP_GRADIENT)
+    });
 static CLAMP_GRADIENT: Op = slope(
     Code::ClampGradient,
-    formula!(
-        [bounds] | x,
-        gradient | if (bounds.float(0)..=bounds.float(1)).contains(&x) { gradient } else { 0.0 }
-    ),
+    formula!(Clamp { low, high } => |x, gradient| if (low..=high).contains(&x) { gradient } else { 0.0 }),
 );
 
 pub(crate) static TANH: Op =
@@ -90,34 +89,29 @@ fn silu_slope(x: f32) -> f32 {
     gate * (1.0 + x * (1.0 - gate))
 }
 
-unary_calls! {
-    /// `max(x, 0)`.
-    relu: RELU;
-    /// `min(max(x, 0), 6)`.
-    relu6: RELU6;
-    /// The hyperbolic tangent.
-    tanh: TANH;
-    /// `1 / (1 + exp(-x))`.
-    sigmoid: SIGMOID;
-    /// GELU, in its exact form with the error function.
-    gelu: GELU;
-    /// `x * sigmoid(x)`.
-    silu: SILU;
+/// The bounds have the dtype of `out`, or are f32 in the twin.
+pub(crate) unsafe fn clamp_raw<const ALL: bool>(
+    x: &RawTensor,
+    bounds: [Scalar; 2],
+    out: &RawTensor,
+) -> Result<()> {
+    let inputs = [x];
+    let call = eager::call(&inputs, &Attributes::NONE, out);
+    eager::validate(&call, broadcast_alike, 1)?;
+    let kernel = for_number!(ALL, x.desc.dtype(), elementwise::clamp::<f32>, elementwise::clamp);
+    // SAFETY: the rows hold elements of valid tensors, of the kernel's dtype.
+    each_row(&call, &mut |row| unsafe { kernel(row, &bounds) })
 }
 
-/// `x` where it is positive, else `slope * x`. Element-wise, on f32.
-pub fn leaky_relu(x: impl Input, slope: f32, out: &mut TensorMut) -> Result<()> {
-    eager(&LEAKY_RELU, &[out.operand(&x)], Attributes::new([float_word(slope)]), &out.raw)
+/// `minimum(maximum(x, low), high)`, so NaN stays NaN. The bounds are converted as by [`fill`](super::fill).
+pub fn clamp<T: Element>(x: impl Input, low: T, high: T, out: &mut TensorMut) -> Result<()> {
+    let bounds = [low, high].map(|bound| Scalar::argument(bound.to_number(), out.raw.desc.dtype()));
+    // SAFETY: the views borrow their elements.
+    unsafe { clamp_raw::<ALL_DTYPES>(out.operand(&x), bounds, &out.raw) }
 }
 
-impl Graph<'_> {
-    /// `x` where it is positive, else `slope * x`.
-    pub fn leaky_relu(&mut self, x: Node, slope: f32) -> Node {
-        self.record(&LEAKY_RELU, &[x], Attributes::new([float_word(slope)]))
-    }
-
-    /// `x`, held between `low` and `high`.
-    pub fn clamp(&mut self, x: Node, low: f32, high: f32) -> Node {
-        self.record(&CLAMP, &[x], Attributes::new([float_word(low), float_word(high)]))
-    }
+/// As [`clamp`], but links only the f32 kernel.
+pub fn clamp_f32(x: impl Input, low: f32, high: f32, out: &mut TensorMut) -> Result<()> {
+    // SAFETY: the views borrow their elements.
+    unsafe { clamp_raw::<F32_ONLY>(out.operand(&x), [low, high].map(Scalar::new), &out.raw) }
 }

@@ -1,15 +1,19 @@
-//! Element-wise graph ops of two f32 operands, and constants to use in them.
+//! Element-wise ops of two operands, and constants to use in them.
 
-use super::Input;
-use super::eager::eager;
-use super::elementwise::{broadcast_f32, each_row, formula};
+use super::attributes::Scalar;
+use super::elementwise::{broadcast_alike, broadcast_f32, each_row, formula};
 use super::unary::NEG;
+use super::{Input, eager};
 use crate::error::Result;
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, GradientRule, Kernel, Op, float_word};
+use crate::graph::op::{Attributes, Call, GradientRule, Kernel, Named, Op};
 use crate::graph::{Code, Id, builtin};
-use crate::kernel::{arithmetic, math};
-use crate::{DType, Descriptor, Graph, Node, TensorMut};
+use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number};
+use crate::kernel::strided::Row;
+use crate::kernel::{arithmetic, dense, elementwise, math};
+use crate::tensor::RawTensor;
+use crate::tensor::shortcuts::dense_f32_len;
+use crate::{DType, Descriptor, TensorMut};
 
 /// `nodes` is what each gradient rule appends; undoing a broadcast may take one more.
 const fn binary(code: Code, run: Kernel, nodes: [u8; 2], gradient: GradientRule) -> Op {
@@ -38,7 +42,7 @@ pub(crate) static SCALAR: Op = Op {
 
 unsafe fn scalar_kernel(call: &Call) -> Result<()> {
     // SAFETY: the result is one f32.
-    unsafe { call.out.first::<f32>().write(call.attributes.float(0)) };
+    unsafe { call.out.first::<f32>().write(Scalar::of(call.attributes).value) };
     Ok(())
 }
 
@@ -127,45 +131,71 @@ fn power(base: f32, exponent: f32) -> f32 {
     }
 }
 
-/// `a / b` on f32, broadcasting.
-pub fn div(a: impl Input, b: impl Input, out: &mut TensorMut) -> Result<()> {
-    eager(&DIV, &[out.operand(&a), out.operand(&b)], Attributes::NONE, &out.raw)
+#[inline(never)]
+unsafe fn on_numbers(a: &RawTensor, b: &RawTensor, out: &RawTensor, kernel: Kernel) -> Result<()> {
+    // SAFETY: the caller vouches for the buffers.
+    unsafe {
+        eager::run(&eager::call(&[a, b], &Attributes::NONE, out), broadcast_alike, 0b11, [None, Some(kernel)])
+    }
 }
 
-/// `a` to the power `b` on f32, broadcasting.
-pub fn pow(a: impl Input, b: impl Input, out: &mut TensorMut) -> Result<()> {
-    eager(&POW, &[out.operand(&a), out.operand(&b)], Attributes::NONE, &out.raw)
+#[inline(never)]
+unsafe fn each_row_with(call: &Call, kernel: unsafe fn(&Row)) -> Result<()> {
+    // SAFETY: the caller vouches that the kernel suits the operands.
+    each_row(call, &mut |row| unsafe { kernel(row) })
 }
 
-macro_rules! binary_methods {
-    ($($(#[$doc:meta])* $name:ident: $op:ident;)*) => {$(
+/// Defines the eager calls of the ops that take any number type. Dense f32 operands skip the general validation.
+macro_rules! binary_ops {
+    ($($(#[$doc:meta])* fn $name:ident, $twin:ident, $raw:ident: $f32:expr $(, $sharing:ident, $dense:path)?;)*) => {$(
+        #[inline(always)]
+        pub(crate) unsafe fn $raw<const ALL: bool>(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Result<()> {
+            $(if let Some(len) = dense_f32_len(a, b, out) {
+                // SAFETY: each holds `len` consecutive values, apart from `out` or identical to it.
+                unsafe { $dense(len, a.first_f32(), b.first_f32(), out.first_f32()) };
+                return Ok(());
+            })?
+            let kernel: Kernel = |call| {
+                let row_kernel = for_number!($($sharing)? ALL, call.out.desc.dtype(), $f32, elementwise::$name);
+                // SAFETY: by `Call`'s promises, the rows hold elements of that dtype.
+                unsafe { each_row_with(call, row_kernel) }
+            };
+            // SAFETY: the caller vouches for the buffers.
+            unsafe { on_numbers(a, b, out, kernel) }
+        }
+
         $(#[$doc])*
-        pub fn $name(&mut self, a: Node, b: Node) -> Node {
-            self.record(&$op, &[a, b], Attributes::NONE)
+        pub fn $name(a: impl Input, b: impl Input, out: &mut TensorMut) -> Result<()> {
+            // SAFETY: the views borrow their elements.
+            unsafe { $raw::<ALL_DTYPES>(out.operand(&a), out.operand(&b), &out.raw) }
+        }
+
+        #[doc = concat!("As [`", stringify!($name), "`], but links only the f32 kernel.")]
+        pub fn $twin(a: impl Input, b: impl Input, out: &mut TensorMut) -> Result<()> {
+            // SAFETY: the views borrow their elements.
+            unsafe { $raw::<F32_ONLY>(out.operand(&a), out.operand(&b), &out.raw) }
         }
     )*};
 }
 
-impl Graph<'_> {
-    /// An f32 constant of rank 0.
-    pub fn scalar(&mut self, value: f32) -> Node {
-        self.record(&SCALAR, &[], Attributes::new([float_word(value)]))
-    }
-
-    binary_methods! {
-        /// `a + b`, broadcasting.
-        add: ADD;
-        /// `a - b`, broadcasting.
-        sub: SUB;
-        /// `a * b`, broadcasting.
-        mul: MUL;
-        /// `a / b`, broadcasting.
-        div: DIV;
-        /// The smaller of `a` and `b`, broadcasting; NaN if either is.
-        minimum: MINIMUM;
-        /// The larger of `a` and `b`, broadcasting; NaN if either is.
-        maximum: MAXIMUM;
-        /// `a` to the power `b`, broadcasting.
-        pow: POW;
-    }
+binary_ops! {
+    /// `out = a + b`, broadcasting. All three have one dtype: f32, f64, or an integer, which wraps.
+    ///
+    /// ```
+    /// # use baretensor::{Tensor, TensorMut, ops};
+    /// let mut values = [1i16, 2, 3, 4];
+    /// let row = Tensor::from_slice(&[10i16, 20], &[2])?;
+    /// ops::add(ops::InPlace, row, &mut TensorMut::from_slice(&mut values, &[2, 2])?)?;
+    /// assert_eq!(values, [11, 22, 13, 24]);
+    /// # Ok::<(), baretensor::Error>(())
+    /// ```
+    fn add, add_f32, add_raw: arithmetic::add, wrapping, dense::add;
+    /// `out = a - b`, with the rules of [`add`].
+    fn sub, sub_f32, sub_raw: arithmetic::sub, wrapping, dense::sub;
+    /// `out = a × b`, element by element, with the rules of [`add`].
+    fn mul, mul_f32, mul_raw: arithmetic::mul, wrapping, dense::mul;
+    /// The smaller of each pair, or NaN if either is, with the rules of [`add`].
+    fn minimum, minimum_f32, minimum_raw: elementwise::minimum::<f32>;
+    /// The larger of each pair, or NaN if either is, with the rules of [`add`].
+    fn maximum, maximum_f32, maximum_raw: elementwise::maximum::<f32>;
 }

@@ -1,16 +1,15 @@
 //! Cross-entropy on logits. Classes lie along axis 1, or axis 0 of a vector.
 
-use super::eager::eager;
-use super::loss::{loss, loss_calls, loss_gradient};
+use super::loss::{loss, loss_gradient};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Op, same_f32};
+use crate::graph::op::{Call, Op, same_f32};
 use crate::kernel::reduce::total::{Total, sum_of};
 use crate::kernel::softmax::LogSoftmax;
 use crate::kernel::strided::{Row, Visit};
 use crate::kernel::{index, softmax};
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
+use crate::{DType, Descriptor};
 
 pub(crate) static CROSS_ENTROPY: Op = Op {
     gradient_nodes: [1, 0, 0, 0],
@@ -134,11 +133,4 @@ unsafe fn probabilities_gradient_kernel(call: &Call) -> Result<()> {
             lane.set_each(1, |class| -log_softmax.apply(lane.get(0, class)) * share);
         })
     }
-}
-
-loss_calls! {
-    /// The mean cross-entropy of `logits` (classes on axis 1) and integer class `labels`.
-    cross_entropy(logits, labels): CROSS_ENTROPY;
-    /// The mean cross-entropy of `logits` (classes on axis 1) and class `probabilities`.
-    soft_cross_entropy(logits, probabilities): SOFT_CROSS_ENTROPY;
 }

@@ -114,7 +114,14 @@ unsafe fn backward(call: &Call) -> Result<()> {
     let backward = op.backward.ok_or(Error::CustomOp)?;
     // SAFETY: the arguments are what the callback is documented to get.
     unsafe {
-        backward(op.context, count, inputs.as_ptr(), call.attributes.size(OPERAND)?, &inputs[count], call.out)
+        backward(
+            op.context,
+            count,
+            inputs.as_ptr(),
+            call.attributes.0[OPERAND] as usize,
+            &inputs[count],
+            call.out,
+        )
     };
     Ok(())
 }

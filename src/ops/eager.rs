@@ -1,42 +1,97 @@
-//! The eager form of a graph op: the same shape rule and kernel, on the caller's tensors.
-#![allow(unsafe_code)]
+//! The one path that eager calls are validated on. An op's shape rule serves it and the graph alike.
 
+use crate::Descriptor;
 use crate::error::{Error, Result, require};
 use crate::graph::op::{Attributes, Call, Context, Kernel, MAX_INPUTS, Op, ShapeRule};
 use crate::tensor::RawTensor;
 
-/// Validates everything, then runs `op`. The tensors' memory must be live.
+/// Validates everything, then runs `op`. Inlined so that only the fields that it reads are linked, and not the
+/// op's gradient rule.
 ///
-/// Inlined so that only the fields that it reads are linked, and not the op's gradient rule.
+/// # Safety
+/// The tensors' memory is live, and nothing else uses `out` or writes an input meanwhile.
 #[inline(always)]
-pub(crate) fn eager(
+pub(crate) unsafe fn eager(
     op: &'static Op,
     inputs: &[&RawTensor],
     attributes: Attributes,
     out: &RawTensor,
 ) -> Result<()> {
-    let call = Call { inputs, out, attributes: &attributes, context: &Context::PREDICTING };
-    validate_and_run(&call, op.shape, op.in_place, [op.check, op.run])
+    // SAFETY: the contract is the same.
+    unsafe { run(&call(inputs, &attributes, out), op.shape, op.in_place, [op.check, op.run]) }
 }
 
-fn validate_and_run(call: &Call, shape: ShapeRule, in_place: u8, kernels: [Option<Kernel>; 2]) -> Result<()> {
-    let out = call.out.check_output()?;
+#[inline(always)]
+pub(crate) fn call<'a>(
+    inputs: &'a [&'a RawTensor],
+    attributes: &'a Attributes,
+    out: &'a RawTensor,
+) -> Call<'a> {
+    Call { inputs, out, attributes, context: &Context::PREDICTING }
+}
+
+/// As `eager`, for an op's form on other dtypes, which has a shape rule and kernels of its own.
+///
+/// # Safety
+/// As for `eager`.
+pub(crate) unsafe fn run(
+    call: &Call,
+    shape: ShapeRule,
+    in_place: u8,
+    kernels: [Option<Kernel>; 2],
+) -> Result<()> {
+    validate(call, shape, in_place)?;
+    // SAFETY: with live memory, what `validate` found is what `Call` promises.
+    kernels.into_iter().flatten().try_for_each(|kernel| unsafe { kernel(call) })
+}
+
+/// Fails unless the tensors are valid, `out` is what `shape` gives, and it overlaps no input but an identical one
+/// with a bit in `in_place`.
+#[inline(always)]
+pub(crate) fn validate(call: &Call, shape: ShapeRule, in_place: u8) -> Result<()> {
+    let apart = check_tensors(call.inputs, in_place, call.out)?;
     let mut layouts = [&call.out.desc; MAX_INPUTS];
-    let mut apart = Ok(());
-    for (position, (layout, input)) in layouts.iter_mut().zip(call.inputs).enumerate() {
-        let checked = input.check()?;
-        *layout = &input.desc;
-        let may_be_out = in_place >> position & 1 != 0 && input.desc.same_shape(&call.out.desc);
-        apart = apart.and(if may_be_out {
-            out.require_apart_or_identical(&checked)
-        } else {
-            out.require_apart(&checked)
-        });
-    }
+    layouts.iter_mut().zip(call.inputs).for_each(|(layout, input)| *layout = &input.desc);
     let result = shape(&layouts[..call.inputs.len().min(MAX_INPUTS)], call.attributes)?;
     require(result.dtype == call.out.desc.dtype, Error::DTypeMismatch)?;
     require(result.same_shape(&call.out.desc), Error::ShapeMismatch)?;
-    apart?;
-    // SAFETY: the checks above are what `Call` promises.
-    kernels.into_iter().flatten().try_for_each(|kernel| unsafe { kernel(call) })
+    apart
+}
+
+/// As `validate`, for a call that takes its shape or its dtype from `out`, and so checks those itself.
+#[inline(always)]
+pub(crate) fn validate_tensors(inputs: &[&RawTensor], in_place: u8, out: &RawTensor) -> Result<()> {
+    check_tensors(inputs, in_place, out)?
+}
+
+/// The inner result says whether they overlap, which is reported after a wrong shape.
+fn check_tensors(inputs: &[&RawTensor], in_place: u8, out: &RawTensor) -> Result<Result<()>> {
+    let (out, mut apart) = (out.check_output()?, Ok(()));
+    for (position, input) in inputs.iter().enumerate() {
+        let input = input.check()?;
+        apart = apart.and(match in_place >> position & 1 {
+            0 => out.require_apart(&input),
+            _ => out.require_apart_or_identical(&input),
+        });
+    }
+    Ok(apart)
+}
+
+/// As `validate`, for a source that broadcasts to whatever shape `out` has. The dtypes are not checked.
+pub(crate) fn validate_broadcast(source: &RawTensor, out: &RawTensor) -> Result<()> {
+    let apart = check_tensors(&[source], 1, out)?;
+    let mut lengths = source.desc.shape().iter().rev().zip(out.desc.shape().iter().rev());
+    let fits = lengths.all(|(&length, &wanted)| length == wanted || length == 1);
+    require(fits && source.desc.rank <= out.desc.rank, Error::ShapeMismatch).and(apart)
+}
+
+/// Fails unless the two have one dtype.
+pub(crate) fn same_dtype(a: &Descriptor, b: &Descriptor) -> Result<()> {
+    require(a.dtype == b.dtype, Error::DTypeMismatch)
+}
+
+/// Fails unless two layouts have one rank, and the same lengths on every axis but one.
+pub(crate) fn same_shape_beside(axis: usize, a: &Descriptor, b: &Descriptor) -> Result<()> {
+    let agree = (0..a.rank()).all(|other| other == axis || a.shape[other] == b.shape[other]);
+    require(a.rank == b.rank && agree, Error::ShapeMismatch)
 }

@@ -1,5 +1,6 @@
-//! What the element-wise graph ops share.
+//! What the element-wise ops share.
 
+use super::eager::same_dtype;
 use crate::Descriptor;
 use crate::error::{Error, Result};
 use crate::graph::op::{Attributes, Call, all_f32};
@@ -11,6 +12,13 @@ use crate::layout::broadcast_shape;
 pub(super) fn broadcast_f32(inputs: &[&Descriptor], _: &Attributes) -> Result<Descriptor> {
     all_f32(inputs)?;
     let (first, others) = inputs.split_first().ok_or(Error::Argument)?;
+    broadcast_shape(first, others)
+}
+
+/// As `broadcast_f32`, for operands that have any one dtype.
+pub(super) fn broadcast_alike(inputs: &[&Descriptor], _: &Attributes) -> Result<Descriptor> {
+    let (first, others) = inputs.split_first().ok_or(Error::Argument)?;
+    others.iter().try_for_each(|other| same_dtype(first, other))?;
     broadcast_shape(first, others)
 }
 
@@ -27,21 +35,21 @@ fn visit_operands(call: &Call, visitor: &mut dyn Visit) -> Result<()> {
     Ok(())
 }
 
-/// A kernel that applies a formula to one, two or three f32 operands. A name in brackets before the
-/// formula stands for the attributes.
+/// A kernel that applies a formula to one, two or three f32 operands. It may start with a pattern that names the
+/// attributes, such as `Clamp { low, high } =>`.
 macro_rules! formula {
-    ($([$attributes:ident])? |$a:ident| $value:expr) => {
-        formula!(@with unary $([$attributes])? |$a: f32| -> f32 { $value })
+    ($($named:ident $fields:tt =>)? |$a:ident| $value:expr) => {
+        formula!(@with unary $($named $fields)?, |$a| $value)
     };
-    ($([$attributes:ident])? |$a:ident, $b:ident| $value:expr) => {
-        formula!(@with binary $([$attributes])? |$a: f32, $b: f32| -> f32 { $value })
+    ($($named:ident $fields:tt =>)? |$a:ident, $b:ident| $value:expr) => {
+        formula!(@with binary $($named $fields)?, |$a, $b| $value)
     };
-    ($([$attributes:ident])? |$a:ident, $b:ident, $c:ident| $value:expr) => {
-        formula!(@with ternary $([$attributes])? |$a: f32, $b: f32, $c: f32| -> f32 { $value })
+    ($($named:ident $fields:tt =>)? |$a:ident, $b:ident, $c:ident| $value:expr) => {
+        formula!(@with ternary $($named $fields)?, |$a, $b, $c| $value)
     };
-    (@with $map:ident $([$attributes:ident])? |$($operand:ident: f32),*| -> f32 $value:block) => {
+    (@with $map:ident $($named:ident $fields:tt)?, |$($operand:ident),*| $value:expr) => {
         |call| {
-            $(let $attributes = *call.attributes;)?
+            $(let $crate::ops::attributes::$named $fields = $crate::graph::op::Named::of(call.attributes);)?
             let formula = move |$($operand: f32),*| -> f32 { $value };
             // SAFETY: by `Call`'s promises, these are rows of f32 elements.
             $crate::ops::elementwise::each_row(call, &mut |row| unsafe { $crate::kernel::map::$map(row, formula) })

@@ -1,13 +1,16 @@
-//! Graph ops that lay f32 operands side by side: concat and pad.
+//! Ops that lay tensors out inside a larger one: concat and pad. The first attribute of both is the axis.
 
+use super::attributes::{Axis, Pad, Slice};
+use super::eager;
 use super::views::SLICE;
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, MAX_INPUTS, Op, all_f32, float_word, size_word};
+use crate::graph::op::{Attributes, Call, MAX_INPUTS, Named, Op, all_f32, size_word};
 use crate::graph::{Code, Id};
 use crate::kernel::copy;
 use crate::tensor::RawTensor;
-use crate::{Descriptor, Graph, MAX_RANK, Node};
+use crate::tensor::number::Scalar;
+use crate::{Descriptor, Element, Graph, MAX_RANK, Node, Tensor, TensorMut};
 
 pub(crate) static CONCAT: Op = Op {
     arity: [1, MAX_INPUTS as u8],
@@ -25,27 +28,27 @@ pub(crate) static PAD: Op = Op {
     gradient_nodes: [1, 0, 0, 0],
     shape: pad_shape,
     run: Some(pad_kernel),
-    gradient: Some(|pass, _| cut_gradient(pass, 0, pass.attributes().0[1])),
+    gradient: Some(|pass, _| cut_gradient(pass, 0, size_word(Pad::of(&pass.attributes()).before))),
     ..Op::new(Code::Pad)
 };
 
 fn joined_length(pass: &Backward, id: Id) -> i32 {
     let layout = pass.layout(id);
-    layout.axis(pass.attributes().0[0]).map_or(0, |axis| size_word(layout.shape[axis]))
+    layout.axis(Axis::of(&pass.attributes()).axis).map_or(0, |axis| size_word(layout.shape[axis]))
 }
 
 fn cut_gradient(pass: &mut Backward, operand: usize, start: i32) -> Id {
     let stop = start + joined_length(pass, pass.input(operand));
-    pass.emit_inferred(&SLICE, &[pass.gradient], &Attributes::new([pass.attributes().0[0], start, stop, 1]))
+    let (axis, start, stop) = (Axis::of(&pass.attributes()).axis, start as isize, stop as isize);
+    pass.emit_inferred(&SLICE, &[pass.gradient], &Slice { axis, start, stop, step: 1 }.words())
 }
 
 fn concat_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
     all_f32(inputs)?;
     let (mut result, mut total) = (*inputs[0], 0usize);
-    let axis = result.axis(attributes.0[0])?;
+    let axis = result.axis(Axis::of(attributes).axis)?;
     for input in inputs {
-        result.shape[axis] = input.shape[axis];
-        require(result.same_shape(input), Error::ShapeMismatch)?;
+        eager::same_shape_beside(axis, &result, input)?;
         total = total.saturating_add(input.shape[axis]);
     }
     result.shape[axis] = total;
@@ -54,15 +57,15 @@ fn concat_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descr
 
 fn pad_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
     all_f32(inputs)?;
-    let mut result = *inputs[0];
-    let length = &mut result.shape[inputs[0].axis(attributes.0[0])?];
-    *length = length.saturating_add(attributes.size(1)? + attributes.size(2)?);
+    let (mut result, Pad { axis, before, after, .. }) = (*inputs[0], Named::checked(attributes)?);
+    let length = &mut result.shape[inputs[0].axis(axis)?];
+    *length = length.saturating_add(before + after);
     Ok(result)
 }
 
 /// Copies `part` into the result from `start` on the joined axis, and returns where it ends.
 unsafe fn place(call: &Call, part: &RawTensor, start: usize) -> Result<usize> {
-    let axis = call.attributes.0[0];
+    let Axis { axis } = Named::of(call.attributes);
     let stop = start + part.desc.shape[part.desc.axis(axis)?];
     // SAFETY: the slice has the part's shape, and lies in the result.
     unsafe { copy::copy(part, &call.out.with(call.out.desc.slice(axis, start as isize, stop as isize, 1)?)) };
@@ -75,17 +78,18 @@ unsafe fn concat_kernel(call: &Call) -> Result<()> {
 }
 
 unsafe fn pad_kernel(call: &Call) -> Result<()> {
+    let Pad { before, value, .. } = Named::of(call.attributes);
     // SAFETY: by `Call`'s promises.
     unsafe {
-        copy::fill_f32(call.out, call.attributes.float(3));
-        place(call, call.inputs[0], call.attributes.size(1)?).map(drop)
+        copy::fill_f32(call.out, value);
+        place(call, call.inputs[0], before).map(drop)
     }
 }
 
 impl Graph<'_> {
     /// Joins `parts` along an axis.
     pub fn concat(&mut self, parts: &[Node], axis: i32) -> Node {
-        self.record_chain(&CONCAT, parts, Attributes::new([axis]))
+        self.record_chain(&CONCAT, parts, Axis { axis }.words())
     }
 
     /// Surrounds `x` with `value`: `before[i]` and `after[i]` more elements on axis `i`.
@@ -96,11 +100,106 @@ impl Graph<'_> {
         let mut padded = None;
         for (axis, (&before, &after)) in (0..MAX_RANK as i32).zip(before.iter().zip(after)) {
             if before != 0 || after != 0 {
-                let attributes =
-                    Attributes::new([axis, size_word(before), size_word(after), float_word(value)]);
+                let attributes = Pad { axis, before, after, value }.words();
                 padded = Some(self.record_if(one_each, &PAD, &[padded.unwrap_or(x)], attributes));
             }
         }
         padded.unwrap_or_else(|| self.reshape_to(x, one_each.and(self.descriptor(x))))
     }
+}
+
+/// Validates the whole of `out` against `source`, which may lie in its own `place` there already.
+fn check_placement(source: &RawTensor, place: &RawTensor, out: &RawTensor) -> Result<()> {
+    let read = source.check()?;
+    require(
+        read.is_same_sequence(&place.check()?) || read.require_apart(&out.check()?).is_ok(),
+        Error::Overlap,
+    )
+}
+
+pub(crate) unsafe fn concat_raw<'a>(
+    parts: impl Iterator<Item = &'a RawTensor> + Clone,
+    axis: i32,
+    out: &RawTensor,
+) -> Result<()> {
+    let axis = out.check_output()?.tensor.desc.axis(axis)?;
+    let place =
+        |start: usize, part: &RawTensor| out.with(out.desc.narrow(axis, start, part.desc.shape[axis]));
+    let mut end = 0;
+    for part in parts.clone() {
+        eager::same_dtype(&part.check()?.tensor.desc, &out.desc)?;
+        eager::same_shape_beside(axis, &part.desc, &out.desc)?;
+        require(part.desc.shape[axis] <= out.desc.shape[axis] - end, Error::ShapeMismatch)?;
+        check_placement(part, &place(end, part), out)?;
+        end += part.desc.shape[axis];
+    }
+    require(end == out.desc.shape[axis], Error::ShapeMismatch)?;
+    let mut start = 0;
+    for part in parts {
+        // SAFETY: the place is a view of `out` with the part's shape and dtype, apart from it or identical.
+        unsafe { copy::copy(part, &place(start, part)) };
+        start += part.desc.shape[axis];
+    }
+    Ok(())
+}
+
+pub(crate) unsafe fn pad_raw(
+    x: &RawTensor,
+    before: &[usize],
+    after: &[usize],
+    value: Scalar,
+    out: &RawTensor,
+) -> Result<()> {
+    eager::same_dtype(&x.check()?.tensor.desc, &out.check_output()?.tensor.desc)?;
+    out.require_dtype(value.dtype)?;
+    let rank = x.desc.rank();
+    require([before.len(), after.len(), out.desc.rank()] == [rank; 3], Error::ShapeMismatch)?;
+    let mut interior = *out;
+    for (axis, ((&length, &before), &after)) in x.desc.shape().iter().zip(before).zip(after).enumerate() {
+        require(
+            length.saturating_add(before).saturating_add(after) == out.desc.shape[axis],
+            Error::ShapeMismatch,
+        )?;
+        interior.desc = interior.desc.narrow(axis, before, length);
+    }
+    check_placement(x, &interior, out)?;
+    // Each axis in turn has its two margins filled and cut off, so no element is written twice.
+    let mut rest = out.desc;
+    for (axis, (&length, &start)) in x.desc.shape().iter().zip(before).enumerate() {
+        let end = start + length;
+        for margin in [rest.narrow(axis, 0, start), rest.narrow(axis, end, rest.shape[axis] - end)] {
+            // SAFETY: a margin is a view of `out`, which has the value's dtype.
+            unsafe { copy::fill(&out.with(margin), &value) };
+        }
+        rest = rest.narrow(axis, start, length);
+    }
+    // SAFETY: the interior is a view of `out` with the shape and dtype of `x`, apart from it or identical.
+    unsafe { copy::copy(x, &interior) };
+    Ok(())
+}
+
+/// Joins `parts` along an axis. They have the dtype of `out`, and its length on every other axis.
+pub fn concat(parts: &[Tensor], axis: i32, out: &mut TensorMut) -> Result<()> {
+    // SAFETY: the views borrow their elements.
+    unsafe { concat_raw(parts.iter().map(|part| &part.raw), axis, &out.raw) }
+}
+
+/// Surrounds `x` with `value`: `before[i]` and `after[i]` elements on axis `i`. The value is converted as
+/// by [`fill`](super::fill).
+pub fn pad(
+    x: Tensor,
+    before: &[usize],
+    after: &[usize],
+    value: impl Element,
+    out: &mut TensorMut,
+) -> Result<()> {
+    let value = Scalar::argument(value.to_number(), out.raw.desc.dtype());
+    // SAFETY: the views borrow their elements.
+    unsafe { pad_raw(&x.raw, before, after, value, &out.raw) }
+}
+
+/// As [`pad`] on f32, without linking the value's conversions.
+pub fn pad_f32(x: Tensor, before: &[usize], after: &[usize], value: f32, out: &mut TensorMut) -> Result<()> {
+    // SAFETY: the views borrow their elements.
+    unsafe { pad_raw(&x.raw, before, after, Scalar::new(value), &out.raw) }
 }

@@ -1,14 +1,18 @@
-//! Graph ops that pick f32 elements by index: index-select and gather.
+//! Ops that pick or add up elements by index. Every index is checked before anything is written.
 
+use super::attributes::Axis;
+use super::eager;
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, GradientRule, Kernel, Op, ShapeRule};
+use crate::graph::op::{Attributes, Call, GradientRule, Kernel, Named, Op, ShapeRule, all_f32};
 use crate::kernel::copy;
-use crate::kernel::index::{self, Lookup};
+use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number, for_size};
+use crate::kernel::index::{self, Lookup, all_below};
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor, Graph, Node};
+use crate::{Descriptor, Tensor, TensorMut};
 
 type MakeLookup = fn(&RawTensor, usize, &RawTensor) -> Result<Lookup>;
+type Load = unsafe fn(&Lookup, &RawTensor);
 
 const fn lookup(code: Code, shape: ShapeRule, run: Kernel, gradient: GradientRule) -> Op {
     Op {
@@ -24,9 +28,9 @@ const fn lookup(code: Code, shape: ShapeRule, run: Kernel, gradient: GradientRul
 
 pub(crate) static INDEX_SELECT: Op = lookup(
     Code::IndexSelect,
-    |inputs, attributes| index::select_shape(inputs[0], table_axis(inputs[0], attributes)?, inputs[1]),
+    |inputs, attributes| all_f32(&inputs[..1]).and_then(|()| select_shape(inputs, attributes)),
     // SAFETY: the same contract.
-    |call| unsafe { load(call, Lookup::select) },
+    |call| unsafe { load(call, Lookup::select, index::gather::<u32>) },
     |pass, _| pass.emit(&INDEX_SELECT_GRADIENT, &[pass.input(1), pass.gradient], pass.input(0)),
 );
 // SAFETY: the same contract.
@@ -35,9 +39,9 @@ static INDEX_SELECT_GRADIENT: Op =
 
 pub(crate) static GATHER: Op = lookup(
     Code::Gather,
-    |inputs, attributes| index::gather_shape(inputs[0], table_axis(inputs[0], attributes)?, inputs[1]),
+    |inputs, attributes| all_f32(&inputs[..1]).and_then(|()| gather_shape(inputs, attributes)),
     // SAFETY: the same contract.
-    |call| unsafe { load(call, Lookup::gather) },
+    |call| unsafe { load(call, Lookup::gather, index::gather::<u32>) },
     |pass, _| pass.emit(&GATHER_GRADIENT, &[pass.input(1), pass.gradient], pass.input(0)),
 );
 // SAFETY: the same contract.
@@ -45,21 +49,28 @@ static GATHER_GRADIENT: Op =
     Op::derived(Code::GatherGradient, 0, |call| unsafe { scatter(call, Lookup::gather) });
 
 fn table_axis(table: &Descriptor, attributes: &Attributes) -> Result<usize> {
-    table.require_dtype(DType::F32)?;
-    table.axis(attributes.0[0])
+    table.axis(Axis::of(attributes).axis)
+}
+
+fn select_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
+    index::select_shape(inputs[0], table_axis(inputs[0], attributes)?, inputs[1])
+}
+
+fn gather_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
+    index::gather_shape(inputs[0], table_axis(inputs[0], attributes)?, inputs[1])
 }
 
 unsafe fn check_indices(call: &Call) -> Result<()> {
     let table = &call.inputs[0].desc;
     let length = table.shape[table_axis(table, call.attributes)?];
     // SAFETY: by `Call`'s promises.
-    require(unsafe { index::all_below(call.inputs[1], length) }, Error::Index)
+    require(unsafe { all_below(call.inputs[1], length) }, Error::Index)
 }
 
-unsafe fn load(call: &Call, make: MakeLookup) -> Result<()> {
+unsafe fn load(call: &Call, make: MakeLookup, load: Load) -> Result<()> {
     let lookup = make(call.inputs[0], table_axis(&call.inputs[0].desc, call.attributes)?, call.inputs[1])?;
     // SAFETY: by `Call`'s promises; `check_indices` has passed.
-    unsafe { lookup.pairs::<f32>(call.out, |value, entry| value.write(entry.read())) };
+    unsafe { load(&lookup, call.out) };
     Ok(())
 }
 
@@ -68,19 +79,94 @@ unsafe fn scatter(call: &Call, make: MakeLookup) -> Result<()> {
     // SAFETY: by `Call`'s promises; the forward node checked these indices against this shape.
     unsafe {
         copy::fill_f32(call.out, 0.0);
-        lookup.pairs::<f32>(call.inputs[1], |value, entry| *entry += value.read());
+        index::scatter_add::<f32>(&lookup, call.inputs[1]);
     }
     Ok(())
 }
 
-impl Graph<'_> {
-    /// Looks `indices` up along one axis of `x`; their axes replace it. With axis 0 this is an embedding.
-    pub fn index_select(&mut self, x: Node, axis: i32, indices: Node) -> Node {
-        self.record(&INDEX_SELECT, &[x, indices], Attributes::new([axis]))
+/// A lookup in a table of any dtype.
+unsafe fn look_up(
+    x: &RawTensor,
+    axis: i32,
+    indices: &RawTensor,
+    out: &RawTensor,
+    (shape, make): (ShapeRule, MakeLookup),
+) -> Result<()> {
+    let (inputs, attributes) = ([x, indices], Axis { axis }.words());
+    let call = eager::call(&inputs, &attributes, out);
+    // SAFETY: the caller vouches for the buffers, and `run` has validated the call and checked the indices.
+    unsafe {
+        eager::run(&call, shape, 0, [Some(check_indices), None])?;
+        load(&call, make, for_size!(out.desc.size_shift(), index::gather))
     }
+}
 
-    /// PyTorch's `gather`: each element of `indices` picks from `x` along `axis`.
-    pub fn gather(&mut self, x: Node, axis: i32, indices: Node) -> Node {
-        self.record(&GATHER, &[x, indices], Attributes::new([axis]))
+pub(crate) unsafe fn index_select_raw(
+    x: &RawTensor,
+    axis: i32,
+    indices: &RawTensor,
+    out: &RawTensor,
+) -> Result<()> {
+    // SAFETY: the caller vouches for the buffers.
+    unsafe { look_up(x, axis, indices, out, (select_shape, Lookup::select)) }
+}
+
+pub(crate) unsafe fn gather_raw(
+    x: &RawTensor,
+    axis: i32,
+    indices: &RawTensor,
+    out: &RawTensor,
+) -> Result<()> {
+    // SAFETY: the caller vouches for the buffers.
+    unsafe { look_up(x, axis, indices, out, (gather_shape, Lookup::gather)) }
+}
+
+pub(crate) unsafe fn scatter_add_raw<const ALL: bool>(
+    source: &RawTensor,
+    axis: i32,
+    indices: &RawTensor,
+    out: &RawTensor,
+) -> Result<()> {
+    eager::validate_tensors(&[source, indices], 0, out)?;
+    eager::same_dtype(&source.desc, &out.desc)?;
+    let kernel = for_number!(wrapping ALL, out.desc.dtype(), index::scatter_add::<f32>, index::scatter_add);
+    let axis = out.desc.axis(axis)?;
+    let lookup = Lookup::gather(out, axis, indices)?;
+    let fits = indices.desc.shape().iter().zip(source.desc.shape()).all(|(used, length)| used <= length);
+    require(source.desc.rank == indices.desc.rank && fits, Error::ShapeMismatch)?;
+    let used = source.with(Descriptor { shape: indices.desc.shape, ..source.desc });
+    // SAFETY: the lookup found that `indices` holds integers. The tensors are valid and apart, `used` is
+    // a corner of `source`, and the kernel runs only if every index is in range.
+    unsafe {
+        require(all_below(indices, out.desc.shape[axis]), Error::Index)?;
+        kernel(&lookup, &used);
     }
+    Ok(())
+}
+
+/// Takes the slices of `x` at `indices` on one axis; `out` has the axes of `indices` in place of that one.
+/// `x` has any dtype, and `indices` any integer one. A negative index is out of range.
+pub fn index_select(x: Tensor, axis: i32, indices: Tensor, out: &mut TensorMut) -> Result<()> {
+    // SAFETY: the views borrow their elements.
+    unsafe { index_select_raw(&x.raw, axis, &indices.raw, &out.raw) }
+}
+
+/// PyTorch's `gather`: on axis 1, `out[i][j] = x[i][indices[i][j]]`. `out` has the shape of `indices`, which
+/// is no longer than `x` on the other axes. The dtypes are as for [`index_select`].
+pub fn gather(x: Tensor, axis: i32, indices: Tensor, out: &mut TensorMut) -> Result<()> {
+    // SAFETY: the views borrow their elements.
+    unsafe { gather_raw(&x.raw, axis, &indices.raw, &out.raw) }
+}
+
+/// PyTorch's `scatter_add_`: on axis 1, `out[i][indices[i][j]] += source[i][j]`, in rising order of `j`.
+/// `indices` is no longer than `source` on any axis, nor than `out` on the others. Integers wrap.
+pub fn scatter_add(source: Tensor, axis: i32, indices: Tensor, out: &mut TensorMut) -> Result<()> {
+    // SAFETY: the views borrow their elements.
+    unsafe { scatter_add_raw::<ALL_DTYPES>(&source.raw, axis, &indices.raw, &out.raw) }
+}
+
+/// As [`scatter_add`], but links only the f32 kernel.
+pub fn scatter_add_f32(source: Tensor, axis: i32, indices: Tensor, out: &mut TensorMut) -> Result<()> {
+    // SAFETY: the views borrow their elements.
+    unsafe { scatter_add_raw::<F32_ONLY>(&source.raw, axis, &indices.raw, &out.raw) }
 }

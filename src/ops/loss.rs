@@ -1,16 +1,16 @@
 //! Losses that average a formula over a prediction and a target of the same shape.
 
 use super::activations::logistic;
-use super::eager::eager;
+use super::attributes::HuberLoss;
 use super::elementwise::each_row;
 use super::unary::sign;
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, GradientRule, Kernel, Op, float_word, same_f32};
+use crate::graph::op::{Attributes, Call, GradientRule, Kernel, Named, Op, same_f32};
 use crate::graph::{Code, Id};
 use crate::kernel::reduce::total::{Squares, Total};
 use crate::kernel::{arithmetic, map, math, strided};
-use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
+use crate::{DType, Descriptor};
 
 pub(super) const fn loss(code: Code, run: Kernel, gradient: GradientRule) -> Op {
     Op {
@@ -75,11 +75,11 @@ unsafe fn spread(call: &Call, slope: impl Fn(f32, f32) -> f32) -> Result<()> {
     }
 }
 
-/// A kernel that gives `$combine` a formula of the two operands and, if named, the first attribute.
+/// A kernel that gives `$combine` a formula of the two operands. As in `formula`, a pattern may name the attributes.
 macro_rules! kernel {
-    ($combine:ident, $([$setting:ident])? |$a:pat_param, $b:pat_param| $value:expr) => {
+    ($combine:ident, $($named:ident $fields:tt =>)? |$a:pat_param, $b:pat_param| $value:expr) => {
         |call| {
-            $(let $setting = call.attributes.float(0);)?
+            $(let $named $fields = Named::of(call.attributes);)?
             let formula = |$a: f32, $b: f32| $value;
             // SAFETY: the same contract.
             unsafe { $combine(call, formula) }
@@ -99,18 +99,18 @@ static L1_GRADIENT: Op = Op::derived(Code::L1Gradient, 0b11, kernel!(spread, |a,
 
 pub(crate) static HUBER_LOSS: Op = Op {
     shape: |inputs, attributes| {
-        require(attributes.float(0) > 0.0, Error::Argument).and(shape(inputs, attributes))
+        require(HuberLoss::of(attributes).delta > 0.0, Error::Argument).and(shape(inputs, attributes))
     },
     ..loss(
         Code::HuberLoss,
-        kernel!(average, [delta] | a, b | huber((a - b).abs(), delta)),
+        kernel!(average, HuberLoss { delta } => |a, b| huber((a - b).abs(), delta)),
         |pass, operand| symmetric_gradient(pass, &HUBER_GRADIENT, operand),
     )
 };
 static HUBER_GRADIENT: Op = Op::derived(
     Code::HuberGradient,
     0b11,
-    kernel!(spread, [delta] | a, b | arithmetic::minimum(arithmetic::maximum(a - b, -delta), delta)),
+    kernel!(spread, HuberLoss { delta } => |a, b| arithmetic::minimum(arithmetic::maximum(a - b, -delta), delta)),
 );
 
 fn huber(distance: f32, delta: f32) -> f32 {
@@ -133,45 +133,4 @@ static BCE_TARGET_GRADIENT: Op =
 fn binary_cross_entropy(logit: f32, target: f32) -> f32 {
     let linear = if logit > 0.0 { (1.0 - target) * logit } else { -target * logit };
     linear + libm::log1pf(math::exp(-logit.abs()))
-}
-
-/// Defines the graph method and the eager call of each loss that has no attributes.
-macro_rules! loss_calls {
-    ($($(#[$doc:meta])* $name:ident($a:ident, $b:ident): $op:ident;)*) => {
-        impl Graph<'_> {$(
-            $(#[$doc])*
-            pub fn $name(&mut self, $a: Node, $b: Node) -> Node {
-                self.record(&$op, &[$a, $b], Attributes::NONE)
-            }
-        )*}
-        $(
-            $(#[$doc])*
-            /// `out` has rank 0.
-            pub fn $name($a: Tensor, $b: Tensor, out: &mut TensorMut) -> Result<()> {
-                eager(&$op, &[&$a.raw, &$b.raw], Attributes::NONE, &out.raw)
-            }
-        )*
-    };
-}
-pub(super) use loss_calls;
-
-loss_calls! {
-    /// The mean squared difference.
-    mse_loss(prediction, target): MSE_LOSS;
-    /// The mean absolute difference.
-    l1_loss(prediction, target): L1_LOSS;
-    /// The mean binary cross-entropy of `sigmoid(logits)`.
-    bce_with_logits(logits, target): BCE_WITH_LOGITS;
-}
-
-/// The mean Huber loss: squared below `delta`, linear above. `out` has rank 0.
-pub fn huber_loss(prediction: Tensor, target: Tensor, delta: f32, out: &mut TensorMut) -> Result<()> {
-    eager(&HUBER_LOSS, &[&prediction.raw, &target.raw], Attributes::new([float_word(delta)]), &out.raw)
-}
-
-impl Graph<'_> {
-    /// The mean Huber loss: squared below `delta`, linear above.
-    pub fn huber_loss(&mut self, prediction: Node, target: Node, delta: f32) -> Node {
-        self.record(&HUBER_LOSS, &[prediction, target], Attributes::new([float_word(delta)]))
-    }
 }

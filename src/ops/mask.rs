@@ -1,13 +1,17 @@
 //! Ops that let some elements through: `where` and dropout.
 
+use super::attributes::Dropout;
 use super::elementwise::each_row;
 use super::random::{mix, unit};
+use super::{Input, eager};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Op, all_f32, float_word, same_f32};
-use crate::kernel::{copy, map};
+use crate::graph::op::{Attributes, Call, Kernel, Named, Op, ShapeRule, all_f32, same_f32};
+use crate::kernel::dtypes::for_size;
+use crate::kernel::{copy, elementwise, map};
 use crate::layout::broadcast_shape;
-use crate::{DType, Descriptor, Graph, Node};
+use crate::tensor::RawTensor;
+use crate::{DType, Descriptor, Graph, Node, TensorMut};
 
 pub(crate) static WHERE: Op = Op {
     arity: [3, 3],
@@ -34,12 +38,11 @@ fn where_shape(inputs: &[&Descriptor], _: &Attributes) -> Result<Descriptor> {
 }
 
 unsafe fn where_kernel(call: &Call) -> Result<()> {
-    let pick = |condition: bool, a: f32, b: f32| if condition { a } else { b };
     // SAFETY: by `Call`'s promises, these are rows of the types named.
     each_row(call, &mut |row| unsafe {
         match call.inputs[0].desc.dtype() {
-            DType::Bool => map::ternary(row, |condition: u8, a, b| pick(condition != 0, a, b)),
-            _ => map::ternary(row, |condition: f32, a, b| pick(condition != 0.0, a, b)),
+            DType::Bool => elementwise::select::<u32>(row),
+            _ => map::ternary(row, |condition: f32, a: f32, b: f32| if condition != 0.0 { a } else { b }),
         }
     })
 }
@@ -56,10 +59,44 @@ unsafe fn mask_kernel(call: &Call) -> Result<()> {
     })
 }
 
+pub(crate) unsafe fn where_raw(
+    condition: &RawTensor,
+    a: &RawTensor,
+    b: &RawTensor,
+    out: &RawTensor,
+) -> Result<()> {
+    let shape: ShapeRule = |inputs, _| {
+        eager::same_dtype(inputs[1], inputs[2])?;
+        inputs[0].require_dtype(DType::Bool)?;
+        broadcast_shape(inputs[1], inputs)
+    };
+    let kernel: Kernel = |call| {
+        let select = for_size!(call.out.desc.size_shift(), elementwise::select);
+        // SAFETY: by `Call`'s promises, these are rows of bools and of elements of that size.
+        each_row(call, &mut |row| unsafe { select(row) })
+    };
+    // SAFETY: the caller vouches for the buffers.
+    unsafe {
+        eager::run(
+            &eager::call(&[condition, a, b], &Attributes::NONE, out),
+            shape,
+            0b111,
+            [None, Some(kernel)],
+        )
+    }
+}
+
+/// NumPy's `where`: takes from `a` where the bool `condition` is true and from `b` elsewhere, broadcasting.
+/// `a`, `b` and `out` have any one dtype.
+pub fn select_where(condition: impl Input, a: impl Input, b: impl Input, out: &mut TensorMut) -> Result<()> {
+    // SAFETY: the views borrow their elements.
+    unsafe { where_raw(out.operand(&condition), out.operand(&a), out.operand(&b), &out.raw) }
+}
+
 /// The mask is a hash of each element's place, so the gradient recomputes it and it takes no RAM.
 pub(crate) static DROPOUT: Op = Op {
     shape: |inputs, attributes| {
-        require((0.0..=1.0).contains(&attributes.float(0)), Error::Argument)?;
+        require((0.0..=1.0).contains(&Dropout::of(attributes).probability), Error::Argument)?;
         same_f32(inputs, attributes)
     },
     ..super::unary::unary(Code::Dropout, dropout_kernel, |pass, _| {
@@ -67,19 +104,15 @@ pub(crate) static DROPOUT: Op = Op {
     })
 };
 
-/// What makes one node's mask in one run differ from every other.
-pub(crate) fn dropout_key(attributes: &Attributes, random_step: u32) -> u32 {
-    mix(attributes.0[1] as u32 ^ mix(attributes.0[2] as u32 ^ mix(!random_step)))
-}
-
 unsafe fn dropout_kernel(call: &Call) -> Result<()> {
     if !call.context.training {
         // SAFETY: by `Call`'s promises.
         unsafe { copy::copy(call.inputs[0], call.out) };
         return Ok(());
     }
-    let (probability, key) =
-        (call.attributes.float(0), dropout_key(call.attributes, call.context.random_step));
+    let Dropout { probability, seed, ordinal } = Dropout::of(call.attributes);
+    // What makes this node's mask in this run differ from every other.
+    let key = mix(seed ^ mix(ordinal ^ mix(!call.context.random_step)));
     let (scale, first) = (1.0 / (1.0 - probability), call.out.first::<f32>().addr());
     each_row(call, &mut |row| {
         for index in 0..row.count {
@@ -93,19 +126,10 @@ unsafe fn dropout_kernel(call: &Call) -> Result<()> {
 }
 
 impl Graph<'_> {
-    /// `a` where `condition` (bool or f32) is not zero, else `b`, broadcasting.
-    pub fn select_where(&mut self, condition: Node, a: Node, b: Node) -> Node {
-        self.record(&WHERE, &[condition, a, b], Attributes::NONE)
-    }
-
     /// In a training run, zeroes each element with this probability and scales the rest up to match.
     /// The masks follow from `seed` and the number of training runs so far.
     pub fn dropout(&mut self, x: Node, probability: f32, seed: u32) -> Node {
         self.dropouts = self.dropouts.wrapping_add(1);
-        self.record(
-            &DROPOUT,
-            &[x],
-            Attributes::new([float_word(probability), seed as i32, self.dropouts.into()]),
-        )
+        self.record(&DROPOUT, &[x], Dropout { probability, seed, ordinal: self.dropouts.into() }.words())
     }
 }

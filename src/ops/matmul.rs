@@ -10,7 +10,7 @@ use crate::kernel::matmul::batched::{Form, product};
 use crate::kernel::matmul::multiply;
 use crate::tensor::RawTensor;
 use crate::tensor::shortcuts::are_dense_f32_product;
-use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
+use crate::{Descriptor, Tensor, TensorMut};
 
 pub(crate) static MATMUL: Op = Op {
     arity: [2, 2],
@@ -98,9 +98,10 @@ fn gradient(pass: &mut Backward, operand: usize) -> Id {
 }
 
 /// Dense matrices skip the general validation, which would cost more than a small product.
-pub(crate) fn matmul_raw(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Result<()> {
+pub(crate) unsafe fn matmul_raw(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Result<()> {
     if !are_dense_f32_product(a, b, out) {
-        return eager(&MATMUL, &[a, b], Attributes::NONE, out);
+        // SAFETY: the caller vouches for the buffers.
+        return unsafe { eager(&MATMUL, &[a, b], Attributes::NONE, out) };
     }
     let matrix = |tensor: &RawTensor| Matrix {
         data: tensor.first_f32(),
@@ -127,36 +128,30 @@ pub(crate) fn matmul_raw(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Resul
 /// # Ok::<(), baretensor::Error>(())
 /// ```
 pub fn matmul(a: Tensor, b: Tensor, out: &mut TensorMut) -> Result<()> {
-    matmul_raw(&a.raw, &b.raw, &out.raw)
+    // SAFETY: the views borrow their elements.
+    unsafe { matmul_raw(&a.raw, &b.raw, &out.raw) }
 }
 
 #[inline(always)]
-pub(crate) fn linear_raw(
+pub(crate) unsafe fn linear_raw(
     x: &RawTensor,
     weight: &RawTensor,
     bias: Option<&RawTensor>,
     out: &RawTensor,
 ) -> Result<()> {
-    eager(&LINEAR, &[x, weight, bias.unwrap_or(x)][..2 + usize::from(bias.is_some())], Attributes::NONE, out)
+    // SAFETY: the caller vouches for the buffers.
+    unsafe {
+        eager(
+            &LINEAR,
+            &[x, weight, bias.unwrap_or(x)][..2 + usize::from(bias.is_some())],
+            Attributes::NONE,
+            out,
+        )
+    }
 }
 
 /// `x` times the transpose of `weight` (outputs by inputs), plus `bias`.
 pub fn linear(x: Tensor, weight: Tensor, bias: Option<Tensor>, out: &mut TensorMut) -> Result<()> {
-    linear_raw(&x.raw, &weight.raw, bias.as_ref().map(|bias| &bias.raw), &out.raw)
-}
-
-impl Graph<'_> {
-    /// The matrix product, by NumPy's rules: leading axes broadcast, and an operand may be a vector.
-    pub fn matmul(&mut self, a: Node, b: Node) -> Node {
-        self.record(&MATMUL, &[a, b], Attributes::NONE)
-    }
-
-    /// `x` times the transpose of `weight` (outputs by inputs), plus `bias`.
-    pub fn linear(&mut self, x: Node, weight: Node, bias: Option<Node>) -> Node {
-        self.record(
-            &LINEAR,
-            &[x, weight, bias.unwrap_or(x)][..2 + usize::from(bias.is_some())],
-            Attributes::NONE,
-        )
-    }
+    // SAFETY: the views borrow their elements.
+    unsafe { linear_raw(&x.raw, &weight.raw, bias.as_ref().map(|bias| &bias.raw), &out.raw) }
 }

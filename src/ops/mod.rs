@@ -1,40 +1,59 @@
 //! Eager operations. Each validates its operands, then writes into an `out` that has the result's shape.
 //
-// One file holds an op family whole: shape rule, kernel, gradient rule, graph method and eager call.
-// Kernels are unsafe because they rely on what `graph::op::Call` promises.
+// table.toml lists every op, and `attributes` and `calls` are generated from it. One file or folder holds the rest
+// of an op family: shape rule, kernel, gradient rule, and any call that does more than pass its arguments on.
+// Kernels are unsafe because they rely on what `graph::op::Call` promises. So are the `_raw` calls, which take
+// tensors whose fields may hold anything: their memory must be live, and nothing else may use `out` meanwhile.
 #![allow(unsafe_code)]
 
 pub(crate) mod activations;
+pub(crate) mod attributes;
 pub(crate) mod binary;
+mod calls;
 pub(crate) mod carry;
+pub(crate) mod cast;
 pub(crate) mod classify;
+pub(crate) mod compare;
+pub(crate) mod convolution;
+pub(crate) mod copy;
 pub(crate) mod custom;
 pub(crate) mod eager;
 mod elementwise;
-pub(crate) mod general;
 mod input;
 pub(crate) mod join;
 pub(crate) mod lookup;
 pub(crate) mod loss;
 pub(crate) mod mask;
 pub(crate) mod matmul;
+pub(crate) mod norm;
+pub(crate) mod pool;
+#[cfg(test)]
+mod properties;
 pub(crate) mod random;
 pub(crate) mod reduce;
 pub(crate) mod reshape;
 pub(crate) mod softmax;
-pub(crate) mod spatial;
-pub(crate) mod to_float;
 pub(crate) mod unary;
 pub(crate) mod views;
+pub(crate) mod window;
 
-pub use activations::{gelu, leaky_relu, relu, relu6, sigmoid, silu, tanh};
-pub use binary::{div, pow};
-pub use classify::{cross_entropy, soft_cross_entropy};
-pub use general::*;
+pub use activations::{clamp, clamp_f32};
+pub use binary::{add, add_f32, maximum, maximum_f32, minimum, minimum_f32, mul, mul_f32, sub, sub_f32};
+pub use calls::*;
+pub use cast::{
+    cast, cast_scaled, cast_scaled_from_f32, cast_scaled_to_f32, cast_typed, ring_cast_scaled,
+    ring_cast_scaled_to_f32, ring_copy,
+};
+pub use compare::{Comparison, compare, compare_f32};
+pub use convolution::{ConvOptions, conv1d, conv2d};
+pub use copy::{copy, fill, fill_f32, reshape_copy, reshape_gradient};
 pub use input::{InPlace, Input};
-pub use loss::{bce_with_logits, huber_loss, l1_loss, mse_loss};
+pub use join::{concat, pad, pad_f32};
+pub use lookup::{gather, index_select, scatter_add, scatter_add_f32};
+pub use mask::select_where;
 pub use matmul::{linear, matmul};
+pub use norm::batch::frozen_batch_norm;
+pub use norm::layer::layer_norm;
+pub use pool::{PoolOptions, avg_pool1d, avg_pool2d, max_pool1d, max_pool2d};
+pub use reduce::numbers::{argmax, argmax_f32, dot, dot_f32, sum, sum_f32};
 pub use reduce::{max, mean, min, variance};
-pub use softmax::{log_softmax, softmax};
-pub use spatial::*;
-pub use unary::{abs, cos, exp, log, neg, sin, sqrt};

@@ -1,17 +1,16 @@
 //! Softmax and its logarithm. A lane of minus infinities gives NaN, as in PyTorch.
 
-use super::Input;
-use super::eager::eager;
+use super::attributes::Axis;
 use super::unary::{from_result, slope, unary};
+use crate::Descriptor;
 use crate::error::Result;
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Op, same_f32};
+use crate::graph::op::{Attributes, Call, Named, Op, same_f32};
 use crate::kernel::reduce::{dot_row, sum_row};
 use crate::kernel::softmax::{LogSoftmax, each_lane};
 use crate::kernel::strided::Row;
 use crate::kernel::{math, softmax};
 use crate::tensor::RawTensor;
-use crate::{Descriptor, Graph, Node, TensorMut};
 
 pub(crate) static SOFTMAX: Op =
     Op { shape, ..unary(Code::Softmax, softmax_kernel, |pass, _| from_result(pass, &SOFTMAX_GRADIENT)) };
@@ -24,12 +23,12 @@ pub(crate) static LOG_SOFTMAX: Op = Op {
 static LOG_SOFTMAX_GRADIENT: Op = slope(Code::LogSoftmaxGradient, log_softmax_gradient_kernel);
 
 fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
-    inputs[0].axis(attributes.0[0])?;
+    inputs[0].axis(Axis::of(attributes).axis)?;
     same_f32(inputs, attributes)
 }
 
 fn along_axis(call: &Call, operands: &[&RawTensor], visit: &mut impl FnMut(&Row)) -> Result<()> {
-    let axis = call.out.desc.axis(call.attributes.0[0])?;
+    let axis = call.out.desc.axis(Axis::of(call.attributes).axis)?;
     if !call.out.desc.is_empty() {
         each_lane(operands, axis, visit);
     }
@@ -63,26 +62,4 @@ unsafe fn log_softmax_gradient_kernel(call: &Call) -> Result<()> {
         let total = sum_row(lane);
         lane.set_each(2, |index| lane.get(0, index) - math::exp(lane.get(1, index)) * total);
     })
-}
-
-/// Softmax of f32 `x` along an axis. A lane of minus infinities gives NaN.
-pub fn softmax(x: impl Input, axis: i32, out: &mut TensorMut) -> Result<()> {
-    eager(&SOFTMAX, &[out.operand(&x)], Attributes::new([axis]), &out.raw)
-}
-
-/// The logarithm of [`softmax`], without its overflow and underflow.
-pub fn log_softmax(x: impl Input, axis: i32, out: &mut TensorMut) -> Result<()> {
-    eager(&LOG_SOFTMAX, &[out.operand(&x)], Attributes::new([axis]), &out.raw)
-}
-
-impl Graph<'_> {
-    /// Softmax along an axis.
-    pub fn softmax(&mut self, x: Node, axis: i32) -> Node {
-        self.record(&SOFTMAX, &[x], Attributes::new([axis]))
-    }
-
-    /// The logarithm of softmax along an axis.
-    pub fn log_softmax(&mut self, x: Node, axis: i32) -> Node {
-        self.record(&LOG_SOFTMAX, &[x], Attributes::new([axis]))
-    }
 }

@@ -3,10 +3,9 @@
 use super::binary::{DIV, MUL};
 use super::elementwise::{each_row, formula};
 use crate::error::Result;
-use crate::graph::Code;
-use crate::graph::Id;
 use crate::graph::backward::Backward;
 use crate::graph::op::{Call, GradientRule, Kernel, Op};
+use crate::graph::{Code, Id};
 use crate::kernel::{dense, map, math};
 
 pub(super) const fn unary(code: Code, run: Kernel, gradient: GradientRule) -> Op {
@@ -88,40 +87,3 @@ static SIN_GRADIENT: Op = slope(Code::SinGradient, formula!(|x, gradient| gradie
 pub(crate) static COS: Op =
     unary(Code::Cos, formula!(|x| libm::cosf(x)), |pass, _| from_operand(pass, &COS_GRADIENT));
 static COS_GRADIENT: Op = slope(Code::CosGradient, formula!(|x, gradient| gradient * -libm::sinf(x)));
-
-/// Defines the graph method and the eager call of each op that has one operand and no attributes.
-macro_rules! unary_calls {
-    ($($(#[$doc:meta])* $name:ident: $op:ident;)*) => {
-        impl $crate::Graph<'_> {$(
-            $(#[$doc])*
-            pub fn $name(&mut self, x: $crate::Node) -> $crate::Node {
-                self.record(&$op, &[x], $crate::graph::op::Attributes::NONE)
-            }
-        )*}
-        $(
-            $(#[$doc])*
-            /// Element-wise, on f32.
-            pub fn $name(x: impl $crate::ops::Input, out: &mut $crate::TensorMut) -> $crate::Result<()> {
-                $crate::ops::eager::eager(&$op, &[out.operand(&x)], $crate::graph::op::Attributes::NONE, &out.raw)
-            }
-        )*
-    };
-}
-pub(super) use unary_calls;
-
-unary_calls! {
-    /// `-x`.
-    neg: NEG;
-    /// The absolute value.
-    abs: ABS;
-    /// The square root.
-    sqrt: SQRT;
-    /// `e` to the power `x`.
-    exp: EXP;
-    /// The natural logarithm.
-    log: LOG;
-    /// The sine.
-    sin: SIN;
-    /// The cosine.
-    cos: COS;
-}

@@ -1,8 +1,9 @@
 //! Graph ops that move or cut axes without copying. A negative axis counts from the end.
 
+use super::attributes::{Axis, Select, Slice, Transpose, Windows};
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, GradientRule, Op, ShapeRule, Storage, size_word};
+use crate::graph::op::{Attributes, Call, GradientRule, Named, Op, ShapeRule, Storage};
 use crate::graph::{Code, Id};
 use crate::kernel::{arithmetic, copy, strided};
 use crate::{Descriptor, Graph, Node};
@@ -22,18 +23,19 @@ fn same_view(pass: &mut Backward, op: &'static Op) -> Id {
     pass.emit_inferred(op, &[pass.gradient], &pass.attributes())
 }
 
-/// Lengths in a graph fit in an `i32`, so saturating an index changes nothing.
-fn index_word(index: isize) -> i32 {
-    (index as i64).clamp(i32::MIN.into(), i32::MAX.into()) as i32
-}
-
 pub(crate) static TRANSPOSE: Op = view(
     Code::Transpose,
-    |inputs, axes| inputs[0].transpose(axes.0[0], axes.0[1]),
+    |inputs, attributes| {
+        let Transpose { axis0, axis1 } = Named::of(attributes);
+        inputs[0].transpose(axis0, axis1)
+    },
     |pass, _| same_view(pass, &TRANSPOSE),
 );
-pub(crate) static FLIP: Op =
-    view(Code::Flip, |inputs, axis| inputs[0].flip(axis.0[0]), |pass, _| same_view(pass, &FLIP));
+pub(crate) static FLIP: Op = view(
+    Code::Flip,
+    |inputs, attributes| inputs[0].flip(Axis::of(attributes).axis),
+    |pass, _| same_view(pass, &FLIP),
+);
 pub(crate) static STOP_GRADIENT: Op =
     Op { storage: Storage::View, shape: |inputs, _| Ok(*inputs[0]), ..Op::new(Code::StopGradient) };
 
@@ -57,19 +59,19 @@ pub(crate) static WINDOWS: Op = view(Code::Windows, windows_layout, |pass, _| {
     pass.emit(&WINDOWS_GRADIENT, &[pass.gradient], pass.input(0))
 });
 
-fn slice_layout(
-    inputs: &[&Descriptor],
-    &Attributes([axis, start, stop, step, ..]): &Attributes,
-) -> Result<Descriptor> {
-    inputs[0].slice(axis, start as isize, stop as isize, step as isize)
+pub(crate) fn slice_layout(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
+    let Slice { axis, start, stop, step } = Named::of(attributes);
+    inputs[0].slice(axis, start, stop, step)
 }
 
-fn select_layout(inputs: &[&Descriptor], &Attributes([axis, index, ..]): &Attributes) -> Result<Descriptor> {
-    inputs[0].select(axis, index as isize)
+pub(crate) fn select_layout(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
+    let Select { axis, index } = Named::of(attributes);
+    inputs[0].select(axis, index)
 }
 
 fn windows_layout(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
-    inputs[0].windows(attributes.0[0], attributes.size(1)?, attributes.size(2)?)
+    let Windows { axis, size, step } = Named::checked(attributes)?;
+    inputs[0].windows(axis, size, step)
 }
 
 // SAFETY: each of the three passes on its own contract.
@@ -95,11 +97,6 @@ unsafe fn add_through_view(call: &Call, layout: ShapeRule) -> Result<()> {
 }
 
 impl Graph<'_> {
-    /// A view with two axes swapped.
-    pub fn transpose(&mut self, x: Node, axis0: i32, axis1: i32) -> Node {
-        self.record(&TRANSPOSE, &[x], Attributes::new([axis0, axis1]))
-    }
-
     /// A view whose axis `i` is axis `axes[i]` of `x`.
     pub fn permute(&mut self, x: Node, axes: &[i32]) -> Node {
         let mut attributes = Attributes::NONE;
@@ -107,34 +104,5 @@ impl Graph<'_> {
         let one_each =
             self.descriptor(x).and_then(|layout| require(axes.len() == layout.rank(), Error::Axis));
         self.record_if(one_each, &PERMUTE, &[x], attributes)
-    }
-
-    /// A view with one axis reversed.
-    pub fn flip(&mut self, x: Node, axis: i32) -> Node {
-        self.record(&FLIP, &[x], Attributes::new([axis]))
-    }
-
-    /// A view of Python's `start:stop:step` on one axis.
-    pub fn slice(&mut self, x: Node, axis: i32, start: isize, stop: isize, step: isize) -> Node {
-        self.record(
-            &SLICE,
-            &[x],
-            Attributes::new([axis, index_word(start), index_word(stop), index_word(step)]),
-        )
-    }
-
-    /// A view of one index of an axis, without that axis.
-    pub fn select(&mut self, x: Node, axis: i32, index: isize) -> Node {
-        self.record(&SELECT, &[x], Attributes::new([axis, index_word(index)]))
-    }
-
-    /// A view of windows of `size` elements, `step` apart; a new last axis runs along each.
-    pub fn windows(&mut self, x: Node, axis: i32, size: usize, step: usize) -> Node {
-        self.record(&WINDOWS, &[x], Attributes::new([axis, size_word(size), size_word(step)]))
-    }
-
-    /// A view of `x` that no gradient flows through.
-    pub fn stop_gradient(&mut self, x: Node) -> Node {
-        self.record(&STOP_GRADIENT, &[x], Attributes::NONE)
     }
 }

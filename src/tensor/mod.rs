@@ -21,8 +21,6 @@ pub(crate) mod parts;
 pub(crate) mod pointers;
 #[allow(unsafe_code)]
 mod print;
-#[cfg(test)]
-mod properties;
 pub(crate) mod raw;
 pub(crate) mod shortcuts;
 mod views;

@@ -111,7 +111,7 @@ fn each_op_trains_on_to_the_same_bits() {
         trained.extend(loss.ok().map(|_| text(&case.row["op"])));
     });
     assert_eq!(trained, differentiable);
-    assert!(trained.len() + 1 >= vocabulary::NAMES.len());
+    assert!(trained.len() + 1 >= vocabulary::names().len());
 }
 
 #[test]

@@ -28,7 +28,7 @@ mod array;
 #[path = "../cases/harness/fixture.rs"]
 mod fixture;
 #[allow(dead_code)]
-#[path = "../cases/harness/vocabulary.rs"]
+#[path = "../cases/harness/vocabulary/mod.rs"]
 mod vocabulary;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;

@@ -5,7 +5,7 @@ mod tensor_type;
 
 mod model;
 
-mod ops;
+pub(crate) mod ops;
 
 mod load;
 mod save;

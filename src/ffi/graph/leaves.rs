@@ -94,18 +94,6 @@ pub unsafe extern "C" fn tensor_graph_state(
     unsafe { record_tensor(graph, name, tensor, &STATE, batched) }
 }
 
-/// Makes `value` the next contents of `state`, after each successful run that reads `state`.
-/// `value` stays readable. No gradient flows from one run to another. Record it before the optimiser.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn tensor_graph_carry(
-    graph: *mut tensor_graph_t,
-    state: tensor_node_t,
-    value: tensor_node_t,
-) -> tensor_node_t {
-    // SAFETY: by the contract.
-    unsafe { record(graph, |graph| graph.carry(Node(state), Node(value))) }
-}
-
 /// Names `node`, and keeps its value readable after any run that computes it. Returns `node`.
 /// The entry of a run, a loss, and a node that nothing uses are readable without this.
 #[unsafe(no_mangle)]

@@ -1,15 +1,11 @@
 //! The graph's C calls.
 
-mod binary;
-mod combine;
 mod custom;
 pub(crate) mod device;
 mod leaves;
 mod lifecycle;
-mod rearrange;
 mod run;
 pub(crate) mod train;
-mod unary;
 
 use super::state::{self, State};
 use crate::error::{Error, Result};

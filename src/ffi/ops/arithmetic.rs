@@ -3,7 +3,7 @@
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::{input, status};
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY};
-use crate::ops::general::arithmetic::{add_raw, maximum_raw, minimum_raw, mul_raw, sub_raw};
+use crate::ops::binary::{add_raw, maximum_raw, minimum_raw, mul_raw, sub_raw};
 use crate::tensor::RawTensor;
 
 /// `out = a + b`, broadcasting. All three have one dtype: f32, f64, or an integer, which wraps.

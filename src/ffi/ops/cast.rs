@@ -3,7 +3,7 @@
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::{input, status};
 use crate::kernel::cast::Conversion;
-use crate::ops::general::cast::{cast_raw, convert_raw, scaled_conversion};
+use crate::ops::cast::{cast_raw, convert_raw, scaled_conversion};
 use crate::tensor::RawTensor;
 
 unsafe fn convert(

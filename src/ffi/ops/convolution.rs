@@ -6,8 +6,7 @@ use crate::error::status::tensor_status_t;
 use crate::ffi::args::{input, optional, status};
 use crate::ffi::graph::{optional_node, record_with, tensor_graph_t, tensor_node_t};
 use crate::ffi::options::{init_options, sized_options};
-use crate::ops::spatial::convolution::convolve_raw;
-use crate::ops::spatial::{CONV1D, CONV2D, ConvOptions};
+use crate::ops::convolution::{CONV1D, CONV2D, ConvOptions, convolve_raw};
 use crate::tensor::RawTensor;
 
 /// A convolution's settings, with PyTorch's meanings. Start from `tensor_conv_options_init`.

@@ -3,8 +3,8 @@
 use crate::Result;
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::{self, input, status};
-use crate::ops::general::copy::{copy_raw, fill_f32_raw, fill_raw, reshape_copy_raw};
-use crate::ops::general::join::{concat_raw, pad_raw};
+use crate::ops::copy::{copy_raw, fill_f32_raw, fill_raw, reshape_copy_raw};
+use crate::ops::join::{concat_raw, pad_raw};
 use crate::tensor::RawTensor;
 use crate::tensor::number::{Number, Scalar};
 

@@ -3,7 +3,7 @@
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::{input, status};
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY};
-use crate::ops::general::index::{gather_raw, index_select_raw, scatter_add_raw};
+use crate::ops::lookup::{gather_raw, index_select_raw, scatter_add_raw};
 use crate::tensor::RawTensor;
 
 /// Takes the slices of `x` at `indices` on one axis; `out` has the axes of `indices` in place of that one.

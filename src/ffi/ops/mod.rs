@@ -2,12 +2,14 @@
 
 mod arithmetic;
 mod cast;
-mod combine;
 mod compare;
 mod convolution;
 mod copy;
+mod generated;
 mod index;
+mod matmul;
 mod norm;
+mod pad;
 mod pool;
 mod random;
 mod reduce;

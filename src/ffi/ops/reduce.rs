@@ -3,7 +3,8 @@
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::{self, input, status};
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY};
-use crate::ops::general::reduce::{argmax_raw, dot_raw, sum_raw};
+use crate::ops::reduce::numbers::{argmax_raw, dot_raw, sum_raw};
+use crate::ops::reduce::{MAX, MEAN, MIN, VARIANCE, reduce_raw};
 use crate::tensor::RawTensor;
 
 /// Sums over `count` axes, or over all if `count` is 0. `out` keeps those axes with length 1, or drops them
@@ -75,4 +76,55 @@ pub unsafe extern "C" fn tensor_dot_f32(
 ) -> tensor_status_t {
     // SAFETY: by the contract.
     status(|| unsafe { dot_raw::<F32_ONLY>(input(a)?, input(b)?, input(out)?) })
+}
+
+/// The mean of f32 `x` over `count` axes, or over all if `count` is 0. `out` may keep or drop those axes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_mean(
+    x: *const RawTensor,
+    count: usize,
+    axes: *const i32,
+    out: *const RawTensor,
+) -> tensor_status_t {
+    // SAFETY: by the contract.
+    status(|| unsafe { reduce_raw(&MEAN, input(x)?, args::per_axis(axes, count)?, 0, input(out)?) })
+}
+
+/// The largest element of f32 `x` over `count` axes, or over all if `count` is 0. `out` may keep or drop those axes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_max(
+    x: *const RawTensor,
+    count: usize,
+    axes: *const i32,
+    out: *const RawTensor,
+) -> tensor_status_t {
+    // SAFETY: by the contract.
+    status(|| unsafe { reduce_raw(&MAX, input(x)?, args::per_axis(axes, count)?, 0, input(out)?) })
+}
+
+/// The smallest element of f32 `x` over `count` axes, or over all if `count` is 0. `out` may keep or drop those axes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_min(
+    x: *const RawTensor,
+    count: usize,
+    axes: *const i32,
+    out: *const RawTensor,
+) -> tensor_status_t {
+    // SAFETY: by the contract.
+    status(|| unsafe { reduce_raw(&MIN, input(x)?, args::per_axis(axes, count)?, 0, input(out)?) })
+}
+
+/// As `tensor_mean`, for the variance. The divisor is the count less `correction`; PyTorch uses 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_variance(
+    x: *const RawTensor,
+    count: usize,
+    axes: *const i32,
+    correction: usize,
+    out: *const RawTensor,
+) -> tensor_status_t {
+    // SAFETY: by the contract.
+    status(|| unsafe {
+        reduce_raw(&VARIANCE, input(x)?, args::per_axis(axes, count)?, correction, input(out)?)
+    })
 }

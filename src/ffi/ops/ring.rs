@@ -3,7 +3,7 @@
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::{input, status};
 use crate::kernel::cast::Conversion;
-use crate::ops::general::cast::{ring_convert_raw, ring_copy_raw, scaled_conversion};
+use crate::ops::cast::{ring_convert_raw, ring_copy_raw, scaled_conversion};
 use crate::tensor::RawTensor;
 
 /// Copies a window of a ring buffer. It begins at index `start` of `axis`, carries on from index 0 at the

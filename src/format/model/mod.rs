@@ -18,6 +18,7 @@ use records::{
     node_field, tensor_field,
 };
 
+mod forward_ops;
 pub(crate) mod frozen_norm;
 #[allow(unsafe_code)]
 pub(crate) mod load;

@@ -2,10 +2,6 @@
 
 use crate::graph::code::op_name;
 use crate::graph::{self, Code};
-use crate::ops::{
-    activations, binary, carry, classify, join, lookup, loss, mask, matmul, reduce, reshape, softmax,
-    spatial, to_float, unary, views,
-};
 use crate::{Graph, Node, OptimizerOptions};
 
 /// The numbers in a file of the calls that add derived nodes. Forward ops have those of `Code`.
@@ -48,43 +44,7 @@ pub(crate) enum Kind {
 #[derive(Clone, Copy)]
 pub struct Op(pub(crate) Kind);
 
-macro_rules! forward_ops {
-    ($($module:ident: $($name:ident)*,)*) => {
-        impl Op {
-            $($(
-                #[doc = concat!("The forward op `", stringify!($name), "`, and its gradient.")]
-                pub const $name: Self = Self(Kind::Forward(&$module::$name));
-            )*)*
-            /// Every op and optimiser.
-            pub const ALL: Self = Self(Kind::Several(&[
-                $($(Self::$name,)*)* Self::MOMENTS, Self::BACKWARD, Self::SGD, Self::ADAM, Self::ADAMW
-            ]));
-        }
-    };
-}
-
-forward_ops! {
-    carry: CARRY,
-    reshape: RESHAPE BROADCAST,
-    views: TRANSPOSE PERMUTE SLICE SELECT FLIP WINDOWS STOP_GRADIENT,
-    join: CONCAT PAD,
-    lookup: INDEX_SELECT GATHER,
-    mask: WHERE DROPOUT,
-    to_float: CAST,
-    binary: SCALAR ADD SUB MUL DIV MINIMUM MAXIMUM POW,
-    unary: NEG ABS SQRT EXP LOG SIN COS,
-    activations: TANH SIGMOID RELU RELU6 GELU SILU LEAKY_RELU CLAMP,
-    reduce: SUM MEAN VARIANCE MAX MIN,
-    softmax: SOFTMAX LOG_SOFTMAX,
-    matmul: MATMUL LINEAR,
-    spatial: CONV1D CONV2D MAX_POOL1D MAX_POOL2D AVG_POOL1D AVG_POOL2D LAYER_NORM FROZEN_MOMENTS BATCH_NORM,
-    loss: MSE_LOSS L1_LOSS HUBER_LOSS BCE_WITH_LOGITS,
-    classify: CROSS_ENTROPY SOFT_CROSS_ENTROPY,
-}
-
 impl Op {
-    /// The statistics of [`Graph::batch_norm`]. It also stands for [`FROZEN_MOMENTS`](Self::FROZEN_MOMENTS).
-    pub const MOMENTS: Self = Self(Kind::Moments(&spatial::MOMENTS, &spatial::FROZEN_MOMENTS));
     /// A reverse pass that [`Graph::backward`] recorded.
     pub const BACKWARD: Self =
         Self(Kind::Backward(|graph, output, gradient, training| graph.backward(output, gradient, training)));

@@ -5,31 +5,40 @@ use std::fmt::Write;
 use std::string::String;
 
 macro_rules! formulas {
-    (ops { $($op:ident = $op_text:literal,)* } parts { $($part:ident = $part_text:literal,)* }) => {
+    (
+        maps { $($map:ident = $map_text:literal,)* }
+        ops { $($op:ident = $op_text:literal,)* }
+        parts { $($part:ident = $part_text:literal,)* }
+    ) => {
         /// An expression in the operands `a` to `d`, the settings `p` and `q`, `d` as the integer `chosen`, and
         /// the walk's `position`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum Formula { $($op,)* $($part,)* }
+        pub(crate) enum Formula { $($map,)* $($op,)* $($part,)* }
 
-        const TEXTS: &[&str] = &[$($op_text,)* $($part_text,)*];
+        const TEXTS: &[&str] = &[$($map_text,)* $($op_text,)* $($part_text,)*];
 
         impl Formula {
-            /// The formula over an op's own operands, with its first two attributes as the settings.
+            /// The formula over an op's own operands.
             pub fn of(code: Code) -> Option<Self> {
                 match code {
+                    $(Code::$map => Some(Self::$map),)*
                     $(Code::$op => Some(Self::$op),)*
                     _ => None,
                 }
             }
         }
+
+        /// A pattern for the ops that are one launch of their formula, with their first two attributes as settings.
+        macro_rules! plain_maps {
+            () => { $(Code::$map)|* };
+        }
+        pub(crate) use plain_maps;
     };
 }
 
 formulas! {
-    ops {
+    maps {
         Scalar = "p",
-        Where = "select(c, b, is_true(a))",
-        Mask = "select(0.0f, b, is_true(a) == is_true(p))",
         Add = "a + b",
         Sub = "a - b",
         Mul = "a * b",
@@ -69,6 +78,10 @@ formulas! {
         SiluGradient = "b * (logistic(a) * (1.0f + a * (1.0f - logistic(a))))",
         LeakyReluGradient = "select(b * p, b, below(0.0f, a))",
         ClampGradient = "select(0.0f, b, at_most(p, a) && at_most(a, q))",
+    }
+    ops {
+        Where = "select(c, b, is_true(a))",
+        Mask = "select(0.0f, b, is_true(a) == is_true(p))",
         // A loss is the mean of its formula; in its gradient, `q` is the number of terms.
         L1Loss = "abs(a - b)",
         HuberLoss = "select(p * (abs(a - b) - 0.5f * p), 0.5f * (a - b) * (a - b), below(abs(a - b), p))",

@@ -8,7 +8,7 @@ mod arguments;
 mod formula;
 
 pub(crate) use arguments::{Arguments, Control, Fold, MAX_AXES, Windowing};
-pub(crate) use formula::Formula;
+pub(crate) use formula::{Formula, plain_maps};
 
 use crate::DType;
 use crate::kernel::reduce::total::SHRINK;

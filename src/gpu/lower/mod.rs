@@ -14,11 +14,14 @@ mod window;
 pub(super) use product::{Gemm, Matrix};
 
 use super::addresses::Addresses;
-use super::kernels::{Arguments, Control, Fold, Formula, Kernel};
+use super::kernels::{Arguments, Control, Fold, Formula, Kernel, plain_maps};
 use crate::error::{Error, Result, require};
 use crate::graph::backend::{Fault, Outcome};
 use crate::graph::node::{Slot, mark};
+use crate::graph::op::Named;
 use crate::graph::{Code, Graph, Id, updates};
+use crate::ops::attributes::{self, Axis, Reduction};
+use crate::ops::views::{select_layout, slice_layout};
 use crate::{DType, Descriptor};
 use std::vec::Vec;
 use walk::{Walk, count};
@@ -91,8 +94,10 @@ impl Lowering<'_, '_> {
     fn compute(&mut self, slot: &Slot, inputs: &[Descriptor], out: Descriptor) -> Result<()> {
         use Code::*;
         let (code, attributes, context) = (slot.code(), &slot.attributes, &self.graph.context);
-        let (x, [first, second, ..]) = (inputs.first().copied().unwrap_or(ZERO), attributes.0);
-        let (p, copy) = (attributes.float(0), Formula::Copy.arguments());
+        let (x, copy) = (inputs.first().copied().unwrap_or(ZERO), Formula::Copy.arguments());
+        // For the ops whose attributes these are.
+        let (Axis { axis }, Reduction { correction, .. }) = (Named::of(attributes), Named::of(attributes));
+        let p = attributes.float(0);
         let own_formula = Formula::of(code).map(Formula::arguments).ok_or(Error::DeviceUnsupported);
         match code {
             Reshape => self.reshape(slot),
@@ -101,22 +106,21 @@ impl Lowering<'_, '_> {
             CheckFinite => self.check_within(x, updates::largest_gradient(&context.update)),
             Seed if context.guarded => self.check_within(x, f32::MAX).and_then(|()| self.fill(out, 1.0)),
             Seed => self.fill(out, 1.0),
-            Concat => self.lay_side_by_side(inputs, out, first, 0),
+            Concat => self.lay_side_by_side(inputs, out, axis, 0),
             Pad => {
-                self.fill(out, attributes.float(3))?;
-                self.lay_side_by_side(inputs, out, first, attributes.size(1)?)
+                let attributes::Pad { axis, before, value, .. } = Named::of(attributes);
+                self.fill(out, value).and_then(|()| self.lay_side_by_side(inputs, out, axis, before))
             }
-            SliceGradient => {
-                let [axis, start, stop, step, ..] = attributes.0;
-                self.embed(x, out, out.slice(axis, start as isize, stop as isize, step as isize)?)
-            }
-            SelectGradient => self.embed(x, out, out.select(first, second as isize)?),
+            SliceGradient => self.embed(x, out, slice_layout(&[&out], attributes)?),
+            SelectGradient => self.embed(x, out, select_layout(&[&out], attributes)?),
             WindowsGradient => self.windows_gradient(x, out, attributes),
             Dropout if context.training => {
-                let formula = Formula::Dropout.arguments().with_settings(p, 1.0 / (1.0 - p));
+                let attributes::Dropout { probability, seed, ordinal } = Named::of(attributes);
+                let formula =
+                    Formula::Dropout.arguments().with_settings(probability, 1.0 / (1.0 - probability));
                 let places = Descriptor { offset: 0, ..out };
                 self.map(
-                    formula.with_integers([second, attributes.0[2]]),
+                    formula.with_integers([seed as i32, ordinal as i32]),
                     out,
                     &[x, ZERO, ZERO, ZERO, places],
                 )
@@ -127,14 +131,16 @@ impl Lowering<'_, '_> {
                 self.cast(x, condition)?;
                 self.compute(slot, &[&[condition], &inputs[1..]].concat(), out)
             }
-            Mask => self.map(own_formula?.with_settings(first as f32, 0.0), out, inputs),
+            Mask => self.map(own_formula?.with_settings(attributes.0[0] as f32, 0.0), out, inputs),
+            Where => self.map(own_formula?, out, inputs),
 
             Sum => self.reduce(copy, out, inputs),
             Mean => self.exact_mean(x, out),
             Max => self.reduce(copy.folding(Fold::Largest), out, inputs),
             Min => self.reduce(copy.folding(Fold::Smallest), out, inputs),
             Variance => {
-                let (mean, divisor) = (self.scratch(&out), (group_size(&x, &out) - second as f32).max(0.0));
+                let (mean, divisor) =
+                    (self.scratch(&out), (group_size(&x, &out) - correction as f32).max(0.0));
                 self.measure(x, divisor, [mean, out]).and_then(|()| self.narrow(out))
             }
             MeanGradient => self.map(
@@ -143,7 +149,7 @@ impl Lowering<'_, '_> {
                 inputs,
             ),
             VarianceGradient => {
-                let share = 2.0 / (group_size(&out, &inputs[1]) - second as f32);
+                let share = 2.0 / (group_size(&out, &inputs[1]) - correction as f32);
                 self.map(Formula::ScaledProduct.arguments().with_settings(share, 0.0), out, inputs)
             }
             MseLoss => self.squares(inputs, x.len() as f32, out).and_then(|()| self.narrow(out)),
@@ -154,7 +160,7 @@ impl Lowering<'_, '_> {
                 self.map(own_formula?.with_settings(p, out.len() as f32), out, inputs)
             }
             Softmax | LogSoftmax | SoftmaxGradient | LogSoftmaxGradient => {
-                self.softmax(code, inputs, out, first)
+                self.softmax(code, inputs, out, axis)
             }
             CrossEntropy
             | SoftCrossEntropy
@@ -162,7 +168,7 @@ impl Lowering<'_, '_> {
             | SoftCrossEntropyGradient
             | ProbabilitiesGradient => self.cross_entropy(code, inputs, out),
             IndexSelect | Gather | IndexSelectGradient | GatherGradient => {
-                self.lookup(code, inputs, out, first)
+                self.lookup(code, inputs, out, axis)
             }
 
             Matmul | Linear | Product => self.matmul(slot, inputs, out),
@@ -187,14 +193,20 @@ impl Lowering<'_, '_> {
                 self.check_within(out, f32::MAX)
             }
             Sgd | Momentum | Adam => self.update(copy, code, inputs, out, slot.op.commit.is_some()),
-            _ => self.map(own_formula?.with_settings(p, attributes.float(1)), out, inputs),
+            plain_maps!() => self.map(own_formula?.with_settings(p, attributes.float(1)), out, inputs),
+            Custom => Err(Error::DeviceUnsupported),
+            // These have no kernel.
+            Input | Parameter | Frozen | State | Group | Arguments | End | Transpose | Permute | Slice
+            | Select | Flip | Broadcast | Windows | StopGradient => Ok(()),
         }
     }
 
     fn commit(&mut self, slot: &Slot, inputs: &[Descriptor], out: Descriptor) -> Result<()> {
         match slot.code() {
             Code::Carry => self.map(Formula::Copy.arguments().lasting(), inputs[1], &[out]),
-            Code::Moments => self.update_running_moments(inputs, out, slot.attributes.float(0)),
+            Code::Moments => {
+                self.update_running_moments(inputs, out, attributes::Moments::of(&slot.attributes).momentum)
+            }
             code @ (Code::Sgd | Code::Momentum | Code::Adam) => {
                 self.update(Formula::Copy.arguments().lasting(), code, inputs, out, false)
             }

@@ -6,6 +6,9 @@ use crate::error::{Error, Result, require};
 use crate::gpu::kernels::{Arguments, Formula};
 use crate::graph::Code;
 use crate::graph::node::Slot;
+use crate::graph::op::Named;
+use crate::ops::attributes::{BatchNorm, LayerNorm};
+use crate::ops::norm::batch::follows_x;
 
 /// A vector with a value for each channel, as a view that broadcasts to `x`.
 pub(super) fn per_channel(vector: Descriptor, x: &Descriptor) -> Descriptor {
@@ -49,16 +52,11 @@ impl Norm {
 impl Lowering<'_, '_> {
     pub(super) fn layer_norm(&mut self, slot: &Slot, inputs: &[Descriptor], out: Descriptor) -> Result<()> {
         let x = inputs[0];
-        let within = u8::MAX << (x.rank() - slot.attributes.size(0)?);
+        let LayerNorm { axes, epsilon } = Named::of(&slot.attributes);
+        let within = u8::MAX << (x.rank() - axes);
         let [mean, variance] = [(); 2].map(|()| self.reduced_scratch(&x, within));
         self.measure(x, group_size(&x, &mean), [mean, variance])?;
-        let norm = Norm {
-            x,
-            mean,
-            variance,
-            epsilon: slot.attributes.float(1),
-            standardize: Formula::WideStandardize,
-        };
+        let norm = Norm { x, mean, variance, epsilon, standardize: Formula::WideStandardize };
         match slot.code() {
             Code::LayerNorm => self.normalize(norm, &inputs[1..], out),
             Code::LayerNormGradient => self.norm_gradient(norm, inputs[1], inputs.get(2).copied(), true, out),
@@ -70,14 +68,19 @@ impl Lowering<'_, '_> {
         let x = inputs[0];
         let spread = |vector: &Descriptor| per_channel(*vector, &x);
         let [mean, variance] = rows(inputs[1]).each_ref().map(spread);
-        let norm =
-            Norm { x, mean, variance, epsilon: slot.attributes.float(0), standardize: Formula::Standardize };
+        let norm = Norm {
+            x,
+            mean,
+            variance,
+            epsilon: BatchNorm::of(&slot.attributes).epsilon,
+            standardize: Formula::Standardize,
+        };
         match slot.code() {
             Code::BatchNorm => {
                 self.normalize(norm, &inputs[2..].iter().map(spread).collect::<std::vec::Vec<_>>(), out)
             }
             Code::BatchNormGradient => {
-                let moments_follow_x = self.graph.context.training && slot.attributes.0[1] != 0;
+                let moments_follow_x = self.graph.context.training && follows_x(&slot.attributes);
                 self.norm_gradient(norm, inputs[2], inputs.get(3).map(spread), moments_follow_x, out)
             }
             _ => self.reduce(norm.formula(), spread(&out), &norm.times(inputs[2])),

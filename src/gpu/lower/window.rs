@@ -10,9 +10,10 @@ use crate::error::{Error, Result, require};
 use crate::gpu::kernels::{Arguments, Fold, Formula, Windowing};
 use crate::graph::Code;
 use crate::graph::node::Slot;
-use crate::graph::op::Attributes;
+use crate::graph::op::{Attributes, Named};
 use crate::kernel::image::Window;
-use crate::ops::spatial::window::window;
+use crate::ops::attributes::Windows;
+use crate::ops::window::window;
 use std::vec::Vec;
 
 /// Max pooling's gradient numbers a window's taps in f32, which is exact up to here.
@@ -193,7 +194,8 @@ impl Lowering<'_, '_> {
         out: Descriptor,
         attributes: &Attributes,
     ) -> Result<()> {
-        let (axis, size, step) = (out.axis(attributes.0[0])?, attributes.size(1)?, attributes.size(2)?);
+        let Windows { axis, size, step } = Named::of(attributes);
+        let axis = out.axis(axis)?;
         require(out.windows(axis as i32, size, step)?.same_shape(&gradient), Error::Batch)?;
         let mut walk = Walk::new(out.shape(), &out, &[Descriptor { rank: out.rank, ..gradient }]);
         (walk.axes[axis].strides[A], walk.axes[axis].strides[COLUMN]) = (0, 1);

@@ -72,7 +72,7 @@ pub fn table() -> Vec<Case> {
         exact: record["exact"] == true,
     };
     let cases: Vec<_> = fixture.records.iter().zip(1..).map(case).collect();
-    for name in vocabulary::NAMES {
+    for name in &vocabulary::names() {
         assert!(cases.iter().any(|case| case.op == *name), "the table has no row for {name}");
     }
     cases

@@ -1,0 +1,5 @@
+//! The wrappers that `make ops` writes from the op table.
+
+mod eager;
+mod graph;
+mod loader;

@@ -1,0 +1,23 @@
+//! Recording a pad.
+
+use crate::Node;
+use crate::ffi::args;
+use crate::ffi::graph::{record_with, tensor_graph_t, tensor_node_t};
+
+/// Surrounds `x` with `value`: `before[i]` and `after[i]` more elements on axis `i`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_pad(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    rank: usize,
+    before: *const usize,
+    after: *const usize,
+    value: f32,
+) -> tensor_node_t {
+    // SAFETY: by the contract.
+    unsafe {
+        let widths =
+            args::per_axis(before, rank).and_then(|before| Ok((before, args::per_axis(after, rank)?)));
+        record_with(graph, widths, |graph, (before, after)| graph.pad(Node(x), before, after, value))
+    }
+}

@@ -1,0 +1,208 @@
+//! Batch normalisation: each channel by its own mean and variance.
+
+use super::affine::{Operands, check_epsilon};
+use super::moments::check_channels;
+use super::{FROZEN_MOMENTS, MOMENTS};
+use crate::error::{Error, Result, require};
+use crate::graph::backward::Backward;
+use crate::graph::op::{Attributes, Call, Named, Op};
+use crate::graph::{Code, Id};
+use crate::kernel::convolution::per_channel;
+use crate::kernel::image::Vector;
+use crate::kernel::norm::{Norm, constant, moment_rows};
+use crate::ops::Input;
+use crate::ops::attributes::{BatchNorm, Moments};
+use crate::ops::convolution::CHANNEL_SUM;
+use crate::ops::eager::eager;
+use crate::tensor::RawTensor;
+use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
+
+pub(crate) static BATCH_NORM: Op = Op {
+    arity: [2, 4],
+    in_place: 0b1,
+    gradient_nodes: [1, 0, 1, 1],
+    shape,
+    run: Some(forward),
+    gradient: Some(gradient),
+    ..Op::new(Code::BatchNorm)
+};
+static INPUT_GRADIENT: Op = Op::derived(Code::BatchNormGradient, 0b101, input_gradient);
+static WEIGHT_GRADIENT: Op = Op::derived(Code::BatchNormWeightGradient, 0, weight_gradient);
+
+/// The word of `INPUT_GRADIENT`'s attributes that `follows_x` reads.
+const FOLLOWS_X: usize = 1;
+
+/// Whether a training run measures the moments from `x`, so that its gradient flows through them.
+pub(crate) fn follows_x(attributes: &Attributes) -> bool {
+    attributes.0[FOLLOWS_X] != 0
+}
+
+fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
+    let [x, moments, affine @ ..] = inputs else { return Err(Error::Argument) };
+    check_channels(x, affine)?;
+    moments.require_dtype(DType::F32)?;
+    require(matches!(*moments.shape(), [2, channels] if channels == x.shape[1]), Error::ShapeMismatch)?;
+    check_epsilon(BatchNorm::of(attributes).epsilon)?;
+    Ok(**x)
+}
+
+fn norm(call: &Call) -> Norm {
+    Norm::of_channels(call.inputs[0], moment_rows(call.inputs[1]), BatchNorm::of(call.attributes).epsilon)
+}
+
+/// An optional operand with a value for each channel, as a view that broadcasts to `x`.
+#[inline(never)]
+fn channels_or(call: &Call, position: usize, default: &'static f32) -> RawTensor {
+    call.inputs.get(position).map_or_else(|| constant(default), |vector| per_channel(vector, call.inputs[0]))
+}
+
+/// The weight, if there is one, is operand `weight`, and the bias is the next.
+unsafe fn apply(norm: &Norm, call: &Call, weight: usize) -> Result<()> {
+    let (weight, bias) = (channels_or(call, weight, &1.0), channels_or(call, weight + 1, &0.0));
+    // SAFETY: by `Call`'s promises.
+    unsafe { norm.apply(call.inputs[0], &weight, &bias, call.out) };
+    Ok(())
+}
+
+unsafe fn forward(call: &Call) -> Result<()> {
+    // SAFETY: the contract is the same.
+    unsafe { apply(&norm(call), call, 2) }
+}
+
+unsafe fn input_gradient(call: &Call) -> Result<()> {
+    let moments_follow_x = call.context.training && follows_x(call.attributes);
+    let operands = [call.inputs[0], call.inputs[2], &channels_or(call, 3, &1.0)];
+    // SAFETY: by `Call`'s promises.
+    unsafe { norm(call).input_gradient(operands, moments_follow_x, call.out) };
+    Ok(())
+}
+
+unsafe fn weight_gradient(call: &Call) -> Result<()> {
+    let x = call.inputs[0];
+    // SAFETY: by `Call`'s promises.
+    unsafe { norm(call).weight_gradient(x, call.inputs[2], &per_channel(call.out, x)) };
+    Ok(())
+}
+
+fn gradient(pass: &mut Backward, position: usize) -> Id {
+    let (x, moments, like) = (pass.input(0), pass.input(1), pass.input(position));
+    let inputs = [x, moments, pass.gradient];
+    match position {
+        0 => {
+            let measured = pass.code(moments) == Code::Moments;
+            let mut attributes = pass.attributes();
+            attributes.0[FOLLOWS_X] = measured.into();
+            let operands = Operands::new(inputs, [pass.inputs().get(2).copied(), None]);
+            pass.emit_with(&INPUT_GRADIENT, operands.list(), &attributes, like)
+        }
+        2 => pass.emit(&WEIGHT_GRADIENT, &inputs, like),
+        _ => pass.emit(&CHANNEL_SUM, &[pass.gradient], like),
+    }
+}
+
+impl Graph<'_> {
+    /// Normalises each channel of `x`, `[batch, channels, ...]`, then multiplies by `weight` and adds
+    /// `bias`. A bias needs a weight. Every operand but `x` has a value for each channel.
+    ///
+    /// `mean` and `variance` are [states](Self::state). A training run uses the batch's statistics, and
+    /// moves the states towards them by `momentum`; it fails if a channel has only one value. Other runs
+    /// use the states. PyTorch's `momentum` is 0.1, and its `epsilon` 1e-5.
+    #[allow(clippy::too_many_arguments)]
+    pub fn batch_norm(
+        &mut self,
+        x: Node,
+        mean: Node,
+        variance: Node,
+        weight: Option<Node>,
+        bias: Option<Node>,
+        momentum: f32,
+        epsilon: f32,
+    ) -> Node {
+        let distinct = require(mean != variance, Error::Overlap);
+        let moments = self.record_if(distinct, &MOMENTS, &[x, mean, variance], Moments { momentum }.words());
+        self.normalize_channels(x, moments, [weight, bias], epsilon)
+    }
+
+    /// As [`batch_norm`](Self::batch_norm), but every run uses `mean` and `variance`, which can be any
+    /// nodes. They take no gradient and never change.
+    pub fn frozen_batch_norm(
+        &mut self,
+        x: Node,
+        mean: Node,
+        variance: Node,
+        weight: Option<Node>,
+        bias: Option<Node>,
+        epsilon: f32,
+    ) -> Node {
+        let moments = self.record(&FROZEN_MOMENTS, &[mean, variance], Attributes::NONE);
+        self.normalize_channels(x, moments, [weight, bias], epsilon)
+    }
+
+    fn normalize_channels(
+        &mut self,
+        x: Node,
+        moments: Node,
+        affine: [Option<Node>; 2],
+        epsilon: f32,
+    ) -> Node {
+        let operands = Operands::new([x, moments], affine);
+        self.record_if(operands.valid, &BATCH_NORM, operands.list(), BatchNorm { epsilon }.words())
+    }
+}
+
+/// (x, mean, variance, weight, bias). An eager call has nowhere to stack the moments.
+static UNSTACKED: Op =
+    Op { in_place: 0b1, shape: unstacked_shape, run: Some(unstacked), ..Op::new(Code::BatchNorm) };
+
+fn unstacked_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
+    let [x, vectors @ ..] = inputs else { return Err(Error::Argument) };
+    check_channels(x, vectors)?;
+    check_epsilon(BatchNorm::of(attributes).epsilon)?;
+    Ok(**x)
+}
+
+unsafe fn unstacked(call: &Call) -> Result<()> {
+    let [x, mean, variance, ..] = call.inputs else { return Err(Error::Argument) };
+    let norm = Norm::of_channels(
+        x,
+        [Vector::of(mean), Vector::of(variance)],
+        BatchNorm::of(call.attributes).epsilon,
+    );
+    // SAFETY: the contract is the same.
+    unsafe { apply(&norm, call, 3) }
+}
+
+/// `required` is `x`, the mean and the variance.
+pub(crate) unsafe fn frozen_batch_norm_raw(
+    required: [&RawTensor; 3],
+    [weight, bias]: [Option<&RawTensor>; 2],
+    epsilon: f32,
+    out: &RawTensor,
+) -> Result<()> {
+    let [x, mean, variance] = required;
+    if let Some(bias) = bias {
+        // `eager` validates only as many operands as a node can have, and this is one more.
+        require(weight.is_some(), Error::Argument)?;
+        out.check_output()?.require_apart(&bias.check()?)?;
+        check_channels(&x.check()?.tensor.desc, &[&bias.desc])?;
+    }
+    let inputs = [x, mean, variance, weight.unwrap_or(x), bias.unwrap_or(x)];
+    let count = required.len() + usize::from(weight.is_some()) + usize::from(bias.is_some());
+    // SAFETY: the caller vouches for the buffers.
+    unsafe { eager(&UNSTACKED, &inputs[..count], BatchNorm { epsilon }.words(), out) }
+}
+
+/// The eager form of [`Graph::frozen_batch_norm`].
+pub fn frozen_batch_norm(
+    x: impl Input,
+    mean: Tensor,
+    variance: Tensor,
+    weight: Option<Tensor>,
+    bias: Option<Tensor>,
+    epsilon: f32,
+    out: &mut TensorMut,
+) -> Result<()> {
+    let affine = [&weight, &bias].map(|operand| operand.as_ref().map(|tensor| &tensor.raw));
+    // SAFETY: the views borrow their elements.
+    unsafe { frozen_batch_norm_raw([out.operand(&x), &mean.raw, &variance.raw], affine, epsilon, &out.raw) }
+}

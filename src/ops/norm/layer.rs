@@ -1,0 +1,117 @@
+//! Layer normalisation.
+
+use super::affine::{Operands, check_epsilon};
+use crate::error::{Error, Result, require};
+use crate::graph::backward::Backward;
+use crate::graph::op::{Attributes, Call, Named, Op, all_f32};
+use crate::graph::{Code, Id};
+use crate::kernel::norm::{Norm, constant};
+use crate::ops::Input;
+use crate::ops::attributes::LayerNorm;
+use crate::ops::eager::eager;
+use crate::tensor::RawTensor;
+use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
+
+pub(crate) static LAYER_NORM: Op = Op {
+    arity: [1, 3],
+    in_place: 0b1,
+    gradient_nodes: [1, 1, 1, 0],
+    shape,
+    run: Some(forward),
+    gradient: Some(gradient),
+    ..Op::new(Code::LayerNorm)
+};
+static INPUT_GRADIENT: Op = Op::derived(Code::LayerNormGradient, 0b11, input_gradient);
+static WEIGHT_GRADIENT: Op = Op::derived(Code::LayerNormWeightGradient, 0, weight_gradient);
+
+fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
+    all_f32(inputs)?;
+    let [x, affine @ ..] = inputs else { return Err(Error::Argument) };
+    let LayerNorm { axes, epsilon } = Named::checked(attributes)?;
+    require((1..=x.rank()).contains(&axes), Error::Axis)?;
+    check_epsilon(epsilon)?;
+    let layer = &x.shape()[x.rank() - axes..];
+    require(affine.iter().all(|operand| operand.shape().iter().eq(layer)), Error::ShapeMismatch)?;
+    Ok(**x)
+}
+
+fn norm(call: &Call) -> Norm {
+    let LayerNorm { axes, epsilon } = Named::of(call.attributes);
+    Norm::of_layers(axes, epsilon)
+}
+
+unsafe fn forward(call: &Call) -> Result<()> {
+    let (one, zero) = (constant(&1.0), constant(&0.0));
+    let operand = |position: usize| call.inputs.get(position).copied();
+    let (weight, bias) = (operand(1).unwrap_or(&one), operand(2).unwrap_or(&zero));
+    // SAFETY: by `Call`'s promises.
+    unsafe { norm(call).apply(call.inputs[0], weight, bias, call.out) };
+    Ok(())
+}
+
+unsafe fn input_gradient(call: &Call) -> Result<()> {
+    let one = constant(&1.0);
+    let weight = call.inputs.get(2).copied().unwrap_or(&one);
+    // SAFETY: by `Call`'s promises.
+    unsafe { norm(call).input_gradient([call.inputs[0], call.inputs[1], weight], true, call.out) };
+    Ok(())
+}
+
+unsafe fn weight_gradient(call: &Call) -> Result<()> {
+    // SAFETY: by `Call`'s promises.
+    unsafe { norm(call).weight_gradient(call.inputs[0], call.inputs[1], call.out) };
+    Ok(())
+}
+
+fn gradient(pass: &mut Backward, position: usize) -> Id {
+    let (x, weight) = (pass.input(0), pass.inputs().get(1).copied());
+    match position {
+        0 => pass.emit(&INPUT_GRADIENT, Operands::new([x, pass.gradient], [weight, None]).list(), x),
+        1 => pass.emit(&WEIGHT_GRADIENT, &[x, pass.gradient], pass.input(1)),
+        _ => pass.gradient,
+    }
+}
+
+impl Graph<'_> {
+    /// Gives `x` a mean of 0 and a variance of 1 over its last `axes` axes, then multiplies by `weight`
+    /// and adds `bias`, which have the shape of those axes. A bias needs a weight. PyTorch's `epsilon`
+    /// is 1e-5.
+    pub fn layer_norm(
+        &mut self,
+        x: Node,
+        axes: usize,
+        weight: Option<Node>,
+        bias: Option<Node>,
+        epsilon: f32,
+    ) -> Node {
+        let operands = Operands::new([x], [weight, bias]);
+        self.record_if(operands.valid, &LAYER_NORM, operands.list(), LayerNorm { axes, epsilon }.words())
+    }
+}
+
+pub(crate) unsafe fn layer_norm_raw(
+    x: &RawTensor,
+    axes: usize,
+    affine: [Option<&RawTensor>; 2],
+    epsilon: f32,
+    out: &RawTensor,
+) -> Result<()> {
+    let operands = Operands::new([x], affine);
+    operands.valid?;
+    // SAFETY: the caller vouches for the buffers.
+    unsafe { eager(&LAYER_NORM, operands.list(), LayerNorm { axes, epsilon }.words(), out) }
+}
+
+/// The eager form of [`Graph::layer_norm`].
+pub fn layer_norm(
+    x: impl Input,
+    axes: usize,
+    weight: Option<Tensor>,
+    bias: Option<Tensor>,
+    epsilon: f32,
+    out: &mut TensorMut,
+) -> Result<()> {
+    let affine = [&weight, &bias].map(|operand| operand.as_ref().map(|tensor| &tensor.raw));
+    // SAFETY: the views borrow their elements.
+    unsafe { layer_norm_raw(out.operand(&x), axes, affine, epsilon, &out.raw) }
+}
