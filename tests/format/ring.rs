@@ -109,6 +109,22 @@ fn a_file_that_reads_as_torn_for_a_while_never_displaces_a_later_one() {
 }
 
 #[test]
+fn a_save_that_is_cut_and_repeated_leaves_the_same_bytes() {
+    let (mut counter, mut flash) = (Counter::new(), Serial::of_blocks(5));
+    for _ in 0..6 {
+        let mut cut = flash.clone();
+        cut.cut = Some((cut.changes + 3, Tear::FirstHalf));
+        assert_eq!(counter.save(&mut cut, 2), Err(Error::Io));
+        cut.cut = None;
+        for flash in [&mut cut, &mut flash] {
+            counter.count -= 1;
+            counter.save(flash, 2).unwrap();
+        }
+        assert!(cut.bytes == flash.bytes);
+    }
+}
+
+#[test]
 fn clearing_removes_all_or_keeps_the_newest() {
     for (length, worn) in (1..3).flat_map(|length| (1..9).map(move |block| (length, block))) {
         let (mut counter, mut flash) = (Counter::new(), Serial::of_blocks(8));

@@ -17,6 +17,8 @@ struct Job<'j> {
     size: usize,
     /// The number of the latest attempt. Each takes a new one, since one that fails may leave a valid file.
     sequence: u32,
+    /// The block of a torn file, if that is what has the number. An attempt that erases it can take the number over.
+    torn: Option<usize>,
     /// The blocks of the newest checkpoint.
     kept: Range<usize>,
     /// How many blocks must be left on one side of the file, for the save after it.
@@ -28,7 +30,7 @@ impl Flash<'_> {
     #[inline(always)]
     pub fn append(&mut self, size: usize, source: Source) -> Result<()> {
         let room = self.geometry.blocks_for(size);
-        let mut job = Job { source, size, sequence: 0, kept: 0..0, room };
+        let mut job = Job { source, size, sequence: 0, torn: None, kept: 0..0, room };
         let first = self.make_room(&mut job)?;
         self.place(&mut job, first).map(drop)
     }
@@ -37,14 +39,15 @@ impl Flash<'_> {
     #[inline(never)]
     fn make_room(&mut self, job: &mut Job) -> Result<usize> {
         let (survey, blocks, length) = (self.survey()?, self.geometry.blocks, job.room.max(1));
-        job.sequence = survey.sequence;
+        job.sequence = survey.torn.or(survey.newest).map_or(0, |latest| latest.sequence);
+        job.torn = survey.torn.map(|torn| torn.block);
         let Some(newest) = &survey.newest else { return Ok(0) };
         job.kept = newest.blocks(&self.geometry);
         if !self.has_room_beside(&job.kept, length) {
             job.kept = self.move_aside(newest, length)?;
         }
         // Blocks that are left over at the end would never be used, so every other lap ends on them.
-        let lap = job.sequence as usize / (blocks / length).max(1);
+        let lap = newest.sequence as usize / (blocks / length).max(1);
         let ends_lap = (blocks - job.kept.end) / length == 1;
         Ok(if ends_lap && lap % 2 == 1 { blocks - length } else { job.kept.end })
     }
@@ -70,7 +73,7 @@ impl Flash<'_> {
             Ok(())
         };
         let first = if kept.start >= kept.len() { 0 } else { self.geometry.blocks - kept.len() };
-        let block = self.place(&mut Job { source, size, sequence: 0, kept, room }, first)?;
+        let block = self.place(&mut Job { source, size, sequence: 0, torn: None, kept, room }, first)?;
         let copy = Head { block, ..*newest };
         require(self.is_valid(&copy)?, Error::Io).map(|()| copy.blocks(&self.geometry))
     }
@@ -83,7 +86,8 @@ impl Flash<'_> {
             let block = (first + step) % blocks;
             let span = block..block + length;
             if span.end <= blocks && !ranges_meet(&span, &job.kept) && self.has_room_beside(&span, job.room) {
-                job.sequence = job.sequence.wrapping_add(1);
+                let is_in_use = job.torn.take() != Some(block);
+                job.sequence = job.sequence.wrapping_add(is_in_use.into());
                 let failed =
                     match span.clone().find(|&block| !self.erase(block)).or_else(|| self.program(job, block))
                     {

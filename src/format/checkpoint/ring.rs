@@ -9,9 +9,9 @@ const LONGEST_LEAD: i32 = 1024;
 
 pub(super) struct Survey {
     pub newest: Option<Head>,
-    /// The latest sequence number in use. A file that reads as torn today may read as whole tomorrow, so its
-    /// number counts too.
-    pub sequence: u32,
+    /// The latest of the torn files that claim to be newer still. One that reads as torn today may read as whole
+    /// tomorrow, so its number is in use.
+    pub torn: Option<Head>,
 }
 
 /// How far `sequence` is ahead of `other`, across the wrap.
@@ -47,7 +47,7 @@ impl Flash<'_> {
     /// the newest file of each lap first, and so checks the CRC of just two.
     #[inline(never)]
     pub fn survey(&mut self) -> Result<Survey> {
-        let (mut newest, mut torn) = (None::<Head>, None::<u32>);
+        let (mut newest, mut torn) = (None::<Head>, None::<Head>);
         let is_believed = |sequence, newest: &Option<Head>| {
             newest.is_none_or(|newest| (1..=LONGEST_LEAD).contains(&lead(sequence, newest.sequence)))
         };
@@ -60,12 +60,11 @@ impl Flash<'_> {
                 if self.is_valid(&head)? {
                     newest = Some(head);
                 } else if is_last_sweep && is_believed(head.sequence, &newest) {
-                    torn = torn.filter(|&torn| lead(torn, head.sequence) > 0).or(Some(head.sequence));
+                    torn = torn.filter(|torn| supersedes(torn, &head)).or(Some(head));
                 }
             }
         }
-        let latest = torn.filter(|&torn| is_believed(torn, &newest)).or(newest.map(|newest| newest.sequence));
-        Ok(Survey { newest, sequence: latest.unwrap_or(0) })
+        Ok(Survey { newest, torn: torn.filter(|torn| is_believed(torn.sequence, &newest)) })
     }
 
     /// Removes the newest checkpoint last, and only once no other is left.
