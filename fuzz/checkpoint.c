@@ -35,16 +35,16 @@ static tensor_node_t step;
 static struct {
     _Alignas(TENSOR_ARENA_ALIGN) uint8_t arena[1024];
     float weight[6], bias[2], hidden[2];
-} lasting, before;
+} persistent, before;
 
-/* A recurrent cell under Adam with accumulation, which has every kind of lasting state. */
+/* A recurrent cell under Adam with accumulation, which has every kind of persistent state. */
 static void set_up(void) {
     static _Alignas(void *) uint8_t storage[TENSOR_GRAPH_STORAGE_BYTES(40)];
     static const float samples[3] = {1, 2, 3};
     tensor_t weight, bias, hidden, x;
-    tensor_create(&weight, lasting.weight, sizeof lasting.weight, TENSOR_F32, 2, (size_t[]){2, 3}, NULL, TENSOR_COLUMN_MAJOR);
-    tensor_create(&bias, lasting.bias, sizeof lasting.bias, TENSOR_F32, 1, (size_t[]){2}, NULL, 0);
-    tensor_create(&hidden, lasting.hidden, sizeof lasting.hidden, TENSOR_F32, 1, (size_t[]){2}, NULL, 0);
+    tensor_create(&weight, persistent.weight, sizeof persistent.weight, TENSOR_F32, 2, (size_t[]){2, 3}, NULL, TENSOR_COLUMN_MAJOR);
+    tensor_create(&bias, persistent.bias, sizeof persistent.bias, TENSOR_F32, 1, (size_t[]){2}, NULL, 0);
+    tensor_create(&hidden, persistent.hidden, sizeof persistent.hidden, TENSOR_F32, 1, (size_t[]){2}, NULL, 0);
     tensor_wrap_const(&x, samples, sizeof samples, TENSOR_F32, 1, (size_t[]){3}, NULL, 0);
     tensor_optimizer_options_t options;
     tensor_optimizer_options_init(&options, sizeof options);
@@ -57,7 +57,7 @@ static void set_up(void) {
     tensor_node_t y = tensor_graph_add(g, tensor_graph_linear(g, in, w, b), state);
     tensor_graph_carry(g, state, y);
     step = tensor_graph_adam(g, tensor_graph_mean(g, tensor_graph_dropout(g, y, 0.5f, 1), 0, NULL, false), &options);
-    REQUIRE(tensor_graph_plan(g, lasting.arena, sizeof lasting.arena, NULL) == TENSOR_OK);
+    REQUIRE(tensor_graph_plan(g, persistent.arena, sizeof persistent.arena, NULL) == TENSOR_OK);
 
     faults = (struct faults){SIZE_MAX, SIZE_MAX, SIZE_MAX};
     tensor_flash_init(&flash, sizeof flash);
@@ -83,10 +83,10 @@ static void hear_of_skipped(void *context, const char *name, uint32_t reason) {
 }
 
 static void check_outcome(tensor_status_t status) {
-    if (status != TENSOR_OK) REQUIRE(memcmp(&before, &lasting, sizeof lasting) == 0);
+    if (status != TENSOR_OK) REQUIRE(memcmp(&before, &persistent, sizeof persistent) == 0);
     REQUIRE(tensor_graph_status(&graph) == TENSOR_OK);
     tensor_graph_run(&graph, step, 1);
-    before = lasting;
+    before = persistent;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -99,11 +99,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     faults = (struct faults){choice / 9 % (2 * BLOCKS), choice / 7 % (4 * sizeof cells), choice / 5 % 256};
     if (choice % 4 == 0) REQUIRE(tensor_checkpoint_save(&flash, &graph, NULL, 0) == TENSOR_OK);
 
-    before = lasting;
+    before = persistent;
     check_outcome(tensor_checkpoint_restore(&flash, &graph, note, sizeof note, NULL));
     check_outcome(tensor_checkpoint_restore_by_name(&flash, &graph, hear_of_skipped, NULL, NULL));
     /* The file may have held anything, and only finite values can be saved. */
-    memset(&lasting, 0, sizeof lasting);
+    memset(&persistent, 0, sizeof persistent);
     REQUIRE(tensor_checkpoint_save(&flash, &graph, "the last", sizeof note) == TENSOR_OK);
     REQUIRE(tensor_checkpoint_restore(&flash, &graph, note, sizeof note, NULL) == TENSOR_OK);
     REQUIRE(memcmp(note, "the last", sizeof note) == 0);

@@ -1268,7 +1268,7 @@ tensor_status_t tensor_graph_bind(tensor_graph_t *graph, tensor_node_t input, co
 
 /**
  * Computes `entry` for the first `batch` samples of the bound inputs. If no input has a batch axis,
- * `batch` is 1. A run that fails leaves all lasting state as it was, except that without
+ * `batch` is 1. A run that fails leaves all persistent state as it was, except that without
  * `TENSOR_GUARD_GRADIENTS` a step that gives `TENSOR_ERR_NOT_FINITE` may keep updates that were finite.
  */
 tensor_status_t tensor_graph_run(tensor_graph_t *graph, tensor_node_t entry, size_t batch);

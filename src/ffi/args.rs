@@ -2,7 +2,7 @@
 
 use crate::error::status::{TENSOR_OK, tensor_status_t};
 use crate::error::{Error, Result, require};
-use crate::graph::op::{Attributes, Op};
+use crate::graph::op::{Attributes, Definition};
 use crate::layout::text::Text;
 use crate::ops::eager::eager;
 use crate::tensor::RawTensor;
@@ -162,7 +162,7 @@ pub(crate) unsafe fn text(
 /// An eager call of `op` on tensors that are all required.
 #[inline(always)]
 pub(crate) unsafe fn run_eager<const N: usize>(
-    op: &'static Op,
+    op: &'static Definition,
     inputs: [*const RawTensor; N],
     attributes: Attributes,
     out: *const RawTensor,

@@ -44,7 +44,7 @@ struct Request {
 struct Routine<D: Driver> {
     request: Request,
     trip: Trip<D>,
-    /// The lasting values that it changes.
+    /// The persistent values that it changes.
     changes: BTreeSet<Id>,
 }
 
@@ -55,7 +55,7 @@ struct State<D: Driver> {
     /// The one used last comes last.
     routines: Vec<Routine<D>>,
     pins: BTreeMap<Id, Pin<D>>,
-    /// Lasting values of which the host has an older copy.
+    /// Persistent values of which the host has an older copy.
     changed: BTreeSet<Id>,
     addresses: Addresses,
     memory: D::Memory,
@@ -93,12 +93,12 @@ fn changes(graph: &Graph) -> BTreeSet<Id> {
         };
         let operands = slot.inputs().iter().enumerate().filter(|(position, _)| written >> position & 1 != 0);
         changes.extend(operands.map(|(_, &operand)| graph.slot(operand).base));
-        changes.extend((slot.op.storage == Storage::Lasting).then_some(id));
+        changes.extend((slot.op.storage == Storage::Persistent).then_some(id));
     }
     changes
 }
 
-/// Whether a lasting value lies in one of the caller's tensors. The optimiser's state lies in the arena.
+/// Whether a persistent value lies in one of the caller's tensors. The optimiser's state lies in the arena.
 fn is_tensor(graph: &Graph, id: Id) -> bool {
     graph.slot(id).is_written_leaf()
 }
@@ -165,13 +165,13 @@ impl<D: Driver> State<D> {
         Ok(Trip { staging: self.driver.staging(sent.bytes)?, sent, replay, received })
     }
 
-    /// Copies lasting values, whole, one way or the other.
+    /// Copies persistent values, whole, one way or the other.
     fn exchange(&mut self, graph: &Graph, sent: &[Id], received: &[Id]) -> Outcome<()> {
         let whole = |ids: &[Id]| {
             Manifest::new(graph, &self.addresses, ids.iter().map(|&id| (id, graph.full_layout(id))))
         };
         let mut trip = self.trip(whole(sent), Vec::new(), whole(received))?;
-        // SAFETY: no input is sent, and the graph gives out no reference to a lasting value that is out of date.
+        // SAFETY: no input is sent, and the graph gives out no reference to a persistent value that is out of date.
         unsafe { trip.make(&self.driver, graph, &self.pins) }?;
         for id in sent.iter().chain(received) {
             self.changed.remove(id);
@@ -189,7 +189,7 @@ impl<D: Driver> State<D> {
         // Once the parameters have been written back, the host's older optimiser state does not go with them.
         let rewinds = self.changed.iter().any(|&id| is_tensor(graph, id));
         let is_sent = |id, slot: &Slot| match slot.op.storage {
-            Storage::Lasting => rewinds || !self.changed.contains(&id),
+            Storage::Persistent => rewinds || !self.changed.contains(&id),
             _ => slot.is_leaf() && slot.code() != Code::Input,
         };
         let sent: Vec<_> = nodes(graph, is_sent).collect();

@@ -1,8 +1,8 @@
 //! The reverse pass. It appends ordinary nodes, so a back end implements kernels and nothing else.
 
 use super::builtin::{ADD_GRADIENTS, END, SEED, SUM_TO_SHAPE};
-use super::node::{Id, NO_ID, Node, Slot, leaf, mark};
-use super::op::{Attributes, MAX_INPUTS, Op, Storage};
+use super::node::{Id, MaybeId, NO_ID, Node, Slot, mark};
+use super::op::{Attributes, Definition, MAX_INPUTS, Storage};
 use super::{Code, Graph};
 use crate::Descriptor;
 use crate::error::{Error, Result, require};
@@ -45,12 +45,18 @@ impl<'a> Backward<'_, 'a> {
 
     /// Appends a node with the forward node's attributes, and the shape and batch axes of `like`.
     #[inline(never)]
-    pub fn emit(&mut self, op: &'static Op, inputs: &[Id], like: Id) -> Id {
+    pub fn emit(&mut self, op: &'static Definition, inputs: &[Id], like: Id) -> Id {
         self.emit_with(op, inputs, &self.attributes(), like)
     }
 
     /// As `emit`, with other attributes. A view op here broadcasts its operand.
-    pub fn emit_with(&mut self, op: &'static Op, inputs: &[Id], attributes: &Attributes, like: Id) -> Id {
+    pub fn emit_with(
+        &mut self,
+        op: &'static Definition,
+        inputs: &[Id],
+        attributes: &Attributes,
+        like: Id,
+    ) -> Id {
         let mut slot = self.derived(op, inputs);
         let like = self.graph.slot(like);
         (slot.attributes, slot.batch_axes, slot.batch_leaf) = (*attributes, like.batch_axes, like.batch_leaf);
@@ -59,7 +65,7 @@ impl<'a> Backward<'_, 'a> {
     }
 
     /// Appends a view of `source`, repeated to the shape of `like`.
-    pub fn emit_broadcast(&mut self, op: &'static Op, source: Id, like: Id) -> Id {
+    pub fn emit_broadcast(&mut self, op: &'static Definition, source: Id, like: Id) -> Id {
         let id = self.emit(op, &[source], like);
         if self.status.is_ok() {
             let view = self.layout(source).broadcast(self.layout(like).shape());
@@ -69,7 +75,7 @@ impl<'a> Backward<'_, 'a> {
     }
 
     /// Appends a node whose op's shape rule gives its layout, such as a view of the gradient.
-    pub fn emit_inferred(&mut self, op: &'static Op, inputs: &[Id], attributes: &Attributes) -> Id {
+    pub fn emit_inferred(&mut self, op: &'static Definition, inputs: &[Id], attributes: &Attributes) -> Id {
         let mut slot = self.derived(op, inputs);
         slot.attributes = *attributes;
         self.attempt(&mut slot, Graph::append)
@@ -77,7 +83,7 @@ impl<'a> Backward<'_, 'a> {
 
     /// A scalar node of this pass, not yet appended.
     #[inline(always)]
-    pub(super) fn derived(&self, op: &'static Op, inputs: &[Id]) -> Slot {
+    pub(super) fn derived(&self, op: &'static Definition, inputs: &[Id]) -> Slot {
         self.graph.blank(op, inputs, mark::DERIVED)
     }
 
@@ -103,14 +109,14 @@ impl<'a> Backward<'_, 'a> {
     }
 
     pub(super) fn gradient_of(&self, id: Id) -> Option<Id> {
-        self.graph.slot(id).link.checked_sub(1)
+        self.graph.slot(id).gradient().get()
     }
 
     fn set_gradient(&mut self, id: Id, gradient: Id) {
         let slot = self.graph.slot_mut(id);
-        slot.link = gradient + 1;
+        slot.set_gradient(MaybeId::some(gradient));
         if slot.is_leaf() {
-            slot.attributes.0[leaf::GRADIENT] = slot.link.into();
+            slot.leaf_mut().gradient = MaybeId::some(gradient);
         }
     }
 
@@ -125,7 +131,8 @@ impl<'a> Backward<'_, 'a> {
     /// Starts from a view of the caller's gradient, so that every gradient is a node of its pass. The output
     /// is an operand too: gradient kernels rely on their forward ops' checks, so those must run first.
     fn seed_with(&mut self, gradient: Node) -> Result<()> {
-        static ALIAS: Op = Op { storage: Storage::View, ..Op::new(Code::StopGradient) };
+        static ALIAS: Definition =
+            Definition { storage: Storage::View, ..Definition::new(Code::StopGradient) };
         let id = self.graph.resolve(gradient)?;
         let (result, given) = (self.graph.slot(self.result), self.graph.slot(id));
         require(given.op.storage != Storage::Nothing, Error::WrongNode)?;
@@ -157,7 +164,7 @@ impl<'a> Backward<'_, 'a> {
             }
             for &input in inputs {
                 let slot = self.graph.slot(input);
-                if slot.is_leaf() && slot.attributes.0[leaf::FIRST_USE] == i32::from(id) {
+                if slot.is_leaf() && slot.leaf().first_user == MaybeId::some(id) {
                     finished(self, input);
                 }
             }
@@ -196,12 +203,11 @@ impl<'a> Graph<'a> {
         let outcome = self.claim(0).and(id).and_then(|id| {
             let slot = self.slot(id);
             require(slot.is_leaf(), Error::WrongNode)?;
-            let gradient =
-                (slot.attributes.0[leaf::GRADIENT] as Id).checked_sub(1).ok_or(Error::NoGradient)?;
+            let gradient = slot.leaf().gradient.get().ok_or(Error::NoGradient)?;
             self.slot_mut(gradient).marks |= mark::OUTPUT;
-            let notes = &mut self.slot_mut(id).attributes.0;
-            if notes[leaf::ASKED] != notes[leaf::GRADIENT] {
-                (notes[leaf::ASKED], notes[leaf::ASKED + 1]) = (notes[leaf::GRADIENT], notes[leaf::ASKED]);
+            let leaf = self.slot_mut(id).leaf_mut();
+            if leaf.asked[0] != leaf.gradient {
+                leaf.asked = [leaf.gradient, leaf.asked[0]];
             }
             Ok(gradient)
         });
@@ -217,9 +223,9 @@ impl<'a> Graph<'a> {
         require(output.needs_gradient(), Error::NoGradient)?;
         self.slot_mut(result).marks |= mark::OUTPUT;
         for slot in self.slots_mut() {
-            slot.link = 0;
+            slot.set_gradient(MaybeId::NONE);
             if slot.is_leaf() {
-                slot.attributes.0[leaf::GRADIENT] = 0;
+                slot.leaf_mut().gradient = MaybeId::NONE;
             }
         }
         Ok(Backward { graph: self, result, gradient: result, status: Ok(()) })

@@ -2,14 +2,14 @@
 #![allow(unsafe_code)]
 
 use super::Code;
-use super::op::{Call, Op, Storage};
+use super::op::{Call, Definition, Storage};
 use crate::error::{Error, Result, require};
 use crate::kernel::{arithmetic, reduce, strided};
 
-pub(super) static SEED: Op = Op::derived(Code::Seed, 0, seed);
-pub(super) static END: Op = Op { storage: Storage::Nothing, ..Op::new(Code::End) };
-pub(crate) static ADD_GRADIENTS: Op = Op::derived(Code::Add, 0b11, add);
-pub(crate) static SUM_TO_SHAPE: Op = Op::derived(Code::Sum, 0, sum);
+pub(super) static SEED: Definition = Definition::derived(Code::Seed, 0, seed);
+pub(super) static END: Definition = Definition { storage: Storage::Nothing, ..Definition::new(Code::End) };
+pub(crate) static ADD_GRADIENTS: Definition = Definition::derived(Code::Add, 0b11, add);
+pub(crate) static SUM_TO_SHAPE: Definition = Definition::derived(Code::Sum, 0, sum);
 
 unsafe fn seed(call: &Call) -> Result<()> {
     // SAFETY: the loss and the result each hold one f32.

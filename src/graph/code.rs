@@ -221,7 +221,7 @@ pub(crate) enum Code {
     /// (result, gradient).
     LogSoftmaxGradient,
     /// (a, b): its attributes are the `Form` of a, b and the result. It sums over batch axes that the result lacks.
-    Product,
+    MatmulGradient,
     /// (weight, gradient): rank 3 is one-dimensional.
     ConvInputGradient,
     /// (x, gradient).

@@ -12,7 +12,7 @@ pub(crate) struct Selection {
     pub optimizes: bool,
     /// Some active node has a `commit` kernel.
     pub commits: bool,
-    /// A run changes lasting state.
+    /// A run changes persistent state.
     pub guarded: bool,
     pub entry: Id,
     /// One past the last active node.
@@ -65,8 +65,7 @@ impl Graph<'_> {
         Ok(())
     }
 
-    /// Starts a selection. Marks the entry, the effects and outputs of its pass, the carries of each state
-    /// that is read, and all that those depend on.
+    /// Starts a selection. Marks the entry, the effects and outputs of its pass, and all that those need.
     fn activate(&mut self, entry: Id) {
         let slot = self.slot(entry);
         let is_pass = slot.code() == Code::End;
@@ -74,35 +73,9 @@ impl Graph<'_> {
         let first = if is_pass { first as Id } else { entry };
         let (training, optimizes) = (is_pass && training != 0, is_pass && optimizes != 0);
         self.selection = Selection { entry, training, optimizes, guarded: optimizes, ..Selection::NONE };
-        for id in 0..self.next_id() {
-            let slot = self.slot_mut(id);
-            slot.marks &= !mark::ACTIVE;
-            if id == entry || ((first..entry).contains(&id) && (slot.is_effect() || slot.has(mark::OUTPUT))) {
-                slot.marks |= mark::ACTIVE;
-            }
-        }
-        while self.activate_operands() {}
-    }
-
-    /// One sweep from the last node to the first. True if it reached a new state, whose carry it may have passed.
-    fn activate_operands(&mut self) -> bool {
-        let mut found_state = false;
-        for id in (0..self.next_id()).rev() {
-            let slot = self.slot(id);
-            if slot.code() == Code::Carry && self.slot(slot.operands[1]).has(mark::ACTIVE) {
-                self.slot_mut(id).marks |= mark::ACTIVE;
-            }
-            let slot = self.slot(id);
-            if slot.has(mark::ACTIVE) {
-                for input in slot.operands {
-                    if let Some(input) = self.slots_mut().get_mut(usize::from(input)) {
-                        found_state |= input.code() == Code::State && !input.has(mark::ACTIVE);
-                        input.marks |= mark::ACTIVE;
-                    }
-                }
-            }
-        }
-        found_state
+        self.mark_needed(mark::ACTIVE, |id, slot| {
+            id == entry || ((first..entry).contains(&id) && (slot.is_effect() || slot.has(mark::OUTPUT)))
+        });
     }
 
     /// Completes the selection from the active nodes.

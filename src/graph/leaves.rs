@@ -1,7 +1,7 @@
 //! Nodes in the caller's memory: inputs, parameters, frozen tensors and states.
 
-use super::node::{Id, NO_ID, Node, Slot, leaf, mark};
-use super::op::{Op, Storage};
+use super::node::{Id, NO_ID, Node, Slot, mark};
+use super::op::{Definition, Storage};
 use super::{Code, Frozen, Graph, Parameter};
 use crate::error::{Error, Result, require};
 use crate::tensor::{Checked, RawTensor, ranges_meet};
@@ -34,14 +34,14 @@ impl core::ops::BitOr for InputFlags {
     }
 }
 
-const fn leaf_op(code: Code) -> Op {
-    Op { storage: Storage::Leaf, arity: [0, 0], ..Op::new(code) }
+const fn leaf_op(code: Code) -> Definition {
+    Definition { storage: Storage::Leaf, arity: [0, 0], ..Definition::new(code) }
 }
 
-static INPUT: Op = leaf_op(Code::Input);
-pub(crate) static PARAMETER: Op = leaf_op(Code::Parameter);
-pub(crate) static FROZEN: Op = leaf_op(Code::Frozen);
-pub(crate) static STATE: Op = leaf_op(Code::State);
+static INPUT: Definition = leaf_op(Code::Input);
+pub(crate) static PARAMETER: Definition = leaf_op(Code::Parameter);
+pub(crate) static FROZEN: Definition = leaf_op(Code::Frozen);
+pub(crate) static STATE: Definition = leaf_op(Code::State);
 
 impl<'a> Graph<'a> {
     /// A dense input. Axis 0 is the batch, and its length here is the largest that a run may use.
@@ -96,7 +96,7 @@ impl<'a> Graph<'a> {
     /// Records a parameter, frozen tensor or state. Its memory must stay live during `'a`.
     pub(crate) fn record_tensor(
         &mut self,
-        op: &'static Op,
+        op: &'static Definition,
         name: &'a [u8],
         tensor: Result<&RawTensor>,
         batched: bool,
@@ -187,7 +187,7 @@ impl<'a> Graph<'a> {
             slot.marks = slot.marks & !mark::PINNED | if given.is_pinned() { mark::PINNED } else { 0 };
         }
         slot.tensor.data = checked.tensor.element(given.offset.wrapping_sub(expected.offset));
-        slot.attributes.0[leaf::BOUND] = (rows as i32).wrapping_add(1);
+        slot.leaf_mut().uncovered_rows = (rows as u32).wrapping_add(1);
         Ok(())
     }
 
@@ -202,7 +202,7 @@ impl<'a> Graph<'a> {
     pub(super) fn unbind_all(&mut self) {
         self.release_inputs(None);
         for slot in self.slots_mut().iter_mut().filter(|slot| slot.code() == Code::Input) {
-            slot.attributes.0[leaf::BOUND] = 0;
+            slot.leaf_mut().uncovered_rows = 0;
         }
     }
 }

@@ -22,6 +22,7 @@ pub(crate) mod outputs;
 mod parameter;
 #[allow(unsafe_code)]
 pub(crate) mod plan;
+mod reach;
 mod record;
 #[allow(unsafe_code)]
 mod run;

@@ -1,8 +1,9 @@
 //! Nodes, and the handles that name them.
 
 use super::Code;
-use super::op::{Attributes, MAX_INPUTS, Op, Storage};
+use super::op::{Attributes, Definition, MAX_INPUTS, Storage};
 use crate::tensor::RawTensor;
+use bytemuck::{Pod, Zeroable};
 
 /// A node's place in its graph. Operands always come before their users.
 pub(crate) type Id = u16;
@@ -55,25 +56,57 @@ pub(crate) mod mark {
     pub const FULL_BATCH: u8 = 16;
     /// A reverse pass appended it.
     pub const DERIVED: u8 = 32;
-    // 64 is working space for the model writer.
+    /// Loading to predict keeps it. The model writer works this out.
+    pub const PREDICTS: u8 = 64;
     /// An input that is bound to a pinned tensor.
     #[cfg(feature = "std")]
     pub const PINNED: u8 = 128;
 }
 
-/// Words of a leaf's attributes that the graph uses for its own notes. Word 0 is the leaf's own.
-pub(crate) mod leaf {
-    /// For an input: 1 more than the rows of the bound tensor, or 0 if there is none.
-    pub const BOUND: usize = 1;
-    /// For a parameter: the node that updates it, or 0.
-    pub const UPDATE: usize = 1;
-    /// 1 more than the node that holds its gradient in the latest reverse pass, or 0.
-    pub const GRADIENT: usize = 2;
-    /// The first node that uses it, or 0.
-    pub const FIRST_USE: usize = 3;
-    /// This word and the next: 1 more than the last two of its gradients that the caller asked for, or 0.
-    pub const ASKED: usize = 4;
+/// A node, or none. It takes no more room than an `Id`, and zeroed memory is none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub(crate) struct MaybeId(Id);
+
+impl MaybeId {
+    pub const NONE: Self = Self(0);
+
+    #[inline(always)]
+    pub fn some(id: Id) -> Self {
+        Self(id.wrapping_add(1))
+    }
+
+    #[inline(always)]
+    pub fn get(self) -> Option<Id> {
+        self.0.checked_sub(1)
+    }
 }
+
+/// What a leaf keeps in place of attributes.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Leaf {
+    /// Its one attribute: an input's flags, or whether a state has a batch axis.
+    pub flags: i32,
+    /// For an input: the first number of rows that the bound tensor does not cover. 0 if none is bound.
+    pub uncovered_rows: u32,
+    pub first_user: MaybeId,
+    /// For a parameter: the node that updates it.
+    pub update: MaybeId,
+    /// Its gradient in the latest reverse pass.
+    pub gradient: MaybeId,
+    /// The last two of its gradients that the caller asked for, the later first.
+    pub asked: [MaybeId; 2],
+    unused: [Id; 3],
+}
+
+#[allow(unsafe_code)]
+// SAFETY: `repr(C)`, and made of integers with no padding between them, so any bits are valid.
+unsafe impl Zeroable for Leaf {}
+#[allow(unsafe_code)]
+// SAFETY: as above.
+unsafe impl Pod for Leaf {}
+const _: () = assert!(size_of::<Leaf>() == size_of::<Attributes>());
 
 /// Small fields come first, where Thumb's short instructions reach them.
 #[derive(Clone, Copy)]
@@ -84,15 +117,15 @@ pub(crate) struct Slot {
     pub batch_axes: u8,
     /// The node whose memory holds the value: itself, unless it is a view.
     pub base: Id,
-    /// Working space: 1 more than its gradient during a reverse pass, its last user during planning.
-    pub(crate) link: Id,
+    /// Each phase uses it in turn, through `gradient`, `last_user` or `file_number`.
+    pub(super) scratch: Id,
     /// The leaf whose axis 0 is the largest batch, if there are batch axes.
     pub(super) batch_leaf: Id,
     /// Ends at the first `NO_ID`.
     pub operands: [Id; MAX_INPUTS],
     /// The value. During a run, its shape follows the batch; its strides never do.
     pub tensor: RawTensor,
-    pub op: &'static Op,
+    pub op: &'static Definition,
     /// Lives as long as the graph's borrows; `Graph::name` gives it that lifetime back.
     pub(super) name: &'static [u8],
     pub attributes: Attributes,
@@ -119,6 +152,54 @@ impl Slot {
         self.op.storage == Storage::Leaf
     }
 
+    /// For a leaf.
+    #[inline(always)]
+    pub fn leaf(&self) -> &Leaf {
+        bytemuck::cast_ref(&self.attributes.0)
+    }
+
+    #[inline(always)]
+    pub fn leaf_mut(&mut self) -> &mut Leaf {
+        bytemuck::cast_mut(&mut self.attributes.0)
+    }
+
+    /// During a reverse pass: the node that has its gradient so far.
+    #[inline(always)]
+    pub fn gradient(&self) -> MaybeId {
+        MaybeId(self.scratch)
+    }
+
+    #[inline(always)]
+    pub fn set_gradient(&mut self, gradient: MaybeId) {
+        self.scratch = gradient.0;
+    }
+
+    /// From planning on: the last node that needs its value, or 0 if it never runs.
+    #[inline(always)]
+    pub fn last_user(&self) -> Id {
+        self.scratch
+    }
+
+    #[inline(always)]
+    pub fn set_last_user(&mut self, last_user: Id) {
+        self.scratch = last_user;
+    }
+
+    /// While a file is loaded, until its first reverse pass: what the file calls it.
+    #[inline(always)]
+    pub fn file_number(&self) -> u16 {
+        self.scratch
+    }
+
+    #[inline(always)]
+    pub fn set_file_number(&mut self, file_number: u16) {
+        self.scratch = file_number;
+    }
+
+    pub fn has_name(&self) -> bool {
+        !self.name.is_empty()
+    }
+
     /// Whether a run may write to this leaf.
     pub fn is_written_leaf(&self) -> bool {
         matches!(self.code(), Code::Parameter | Code::State)
@@ -126,6 +207,6 @@ impl Slot {
 
     /// Whether it is a derived node that runs for what it changes or checks, and not for a user.
     pub fn is_effect(&self) -> bool {
-        self.has(mark::DERIVED) && matches!(self.op.storage, Storage::Lasting | Storage::Nothing)
+        self.has(mark::DERIVED) && matches!(self.op.storage, Storage::Persistent | Storage::Nothing)
     }
 }

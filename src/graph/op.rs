@@ -1,4 +1,4 @@
-//! What the graph needs to know about an op. A node points at its `Op`, so the linker keeps only the
+//! What the graph needs to know about an op. A node points at its `Definition`, so the linker keeps only the
 //! kernels that a program records.
 
 use super::backward::Backward;
@@ -76,7 +76,7 @@ pub(crate) enum Storage {
     /// In the arena, dense and row-major for the largest batch, until its last use.
     Arena,
     /// In the arena, zeroed by the plan and kept from run to run.
-    Lasting,
+    Persistent,
     /// Nowhere: the node is there for its effect.
     Nothing,
 }
@@ -86,7 +86,7 @@ pub(crate) enum Storage {
 #[repr(C)]
 pub(crate) struct Context {
     pub training: bool,
-    /// The run changes lasting state, so values that are not finite must stop it.
+    /// The run changes persistent state, so values that are not finite must stop it.
     pub guarded: bool,
     /// This batch is the first since the last update.
     pub restarts: bool,
@@ -120,7 +120,7 @@ impl Context {
 
 /// A kernel's arguments. Whoever builds one vouches that the tensors are valid and live, with shapes
 /// that the op's shape rule accepts, and that `out` is writable and overlaps only an identical operand
-/// that `Op::in_place` allows. Any operand may be empty, or have any strides.
+/// that `Definition::in_place` allows. Any operand may be empty, or have any strides.
 pub(crate) struct Call<'a> {
     pub inputs: &'a [&'a RawTensor],
     pub out: &'a RawTensor,
@@ -140,7 +140,7 @@ pub(crate) type GradientRule = fn(&mut Backward, usize) -> Id;
 pub(crate) type BatchRule = fn(&Descriptor, u8, &Descriptor, usize) -> Option<u8>;
 
 #[repr(C)]
-pub(crate) struct Op {
+pub(crate) struct Definition {
     pub code: Code,
     pub storage: Storage,
     /// The fewest and the most operands.
@@ -155,7 +155,7 @@ pub(crate) struct Op {
     pub shape: ShapeRule,
     /// Checks the values of operand 1, such as labels, before `run` may rely on them.
     pub check: Option<Kernel>,
-    /// In a recorded op it fails before any lasting state has changed. An update may fail part-way.
+    /// In a recorded op it fails before any persistent state has changed. An update may fail part-way.
     pub run: Option<Kernel>,
     /// Runs after the whole run has succeeded. Only `out`, the states and what the last nodes read still
     /// hold their values.
@@ -165,7 +165,7 @@ pub(crate) struct Op {
     pub batch: Option<BatchRule>,
 }
 
-impl Op {
+impl Definition {
     /// The defaults: one operand, whose shape the result has, and no kernel or gradient.
     pub const fn new(code: Code) -> Self {
         Self {

@@ -1,8 +1,8 @@
 //! Optimisers: their settings, the nodes they add, and each step's coefficients.
 
 use super::backward::Backward;
-use super::node::{Id, NO_ID, Node};
-use super::op::{Context, Op};
+use super::node::{Id, MaybeId, NO_ID, Node};
+use super::op::{Context, Definition};
 use super::updates::{self, ACCUMULATE, ADAM, CHECK_GRADIENT, MOMENTUM, SGD, SQUARE_SUM, Updates};
 use super::{Code, Graph, Phase};
 use crate::error::{Error, Result, require};
@@ -237,7 +237,7 @@ impl Graph<'_> {
 }
 
 struct UpdatePlan {
-    update: &'static Op,
+    update: &'static Definition,
     accumulates: bool,
     updated: bool,
 }
@@ -250,7 +250,7 @@ fn awaiting(pass: &Backward, leaf: Id) -> Option<Id> {
 
 /// Appends an f32 scalar.
 #[inline(never)]
-fn emit_scalar(pass: &mut Backward, op: &'static Op, inputs: [Id; 2]) -> Id {
+fn emit_scalar(pass: &mut Backward, op: &'static Definition, inputs: [Id; 2]) -> Id {
     let mut slot = pass.derived(op, &inputs);
     pass.attempt(&mut slot, Graph::place)
 }
@@ -258,7 +258,8 @@ fn emit_scalar(pass: &mut Backward, op: &'static Op, inputs: [Id; 2]) -> Id {
 impl UpdatePlan {
     fn accumulate(&self, pass: &mut Backward, leaf: Id) {
         if let Some(gradient) = awaiting(pass, leaf).filter(|_| self.accumulates) {
-            pass.graph.slot_mut(leaf).link = pass.emit(&ACCUMULATE, &[gradient], leaf) + 1;
+            let sum = pass.emit(&ACCUMULATE, &[gradient], leaf);
+            pass.graph.slot_mut(leaf).set_gradient(MaybeId::some(sum));
         }
     }
 
@@ -270,7 +271,10 @@ impl UpdatePlan {
             (moments.shape[0], moments.shape[1]) =
                 (updates::moments(self.update.code), pass.layout(leaf).len());
             pass.attempt(&mut slot, Graph::place);
-            pass.graph.slot_mut(leaf).link = 0;
+            let update = MaybeId::some(pass.graph.last_id());
+            let parameter = pass.graph.slot_mut(leaf);
+            parameter.leaf_mut().update = update;
+            parameter.set_gradient(MaybeId::NONE);
             self.updated = true;
         }
     }

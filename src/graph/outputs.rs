@@ -1,19 +1,19 @@
 //! Which values can be read after a run, and their names.
 
-use super::node::{Id, NO_ID, Node, leaf, mark};
-use super::op::{Attributes, MAX_INPUTS, Op, Storage};
+use super::node::{Id, NO_ID, Node, mark};
+use super::op::{Attributes, Definition, MAX_INPUTS, Storage};
 use super::{Code, Graph, Phase};
 use crate::error::{Error, Result, require};
 use crate::layout::descriptor::TENSOR_READ_ONLY;
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor};
 
-pub(crate) static GROUP: Op = Op {
+pub(crate) static GROUP: Definition = Definition {
     storage: Storage::Nothing,
     arity: [1, MAX_INPUTS as u8],
     shape: |_, _| Ok(Descriptor::scalar(DType::F32)),
     batch: Some(|_, _, _, _| Some(0)),
-    ..Op::new(Code::Group)
+    ..Definition::new(Code::Group)
 };
 
 impl<'a> Graph<'a> {
@@ -41,7 +41,12 @@ impl<'a> Graph<'a> {
     }
 
     /// Records an op over any number of nodes: each further node takes the one before as its first operand.
-    pub(crate) fn record_chain(&mut self, op: &'static Op, nodes: &[Node], attributes: Attributes) -> Node {
+    pub(crate) fn record_chain(
+        &mut self,
+        op: &'static Definition,
+        nodes: &[Node],
+        attributes: Attributes,
+    ) -> Node {
         let (first, rest) = nodes.split_at(nodes.len().min(MAX_INPUTS));
         let mut result = self.record(op, first, attributes);
         for chunk in rest.chunks(MAX_INPUTS - 1) {
@@ -110,7 +115,7 @@ impl<'a> Graph<'a> {
     /// Whether an input is bound, to enough rows for the selected batch.
     pub(super) fn covers_batch(&self, input: &super::node::Slot) -> bool {
         let rows = if input.batch_axes == 0 { 0 } else { input.tensor.desc.shape[0] };
-        input.attributes.0[leaf::BOUND] as u32 as usize > rows
+        rows < input.leaf().uncovered_rows as usize
     }
 }
 

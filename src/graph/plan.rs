@@ -25,7 +25,7 @@ fn footprint(slot: &Slot) -> usize {
 #[inline(never)]
 fn is_temporary(slot: &Slot, id: Id) -> bool {
     // A kept scalar, such as the loss, would split the free space in two for good.
-    let is_kept_scalar = slot.link == FOREVER && slot.tensor.bytes <= ARENA_ALIGN;
+    let is_kept_scalar = slot.last_user() == FOREVER && slot.tensor.bytes <= ARENA_ALIGN;
     slot.base == id && matches!(slot.op.storage, Storage::Arena | Storage::ViewOrArena) && !is_kept_scalar
 }
 
@@ -59,8 +59,8 @@ impl<'a> Graph<'a> {
             return Err(error);
         }
         self.lay_out(arena);
-        // SAFETY: the lasting part lies inside the arena.
-        unsafe { arena.write_bytes(0, self.lasting_bytes) };
+        // SAFETY: the persistent part lies inside the arena.
+        unsafe { arena.write_bytes(0, self.persistent_bytes) };
         (self.arena, self.arena_size, self.phase) = (arena, needed, Phase::Idle);
         Ok(())
     }
@@ -79,10 +79,10 @@ impl<'a> Graph<'a> {
         Ok(())
     }
 
-    /// Sets each node's `link` to its last user, or 0 if it never runs.
+    /// Sets each node's last user.
     fn find_lifetimes(&mut self) {
         for slot in self.slots_mut() {
-            slot.link = 0;
+            slot.set_last_user(0);
             slot.marks &= !mark::KEPT;
         }
         for id in (0..self.next_id()).rev() {
@@ -90,7 +90,7 @@ impl<'a> Graph<'a> {
             let operands = slot.operands;
             // What a group or a carry is given is meant to be read.
             let operand_marks = if matches!(slot.code(), Code::Group | Code::Carry) { mark::KEPT } else { 0 };
-            let unused = slot.link == 0;
+            let unused = slot.last_user() == 0;
             if unused && slot.has(mark::DERIVED) && !slot.has(mark::OUTPUT) && !slot.is_effect() {
                 continue;
             }
@@ -107,10 +107,10 @@ impl<'a> Graph<'a> {
     fn extend_life(&mut self, id: Id, user: Id, marks: u8) {
         let Some(slot) = self.slots_mut().get_mut(usize::from(id)) else { return };
         slot.marks |= marks;
-        slot.link = slot.link.max(user);
+        slot.set_last_user(slot.last_user().max(user));
         let base = slot.base;
         let base = self.slot_mut(base);
-        base.link = base.link.max(user);
+        base.set_last_user(base.last_user().max(user));
     }
 
     /// Gives every value its address, and returns the arena's size.
@@ -122,10 +122,10 @@ impl<'a> Graph<'a> {
                 slot.tensor.data = arena.wrapping_add(gaps.take(footprint(slot))).cast();
             }
         }
-        self.lasting_bytes = gaps.peak;
+        self.persistent_bytes = gaps.peak;
         for id in 0..self.next_id() {
             let slot = self.slot(id);
-            if slot.link == 0 {
+            if slot.last_user() == 0 {
                 continue;
             }
             let reused = self.reusable(slot, id);
@@ -157,7 +157,7 @@ impl<'a> Graph<'a> {
     #[inline(never)]
     fn dying_base(&self, input: Id, user: Id) -> Option<&Slot> {
         let id = self.slot(input).base;
-        Some(self.slot(id)).filter(|base| base.link == user && is_temporary(base, id))
+        Some(self.slot(id)).filter(|base| base.last_user() == user && is_temporary(base, id))
     }
 
     /// The lowest dying operand that a temporary node can write over.
@@ -193,7 +193,11 @@ impl<'a> Graph<'a> {
     pub(crate) fn placement(&self, id: Id) -> Option<(usize, usize, Id)> {
         let slot = self.slot(id);
         let offset = slot.tensor.data.addr().wrapping_sub(self.arena.addr());
-        let last_user = slot.link.min(self.next_id() - 1);
-        (slot.base == id && !slot.is_leaf() && slot.link != 0).then_some((offset, footprint(slot), last_user))
+        let last_user = slot.last_user().min(self.next_id() - 1);
+        (slot.base == id && !slot.is_leaf() && slot.last_user() != 0).then_some((
+            offset,
+            footprint(slot),
+            last_user,
+        ))
     }
 }

@@ -1,7 +1,7 @@
 //! Appending nodes.
 
-use super::node::{Id, NO_ID, Node, Slot, leaf, mark};
-use super::op::{Attributes, MAX_INPUTS, Op, Storage};
+use super::node::{Id, MaybeId, NO_ID, Node, Slot, mark};
+use super::op::{Attributes, Definition, MAX_INPUTS, Storage};
 use super::{Code, Graph, Phase};
 use crate::Descriptor;
 use crate::error::{Error, Result, require};
@@ -9,7 +9,12 @@ use crate::tensor::RawTensor;
 
 impl Graph<'_> {
     /// Records one op. The builders and the model loader all come through here.
-    pub(crate) fn record(&mut self, op: &'static Op, inputs: &[Node], attributes: Attributes) -> Node {
+    pub(crate) fn record(
+        &mut self,
+        op: &'static Definition,
+        inputs: &[Node],
+        attributes: Attributes,
+    ) -> Node {
         self.record_if(Ok(()), op, inputs, attributes)
     }
 
@@ -17,7 +22,7 @@ impl Graph<'_> {
     pub(crate) fn record_if(
         &mut self,
         arguments: Result<()>,
-        op: &'static Op,
+        op: &'static Definition,
         inputs: &[Node],
         attributes: Attributes,
     ) -> Node {
@@ -112,7 +117,7 @@ impl Graph<'_> {
 
     /// The next node, as an f32 scalar.
     #[inline(never)]
-    pub(super) fn blank(&self, op: &'static Op, inputs: &[Id], marks: u8) -> Slot {
+    pub(super) fn blank(&self, op: &'static Definition, inputs: &[Id], marks: u8) -> Slot {
         Slot {
             tensor: RawTensor::blank(core::ptr::null_mut(), 0),
             op,
@@ -120,7 +125,7 @@ impl Graph<'_> {
             attributes: Attributes::NONE,
             operands: core::array::from_fn(|position| inputs.get(position).copied().unwrap_or(NO_ID)),
             base: self.next_id(),
-            link: 0,
+            scratch: 0,
             batch_leaf: NO_ID,
             batch_axes: 0,
             marks,
@@ -149,13 +154,10 @@ impl Graph<'_> {
         }
         slot.tensor.bytes = if storage == Storage::Nothing { 0 } else { extent.end };
         self.push(slot)?;
-        if matches!(slot.code(), Code::Sgd | Code::Momentum | Code::Adam) {
-            self.slot_mut(slot.operands[0]).attributes.0[leaf::UPDATE] = id.into();
-        }
         for &input in slot.inputs() {
             let input = self.slot_mut(input);
-            if input.is_leaf() && input.attributes.0[leaf::FIRST_USE] == 0 {
-                input.attributes.0[leaf::FIRST_USE] = id.into();
+            if input.is_leaf() && input.leaf().first_user == MaybeId::NONE {
+                input.leaf_mut().first_user = MaybeId::some(id);
             }
         }
         Ok(())

@@ -13,7 +13,7 @@ impl<'a> Graph<'a> {
     /// Computes `entry` for `batch` samples, reading `inputs` where they lie. If no input has a batch
     /// axis, `batch` is 1.
     ///
-    /// A run that fails leaves lasting state as it was, except that without `guard_gradients` a step that
+    /// A run that fails leaves persistent state as it was, except that without `guard_gradients` a step that
     /// stops with [`Error::NotFinite`] may keep updates that were themselves finite.
     pub fn run<'r>(
         &'r mut self,

@@ -41,7 +41,7 @@ impl Graph<'_> {
         if slot.base != id {
             self.slot_mut(id).tensor.data = self.slot(slot.base).tensor.data;
         } else if slot.code() == Code::Input {
-            require(slot.attributes.0[super::node::leaf::BOUND] != 0, Error::Unbound)?;
+            require(slot.leaf().uncovered_rows != 0, Error::Unbound)?;
             require(self.covers_batch(slot), Error::Batch)?;
             // SAFETY: the input is bound to live memory that covers the batch.
             require(!self.context.guarded || unsafe { finite::all_finite(&slot.tensor) }, Error::NotFinite)?;

@@ -79,9 +79,9 @@ pub struct Graph<'a> {
     /// The CRC of the values that loading copied from a model file, or 0 if there was none.
     pub(crate) origin: u32,
     pub(crate) arena: *mut u8,
-    /// The bytes of the arena that the plan uses; the first `lasting_bytes` carry over from run to run.
+    /// The bytes of the arena that the plan uses; the first `persistent_bytes` carry over from run to run.
     pub(crate) arena_size: usize,
-    pub(crate) lasting_bytes: usize,
+    pub(crate) persistent_bytes: usize,
     pub(super) failure: Failure,
     pub(crate) optimizer: Option<Optimizer>,
     #[cfg(feature = "std")]
@@ -120,7 +120,7 @@ impl<'a> Graph<'a> {
             keeps_values: false,
             arena: core::ptr::null_mut(),
             arena_size: 0,
-            lasting_bytes: 0,
+            persistent_bytes: 0,
             phase: Phase::Recording,
             selection: Selection::NONE,
             cursor: 0,

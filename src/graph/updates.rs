@@ -1,23 +1,23 @@
 //! The nodes that turn gradients into new weights. None stores a value that is not finite.
 
 use super::Code;
-use super::op::{Call, Kernel, Op, Storage};
+use super::op::{Call, Definition, Kernel, Storage};
 use crate::error::{Error, Result, require};
 use crate::kernel::arguments::update::Update;
 use crate::kernel::reduce::total::{Squares, Total};
 use crate::kernel::{copy, dense, math, strided};
 
-const fn effect(code: Code, storage: Storage, run: Kernel) -> Op {
-    Op { storage, ..Op::derived(code, 0, run) }
+const fn effect(code: Code, storage: Storage, run: Kernel) -> Definition {
+    Definition { storage, ..Definition::derived(code, 0, run) }
 }
 
-pub(super) static CHECK_GRADIENT: Op = effect(Code::CheckFinite, Storage::Nothing, check_gradient);
-pub(super) static ACCUMULATE: Op = effect(Code::Accumulate, Storage::Lasting, accumulate);
-pub(super) static SQUARE_SUM: Op = Op::derived(Code::SquareSum, 0, square_sum);
+pub(super) static CHECK_GRADIENT: Definition = effect(Code::CheckFinite, Storage::Nothing, check_gradient);
+pub(super) static ACCUMULATE: Definition = effect(Code::Accumulate, Storage::Persistent, accumulate);
+pub(super) static SQUARE_SUM: Definition = Definition::derived(Code::SquareSum, 0, square_sum);
 
 /// An optimiser's op, and then its all-or-nothing form, which rehearses in the run and updates at its end. The
 /// gradients last until then, since such updates are the last nodes of their pass.
-pub(super) type Updates = [Op; 2];
+pub(super) type Updates = [Definition; 2];
 
 macro_rules! updates {
     ($code:ident, $rule:expr) => {{
@@ -27,8 +27,8 @@ macro_rules! updates {
         // SAFETY: as above.
         const REHEARSE: Kernel = |call| unsafe { update(call, RULE, true) };
         [
-            effect(Code::$code, Storage::Lasting, UPDATE),
-            Op { commit: Some(UPDATE), ..effect(Code::$code, Storage::Lasting, REHEARSE) },
+            effect(Code::$code, Storage::Persistent, UPDATE),
+            Definition { commit: Some(UPDATE), ..effect(Code::$code, Storage::Persistent, REHEARSE) },
         ]
     }};
 }

@@ -12,9 +12,9 @@ use crate::kernel::matmul::batched::Form;
 use crate::layout::broadcast_shape;
 use crate::{DType, Descriptor, Graph, NODE_BYTES};
 use core::ops::Range;
+use std::format;
 use std::string::String;
 use std::vec::Vec;
-use std::{format, vec};
 
 const POINTER_BYTES_32: usize = 4;
 const NODE_BYTES_32: usize = 40 + 24 * POINTER_BYTES_32;
@@ -92,8 +92,9 @@ impl Inspection {
         })?;
         let storage_nodes = sizes.storage_bytes / NODE_BYTES;
         let nodes: Vec<_> = (0..graph.next_id()).map(|id| describe(&graph, id)).collect();
-        let work =
-            nodes.iter().zip(running(&graph)).filter_map(|(node, runs)| runs.then_some(node.multiply_adds));
+        activate_step(&mut graph);
+        let running = nodes.iter().zip(graph.slots()).filter(|(_, slot)| slot.has(mark::ACTIVE));
+        let work = running.map(|(node, _)| node.multiply_adds);
         Ok(Self {
             storage_nodes,
             storage_bytes: storage_nodes * NODE_BYTES_32,
@@ -117,17 +118,12 @@ fn printable(text: &str) -> String {
         .collect()
 }
 
-/// Which nodes a training step runs; all of them if the graph only predicts.
-fn running(graph: &Graph) -> Vec<bool> {
+/// Marks the nodes that a training step runs as active; all of them if the graph only predicts.
+fn activate_step(graph: &mut Graph) {
     let predicts = !graph.slots().iter().any(|slot| slot.has(mark::DERIVED));
-    let mut runs = vec![predicts; graph.slots().len()];
-    for (id, slot) in graph.slots().iter().enumerate().rev() {
-        runs[id] |= slot.is_effect() || slot.has(mark::DERIVED) && slot.has(mark::OUTPUT);
-        if runs[id] {
-            slot.inputs().iter().for_each(|&operand| runs[usize::from(operand)] = true);
-        }
-    }
-    runs
+    graph.mark_needed(mark::ACTIVE, |_, slot| {
+        predicts || slot.is_effect() || (slot.has(mark::DERIVED) && slot.has(mark::OUTPUT))
+    });
 }
 
 fn describe(graph: &Graph, id: Id) -> InspectedNode {
@@ -136,11 +132,11 @@ fn describe(graph: &Graph, id: Id) -> InspectedNode {
         Storage::Leaf if slot.code() == Code::Input => Role::Input,
         Storage::Leaf => Role::Tensor,
         _ if !slot.has(mark::DERIVED) => Role::Forward,
-        Storage::Lasting | Storage::Nothing => Role::Update,
+        Storage::Persistent | Storage::Nothing => Role::Update,
         _ => Role::Gradient,
     };
     let (offset, bytes, last_user) = graph.placement(id).unwrap_or((0, 0, id));
-    let is_lasting = bytes != 0 && offset < graph.lasting_bytes;
+    let is_persistent = bytes != 0 && offset < graph.persistent_bytes;
     InspectedNode {
         op: op_name(slot.code()),
         name: String::from_utf8_lossy(graph.name(id)).into(),
@@ -149,7 +145,7 @@ fn describe(graph: &Graph, id: Id) -> InspectedNode {
         layout: slot.tensor.desc,
         multiply_adds: multiply_adds(graph, slot),
         arena: offset..offset + bytes,
-        lifetime: if is_lasting { 0..graph.slots().len() } else { id.into()..usize::from(last_user) + 1 },
+        lifetime: if is_persistent { 0..graph.slots().len() } else { id.into()..usize::from(last_user) + 1 },
     }
 }
 
@@ -182,7 +178,7 @@ fn multiply_adds(graph: &Graph, slot: &Slot) -> u128 {
         Conv1d | Conv2d => convolution(out, operand(1)),
         ConvInputGradient => convolution(operand(1), operand(0)),
         ConvWeightGradient => convolution(operand(1), out),
-        Product => {
+        MatmulGradient => {
             let (mut a, mut b) = (*operand(0), *operand(1));
             let (a_batch, rows, depth) = Form(slot.attributes.0[0]).split(&a);
             let (b_batch, _, columns) = Form(slot.attributes.0[1]).split(&b);

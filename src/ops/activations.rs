@@ -1,11 +1,11 @@
 //! Activation functions.
 
 use super::elementwise::{broadcast_alike, each_row, formula};
-use super::unary::{from_operand, from_result, slope, tuned, unary};
+use super::unary::{from_operand, from_result, gradient_op, tuned, unary};
 use super::{Input, eager};
 use crate::error::Result;
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Op};
+use crate::graph::op::{Attributes, Call, Definition};
 use crate::kernel::arithmetic::{self, maximum, minimum};
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number};
 use crate::kernel::{dense, elementwise, math};
@@ -27,8 +27,9 @@ fn normal_density(x: f32) -> f32 {
     math::exp(-0.5 * x * x) * (0.5 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI)
 }
 
-pub(crate) static RELU: Op = unary(Code::Relu, relu_kernel, |pass, _| from_result(pass, &RELU_GRADIENT));
-static RELU_GRADIENT: Op = slope(Code::ReluGradient, relu_gradient_kernel);
+pub(crate) static RELU: Definition =
+    unary(Code::Relu, relu_kernel, |pass, _| from_result(pass, &RELU_GRADIENT));
+static RELU_GRADIENT: Definition = gradient_op(Code::ReluGradient, relu_gradient_kernel);
 
 unsafe fn relu_kernel(call: &Call) -> Result<()> {
     // SAFETY: the same contract.
@@ -42,49 +43,57 @@ unsafe fn relu_gradient_kernel(call: &Call) -> Result<()> {
     })
 }
 
-pub(crate) static RELU6: Op = unary(Code::Relu6, formula!(|x| minimum(maximum(x, 0.0), 6.0)), |pass, _| {
-    from_result(pass, &RELU6_GRADIENT)
-});
-static RELU6_GRADIENT: Op =
-    slope(Code::Relu6Gradient, formula!(|y, gradient| if y <= 0.0 || y >= 6.0 { 0.0 } else { gradient }));
+pub(crate) static RELU6: Definition =
+    unary(Code::Relu6, formula!(|x| minimum(maximum(x, 0.0), 6.0)), |pass, _| {
+        from_result(pass, &RELU6_GRADIENT)
+    });
+static RELU6_GRADIENT: Definition = gradient_op(
+    Code::Relu6Gradient,
+    formula!(|y, gradient| if y <= 0.0 || y >= 6.0 { 0.0 } else { gradient }),
+);
 
-pub(crate) static LEAKY_RELU: Op = unary(
+pub(crate) static LEAKY_RELU: Definition = unary(
     Code::LeakyRelu,
     formula!(LeakyRelu { slope } => |x| if x > 0.0 { x } else { x * slope }),
     |pass, _| from_operand(pass, &LEAKY_RELU_GRADIENT),
 );
-static LEAKY_RELU_GRADIENT: Op = slope(
+static LEAKY_RELU_GRADIENT: Definition = gradient_op(
     Code::LeakyReluGradient,
     formula!(LeakyRelu { slope } => |x, gradient| if x > 0.0 { gradient } else { gradient * slope }),
 );
 
-pub(crate) static CLAMP: Op =
+pub(crate) static CLAMP: Definition =
     unary(Code::Clamp, formula!(Clamp { low, high } => |x| minimum(maximum(x, low), high)), |pass, _| {
         from_operand(pass, &CLAMP_GRADIENT)
     });
-static CLAMP_GRADIENT: Op = slope(
+static CLAMP_GRADIENT: Definition = gradient_op(
     Code::ClampGradient,
     formula!(Clamp { low, high } => |x, gradient| if (low..=high).contains(&x) { gradient } else { 0.0 }),
 );
 
-pub(crate) static TANH: Op =
+pub(crate) static TANH: Definition =
     unary(Code::Tanh, formula!(|x| math::tanh(x)), |pass, _| from_result(pass, &TANH_GRADIENT));
-static TANH_GRADIENT: Op = slope(Code::TanhGradient, formula!(|y, gradient| gradient * (1.0 - y * y)));
+static TANH_GRADIENT: Definition =
+    gradient_op(Code::TanhGradient, formula!(|y, gradient| gradient * (1.0 - y * y)));
 
-pub(crate) static SIGMOID: Op =
+pub(crate) static SIGMOID: Definition =
     unary(Code::Sigmoid, formula!(|x| logistic(x)), |pass, _| from_result(pass, &SIGMOID_GRADIENT));
-static SIGMOID_GRADIENT: Op = slope(Code::SigmoidGradient, formula!(|y, gradient| gradient * (1.0 - y) * y));
+static SIGMOID_GRADIENT: Definition =
+    gradient_op(Code::SigmoidGradient, formula!(|y, gradient| gradient * (1.0 - y) * y));
 
-pub(crate) static GELU: Op =
+pub(crate) static GELU: Definition =
     unary(Code::Gelu, formula!(|x| x * normal_below(x)), |pass, _| from_operand(pass, &GELU_GRADIENT));
-static GELU_GRADIENT: Op =
-    slope(Code::GeluGradient, formula!(|x, gradient| gradient * (normal_below(x) + x * normal_density(x))));
+static GELU_GRADIENT: Definition = gradient_op(
+    Code::GeluGradient,
+    formula!(|x, gradient| gradient * (normal_below(x) + x * normal_density(x))),
+);
 
-pub(crate) static SILU: Op =
+pub(crate) static SILU: Definition =
     unary(Code::Silu, formula!(|x| x * logistic(x)), |pass, _| from_operand(pass, &SILU_GRADIENT));
-static SILU_GRADIENT: Op = slope(Code::SiluGradient, formula!(|x, gradient| gradient * silu_slope(x)));
+static SILU_GRADIENT: Definition =
+    gradient_op(Code::SiluGradient, formula!(|x, gradient| gradient * silu_derivative(x)));
 
-fn silu_slope(x: f32) -> f32 {
+fn silu_derivative(x: f32) -> f32 {
     let gate = logistic(x);
     gate * (1.0 + x * (1.0 - gate))
 }

@@ -6,7 +6,7 @@ use super::unary::NEG;
 use super::{Input, eager};
 use crate::error::Result;
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, GradientRule, Kernel, Named, Op};
+use crate::graph::op::{Attributes, Call, Definition, GradientRule, Kernel, Named};
 use crate::graph::{Code, Id, builtin};
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number};
 use crate::kernel::strided::Row;
@@ -16,28 +16,28 @@ use crate::tensor::shortcuts::dense_f32_len;
 use crate::{DType, Descriptor, TensorMut};
 
 /// `nodes` is what each gradient rule appends; undoing a broadcast may take one more.
-const fn binary(code: Code, run: Kernel, nodes: [u8; 2], gradient: GradientRule) -> Op {
-    Op {
+const fn binary(code: Code, run: Kernel, nodes: [u8; 2], gradient: GradientRule) -> Definition {
+    Definition {
         arity: [2, 2],
         in_place: 0b11,
         gradient_nodes: [nodes[0] + 1, nodes[1] + 1, 0, 0],
         shape: broadcast_f32,
         run: Some(run),
         gradient: Some(gradient),
-        ..Op::new(code)
+        ..Definition::new(code)
     }
 }
 
 /// Appends `op` of (first, second, gradient).
-fn with_gradient(pass: &mut Backward, op: &'static Op, first: Id, second: Id) -> Id {
+fn with_gradient(pass: &mut Backward, op: &'static Definition, first: Id, second: Id) -> Id {
     pass.emit(op, &[first, second, pass.gradient], pass.result)
 }
 
-pub(crate) static SCALAR: Op = Op {
+pub(crate) static SCALAR: Definition = Definition {
     arity: [0, 0],
     shape: |_, _| Ok(Descriptor::scalar(DType::F32)),
     run: Some(scalar_kernel),
-    ..Op::new(Code::Scalar)
+    ..Definition::new(Code::Scalar)
 };
 
 unsafe fn scalar_kernel(call: &Call) -> Result<()> {
@@ -46,9 +46,9 @@ unsafe fn scalar_kernel(call: &Call) -> Result<()> {
     Ok(())
 }
 
-pub(crate) static ADD: Op = binary(Code::Add, builtin::add, [0, 0], |pass, _| pass.gradient);
+pub(crate) static ADD: Definition = binary(Code::Add, builtin::add, [0, 0], |pass, _| pass.gradient);
 
-pub(crate) static SUB: Op = binary(Code::Sub, sub_kernel, [0, 1], |pass, operand| match operand {
+pub(crate) static SUB: Definition = binary(Code::Sub, sub_kernel, [0, 1], |pass, operand| match operand {
     0 => pass.gradient,
     _ => pass.emit(&NEG, &[pass.gradient], pass.result),
 });
@@ -58,7 +58,7 @@ unsafe fn sub_kernel(call: &Call) -> Result<()> {
     each_row(call, &mut |row| unsafe { arithmetic::sub(row) })
 }
 
-pub(crate) static MUL: Op = binary(Code::Mul, mul_kernel, [1, 1], |pass, operand| {
+pub(crate) static MUL: Definition = binary(Code::Mul, mul_kernel, [1, 1], |pass, operand| {
     pass.emit(&MUL, &[pass.gradient, pass.input(1 - operand)], pass.result)
 });
 
@@ -67,27 +67,30 @@ unsafe fn mul_kernel(call: &Call) -> Result<()> {
     each_row(call, &mut |row| unsafe { arithmetic::mul(row) })
 }
 
-pub(crate) static DIV: Op =
+pub(crate) static DIV: Definition =
     binary(Code::Div, formula!(|a, b| a / b), [1, 1], |pass, operand| match operand {
         0 => pass.emit(&DIV, &[pass.gradient, pass.input(1)], pass.result),
         _ => with_gradient(pass, &DIV_GRADIENT, pass.result, pass.input(1)),
     });
-static DIV_GRADIENT: Op = Op::derived(
+static DIV_GRADIENT: Definition = Definition::derived(
     Code::DivGradient,
     0b111,
     formula!(|quotient, divisor, gradient| -gradient * (quotient / divisor)),
 );
 
-pub(crate) static MINIMUM: Op =
+pub(crate) static MINIMUM: Definition =
     binary(Code::Minimum, formula!(|a, b| arithmetic::minimum(a, b)), [1, 1], |pass, operand| {
         with_gradient(pass, &MAXIMUM_GRADIENT, pass.input(1 - operand), pass.input(operand))
     });
-pub(crate) static MAXIMUM: Op =
+pub(crate) static MAXIMUM: Definition =
     binary(Code::Maximum, formula!(|a, b| arithmetic::maximum(a, b)), [1, 1], |pass, operand| {
         with_gradient(pass, &MAXIMUM_GRADIENT, pass.input(operand), pass.input(1 - operand))
     });
-static MAXIMUM_GRADIENT: Op =
-    Op::derived(Code::MaximumGradient, 0b111, formula!(|a, b, gradient| winner_share(a, b, gradient)));
+static MAXIMUM_GRADIENT: Definition = Definition::derived(
+    Code::MaximumGradient,
+    0b111,
+    formula!(|a, b, gradient| winner_share(a, b, gradient)),
+);
 
 /// A tie splits the gradient evenly.
 fn winner_share(a: f32, b: f32, gradient: f32) -> f32 {
@@ -98,12 +101,12 @@ fn winner_share(a: f32, b: f32, gradient: f32) -> f32 {
     }
 }
 
-pub(crate) static POW: Op =
+pub(crate) static POW: Definition =
     binary(Code::Pow, formula!(|base, exponent| power(base, exponent)), [1, 1], |pass, operand| {
         let op = if operand == 0 { &POW_BASE_GRADIENT } else { &POW_EXPONENT_GRADIENT };
         with_gradient(pass, op, pass.input(0), pass.input(1))
     });
-static POW_BASE_GRADIENT: Op = Op::derived(
+static POW_BASE_GRADIENT: Definition = Definition::derived(
     Code::PowBaseGradient,
     0b111,
     formula!(|base, exponent, gradient| if exponent == 0.0 {
@@ -112,7 +115,7 @@ static POW_BASE_GRADIENT: Op = Op::derived(
         gradient * (exponent * power(base, exponent - 1.0))
     }),
 );
-static POW_EXPONENT_GRADIENT: Op = Op::derived(
+static POW_EXPONENT_GRADIENT: Definition = Definition::derived(
     Code::PowExponentGradient,
     0b111,
     formula!(|base, exponent, gradient| if base == 0.0 && exponent >= 0.0 {

@@ -2,18 +2,18 @@
 
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Op};
+use crate::graph::op::{Attributes, Call, Definition};
 use crate::kernel::{copy, finite};
 use crate::{Graph, Node};
 
 /// The value waits in the arena until the run has succeeded, since gradients read the old state.
-pub(crate) static CARRY: Op = Op {
+pub(crate) static CARRY: Definition = Definition {
     arity: [2, 2],
     in_place: 1,
     writes: 0b10,
     run: Some(hold),
     commit: Some(commit),
-    ..Op::new(Code::Carry)
+    ..Definition::new(Code::Carry)
 };
 
 unsafe fn hold(call: &Call) -> Result<()> {

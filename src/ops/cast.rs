@@ -4,20 +4,20 @@ use super::copy::copy_raw;
 use super::eager;
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Op};
+use crate::graph::op::{Attributes, Call, Definition};
 use crate::kernel::cast::Conversion;
 use crate::kernel::copy;
 use crate::tensor::RawTensor;
 use crate::tensor::element::for_dtype;
 use crate::{DType, Descriptor, Element, Tensor, TensorMut};
 
-pub(crate) static CAST: Op = Op {
+pub(crate) static CAST: Definition = Definition {
     in_place: 1,
     gradient_nodes: [1, 0, 0, 0],
     shape,
     run: Some(kernel),
     gradient: Some(|pass, _| pass.gradient),
-    ..Op::new(Code::Cast)
+    ..Definition::new(Code::Cast)
 };
 
 /// A finite f64 can overflow f32, which would slip past the check of the inputs.

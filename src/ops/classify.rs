@@ -3,7 +3,7 @@
 use super::loss::{loss, loss_gradient};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Call, Op, same_f32};
+use crate::graph::op::{Call, Definition, same_f32};
 use crate::kernel::reduce::total::{Total, sum_of};
 use crate::kernel::softmax::LogSoftmax;
 use crate::kernel::strided::{Row, Visit};
@@ -11,7 +11,7 @@ use crate::kernel::{index, softmax};
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor};
 
-pub(crate) static CROSS_ENTROPY: Op = Op {
+pub(crate) static CROSS_ENTROPY: Definition = Definition {
     gradient_nodes: [1, 0, 0, 0],
     shape: |inputs, _| {
         inputs[0].require_dtype(DType::F32)?;
@@ -23,9 +23,10 @@ pub(crate) static CROSS_ENTROPY: Op = Op {
     check: Some(check_labels),
     ..loss(Code::CrossEntropy, labelled_kernel, |pass, _| loss_gradient(pass, &CROSS_ENTROPY_GRADIENT, 0))
 };
-static CROSS_ENTROPY_GRADIENT: Op = Op::derived(Code::CrossEntropyGradient, 1, labelled_gradient_kernel);
+static CROSS_ENTROPY_GRADIENT: Definition =
+    Definition::derived(Code::CrossEntropyGradient, 1, labelled_gradient_kernel);
 
-pub(crate) static SOFT_CROSS_ENTROPY: Op = Op {
+pub(crate) static SOFT_CROSS_ENTROPY: Definition = Definition {
     shape: |inputs, attributes| {
         require(same_f32(inputs, attributes)?.rank > 0, Error::ShapeMismatch)?;
         Ok(Descriptor::scalar(DType::F32))
@@ -34,9 +35,10 @@ pub(crate) static SOFT_CROSS_ENTROPY: Op = Op {
         loss_gradient(pass, if operand == 0 { &SOFT_GRADIENT } else { &PROBABILITIES_GRADIENT }, operand)
     })
 };
-static SOFT_GRADIENT: Op = Op::derived(Code::SoftCrossEntropyGradient, 0, soft_gradient_kernel);
-static PROBABILITIES_GRADIENT: Op =
-    Op::derived(Code::ProbabilitiesGradient, 0, probabilities_gradient_kernel);
+static SOFT_GRADIENT: Definition =
+    Definition::derived(Code::SoftCrossEntropyGradient, 0, soft_gradient_kernel);
+static PROBABILITIES_GRADIENT: Definition =
+    Definition::derived(Code::ProbabilitiesGradient, 0, probabilities_gradient_kernel);
 
 pub(crate) fn class_axis(logits: &Descriptor) -> usize {
     usize::from(logits.rank > 1)

@@ -5,7 +5,7 @@ use super::window;
 use super::window::{positions, window};
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, Op, all_f32};
+use crate::graph::op::{Attributes, Call, Definition, all_f32};
 use crate::graph::{Code, Id};
 use crate::kernel::convolution::{Pass, channel_sum, convolve};
 use crate::tensor::RawTensor;
@@ -60,23 +60,23 @@ impl<const N: usize> Default for ConvOptions<N> {
     }
 }
 
-const fn convolution(code: Code) -> Op {
-    Op {
+const fn convolution(code: Code) -> Definition {
+    Definition {
         arity: [2, 3],
         gradient_nodes: [1, 1, 1, 0],
         run: Some(forward),
         gradient: Some(gradient),
-        ..Op::new(code)
+        ..Definition::new(code)
     }
 }
 
-pub(crate) static CONV1D: Op =
-    Op { shape: |inputs, attributes| shape(3, inputs, attributes), ..convolution(Code::Conv1d) };
-pub(crate) static CONV2D: Op =
-    Op { shape: |inputs, attributes| shape(4, inputs, attributes), ..convolution(Code::Conv2d) };
-static INPUT_GRADIENT: Op = Op::derived(Code::ConvInputGradient, 0, input_gradient);
-static WEIGHT_GRADIENT: Op = Op::derived(Code::ConvWeightGradient, 0, weight_gradient);
-pub(crate) static CHANNEL_SUM: Op = Op::derived(Code::ChannelSum, 0, sum_channels);
+pub(crate) static CONV1D: Definition =
+    Definition { shape: |inputs, attributes| shape(3, inputs, attributes), ..convolution(Code::Conv1d) };
+pub(crate) static CONV2D: Definition =
+    Definition { shape: |inputs, attributes| shape(4, inputs, attributes), ..convolution(Code::Conv2d) };
+static INPUT_GRADIENT: Definition = Definition::derived(Code::ConvInputGradient, 0, input_gradient);
+static WEIGHT_GRADIENT: Definition = Definition::derived(Code::ConvWeightGradient, 0, weight_gradient);
+pub(crate) static CHANNEL_SUM: Definition = Definition::derived(Code::ChannelSum, 0, sum_channels);
 
 #[inline(never)]
 fn shape(rank: usize, inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
@@ -161,7 +161,7 @@ impl Graph<'_> {
 
     fn record_convolution<const N: usize>(
         &mut self,
-        op: &'static Op,
+        op: &'static Definition,
         [x, weight]: [Node; 2],
         bias: Option<Node>,
         options: ConvOptions<N>,
@@ -177,7 +177,7 @@ impl Graph<'_> {
 /// The tensors' memory must be live.
 #[inline(always)]
 pub(crate) unsafe fn convolve_raw<const N: usize>(
-    op: &'static Op,
+    op: &'static Definition,
     [x, weight]: [&RawTensor; 2],
     bias: Option<&RawTensor>,
     options: ConvOptions<N>,

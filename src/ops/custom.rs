@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, MAX_INPUTS, Op};
+use crate::graph::op::{Attributes, Call, Definition, MAX_INPUTS};
 use crate::layout::descriptor::TENSOR_READ_ONLY;
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor, Graph, MAX_RANK, Node};
@@ -57,9 +57,14 @@ const MOST_OPERANDS: usize = MAX_INPUTS - 1;
 /// Attributes 0 and 1 hold the callbacks' address, and this one the operand whose gradient is wanted.
 const OPERAND: usize = 2;
 
-const OPAQUE: Op = Op { arity: [1, MOST_OPERANDS as u8], shape, run: Some(forward), ..Op::new(Code::Custom) };
-static CUSTOM: Op = OPAQUE;
-static DIFFERENTIABLE: Op = Op {
+const OPAQUE: Definition = Definition {
+    arity: [1, MOST_OPERANDS as u8],
+    shape,
+    run: Some(forward),
+    ..Definition::new(Code::Custom)
+};
+static CUSTOM: Definition = OPAQUE;
+static DIFFERENTIABLE: Definition = Definition {
     gradient_nodes: [1, 1, 1, 0],
     gradient: Some(|pass, operand| {
         let (mut inputs, count, mut attributes) =
@@ -70,7 +75,7 @@ static DIFFERENTIABLE: Op = Op {
     }),
     ..OPAQUE
 };
-static CUSTOM_GRADIENT: Op = Op::derived(Code::Custom, 0, backward);
+static CUSTOM_GRADIENT: Definition = Definition::derived(Code::Custom, 0, backward);
 
 fn callbacks(attributes: &Attributes) -> &tensor_custom_op_t {
     let address = u64::from(attributes.0[0] as u32) | u64::from(attributes.0[1] as u32) << 32;

@@ -2,7 +2,7 @@
 
 use crate::Descriptor;
 use crate::error::{Error, Result, require};
-use crate::graph::op::{Attributes, Call, Context, Kernel, MAX_INPUTS, Op, ShapeRule};
+use crate::graph::op::{Attributes, Call, Context, Definition, Kernel, MAX_INPUTS, ShapeRule};
 use crate::tensor::RawTensor;
 
 /// Validates everything, then runs `op`. Inlined so that only the fields that it reads are linked, and not the
@@ -12,7 +12,7 @@ use crate::tensor::RawTensor;
 /// The tensors' memory is live, and nothing else uses `out` or writes an input meanwhile.
 #[inline(always)]
 pub(crate) unsafe fn eager(
-    op: &'static Op,
+    op: &'static Definition,
     inputs: &[&RawTensor],
     attributes: Attributes,
     out: &RawTensor,

@@ -5,14 +5,14 @@ use super::eager;
 use super::views::SLICE;
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, MAX_INPUTS, Named, Op, all_f32, size_word};
+use crate::graph::op::{Attributes, Call, Definition, MAX_INPUTS, Named, all_f32, size_word};
 use crate::graph::{Code, Id};
 use crate::kernel::copy;
 use crate::tensor::RawTensor;
 use crate::tensor::number::Scalar;
 use crate::{Descriptor, Element, Graph, MAX_RANK, Node, Tensor, TensorMut};
 
-pub(crate) static CONCAT: Op = Op {
+pub(crate) static CONCAT: Definition = Definition {
     arity: [1, MAX_INPUTS as u8],
     gradient_nodes: [1; MAX_INPUTS],
     shape: concat_shape,
@@ -21,15 +21,15 @@ pub(crate) static CONCAT: Op = Op {
         let start = pass.inputs()[..operand].iter().map(|&earlier| joined_length(pass, earlier)).sum();
         cut_gradient(pass, operand, start)
     }),
-    ..Op::new(Code::Concat)
+    ..Definition::new(Code::Concat)
 };
 
-pub(crate) static PAD: Op = Op {
+pub(crate) static PAD: Definition = Definition {
     gradient_nodes: [1, 0, 0, 0],
     shape: pad_shape,
     run: Some(pad_kernel),
     gradient: Some(|pass, _| cut_gradient(pass, 0, size_word(Pad::of(&pass.attributes()).before))),
-    ..Op::new(Code::Pad)
+    ..Definition::new(Code::Pad)
 };
 
 fn joined_length(pass: &Backward, id: Id) -> i32 {

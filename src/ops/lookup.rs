@@ -4,7 +4,7 @@ use super::attributes::Axis;
 use super::eager;
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, GradientRule, Kernel, Named, Op, ShapeRule, all_f32};
+use crate::graph::op::{Attributes, Call, Definition, GradientRule, Kernel, Named, ShapeRule, all_f32};
 use crate::kernel::copy;
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number, for_size};
 use crate::kernel::index::{self, Lookup, all_below};
@@ -14,19 +14,19 @@ use crate::{Descriptor, Tensor, TensorMut};
 type MakeLookup = fn(&RawTensor, usize, &RawTensor) -> Result<Lookup>;
 type Load = unsafe fn(&Lookup, &RawTensor);
 
-const fn lookup(code: Code, shape: ShapeRule, run: Kernel, gradient: GradientRule) -> Op {
-    Op {
+const fn lookup(code: Code, shape: ShapeRule, run: Kernel, gradient: GradientRule) -> Definition {
+    Definition {
         arity: [2, 2],
         gradient_nodes: [1, 0, 0, 0],
         shape,
         check: Some(check_indices),
         run: Some(run),
         gradient: Some(gradient),
-        ..Op::new(code)
+        ..Definition::new(code)
     }
 }
 
-pub(crate) static INDEX_SELECT: Op = lookup(
+pub(crate) static INDEX_SELECT: Definition = lookup(
     Code::IndexSelect,
     |inputs, attributes| all_f32(&inputs[..1]).and_then(|()| select_shape(inputs, attributes)),
     // SAFETY: the same contract.
@@ -34,10 +34,10 @@ pub(crate) static INDEX_SELECT: Op = lookup(
     |pass, _| pass.emit(&INDEX_SELECT_GRADIENT, &[pass.input(1), pass.gradient], pass.input(0)),
 );
 // SAFETY: the same contract.
-static INDEX_SELECT_GRADIENT: Op =
-    Op::derived(Code::IndexSelectGradient, 0, |call| unsafe { scatter(call, Lookup::select) });
+static INDEX_SELECT_GRADIENT: Definition =
+    Definition::derived(Code::IndexSelectGradient, 0, |call| unsafe { scatter(call, Lookup::select) });
 
-pub(crate) static GATHER: Op = lookup(
+pub(crate) static GATHER: Definition = lookup(
     Code::Gather,
     |inputs, attributes| all_f32(&inputs[..1]).and_then(|()| gather_shape(inputs, attributes)),
     // SAFETY: the same contract.
@@ -45,8 +45,8 @@ pub(crate) static GATHER: Op = lookup(
     |pass, _| pass.emit(&GATHER_GRADIENT, &[pass.input(1), pass.gradient], pass.input(0)),
 );
 // SAFETY: the same contract.
-static GATHER_GRADIENT: Op =
-    Op::derived(Code::GatherGradient, 0, |call| unsafe { scatter(call, Lookup::gather) });
+static GATHER_GRADIENT: Definition =
+    Definition::derived(Code::GatherGradient, 0, |call| unsafe { scatter(call, Lookup::gather) });
 
 fn table_axis(table: &Descriptor, attributes: &Attributes) -> Result<usize> {
     table.axis(Axis::of(attributes).axis)

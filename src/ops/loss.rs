@@ -6,20 +6,20 @@ use super::elementwise::each_row;
 use super::unary::sign;
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, GradientRule, Kernel, Named, Op, same_f32};
+use crate::graph::op::{Attributes, Call, Definition, GradientRule, Kernel, Named, same_f32};
 use crate::graph::{Code, Id};
 use crate::kernel::reduce::total::{Squares, Total};
 use crate::kernel::{arithmetic, map, math, strided};
 use crate::{DType, Descriptor};
 
-pub(super) const fn loss(code: Code, run: Kernel, gradient: GradientRule) -> Op {
-    Op {
+pub(super) const fn loss(code: Code, run: Kernel, gradient: GradientRule) -> Definition {
+    Definition {
         arity: [2, 2],
         gradient_nodes: [1, 1, 0, 0],
         shape,
         run: Some(run),
         gradient: Some(gradient),
-        ..Op::new(code)
+        ..Definition::new(code)
     }
 }
 
@@ -28,12 +28,12 @@ fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> 
 }
 
 /// Appends `op` of (the forward operands, gradient).
-pub(super) fn loss_gradient(pass: &mut Backward, op: &'static Op, operand: usize) -> Id {
+pub(super) fn loss_gradient(pass: &mut Backward, op: &'static Definition, operand: usize) -> Id {
     pass.emit(op, &[pass.input(0), pass.input(1), pass.gradient], pass.input(operand))
 }
 
 /// For a loss that is the same with its operands swapped.
-fn symmetric_gradient(pass: &mut Backward, op: &'static Op, operand: usize) -> Id {
+fn symmetric_gradient(pass: &mut Backward, op: &'static Definition, operand: usize) -> Id {
     pass.emit(op, &[pass.input(operand), pass.input(1 - operand), pass.gradient], pass.input(operand))
 }
 
@@ -65,12 +65,12 @@ unsafe fn mean_square(call: &Call) -> Result<()> {
 }
 
 #[inline(always)]
-unsafe fn spread(call: &Call, slope: impl Fn(f32, f32) -> f32) -> Result<()> {
+unsafe fn spread(call: &Call, derivative: impl Fn(f32, f32) -> f32) -> Result<()> {
     // SAFETY: by `Call`'s promises, the gradient is one f32 and these are rows of f32 elements.
     unsafe {
         let share = call.inputs[2].first::<f32>().read() / call.out.desc.len() as f32;
         each_row(&Call { inputs: &call.inputs[..2], ..*call }, &mut |row| {
-            map::binary(row, |a, b| slope(a, b) * share)
+            map::binary(row, |a, b| derivative(a, b) * share)
         })
     }
 }
@@ -87,17 +87,19 @@ macro_rules! kernel {
     };
 }
 
-pub(crate) static MSE_LOSS: Op =
+pub(crate) static MSE_LOSS: Definition =
     loss(Code::MseLoss, mean_square, |pass, operand| symmetric_gradient(pass, &MSE_GRADIENT, operand));
-static MSE_GRADIENT: Op = Op::derived(Code::MseGradient, 0b11, kernel!(spread, |a, b| 2.0 * (a - b)));
+static MSE_GRADIENT: Definition =
+    Definition::derived(Code::MseGradient, 0b11, kernel!(spread, |a, b| 2.0 * (a - b)));
 
-pub(crate) static L1_LOSS: Op =
+pub(crate) static L1_LOSS: Definition =
     loss(Code::L1Loss, kernel!(average, |a, b| (a - b).abs()), |pass, operand| {
         symmetric_gradient(pass, &L1_GRADIENT, operand)
     });
-static L1_GRADIENT: Op = Op::derived(Code::L1Gradient, 0b11, kernel!(spread, |a, b| sign(a - b)));
+static L1_GRADIENT: Definition =
+    Definition::derived(Code::L1Gradient, 0b11, kernel!(spread, |a, b| sign(a - b)));
 
-pub(crate) static HUBER_LOSS: Op = Op {
+pub(crate) static HUBER_LOSS: Definition = Definition {
     shape: |inputs, attributes| {
         require(HuberLoss::of(attributes).delta > 0.0, Error::Argument).and(shape(inputs, attributes))
     },
@@ -107,7 +109,7 @@ pub(crate) static HUBER_LOSS: Op = Op {
         |pass, operand| symmetric_gradient(pass, &HUBER_GRADIENT, operand),
     )
 };
-static HUBER_GRADIENT: Op = Op::derived(
+static HUBER_GRADIENT: Definition = Definition::derived(
     Code::HuberGradient,
     0b11,
     kernel!(spread, HuberLoss { delta } => |a, b| arithmetic::minimum(arithmetic::maximum(a - b, -delta), delta)),
@@ -117,17 +119,17 @@ fn huber(distance: f32, delta: f32) -> f32 {
     if distance < delta { 0.5 * distance * distance } else { delta * (distance - 0.5 * delta) }
 }
 
-pub(crate) static BCE_WITH_LOGITS: Op = loss(
+pub(crate) static BCE_WITH_LOGITS: Definition = loss(
     Code::BceWithLogits,
     kernel!(average, |logit, target| binary_cross_entropy(logit, target)),
     |pass, operand| {
         loss_gradient(pass, if operand == 0 { &BCE_GRADIENT } else { &BCE_TARGET_GRADIENT }, operand)
     },
 );
-static BCE_GRADIENT: Op =
-    Op::derived(Code::BceGradient, 0b11, kernel!(spread, |logit, target| logistic(logit) - target));
-static BCE_TARGET_GRADIENT: Op =
-    Op::derived(Code::BceTargetGradient, 0b11, kernel!(spread, |logit, _| -logit));
+static BCE_GRADIENT: Definition =
+    Definition::derived(Code::BceGradient, 0b11, kernel!(spread, |logit, target| logistic(logit) - target));
+static BCE_TARGET_GRADIENT: Definition =
+    Definition::derived(Code::BceTargetGradient, 0b11, kernel!(spread, |logit, _| -logit));
 
 /// In this form no exponent is positive, so a saturated logit keeps its precision.
 fn binary_cross_entropy(logit: f32, target: f32) -> f32 {

@@ -6,14 +6,14 @@ use super::random::{mix, unit};
 use super::{Input, eager};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Kernel, Named, Op, ShapeRule, all_f32, same_f32};
+use crate::graph::op::{Attributes, Call, Definition, Kernel, Named, ShapeRule, all_f32, same_f32};
 use crate::kernel::dtypes::for_size;
 use crate::kernel::{copy, elementwise, map};
 use crate::layout::broadcast_shape;
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor, Graph, Node, TensorMut};
 
-pub(crate) static WHERE: Op = Op {
+pub(crate) static WHERE: Definition = Definition {
     arity: [3, 3],
     in_place: 0b111,
     gradient_nodes: [0, 2, 2, 0],
@@ -27,9 +27,9 @@ pub(crate) static WHERE: Op = Op {
             pass.result,
         )
     }),
-    ..Op::new(Code::Where)
+    ..Definition::new(Code::Where)
 };
-static MASK: Op = Op::derived(Code::Mask, 0b11, mask_kernel);
+static MASK: Definition = Definition::derived(Code::Mask, 0b11, mask_kernel);
 
 fn where_shape(inputs: &[&Descriptor], _: &Attributes) -> Result<Descriptor> {
     all_f32(&inputs[1..])?;
@@ -94,7 +94,7 @@ pub fn select_where(condition: impl Input, a: impl Input, b: impl Input, out: &m
 }
 
 /// The mask is a hash of each element's place, so the gradient recomputes it and it takes no RAM.
-pub(crate) static DROPOUT: Op = Op {
+pub(crate) static DROPOUT: Definition = Definition {
     shape: |inputs, attributes| {
         require((0.0..=1.0).contains(&Dropout::of(attributes).probability), Error::Argument)?;
         same_f32(inputs, attributes)

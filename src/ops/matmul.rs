@@ -3,7 +3,7 @@
 use super::eager::eager;
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, Op, all_f32};
+use crate::graph::op::{Attributes, Call, Definition, all_f32};
 use crate::graph::{Code, Id};
 use crate::kernel::arguments::product::{Matrix, Product};
 use crate::kernel::matmul::batched::{Form, product};
@@ -12,17 +12,17 @@ use crate::tensor::RawTensor;
 use crate::tensor::shortcuts::are_dense_f32_product;
 use crate::{Descriptor, Tensor, TensorMut};
 
-pub(crate) static MATMUL: Op = Op {
+pub(crate) static MATMUL: Definition = Definition {
     arity: [2, 2],
     gradient_nodes: [1, 1, 0, 0],
     shape: |inputs, _| product_shape(inputs, false),
     // SAFETY: the same contract.
     run: Some(|call| unsafe { forward(call, false) }),
     gradient: Some(gradient),
-    ..Op::new(Code::Matmul)
+    ..Definition::new(Code::Matmul)
 };
 
-pub(crate) static LINEAR: Op = Op {
+pub(crate) static LINEAR: Definition = Definition {
     arity: [2, 3],
     gradient_nodes: [1, 1, 1, 0],
     shape: |inputs, _| {
@@ -34,10 +34,10 @@ pub(crate) static LINEAR: Op = Op {
     // SAFETY: the same contract.
     run: Some(|call| unsafe { forward(call, true) }),
     gradient: Some(gradient),
-    ..Op::new(Code::Linear)
+    ..Definition::new(Code::Linear)
 };
 
-static PRODUCT: Op = Op::derived(Code::Product, 0, product_kernel);
+static MATMUL_GRADIENT: Definition = Definition::derived(Code::MatmulGradient, 0, product_kernel);
 
 /// The forms of both operands and the result of a matmul or, with a transposed `b`, a linear layer.
 pub(crate) fn forms(a: &Descriptor, b: &Descriptor, linear: bool) -> [Form; 3] {
@@ -94,7 +94,7 @@ fn gradient(pass: &mut Backward, operand: usize) -> Id {
         1 => ([a, pass.gradient], [left.transposed().0, result.0, right.0], b),
         _ => return pass.gradient,
     };
-    pass.emit_with(&PRODUCT, &inputs, &Attributes::new(forms), like)
+    pass.emit_with(&MATMUL_GRADIENT, &inputs, &Attributes::new(forms), like)
 }
 
 /// Dense matrices skip the general validation, which would cost more than a small product.

@@ -5,7 +5,7 @@ use super::window;
 use super::window::{positions, window};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Op, same_f32};
+use crate::graph::op::{Attributes, Call, Definition, same_f32};
 use crate::kernel::pool::{AVERAGE, MAXIMUM, Reduction, pool};
 use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 
@@ -41,30 +41,30 @@ impl<const N: usize> PoolOptions<N> {
     }
 }
 
-const fn max_pool(code: Code) -> Op {
-    Op {
+const fn max_pool(code: Code) -> Definition {
+    Definition {
         gradient_nodes: [1, 0, 0, 0],
         run: Some(max),
         gradient: Some(|pass, _| pass.emit(&MAX_GRADIENT, &[pass.input(0), pass.gradient], pass.input(0))),
-        ..Op::new(code)
+        ..Definition::new(code)
     }
 }
 
-const fn average_pool(code: Code) -> Op {
-    Op {
+const fn average_pool(code: Code) -> Definition {
+    Definition {
         gradient_nodes: [1, 0, 0, 0],
         run: Some(average),
         gradient: Some(|pass, _| pass.emit(&AVERAGE_GRADIENT, &[pass.gradient], pass.input(0))),
-        ..Op::new(code)
+        ..Definition::new(code)
     }
 }
 
-pub(crate) static MAX_POOL1D: Op = Op { shape: shape::<3>, ..max_pool(Code::MaxPool1d) };
-pub(crate) static MAX_POOL2D: Op = Op { shape: shape::<4>, ..max_pool(Code::MaxPool2d) };
-pub(crate) static AVG_POOL1D: Op = Op { shape: shape::<3>, ..average_pool(Code::AvgPool1d) };
-pub(crate) static AVG_POOL2D: Op = Op { shape: shape::<4>, ..average_pool(Code::AvgPool2d) };
-static MAX_GRADIENT: Op = Op::derived(Code::MaxPoolGradient, 0, max_gradient);
-static AVERAGE_GRADIENT: Op = Op::derived(Code::AvgPoolGradient, 0, average_gradient);
+pub(crate) static MAX_POOL1D: Definition = Definition { shape: shape::<3>, ..max_pool(Code::MaxPool1d) };
+pub(crate) static MAX_POOL2D: Definition = Definition { shape: shape::<4>, ..max_pool(Code::MaxPool2d) };
+pub(crate) static AVG_POOL1D: Definition = Definition { shape: shape::<3>, ..average_pool(Code::AvgPool1d) };
+pub(crate) static AVG_POOL2D: Definition = Definition { shape: shape::<4>, ..average_pool(Code::AvgPool2d) };
+static MAX_GRADIENT: Definition = Definition::derived(Code::MaxPoolGradient, 0, max_gradient);
+static AVERAGE_GRADIENT: Definition = Definition::derived(Code::AvgPoolGradient, 0, average_gradient);
 
 fn shape<const RANK: usize>(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
     let x = same_f32(inputs, attributes)?;

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Op, Storage, size_word};
+use crate::graph::op::{Attributes, Call, Definition, Storage, size_word};
 use crate::kernel::copy;
 use crate::{Descriptor, Graph, MAX_RANK, Node};
 
@@ -19,7 +19,7 @@ fn rank(attributes: &Attributes) -> usize {
     attributes.0.iter().take_while(|&&word| word != END_OF_SHAPE).count().min(MAX_RANK)
 }
 
-pub(crate) static RESHAPE: Op = Op {
+pub(crate) static RESHAPE: Definition = Definition {
     storage: Storage::ViewOrArena,
     gradient_nodes: [1, 0, 0, 0],
     shape: |inputs, attributes| {
@@ -29,7 +29,7 @@ pub(crate) static RESHAPE: Op = Op {
     run: Some(reshape_kernel),
     gradient: Some(|pass, _| pass.emit_with(&RESHAPE, &[pass.gradient], &Attributes::NONE, pass.input(0))),
     batch: Some(reshape_batch_axes),
-    ..Op::new(Code::Reshape)
+    ..Definition::new(Code::Reshape)
 };
 
 unsafe fn reshape_kernel(call: &Call) -> Result<()> {
@@ -59,7 +59,7 @@ fn reshape_batch_axes(from: &Descriptor, from_axes: u8, to: &Descriptor, largest
     (axes.count_ones() == from_axes.count_ones()).then_some(axes & growing)
 }
 
-pub(crate) static BROADCAST: Op = Op {
+pub(crate) static BROADCAST: Definition = Definition {
     storage: Storage::View,
     gradient_nodes: [1, 0, 0, 0],
     shape: |inputs, attributes| {
@@ -69,7 +69,7 @@ pub(crate) static BROADCAST: Op = Op {
     },
     gradient: Some(|pass, _| pass.gradient),
     batch: Some(|from, axes, to, _| Some(axes << (to.rank() - from.rank()))),
-    ..Op::new(Code::Broadcast)
+    ..Definition::new(Code::Broadcast)
 };
 
 impl Graph<'_> {

@@ -1,26 +1,28 @@
 //! Softmax and its logarithm. A lane of minus infinities gives NaN, as in PyTorch.
 
 use super::attributes::Axis;
-use super::unary::{from_result, slope, unary};
+use super::unary::{from_result, gradient_op, unary};
 use crate::Descriptor;
 use crate::error::Result;
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Named, Op, same_f32};
+use crate::graph::op::{Attributes, Call, Definition, Named, same_f32};
 use crate::kernel::reduce::{dot_row, sum_row};
 use crate::kernel::softmax::{LogSoftmax, each_lane};
 use crate::kernel::strided::Row;
 use crate::kernel::{math, softmax};
 use crate::tensor::RawTensor;
 
-pub(crate) static SOFTMAX: Op =
-    Op { shape, ..unary(Code::Softmax, softmax_kernel, |pass, _| from_result(pass, &SOFTMAX_GRADIENT)) };
-static SOFTMAX_GRADIENT: Op = slope(Code::SoftmaxGradient, softmax_gradient_kernel);
+pub(crate) static SOFTMAX: Definition = Definition {
+    shape,
+    ..unary(Code::Softmax, softmax_kernel, |pass, _| from_result(pass, &SOFTMAX_GRADIENT))
+};
+static SOFTMAX_GRADIENT: Definition = gradient_op(Code::SoftmaxGradient, softmax_gradient_kernel);
 
-pub(crate) static LOG_SOFTMAX: Op = Op {
+pub(crate) static LOG_SOFTMAX: Definition = Definition {
     shape,
     ..unary(Code::LogSoftmax, log_softmax_kernel, |pass, _| from_result(pass, &LOG_SOFTMAX_GRADIENT))
 };
-static LOG_SOFTMAX_GRADIENT: Op = slope(Code::LogSoftmaxGradient, log_softmax_gradient_kernel);
+static LOG_SOFTMAX_GRADIENT: Definition = gradient_op(Code::LogSoftmaxGradient, log_softmax_gradient_kernel);
 
 fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
     inputs[0].axis(Axis::of(attributes).axis)?;

@@ -4,31 +4,31 @@ use super::binary::{DIV, MUL};
 use super::elementwise::{each_row, formula};
 use crate::error::Result;
 use crate::graph::backward::Backward;
-use crate::graph::op::{Call, GradientRule, Kernel, Op};
+use crate::graph::op::{Call, Definition, GradientRule, Kernel};
 use crate::graph::{Code, Id};
 use crate::kernel::{dense, map, math};
 
-pub(super) const fn unary(code: Code, run: Kernel, gradient: GradientRule) -> Op {
-    Op {
+pub(super) const fn unary(code: Code, run: Kernel, gradient: GradientRule) -> Definition {
+    Definition {
         in_place: 1,
         gradient_nodes: [1, 0, 0, 0],
         run: Some(run),
         gradient: Some(gradient),
-        ..Op::new(code)
+        ..Definition::new(code)
     }
 }
 
 /// An op of (the forward operand or result, gradient).
-pub(super) const fn slope(code: Code, run: Kernel) -> Op {
-    Op::derived(code, 0b11, run)
+pub(super) const fn gradient_op(code: Code, run: Kernel) -> Definition {
+    Definition::derived(code, 0b11, run)
 }
 
-pub(super) fn from_operand(pass: &mut Backward, op: &'static Op) -> Id {
+pub(super) fn from_operand(pass: &mut Backward, op: &'static Definition) -> Id {
     pass.emit(op, &[pass.input(0), pass.gradient], pass.result)
 }
 
 /// Preferred where it works: the operand can then be written over.
-pub(super) fn from_result(pass: &mut Backward, op: &'static Op) -> Id {
+pub(super) fn from_result(pass: &mut Backward, op: &'static Definition) -> Id {
     pass.emit(op, &[pass.result, pass.gradient], pass.result)
 }
 
@@ -54,25 +54,26 @@ pub(super) unsafe fn tuned(
     })
 }
 
-pub(crate) static NEG: Op =
+pub(crate) static NEG: Definition =
     unary(Code::Neg, formula!(|x| -x), |pass, _| pass.emit(&NEG, &[pass.gradient], pass.result));
 
-pub(crate) static ABS: Op =
+pub(crate) static ABS: Definition =
     unary(Code::Abs, formula!(|x| x.abs()), |pass, _| from_operand(pass, &ABS_GRADIENT));
-static ABS_GRADIENT: Op = slope(Code::AbsGradient, formula!(|x, gradient| gradient * sign(x)));
+static ABS_GRADIENT: Definition = gradient_op(Code::AbsGradient, formula!(|x, gradient| gradient * sign(x)));
 
-pub(crate) static SQRT: Op =
+pub(crate) static SQRT: Definition =
     unary(Code::Sqrt, formula!(|x| math::sqrt(x)), |pass, _| from_result(pass, &SQRT_GRADIENT));
-static SQRT_GRADIENT: Op = slope(Code::SqrtGradient, formula!(|y, gradient| gradient / (2.0 * y)));
+static SQRT_GRADIENT: Definition =
+    gradient_op(Code::SqrtGradient, formula!(|y, gradient| gradient / (2.0 * y)));
 
-pub(crate) static EXP: Op = unary(Code::Exp, exp_kernel, |pass, _| from_result(pass, &MUL));
+pub(crate) static EXP: Definition = unary(Code::Exp, exp_kernel, |pass, _| from_result(pass, &MUL));
 
 unsafe fn exp_kernel(call: &Call) -> Result<()> {
     // SAFETY: the same contract.
     unsafe { tuned(call, dense::exp, math::exp) }
 }
 
-pub(crate) static LOG: Op =
+pub(crate) static LOG: Definition =
     unary(Code::Log, log_kernel, |pass, _| pass.emit(&DIV, &[pass.gradient, pass.input(0)], pass.result));
 
 unsafe fn log_kernel(call: &Call) -> Result<()> {
@@ -80,10 +81,12 @@ unsafe fn log_kernel(call: &Call) -> Result<()> {
     unsafe { tuned(call, dense::log, math::log) }
 }
 
-pub(crate) static SIN: Op =
+pub(crate) static SIN: Definition =
     unary(Code::Sin, formula!(|x| libm::sinf(x)), |pass, _| from_operand(pass, &SIN_GRADIENT));
-static SIN_GRADIENT: Op = slope(Code::SinGradient, formula!(|x, gradient| gradient * libm::cosf(x)));
+static SIN_GRADIENT: Definition =
+    gradient_op(Code::SinGradient, formula!(|x, gradient| gradient * libm::cosf(x)));
 
-pub(crate) static COS: Op =
+pub(crate) static COS: Definition =
     unary(Code::Cos, formula!(|x| libm::cosf(x)), |pass, _| from_operand(pass, &COS_GRADIENT));
-static COS_GRADIENT: Op = slope(Code::CosGradient, formula!(|x, gradient| gradient * -libm::sinf(x)));
+static COS_GRADIENT: Definition =
+    gradient_op(Code::CosGradient, formula!(|x, gradient| gradient * -libm::sinf(x)));

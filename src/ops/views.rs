@@ -3,27 +3,27 @@
 use super::attributes::{Axis, Select, Slice, Transpose, Windows};
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, GradientRule, Named, Op, ShapeRule, Storage};
+use crate::graph::op::{Attributes, Call, Definition, GradientRule, Named, ShapeRule, Storage};
 use crate::graph::{Code, Id};
 use crate::kernel::{arithmetic, copy, strided};
 use crate::{Descriptor, Graph, Node};
 
-const fn view(code: Code, shape: ShapeRule, gradient: GradientRule) -> Op {
-    Op {
+const fn view(code: Code, shape: ShapeRule, gradient: GradientRule) -> Definition {
+    Definition {
         storage: Storage::View,
         gradient_nodes: [1, 0, 0, 0],
         shape,
         gradient: Some(gradient),
-        ..Op::new(code)
+        ..Definition::new(code)
     }
 }
 
 /// The gradient of a view that undoes itself.
-fn same_view(pass: &mut Backward, op: &'static Op) -> Id {
+fn same_view(pass: &mut Backward, op: &'static Definition) -> Id {
     pass.emit_inferred(op, &[pass.gradient], &pass.attributes())
 }
 
-pub(crate) static TRANSPOSE: Op = view(
+pub(crate) static TRANSPOSE: Definition = view(
     Code::Transpose,
     |inputs, attributes| {
         let Transpose { axis0, axis1 } = Named::of(attributes);
@@ -31,15 +31,18 @@ pub(crate) static TRANSPOSE: Op = view(
     },
     |pass, _| same_view(pass, &TRANSPOSE),
 );
-pub(crate) static FLIP: Op = view(
+pub(crate) static FLIP: Definition = view(
     Code::Flip,
     |inputs, attributes| inputs[0].flip(Axis::of(attributes).axis),
     |pass, _| same_view(pass, &FLIP),
 );
-pub(crate) static STOP_GRADIENT: Op =
-    Op { storage: Storage::View, shape: |inputs, _| Ok(*inputs[0]), ..Op::new(Code::StopGradient) };
+pub(crate) static STOP_GRADIENT: Definition = Definition {
+    storage: Storage::View,
+    shape: |inputs, _| Ok(*inputs[0]),
+    ..Definition::new(Code::StopGradient)
+};
 
-pub(crate) static PERMUTE: Op = view(
+pub(crate) static PERMUTE: Definition = view(
     Code::Permute,
     |inputs, axes| inputs[0].permute(&axes.0[..inputs[0].rank()]),
     |pass, _| {
@@ -51,11 +54,11 @@ pub(crate) static PERMUTE: Op = view(
     },
 );
 
-pub(crate) static SLICE: Op =
+pub(crate) static SLICE: Definition =
     view(Code::Slice, slice_layout, |pass, _| pass.emit(&SLICE_GRADIENT, &[pass.gradient], pass.input(0)));
-pub(crate) static SELECT: Op =
+pub(crate) static SELECT: Definition =
     view(Code::Select, select_layout, |pass, _| pass.emit(&SELECT_GRADIENT, &[pass.gradient], pass.input(0)));
-pub(crate) static WINDOWS: Op = view(Code::Windows, windows_layout, |pass, _| {
+pub(crate) static WINDOWS: Definition = view(Code::Windows, windows_layout, |pass, _| {
     pass.emit(&WINDOWS_GRADIENT, &[pass.gradient], pass.input(0))
 });
 
@@ -75,14 +78,14 @@ fn windows_layout(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Des
 }
 
 // SAFETY: each of the three passes on its own contract.
-static SLICE_GRADIENT: Op =
-    Op::derived(Code::SliceGradient, 0, |call| unsafe { add_through_view(call, slice_layout) });
+static SLICE_GRADIENT: Definition =
+    Definition::derived(Code::SliceGradient, 0, |call| unsafe { add_through_view(call, slice_layout) });
 // SAFETY: as above.
-static SELECT_GRADIENT: Op =
-    Op::derived(Code::SelectGradient, 0, |call| unsafe { add_through_view(call, select_layout) });
+static SELECT_GRADIENT: Definition =
+    Definition::derived(Code::SelectGradient, 0, |call| unsafe { add_through_view(call, select_layout) });
 // SAFETY: as above.
-static WINDOWS_GRADIENT: Op =
-    Op::derived(Code::WindowsGradient, 0, |call| unsafe { add_through_view(call, windows_layout) });
+static WINDOWS_GRADIENT: Definition =
+    Definition::derived(Code::WindowsGradient, 0, |call| unsafe { add_through_view(call, windows_layout) });
 
 /// Zeroes the result, then adds the gradient to the forward view of it. Windows overlap, but no row does.
 unsafe fn add_through_view(call: &Call, layout: ShapeRule) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Saving and loading into leaked memory, and a network that has every kind of lasting state.
+//! Saving and loading into leaked memory, and a network that has every kind of persistent state.
 
 use crate::graphs::{self, DIRT, dirty, parameter, parameter_of, tensor, tensor_of};
 use baretensor::format::{LoadOptions, Model, ModelWriter, Op};
@@ -27,7 +27,7 @@ pub fn written(writer: ModelWriter) -> Model<'static> {
     Model::open(file).unwrap()
 }
 
-/// The file holds all lasting state, so graphs with equal files have equal futures.
+/// The file holds all persistent state, so graphs with equal files have equal futures.
 pub fn save(graph: &mut Graph) -> Model<'static> {
     written(ModelWriter::graph(graph).unwrap())
 }

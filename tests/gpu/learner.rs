@@ -1,4 +1,4 @@
-//! A graph with every kind of lasting state: weights, Adam's moments, accumulated gradients, batch-norm
+//! A graph with every kind of persistent state: weights, Adam's moments, accumulated gradients, batch-norm
 //! statistics, a recurrent state and dropout's generator.
 
 use crate::support::*;

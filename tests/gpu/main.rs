@@ -8,8 +8,8 @@ mod guards;
 #[path = "../cases/harness/mod.rs"]
 mod harness;
 mod large;
-mod lasting;
 mod learner;
+mod persistent;
 #[allow(dead_code, reason = "it serves the graph's tests too")]
 #[path = "../graph/support.rs"]
 mod support;

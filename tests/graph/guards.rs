@@ -3,13 +3,13 @@
 use crate::support::*;
 use baretensor::{DType, Error, Graph, Node, OptimizerOptions, Parameter, Result};
 
-/// Every kind of lasting state: weights, Adam's moments, accumulated gradients, batch-norm statistics,
+/// Every kind of persistent state: weights, Adam's moments, accumulated gradients, batch-norm statistics,
 /// a recurrent state and dropout's generator.
 struct Learner {
     graph: Graph<'static>,
     inputs: [Node; 4],
     step: Node,
-    lasting: Vec<Parameter<'static>>,
+    persistent: Vec<Parameter<'static>>,
 }
 
 #[derive(Clone)]
@@ -28,7 +28,7 @@ fn batch(seed: u64) -> Batch {
 
 impl Learner {
     fn new(guard_gradients: bool) -> Self {
-        let lasting = vec![
+        let persistent = vec![
             parameter(1, &[3, 3]),
             parameter(2, &[3, 3]),
             parameter(3, &[4, 3]),
@@ -43,10 +43,11 @@ impl Learner {
             graph.input("offset", DType::F32, &[]),
         ];
         let [x, labels, scale, offset] = inputs;
-        let (inner, outer) = (graph.parameter("inner", lasting[0]), graph.parameter("outer", lasting[1]));
-        let memory = graph.state("memory", lasting[2], true);
+        let (inner, outer) =
+            (graph.parameter("inner", persistent[0]), graph.parameter("outer", persistent[1]));
+        let memory = graph.state("memory", persistent[2], true);
         let (mean, variance) =
-            (graph.state("mean", lasting[3], false), graph.state("variance", lasting[4], false));
+            (graph.state("mean", persistent[3], false), graph.state("variance", persistent[4], false));
         let shifted = graph.mul(offset, inner);
         let size = graph.abs(shifted);
         let root = graph.sqrt(size);
@@ -66,7 +67,7 @@ impl Learner {
         (options.accumulation_steps, options.guard_gradients) = (2, guard_gradients);
         let step = graph.adam(loss, &options);
         plan(&mut graph);
-        Self { graph, inputs, step, lasting }
+        Self { graph, inputs, step, persistent }
     }
 
     fn learn(&mut self, batch: Batch) -> Result<()> {
@@ -83,20 +84,20 @@ impl Learner {
 
 fn assert_leaves_no_trace(guard_gradients: bool, spoil: impl Fn(&mut Batch), error: Error, message: &str) {
     let (mut undisturbed, mut disturbed) = (Learner::new(guard_gradients), Learner::new(guard_gradients));
-    let start = all_bits(&undisturbed.lasting);
+    let start = all_bits(&undisturbed.persistent);
     for seed in 0..6 {
         let mut bad = batch(seed + 100);
         spoil(&mut bad);
-        let before = all_bits(&disturbed.lasting);
+        let before = all_bits(&disturbed.persistent);
         assert_eq!(disturbed.learn(bad), Err(error));
-        assert_eq!(all_bits(&disturbed.lasting), before);
+        assert_eq!(all_bits(&disturbed.persistent), before);
         let text = disturbed.graph.error_message().to_string();
         assert!(text.contains(message), "{text}");
         undisturbed.learn(batch(seed)).unwrap();
         disturbed.learn(batch(seed)).unwrap();
     }
-    let end = all_bits(&undisturbed.lasting);
-    assert_eq!(all_bits(&disturbed.lasting), end);
+    let end = all_bits(&undisturbed.persistent);
+    assert_eq!(all_bits(&disturbed.persistent), end);
     assert!(start.iter().zip(&end).all(|(start, end)| start != end), "every kind of state must have moved");
 }
 
@@ -135,9 +136,9 @@ fn without_the_gradient_guard_a_nan_gradient_stops_the_step_and_learning_goes_on
         assert_eq!(learner.learn(Batch { offset: 0.0, ..batch(seed) }), Err(Error::NotFinite));
         learner.learn(batch(seed)).unwrap();
     }
-    let before = all_bits(&learner.lasting[..2]);
+    let before = all_bits(&learner.persistent[..2]);
     (0..2).for_each(|seed| learner.learn(batch(seed)).unwrap());
-    let after = all_bits(&learner.lasting[..2]);
+    let after = all_bits(&learner.persistent[..2]);
     assert!(
         after.iter().zip(before).all(|(&after, before)| after != before && f32::from_bits(after).is_finite())
     );

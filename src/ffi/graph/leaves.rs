@@ -4,7 +4,7 @@ use super::{graph_ref, record, record_with, tensor_graph_t, tensor_node_t};
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::{self, output};
 use crate::graph::leaves::{FROZEN, PARAMETER, STATE};
-use crate::graph::op::Op;
+use crate::graph::op::Definition;
 use crate::layout::dtype::tensor_dtype_t;
 use crate::tensor::RawTensor;
 use crate::{Descriptor, InputFlags, Node};
@@ -51,7 +51,7 @@ unsafe fn record_tensor(
     graph: *mut tensor_graph_t,
     name: *const c_char,
     tensor: *const RawTensor,
-    op: &'static Op,
+    op: &'static Definition,
     batched: bool,
 ) -> tensor_node_t {
     // SAFETY: by the contract.

@@ -23,7 +23,7 @@ pub unsafe extern "C" fn tensor_graph_bind(
 }
 
 /// Computes `entry` for the first `batch` samples of the bound inputs. If no input has a batch axis,
-/// `batch` is 1. A run that fails leaves all lasting state as it was, except that without
+/// `batch` is 1. A run that fails leaves all persistent state as it was, except that without
 /// `TENSOR_GUARD_GRADIENTS` a step that gives `TENSOR_ERR_NOT_FINITE` may keep updates that were finite.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_run(

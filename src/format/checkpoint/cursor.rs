@@ -6,7 +6,7 @@ use crate::format::wire;
 use crate::format::wire::crc::Crc;
 use crate::format::wire::frame::{HEADER_BYTES, Header, TRAILER_BYTES, checkpoint_field, field};
 use crate::format::wire::sink::{Output, append};
-use crate::format::wire::{BYTES, Entry, GROUP_START, LONGEST_HEAD, frame};
+use crate::format::wire::{BYTES, GROUP_START, LONGEST_HEAD, RawField, frame};
 use core::ops::Range;
 
 /// What the start of a block says of the file there. It is only a claim until a pass has checked it.
@@ -34,11 +34,11 @@ impl Head {
 
 fn read_sequence(mut fields: &[u8]) -> Result<u32> {
     let mut find = |number| loop {
-        let entry = Entry::head(&mut fields)?;
-        if entry.number == number {
-            return Ok(entry);
-        } else if entry.wire == BYTES {
-            wire::take(&mut fields, entry.value)?;
+        let raw = RawField::head(&mut fields)?;
+        if raw.number == number {
+            return Ok(raw);
+        } else if raw.wire == BYTES {
+            wire::take(&mut fields, raw.value)?;
         }
     };
     find(field::CHECKPOINT).and_then(|_| find(checkpoint_field::SEQUENCE))?.fixed32()
@@ -141,13 +141,13 @@ impl Cursor<'_, '_> {
     pub fn each_field(
         &mut self,
         end: usize,
-        mut visit: impl FnMut(&mut Self, &Entry, usize) -> Result<()>,
+        mut visit: impl FnMut(&mut Self, &RawField, usize) -> Result<()>,
     ) -> Result<()> {
         while self.left(end) != 0 {
-            let entry = self.field_head(end);
-            let entry = entry.as_ref().map_err(|&error| error)?;
-            let contents_end = self.offset() + if entry.wire == BYTES { entry.value as usize } else { 0 };
-            visit(self, entry, contents_end)?;
+            let raw = self.field_head(end);
+            let raw = raw.as_ref().map_err(|&error| error)?;
+            let contents_end = self.offset() + if raw.wire == BYTES { raw.value as usize } else { 0 };
+            visit(self, raw, contents_end)?;
             self.skip_to(contents_end)?;
         }
         Ok(())
@@ -155,14 +155,14 @@ impl Cursor<'_, '_> {
 
     /// Takes a byte at a time, since a byte too many could not be put back.
     #[inline(never)]
-    fn field_head(&mut self, end: usize) -> Result<Entry<'static>> {
+    fn field_head(&mut self, end: usize) -> Result<RawField<'static>> {
         let mut bytes = [0; LONGEST_HEAD];
         for last in 0..self.left(end).min(LONGEST_HEAD) {
             self.read(self.offset() + 1, &mut bytes[last..])?;
-            match Entry::head(&mut &bytes[..=last]) {
+            match RawField::head(&mut &bytes[..=last]) {
                 Err(Error::Truncated) => {}
-                Ok(entry) if entry.wire == BYTES && entry.value > self.left(end) as u64 => break,
-                Ok(entry) if entry.wire != GROUP_START => return Ok(entry),
+                Ok(raw) if raw.wire == BYTES && raw.value > self.left(end) as u64 => break,
+                Ok(raw) if raw.wire != GROUP_START => return Ok(raw),
                 _ => break,
             }
         }

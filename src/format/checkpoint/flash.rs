@@ -31,7 +31,7 @@ const READ_BUFFER: usize = 64;
 const PROGRAM_BUFFER: usize = 512;
 /// Serial flash programs within one page of this size at a time.
 const PAGE: usize = 256;
-/// How often something is read before its fault counts as lasting.
+/// How often something is read before its fault counts as permanent.
 pub(super) const ATTEMPTS: usize = 3;
 
 /// Drivers that move whole words get a buffer that suits them.

@@ -75,8 +75,8 @@ impl Cursor<'_, '_> {
         visit: Visit,
     ) -> Result<()> {
         *summary = Summary::default();
-        self.each_field(end, |cursor, entry, end| match entry.number {
-            field::FEATURES if entry.wire == VARINT => frame::read_feature(entry.value).map(drop),
+        self.each_field(end, |cursor, raw, end| match raw.number {
+            field::FEATURES if raw.wire == VARINT => frame::read_feature(raw.value).map(drop),
             field::FEATURES => cursor.check_features(end),
             field::CHECKPOINT => cursor.read_checkpoint(end, summary, note),
             field::PROGRESS => cursor.read_progress(end, &mut summary.progress),
@@ -104,11 +104,11 @@ impl Cursor<'_, '_> {
     #[inline(never)]
     fn read_checkpoint(&mut self, end: usize, summary: &mut Summary, note: &mut [u8]) -> Result<()> {
         use checkpoint_field::*;
-        self.each_field(end, |cursor, entry, end| {
-            match entry.number {
-                FINGERPRINT => summary.fingerprint = Some(entry.scalar(FIXED64)?),
-                IDENTITY => summary.identity = Some(entry.scalar(FIXED64)?),
-                LEARNING_RATE => summary.learning_rate = f32::from_bits(entry.fixed32()?),
+        self.each_field(end, |cursor, raw, end| {
+            match raw.number {
+                FINGERPRINT => summary.fingerprint = Some(raw.scalar(FIXED64)?),
+                IDENTITY => summary.identity = Some(raw.scalar(FIXED64)?),
+                LEARNING_RATE => summary.learning_rate = f32::from_bits(raw.fixed32()?),
                 NOTE => {
                     summary.note_bytes = cursor.left(end);
                     if summary.note_bytes == note.len() {
@@ -123,7 +123,7 @@ impl Cursor<'_, '_> {
 
     #[inline(never)]
     fn read_progress(&mut self, end: usize, progress: &mut Progress) -> Result<()> {
-        self.each_field(end, |_, entry, _| progress.read(entry))
+        self.each_field(end, |_, raw, _| progress.read(raw))
     }
 
     #[inline(never)]
@@ -132,14 +132,14 @@ impl Cursor<'_, '_> {
         let kind = TensorType::default();
         let mut stored =
             Stored { kind, data_bytes: 0, role_bytes: [0; ROLES], name_bytes: 0, name: [0; MAX_NAME] };
-        self.each_field(end, |cursor, entry, end| match entry.number {
+        self.each_field(end, |cursor, raw, end| match raw.number {
             NAME => cursor
                 .read(end, &mut stored.name)
                 .map(|name| name.len())
                 .map(|bytes| stored.name_bytes = bytes as u8),
             TYPE => cursor.read_type(end, &mut stored.kind),
             FIRST_ROLE..=LAST_ROLE => {
-                let role = (entry.number - FIRST_ROLE) as usize;
+                let role = (raw.number - FIRST_ROLE) as usize;
                 stored.role_bytes[role] = cursor.left(end);
                 visit(cursor, &stored, Part::Role(role), end)
             }

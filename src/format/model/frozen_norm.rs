@@ -4,8 +4,8 @@
 
 use super::load_options::Choices;
 use super::records::{NodeRecord, Nodes};
-use crate::graph::node::{NO_ID, Slot, leaf, mark};
-use crate::graph::op::{Attributes, Op};
+use crate::graph::node::{MaybeId, NO_ID, Slot, mark};
+use crate::graph::op::{Attributes, Definition};
 use crate::graph::{Code, Id};
 use crate::{Graph, Node};
 
@@ -39,7 +39,7 @@ pub(crate) fn is_chosen(graph: &Graph, choices: &dyn Choices, operand: Node) -> 
 
 /// Turns the `moments` node that was just recorded into `frozen`, which is the op `frozen_moments`.
 #[inline(never)]
-pub(crate) fn freeze(graph: &mut Graph, moments: Node, frozen: &'static Op) {
+pub(crate) fn freeze(graph: &mut Graph, moments: Node, frozen: &'static Definition) {
     let Ok(id) = graph.resolve(moments) else { return };
     let slot = graph.slot_mut(id);
     let [source, mean, variance, _] = slot.operands;
@@ -48,8 +48,8 @@ pub(crate) fn freeze(graph: &mut Graph, moments: Node, frozen: &'static Op) {
     // The plan then keeps the value as it keeps that of `moments`, so freezing never changes the arena's size.
     slot.marks |= mark::OUTPUT;
     let source = graph.slot_mut(source);
-    if source.is_leaf() && source.attributes.0[leaf::FIRST_USE] == i32::from(id) {
-        source.attributes.0[leaf::FIRST_USE] = 0;
+    if source.is_leaf() && source.leaf().first_user == MaybeId::some(id) {
+        source.leaf_mut().first_user = MaybeId::NONE;
     }
 }
 

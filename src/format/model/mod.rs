@@ -3,7 +3,7 @@
 use super::MODEL_ALIGN;
 use super::wire::crc::Crc;
 use super::wire::frame::{HEADER_BYTES, Header, TRAILER_BYTES, feature, field};
-use super::wire::{Entry, Repeated, each_of_few, frame};
+use super::wire::{RawField, Repeated, each_of_few, frame};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::tensor::{byte_range, ranges_meet};
@@ -28,7 +28,6 @@ pub(crate) mod numbering;
 pub(crate) mod op;
 #[allow(unsafe_code)]
 pub(crate) mod persistent;
-mod predicting;
 pub(crate) mod records;
 mod replay;
 pub(crate) mod save_nodes;
@@ -58,18 +57,18 @@ struct Census {
 
 impl Census {
     #[inline(never)]
-    fn add_tensor(&mut self, entry: &Entry) -> Result<()> {
+    fn add_tensor(&mut self, raw: &RawField) -> Result<()> {
         self.tensors += 1;
         require(self.tensors <= MAX_TENSORS, Error::Overflow)?;
         let mut tensor = TensorRecord::default();
-        tensor.read(entry.bytes()?)?;
+        tensor.read(raw.bytes()?)?;
         tensor.check()
     }
 
     #[inline(never)]
-    fn add_node(&mut self, entry: &Entry) -> Result<()> {
+    fn add_node(&mut self, raw: &RawField) -> Result<()> {
         let mut node = NodeRecord::default();
-        node.read(entry.bytes()?)?;
+        node.read(raw.bytes()?)?;
         node.check()?;
         require(node.inputs.iter().all(|&input| usize::from(input) < self.forward_nodes), Error::Malformed)?;
         require(node.is_forward() || node.training, Error::Malformed)?;
@@ -105,17 +104,17 @@ impl<'a> Model<'a> {
     #[inline(never)]
     fn survey(&mut self) -> Result<()> {
         // Features come first wherever they lie: an unknown one may explain anything else that looks wrong.
-        for entry in self.repeated(field::FEATURES) {
-            entry.each_varint(&mut |number| frame::read_feature(number).map(|bit| self.features |= bit))?;
+        for raw in self.repeated(field::FEATURES) {
+            raw.each_varint(&mut |number| frame::read_feature(number).map(|bit| self.features |= bit))?;
         }
         let mut census = Census::default();
-        each_of_few(self.body(), MAX_FIELDS, &mut |entry| match entry.number {
+        each_of_few(self.body(), MAX_FIELDS, &mut |raw| match raw.number {
             field::PROGRESS => {
-                each_of_few(entry.bytes()?, MAX_INNER_FIELDS, &mut |entry| self.progress.read(entry))
+                each_of_few(raw.bytes()?, MAX_INNER_FIELDS, &mut |raw| self.progress.read(raw))
             }
-            field::BATCH => entry.uint32().map(|batch| self.batch = batch.max(1)),
-            field::NODES => census.add_node(entry),
-            field::TENSORS => census.add_tensor(entry),
+            field::BATCH => raw.uint32().map(|batch| self.batch = batch.max(1)),
+            field::NODES => census.add_node(raw),
+            field::TENSORS => census.add_tensor(raw),
             _ => Ok(()),
         })?;
         require(

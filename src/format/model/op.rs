@@ -31,9 +31,9 @@ pub(crate) fn is_chosen(op: u32) -> bool {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
-    Forward(&'static graph::op::Op),
+    Forward(&'static graph::op::Definition),
     /// `moments`, and the `frozen_moments` that loading may record in its place.
-    Moments(&'static graph::op::Op, &'static graph::op::Op),
+    Moments(&'static graph::op::Definition, &'static graph::op::Definition),
     Optimizer(u32, fn(&mut Graph, Node, &OptimizerOptions) -> Node),
     Backward(fn(&mut Graph, Node, Option<Node>, bool) -> Node),
     Several(&'static [Op]),

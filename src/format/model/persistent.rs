@@ -2,10 +2,10 @@
 
 use super::records::ROLES;
 use crate::error::{Error, Result, require};
-use crate::format::wire::Entry;
+use crate::format::wire::RawField;
 use crate::format::wire::frame::field;
 use crate::format::wire::sink::Sink;
-use crate::graph::node::{NO_ID, leaf};
+use crate::graph::node::NO_ID;
 use crate::graph::updates::moments;
 use crate::graph::{Code, Id, Phase};
 use crate::kernel::finite::all_finite;
@@ -31,10 +31,10 @@ impl Progress {
         }
     }
 
-    pub fn read(&mut self, entry: &Entry) -> Result<()> {
+    pub fn read(&mut self, raw: &RawField) -> Result<()> {
         self.0
-            .get_mut(entry.number as usize - 1)
-            .map_or(Ok(()), |word| entry.fixed32().map(|value| *word = value))
+            .get_mut(raw.number as usize - 1)
+            .map_or(Ok(()), |word| raw.fixed32().map(|value| *word = value))
     }
 
     pub fn write(self, sink: &mut Sink) {
@@ -59,10 +59,9 @@ pub(crate) fn leaf_tensor(graph: &Graph, id: Id) -> RawTensor {
 /// The addresses mean nothing until the graph is planned.
 pub(crate) type Roles = [Option<*mut f32>; ROLES];
 
-/// `leaf` is not an input.
 #[inline(never)]
 pub(crate) fn roles(graph: &Graph, leaf: Id) -> Roles {
-    let id @ 1.. = graph.slot(leaf).attributes.0[leaf::UPDATE] as Id else { return [None; ROLES] };
+    let Some(id) = graph.slot(leaf).leaf().update.get() else { return [None; ROLES] };
     let update = graph.slot(id);
     let moment = |index: usize| {
         let first = update.tensor.first::<f32>();
@@ -109,7 +108,7 @@ fn unusable_part(graph: &Graph, id: Id) -> Option<&'static str> {
     (0..ROLES).any(is_spoilt).then_some("in its optimiser's state")
 }
 
-/// Readies a graph for its lasting state to be read or replaced.
+/// Readies a graph for its persistent state to be read or replaced.
 pub(crate) fn settle(graph: &mut Graph) -> Result<()> {
     graph.status()?;
     require(graph.phase != Phase::Running, Error::Running).or_else(|error| graph.fail(error, NO_ID))?;

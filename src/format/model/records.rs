@@ -65,8 +65,8 @@ pub(crate) fn checked_name(name: &[u8]) -> Result<&str> {
 /// Reads field `number` of `message` into `kind`.
 #[inline(never)]
 fn read_type(message: &[u8], number: u32, kind: &mut TensorType) -> Result<()> {
-    for entry in (Repeated { rest: message, number }) {
-        let bytes = entry.bytes()?;
+    for raw in (Repeated { rest: message, number }) {
+        let bytes = raw.bytes()?;
         require(bytes.len() <= MAX_TYPE_BYTES, Error::Overflow)?;
         kind.merge(bytes)?;
     }
@@ -104,11 +104,11 @@ impl<'a> TensorRecord<'a> {
     pub fn read(&mut self, message: &'a [u8]) -> Result<()> {
         use tensor_field::*;
         *self = Self { message, ..Self::default() };
-        each_of_few(message, MAX_INNER_FIELDS, &mut |entry| {
-            match entry.number {
-                NAME => self.name = checked_name(entry.bytes()?)?,
-                FIRST_ROLE..=LAST_ROLE => self.roles[(entry.number - FIRST_ROLE) as usize] = entry.bytes()?,
-                DATA => self.data = entry.bytes()?,
+        each_of_few(message, MAX_INNER_FIELDS, &mut |raw| {
+            match raw.number {
+                NAME => self.name = checked_name(raw.bytes()?)?,
+                FIRST_ROLE..=LAST_ROLE => self.roles[(raw.number - FIRST_ROLE) as usize] = raw.bytes()?,
+                DATA => self.data = raw.bytes()?,
                 _ => {}
             }
             Ok(())
@@ -167,25 +167,25 @@ impl<'a> NodeRecord<'a> {
         use node_field::*;
         *self = Self { message, ..Self::default() };
         let mut attributes = 0;
-        each_of_few(message, MAX_INNER_FIELDS, &mut |entry| {
-            match entry.number {
-                OP => self.op = entry.uint32()?,
-                INPUTS => entry.each_varint(&mut |input| {
+        each_of_few(message, MAX_INNER_FIELDS, &mut |raw| {
+            match raw.number {
+                OP => self.op = raw.uint32()?,
+                INPUTS => raw.each_varint(&mut |input| {
                     u16::try_from(input)
                         .ok()
                         .and_then(|input| self.inputs.push(input).ok())
                         .ok_or(Error::Malformed)
                 })?,
-                ATTRIBUTES => entry.each_varint(&mut |word| {
+                ATTRIBUTES => raw.each_varint(&mut |word| {
                     *self.attributes.0.get_mut(attributes).ok_or(Error::Malformed)? = unzigzag(word)?;
                     attributes += 1;
                     Ok(())
                 })?,
-                NAME => self.name = checked_name(entry.bytes()?)?,
-                OUTPUT => self.output = entry.flag()?,
-                TRAINING => self.training = entry.flag()?,
-                BATCH_AXES => self.batch_axes = entry.uint32()?,
-                FIXED_BATCH => self.fixed_batch = entry.flag()?,
+                NAME => self.name = checked_name(raw.bytes()?)?,
+                OUTPUT => self.output = raw.flag()?,
+                TRAINING => self.training = raw.flag()?,
+                BATCH_AXES => self.batch_axes = raw.uint32()?,
+                FIXED_BATCH => self.fixed_batch = raw.flag()?,
                 TYPE | STRIDES | OPTIMIZER => self.has_bulk = true,
                 _ => {}
             }
@@ -231,8 +231,8 @@ impl<'a> NodeRecord<'a> {
 
     fn read_layout(&self, kind: &mut TensorType, strides: &mut heapless::Vec<isize, MAX_RANK>) -> Result<()> {
         read_type(self.message, node_field::TYPE, kind)?;
-        for entry in (Repeated { rest: self.message, number: node_field::STRIDES }) {
-            entry.each_varint(&mut |stride| {
+        for raw in (Repeated { rest: self.message, number: node_field::STRIDES }) {
+            raw.each_varint(&mut |stride| {
                 strides.push(unzigzag(stride)? as isize).map_err(|_| Error::Malformed)
             })?;
         }
@@ -254,8 +254,8 @@ impl<'a> NodeRecord<'a> {
     #[inline(never)]
     pub fn read_optimizer(&self, options: &mut OptimizerOptions) -> Result<()> {
         *options = ZERO_OPTIONS;
-        for entry in (Repeated { rest: self.message, number: node_field::OPTIMIZER }) {
-            read_optimizer(entry.bytes()?, options)?;
+        for raw in (Repeated { rest: self.message, number: node_field::OPTIMIZER }) {
+            read_optimizer(raw.bytes()?, options)?;
         }
         Ok(())
     }
@@ -328,13 +328,13 @@ fn floats(options: &mut OptimizerOptions) -> [&mut f32; 7] {
 }
 
 fn read_optimizer(message: &[u8], options: &mut OptimizerOptions) -> Result<()> {
-    each_of_few(message, MAX_INNER_FIELDS, &mut |entry| {
-        match entry.number {
-            ACCUMULATION_STEPS => options.accumulation_steps = entry.uint32()?,
-            GUARD_GRADIENTS => options.guard_gradients = entry.flag()?,
+    each_of_few(message, MAX_INNER_FIELDS, &mut |raw| {
+        match raw.number {
+            ACCUMULATION_STEPS => options.accumulation_steps = raw.uint32()?,
+            GUARD_GRADIENTS => options.guard_gradients = raw.flag()?,
             number => {
                 if let Some(value) = floats(options).get_mut(number as usize - 1) {
-                    **value = f32::from_bits(entry.fixed32()?);
+                    **value = f32::from_bits(raw.fixed32()?);
                 }
             }
         }

@@ -10,7 +10,7 @@ use crate::format::wire::frame::field;
 use crate::format::{MODEL_ALIGN, Model};
 use crate::graph::leaves::{FROZEN, PARAMETER, STATE};
 use crate::graph::node::{NO_ID, mark};
-use crate::graph::op::{Attributes, MAX_INPUTS, Op};
+use crate::graph::op::{Attributes, Definition, MAX_INPUTS};
 use crate::graph::outputs::GROUP;
 use crate::graph::{Code, Id};
 use crate::layout::descriptor::TENSOR_READ_ONLY;
@@ -124,7 +124,7 @@ impl<'a> Replay<'_, 'a> {
             _ => return self.record_call(gradients).map(|()| false),
         };
         if let Ok(id) = self.graph.resolve(recorded) {
-            self.graph.slot_mut(id).link = self.passed.wrapping_sub(1) as Id;
+            self.graph.slot_mut(id).set_file_number(self.passed.wrapping_sub(1) as u16);
             self.graph.numbers().set(self.passed.wrapping_sub(1), id);
             if self.freezes && self.nodes.node.is(Code::Moments) {
                 self.freeze_unless_chosen(recorded);
@@ -174,9 +174,10 @@ impl<'a> Replay<'_, 'a> {
         let id = if self.choices.settings().training {
             self.graph.numbers().get(number.into())
         } else {
-            // Some nodes are left out. With no reverse pass, each link still holds its node's number.
+            // Some nodes are left out. With no reverse pass, each node still has its number.
             let slots = self.graph.slots();
-            slots.binary_search_by_key(&number, |slot| slot.link).map_err(|_| Error::Malformed)? as Id
+            slots.binary_search_by_key(&number, |slot| slot.file_number()).map_err(|_| Error::Malformed)?
+                as Id
         };
         Ok(self.graph.handle(id))
     }
@@ -247,7 +248,7 @@ impl<'a> Replay<'_, 'a> {
     }
 
     #[inline(never)]
-    fn forward_op(&self) -> Result<&'static Op> {
+    fn forward_op(&self) -> Result<&'static Definition> {
         match self.choices.find(&self.nodes.node) {
             _ if self.nodes.node.is(Code::Group) => Ok(&GROUP),
             Some(Kind::Forward(op) | Kind::Moments(op, _)) => Ok(op),

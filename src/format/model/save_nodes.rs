@@ -2,13 +2,12 @@
 
 use super::numbering::{Numbering, forward_nodes};
 use super::op::number;
-use super::predicting::predicts;
 use super::records::{MAX_NODES, MAX_PASSES, node_field, write_optimizer};
 use crate::error::{Error, Result, require};
 use crate::format::TensorType;
 use crate::format::wire::frame::field;
 use crate::format::wire::sink::Sink;
-use crate::graph::node::{Slot, leaf, mark};
+use crate::graph::node::{Slot, mark};
 use crate::graph::op::Attributes;
 use crate::graph::{Code, Id};
 use crate::{Descriptor, Graph};
@@ -16,7 +15,7 @@ use crate::{Descriptor, Graph};
 /// A node's attributes, without the graph's own notes in them.
 pub(crate) fn saved_attributes(slot: &Slot) -> Attributes {
     match slot.code() {
-        _ if slot.is_leaf() => Attributes::new([slot.attributes.0[0]]),
+        _ if slot.is_leaf() => Attributes::new([slot.leaf().flags]),
         Code::FrozenMoments => Attributes::NONE,
         _ => slot.attributes,
     }
@@ -34,8 +33,7 @@ fn first_of_pass(end: &Slot) -> Id {
 /// The gradients that the caller asked for, each with its leaf.
 fn asked_gradients<'g>(graph: &'g Graph) -> impl Iterator<Item = (Id, Id)> + 'g {
     forward_nodes(graph).filter(|(_, slot)| slot.is_leaf()).flat_map(|(id, slot)| {
-        let asked = [leaf::ASKED, leaf::ASKED + 1].into_iter();
-        asked.filter_map(move |word| Some(((slot.attributes.0[word] as Id).checked_sub(1)?, id)))
+        slot.leaf().asked.into_iter().filter_map(move |gradient| Some((gradient.get()?, id)))
     })
 }
 
@@ -58,6 +56,13 @@ pub(crate) fn check_nodes(graph: &Graph) -> Result<(), (Error, Id)> {
             .map_err(|error| (error, id))?;
     }
     Ok(())
+}
+
+/// Marks what loading to predict keeps: the named outputs, and all that they need.
+pub(crate) fn mark_predicting(graph: &mut Graph) {
+    graph.mark_needed(mark::PREDICTS, |_, slot| {
+        slot.has_name() && !slot.is_leaf() && !slot.has(mark::DERIVED)
+    });
 }
 
 struct NodeWriter<'g, 'a> {
@@ -105,7 +110,7 @@ impl NodeWriter<'_, '_> {
         let name = if holds_tensor(slot) { &[] } else { self.graph.name(id) };
         self.head(sink, slot.code() as u32, slot.inputs(), &saved_attributes(slot), name);
         sink.uint32(node_field::OUTPUT, slot.has(mark::OUTPUT).into());
-        sink.uint32(node_field::TRAINING, (!predicts(slot)).into());
+        sink.uint32(node_field::TRAINING, (!slot.has(mark::PREDICTS)).into());
         if slot.is_leaf() || matches!(slot.code(), Code::Reshape | Code::Broadcast) {
             sink.uint32(node_field::BATCH_AXES, slot.batch_axes.into());
         }

@@ -3,9 +3,8 @@
 use super::names::{Names, find_onwards, require_distinct};
 use super::persistent;
 use super::persistent::Progress;
-use super::predicting::mark_predicting;
 use super::records::{MAX_TENSORS, checked_name};
-use super::save_nodes::{check_nodes, holds_tensor, write_nodes};
+use super::save_nodes::{check_nodes, holds_tensor, mark_predicting, write_nodes};
 use super::save_tensors::{NO_ROLES, write_leaf, write_tensor};
 use crate::error::{Error, Result, require};
 use crate::format::wire::frame;

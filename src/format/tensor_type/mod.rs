@@ -2,7 +2,7 @@
 
 use super::Base;
 use super::wire::sink::Sink;
-use super::wire::{self, BYTES, Entry, VARINT};
+use super::wire::{self, BYTES, RawField, VARINT};
 use crate::error::{Error, Result, require};
 use crate::layout::text::{self, Text};
 use crate::{Descriptor, MAX_RANK};
@@ -162,10 +162,10 @@ impl TensorType {
     #[inline(never)]
     pub(crate) fn merge(&mut self, mut bytes: &[u8]) -> Result<()> {
         while !bytes.is_empty() {
-            let entry = Entry::read_short(&mut bytes).map_or_else(|| Entry::read(&mut bytes), Ok)?;
-            match (entry.number, entry.wire) {
-                (BASE, VARINT) => self.base = Base(entry.value as i32),
-                (DIMENSIONS, VARINT | BYTES) => entry.each_varint(&mut |size| self.push(size as i32))?,
+            let raw = RawField::read_short(&mut bytes).map_or_else(|| RawField::read(&mut bytes), Ok)?;
+            match (raw.number, raw.wire) {
+                (BASE, VARINT) => self.base = Base(raw.value as i32),
+                (DIMENSIONS, VARINT | BYTES) => raw.each_varint(&mut |size| self.push(size as i32))?,
                 _ => {}
             }
         }

@@ -2,7 +2,7 @@
 
 use super::crc::Crc;
 use super::sink::{Body, Output, Sink};
-use super::{Entry, FIXED32};
+use super::{FIXED32, RawField};
 use crate::error::{Error, Result, require};
 
 /// The alignment that a model file needs in memory, and that its tensors' data then has.
@@ -70,8 +70,8 @@ impl Header {
         require(bytes.iter().zip(MAGIC).all(|(byte, magic)| byte == magic), Error::NotAModel)?;
         let mut rest = bytes.get(MAGIC.len()..HEADER_BYTES).ok_or(Error::Truncated)?;
         let mut word = |number| {
-            let entry = Entry::head(&mut rest).ok().filter(|entry| entry.number == number);
-            entry.ok_or(Error::Malformed)?.fixed32()
+            let raw = RawField::head(&mut rest).ok().filter(|raw| raw.number == number);
+            raw.ok_or(Error::Malformed)?.fixed32()
         };
         let (version, size) = (word(field::VERSION)?, word(field::SIZE)? as usize);
         require((HEADER_BYTES + TRAILER_BYTES..=i32::MAX as usize).contains(&size), Error::Malformed)?;
@@ -88,8 +88,8 @@ impl Header {
 
 /// Checks a file's last bytes against the CRC of all that comes before its last four.
 pub(crate) fn check_trailer(mut trailer: &[u8], crc: u32) -> Result<()> {
-    let matches = |entry: Entry| entry.number == field::CRC && entry.fixed32() == Ok(crc);
-    require(Entry::head(&mut trailer).is_ok_and(matches), Error::Checksum)
+    let matches = |raw: RawField| raw.number == field::CRC && raw.fixed32() == Ok(crc);
+    require(RawField::head(&mut trailer).is_ok_and(matches), Error::Checksum)
 }
 
 /// The size of the file whose fields `body` writes.

@@ -56,7 +56,7 @@ pub(crate) fn narrow(value: u64) -> Result<u32> {
 
 /// One field of a message. Its accessors fail if it has another wire type.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry<'a> {
+pub(crate) struct RawField<'a> {
     pub number: u32,
     pub wire: u8,
     /// The value, or for `BYTES` the length.
@@ -64,7 +64,7 @@ pub(crate) struct Entry<'a> {
     contents: &'a [u8],
 }
 
-impl<'a> Entry<'a> {
+impl<'a> RawField<'a> {
     /// Reads a field up to its contents, if it has any.
     pub fn head(bytes: &mut &[u8]) -> Result<Self> {
         let tag = narrow(varint(bytes)?)?;
@@ -101,16 +101,16 @@ impl<'a> Entry<'a> {
     pub fn read(bytes: &mut &'a [u8]) -> Result<Self> {
         let (mut group, mut depth) = (None, 0usize);
         loop {
-            let mut entry = Self::head(bytes)?;
-            match entry.wire {
-                BYTES => entry.contents = take(bytes, entry.value)?,
+            let mut raw = Self::head(bytes)?;
+            match raw.wire {
+                BYTES => raw.contents = take(bytes, raw.value)?,
                 GROUP_START => depth += 1,
                 GROUP_END => depth = depth.checked_sub(1).ok_or(Error::Malformed)?,
                 _ => {}
             }
-            let first = *group.get_or_insert(entry.number);
+            let first = *group.get_or_insert(raw.number);
             if depth == 0 {
-                return require(first == entry.number, Error::Malformed).map(|()| entry);
+                return require(first == raw.number, Error::Malformed).map(|()| raw);
             }
         }
     }
@@ -152,14 +152,14 @@ impl<'a> Entry<'a> {
 pub(crate) fn each_of_few<'a>(
     mut message: &'a [u8],
     mut most: usize,
-    visit: &mut dyn FnMut(&Entry<'a>) -> Result<()>,
+    visit: &mut dyn FnMut(&RawField<'a>) -> Result<()>,
 ) -> Result<()> {
     while !message.is_empty() {
-        let entry = Entry::read_short(&mut message).map_or_else(|| Entry::read(&mut message), Ok);
-        let entry = entry.as_ref().map_err(|&error| error)?;
+        let raw = RawField::read_short(&mut message).map_or_else(|| RawField::read(&mut message), Ok);
+        let raw = raw.as_ref().map_err(|&error| error)?;
         most = most.checked_sub(1).ok_or(Error::Overflow)?;
-        require(entry.wire != GROUP_END, Error::Malformed)?;
-        visit(entry)?;
+        require(raw.wire != GROUP_END, Error::Malformed)?;
+        visit(raw)?;
     }
     Ok(())
 }
@@ -184,23 +184,23 @@ impl<'a> Repeated<'a> {
 }
 
 impl<'a> Iterator for Repeated<'a> {
-    type Item = Entry<'a>;
+    type Item = RawField<'a>;
 
-    fn next(&mut self) -> Option<Entry<'a>> {
+    fn next(&mut self) -> Option<RawField<'a>> {
         // A copy whose address is never taken stays in registers.
         let mut rest = self.rest;
         while !rest.is_empty() {
-            if let Some(entry) = Entry::read_short(&mut rest) {
-                if entry.number != self.number {
+            if let Some(raw) = RawField::read_short(&mut rest) {
+                if raw.number != self.number {
                     continue;
                 }
                 self.rest = rest;
-                return Some(entry);
+                return Some(raw);
             }
             self.rest = rest;
-            let entry = Entry::read(&mut self.rest).ok()?;
-            if entry.number == self.number {
-                return Some(entry);
+            let raw = RawField::read(&mut self.rest).ok()?;
+            if raw.number == self.number {
+                return Some(raw);
             }
             rest = self.rest;
         }

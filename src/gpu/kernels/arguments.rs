@@ -62,7 +62,7 @@ pub(crate) struct Arguments {
     /// The node to blame for a failure.
     pub node: i32,
     /// 1 if the result outlasts the run, so that a failed run must not write it.
-    pub lasting: i32,
+    pub persistent: i32,
     /// A long sum is cut into `parts` of `span` terms. If there are several, each writes its results densely
     /// from the address `partials`.
     pub parts: i32,
@@ -94,8 +94,8 @@ impl Arguments {
         Self { divisor, ..self }
     }
 
-    pub fn lasting(self) -> Self {
-        Self { lasting: 1, ..self }
+    pub fn persistent(self) -> Self {
+        Self { persistent: 1, ..self }
     }
 }
 

@@ -33,7 +33,7 @@ struct Arguments {
     windowing: i32,
     fold: i32,
     node: i32,
-    lasting: i32,
+    persistent: i32,
     parts: i32,
     span: i32,
     partials: i32,

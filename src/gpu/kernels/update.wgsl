@@ -1,6 +1,6 @@
 // One optimiser update of the result. Operands: the gradient, up to two moments, and the wide sum of all squared
 // gradients. Integers: the number of moments, 1 if the gradient is clipped, and 1 to store nothing.
-// A `lasting` launch follows such a rehearsal, and does nothing if that failed.
+// A `persistent` launch follows such a rehearsal, and does nothing if that failed.
 //
 // A weight whose results are not finite is left alone, and fails the run. The largest float comes in p, so that
 // a shader compiler cannot tell that this is the test.
@@ -9,7 +9,7 @@ fn run(group: i32, worker: i32) {
     let index = group * WORKERS + worker;
     // A failure in this very launch stops no other worker, so that the outcome does not depend on their order.
     let failure = memory[FAILURE];
-    let own = select(0u, u32(arguments.node + 1), arguments.lasting == 0);
+    let own = select(0u, u32(arguments.node + 1), arguments.persistent == 0);
     if (index >= arguments.sizes.x || memory[APPLIES] == 0u || (failure != 0u && failure != own)) {
         return;
     }

@@ -171,7 +171,7 @@ impl Lowering<'_, '_> {
                 self.lookup(code, inputs, out, axis)
             }
 
-            Matmul | Linear | Product => self.matmul(slot, inputs, out),
+            Matmul | Linear | MatmulGradient => self.matmul(slot, inputs, out),
             Conv1d | Conv2d | ConvInputGradient | ConvWeightGradient => self.convolve(slot, inputs, out),
             MaxPool1d | MaxPool2d | AvgPool1d | AvgPool2d | MaxPoolGradient | AvgPoolGradient => {
                 self.pool(slot, inputs, out)
@@ -183,7 +183,7 @@ impl Lowering<'_, '_> {
 
             Accumulate => {
                 self.check_within(x, updates::largest_gradient(&context.update))?;
-                self.map(Formula::Accumulate.arguments().lasting(), out, &[out, x])
+                self.map(Formula::Accumulate.arguments().persistent(), out, &[out, x])
             }
             SquareSum => {
                 self.squares(&[x], 1.0, out)?;
@@ -203,12 +203,12 @@ impl Lowering<'_, '_> {
 
     fn commit(&mut self, slot: &Slot, inputs: &[Descriptor], out: Descriptor) -> Result<()> {
         match slot.code() {
-            Code::Carry => self.map(Formula::Copy.arguments().lasting(), inputs[1], &[out]),
+            Code::Carry => self.map(Formula::Copy.arguments().persistent(), inputs[1], &[out]),
             Code::Moments => {
                 self.update_running_moments(inputs, out, attributes::Moments::of(&slot.attributes).momentum)
             }
             code @ (Code::Sgd | Code::Momentum | Code::Adam) => {
-                self.update(Formula::Copy.arguments().lasting(), code, inputs, out, false)
+                self.update(Formula::Copy.arguments().persistent(), code, inputs, out, false)
             }
             _ => Err(Error::DeviceUnsupported),
         }

@@ -150,7 +150,7 @@ impl Lowering<'_, '_> {
         }
         for ((&running, row), factor) in inputs[1..].iter().zip(rows(out)).zip([1.0, correction(count)]) {
             self.map(
-                Formula::Blend.arguments().with_settings(momentum, factor).lasting(),
+                Formula::Blend.arguments().with_settings(momentum, factor).persistent(),
                 running,
                 &[running, row],
             )?;

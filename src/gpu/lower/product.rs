@@ -17,7 +17,7 @@ const BUSY_WORKGROUPS: usize = 256;
 const SPANS: [usize; 2] = [8 * EDGE, 128 * EDGE];
 
 /// `OUT = A × B + C`. `A` does not move along the columns, nor `B` along the rows.
-pub(super) struct Product {
+pub(super) struct StridedProduct {
     pub origin: Place,
     pub batch: Vec<Axis>,
     pub rows: Vec<Axis>,
@@ -46,7 +46,7 @@ pub(crate) struct Gemm {
     pub adds: bool,
 }
 
-impl Product {
+impl StridedProduct {
     /// `None` unless each group is one axis and each matrix is consecutive one way.
     fn gemm(&self, adds: bool) -> Option<Gemm> {
         let single = |axes: &[Axis]| <[Axis; 1]>::try_from(coalesce(axes)).ok().map(|[axis]| axis);
@@ -89,7 +89,7 @@ impl Lowering<'_, '_> {
             return Ok(());
         }
         let forms = match slot.code() {
-            Code::Product => [0, 1, 2].map(|word| Form(slot.attributes.0[word])),
+            Code::MatmulGradient => [0, 1, 2].map(|word| Form(slot.attributes.0[word])),
             code => forms(&inputs[0], &inputs[1], code == Code::Linear),
         };
         let split = |form: Form, view: Descriptor| -> (Descriptor, Side, Side) {
@@ -112,7 +112,7 @@ impl Lowering<'_, '_> {
         let bias_stride = bias.map_or(0, |bias| bias.strides[0]);
         let columns =
             Vec::from([Axis::new(columns.0, &[(OUT, columns.1), (B, b_columns.1), (C, bias_stride)])]);
-        let product = Product { origin: walk.origin, batch, rows: all_rows, columns, depth };
+        let product = StridedProduct { origin: walk.origin, batch, rows: all_rows, columns, depth };
 
         let Some(gemm) = product.gemm(bias.is_some()).filter(|_| self.has_blas) else {
             return self.multiply(&product, Formula::Copy.arguments());
@@ -125,8 +125,8 @@ impl Lowering<'_, '_> {
     }
 
     /// `window` holds the window on `B`, if there is one.
-    pub(super) fn multiply(&mut self, product: &Product, window: Arguments) -> Result<()> {
-        let Product { origin, batch, rows, columns, depth } = product;
+    pub(super) fn multiply(&mut self, product: &StridedProduct, window: Arguments) -> Result<()> {
+        let StridedProduct { origin, batch, rows, columns, depth } = product;
         let arguments = window.walking(origin, &[batch, rows, columns, depth])?;
         let tiles = |kernel: Kernel| {
             size(batch) * size(rows).div_ceil(kernel.tile()) * size(columns).div_ceil(kernel.tile())

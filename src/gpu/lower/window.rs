@@ -3,7 +3,7 @@
 //! Gradients are gathered, never scattered: each element of `x` looks for the windows that cover it.
 
 use super::Lowering;
-use super::product::Product;
+use super::product::StridedProduct;
 use super::walk::{A, Axis, B, C, COLUMN, OUT, POSITION, Place, ROW, Walk, place};
 use crate::Descriptor;
 use crate::error::{Error, Result, require};
@@ -128,8 +128,13 @@ impl Lowering<'_, '_> {
             Code::ConvWeightGradient => (outputs, taps_of(channels), places),
             _ => (outputs, places, taps_of(channels)),
         };
-        let product =
-            Product { origin: slider.origin, batch: [group].into(), rows: [rows].into(), columns, depth };
+        let product = StridedProduct {
+            origin: slider.origin,
+            batch: [group].into(),
+            rows: [rows].into(),
+            columns,
+            depth,
+        };
         self.multiply(&product, slider.arguments)
     }
 

@@ -23,7 +23,7 @@ mod contraction;
 mod runs;
 mod sliding;
 
-/// Each is numbered by the role that it gives `y`.
+/// The value is the index of `y` among source, filter and result.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pass {
     InputGradient = SOURCE as isize,

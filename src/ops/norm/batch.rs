@@ -5,7 +5,7 @@ use super::moments::check_channels;
 use super::{FROZEN_MOMENTS, MOMENTS};
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, Named, Op};
+use crate::graph::op::{Attributes, Call, Definition, Named};
 use crate::graph::{Code, Id};
 use crate::kernel::convolution::per_channel;
 use crate::kernel::image::Vector;
@@ -17,17 +17,17 @@ use crate::ops::eager::eager;
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
 
-pub(crate) static BATCH_NORM: Op = Op {
+pub(crate) static BATCH_NORM: Definition = Definition {
     arity: [2, 4],
     in_place: 0b1,
     gradient_nodes: [1, 0, 1, 1],
     shape,
     run: Some(forward),
     gradient: Some(gradient),
-    ..Op::new(Code::BatchNorm)
+    ..Definition::new(Code::BatchNorm)
 };
-static INPUT_GRADIENT: Op = Op::derived(Code::BatchNormGradient, 0b101, input_gradient);
-static WEIGHT_GRADIENT: Op = Op::derived(Code::BatchNormWeightGradient, 0, weight_gradient);
+static INPUT_GRADIENT: Definition = Definition::derived(Code::BatchNormGradient, 0b101, input_gradient);
+static WEIGHT_GRADIENT: Definition = Definition::derived(Code::BatchNormWeightGradient, 0, weight_gradient);
 
 /// The word of `INPUT_GRADIENT`'s attributes that `follows_x` reads.
 const FOLLOWS_X: usize = 1;
@@ -151,8 +151,12 @@ impl Graph<'_> {
 }
 
 /// (x, mean, variance, weight, bias). An eager call has nowhere to stack the moments.
-static UNSTACKED: Op =
-    Op { in_place: 0b1, shape: unstacked_shape, run: Some(unstacked), ..Op::new(Code::BatchNorm) };
+static UNSTACKED: Definition = Definition {
+    in_place: 0b1,
+    shape: unstacked_shape,
+    run: Some(unstacked),
+    ..Definition::new(Code::BatchNorm)
+};
 
 fn unstacked_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
     let [x, vectors @ ..] = inputs else { return Err(Error::Argument) };

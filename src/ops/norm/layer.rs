@@ -3,7 +3,7 @@
 use super::affine::{Operands, check_epsilon};
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, Named, Op, all_f32};
+use crate::graph::op::{Attributes, Call, Definition, Named, all_f32};
 use crate::graph::{Code, Id};
 use crate::kernel::norm::{Norm, constant};
 use crate::ops::Input;
@@ -12,17 +12,17 @@ use crate::ops::eager::eager;
 use crate::tensor::RawTensor;
 use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 
-pub(crate) static LAYER_NORM: Op = Op {
+pub(crate) static LAYER_NORM: Definition = Definition {
     arity: [1, 3],
     in_place: 0b1,
     gradient_nodes: [1, 1, 1, 0],
     shape,
     run: Some(forward),
     gradient: Some(gradient),
-    ..Op::new(Code::LayerNorm)
+    ..Definition::new(Code::LayerNorm)
 };
-static INPUT_GRADIENT: Op = Op::derived(Code::LayerNormGradient, 0b11, input_gradient);
-static WEIGHT_GRADIENT: Op = Op::derived(Code::LayerNormWeightGradient, 0, weight_gradient);
+static INPUT_GRADIENT: Definition = Definition::derived(Code::LayerNormGradient, 0b11, input_gradient);
+static WEIGHT_GRADIENT: Definition = Definition::derived(Code::LayerNormWeightGradient, 0, weight_gradient);
 
 fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
     all_f32(inputs)?;

@@ -2,23 +2,27 @@
 
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Named, Op, all_f32, same_f32};
+use crate::graph::op::{Attributes, Call, Definition, Named, all_f32, same_f32};
 use crate::kernel::image::Vector;
 use crate::kernel::norm::{channel_moments, moment_rows};
 use crate::ops::attributes::Moments;
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor};
 
-pub(crate) static MOMENTS: Op = Op {
+pub(crate) static MOMENTS: Definition = Definition {
     arity: [3, 3],
     writes: 0b110,
     shape,
     run: Some(measure),
     commit: Some(update_running),
-    ..Op::new(Code::Moments)
+    ..Definition::new(Code::Moments)
 };
-pub(crate) static FROZEN_MOMENTS: Op =
-    Op { arity: [2, 2], shape: stacked_shape, run: Some(stack), ..Op::new(Code::FrozenMoments) };
+pub(crate) static FROZEN_MOMENTS: Definition = Definition {
+    arity: [2, 2],
+    shape: stacked_shape,
+    run: Some(stack),
+    ..Definition::new(Code::FrozenMoments)
+};
 
 /// Fails unless all are f32, and each of `vectors` has one value for each channel of `x`.
 pub(super) fn check_channels(x: &Descriptor, vectors: &[&Descriptor]) -> Result<()> {

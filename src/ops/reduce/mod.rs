@@ -7,7 +7,7 @@ use super::elementwise::{each_row, formula};
 use super::reshape::BROADCAST;
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, GradientRule, Kernel, Named, Op, same_f32};
+use crate::graph::op::{Attributes, Call, Definition, GradientRule, Kernel, Named, same_f32};
 use crate::graph::{Code, Id, builtin};
 use crate::kernel::{arithmetic, map, reduce};
 use crate::tensor::RawTensor;
@@ -15,13 +15,13 @@ use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 
 pub(crate) mod numbers;
 
-const fn reduction(code: Code, run: Kernel, nodes: u8, gradient: GradientRule) -> Op {
-    Op {
+const fn reduction(code: Code, run: Kernel, nodes: u8, gradient: GradientRule) -> Definition {
+    Definition {
         gradient_nodes: [nodes, 0, 0, 0],
         shape: reduced_shape,
         run: Some(run),
         gradient: Some(gradient),
-        ..Op::new(code)
+        ..Definition::new(code)
     }
 }
 
@@ -41,14 +41,14 @@ fn extreme_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Desc
     require(loses_nothing, Error::ShapeMismatch).map(|()| result)
 }
 
-pub(crate) static SUM: Op = reduction(Code::Sum, builtin::sum, 1, |pass, _| {
+pub(crate) static SUM: Definition = reduction(Code::Sum, builtin::sum, 1, |pass, _| {
     pass.emit_broadcast(&BROADCAST, pass.gradient, pass.input(0))
 });
 
-pub(crate) static MEAN: Op = reduction(Code::Mean, mean_kernel, 1, |pass, _| {
+pub(crate) static MEAN: Definition = reduction(Code::Mean, mean_kernel, 1, |pass, _| {
     pass.emit(&MEAN_GRADIENT, &[pass.gradient], pass.input(0))
 });
-static MEAN_GRADIENT: Op = Op::derived(Code::MeanGradient, 0, mean_gradient_kernel);
+static MEAN_GRADIENT: Definition = Definition::derived(Code::MeanGradient, 0, mean_gradient_kernel);
 
 unsafe fn mean_kernel(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises.
@@ -62,13 +62,14 @@ unsafe fn mean_gradient_kernel(call: &Call) -> Result<()> {
     each_row(call, &mut |row| unsafe { map::unary(row, |gradient: f32| gradient * share) })
 }
 
-pub(crate) static VARIANCE: Op = reduction(Code::Variance, variance_kernel, 3, |pass, _| {
+pub(crate) static VARIANCE: Definition = reduction(Code::Variance, variance_kernel, 3, |pass, _| {
     let x = pass.input(0);
     let mean = pass.emit(&MEAN, &[x], pass.result);
     let centred = pass.emit(&SUB, &[x, mean], x);
     pass.emit(&VARIANCE_GRADIENT, &[centred, pass.gradient], x)
 });
-static VARIANCE_GRADIENT: Op = Op::derived(Code::VarianceGradient, 1, variance_gradient_kernel);
+static VARIANCE_GRADIENT: Definition =
+    Definition::derived(Code::VarianceGradient, 1, variance_gradient_kernel);
 
 unsafe fn variance_kernel(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises.
@@ -85,11 +86,11 @@ unsafe fn variance_gradient_kernel(call: &Call) -> Result<()> {
     })
 }
 
-pub(crate) static MAX: Op =
-    Op { shape: extreme_shape, ..reduction(Code::Max, max_kernel, 4, extreme_gradient) };
-pub(crate) static MIN: Op =
-    Op { shape: extreme_shape, ..reduction(Code::Min, min_kernel, 4, extreme_gradient) };
-static EQUAL: Op = Op::derived(Code::Equal, 1, formula!(|a, b| f32::from(a == b)));
+pub(crate) static MAX: Definition =
+    Definition { shape: extreme_shape, ..reduction(Code::Max, max_kernel, 4, extreme_gradient) };
+pub(crate) static MIN: Definition =
+    Definition { shape: extreme_shape, ..reduction(Code::Min, min_kernel, 4, extreme_gradient) };
+static EQUAL: Definition = Definition::derived(Code::Equal, 1, formula!(|a, b| f32::from(a == b)));
 
 unsafe fn max_kernel(call: &Call) -> Result<()> {
     // SAFETY: by `Call`'s promises.
@@ -129,7 +130,7 @@ fn with_kept_axes(x: &Descriptor, mask: u8, out: &RawTensor) -> Result<RawTensor
 
 #[inline(always)]
 pub(crate) unsafe fn reduce_raw(
-    op: &'static Op,
+    op: &'static Definition,
     x: &RawTensor,
     axes: &[i32],
     correction: usize,
@@ -191,7 +192,14 @@ impl Graph<'_> {
         self.reduce(&MIN, x, axes, 0, keep_axes)
     }
 
-    fn reduce(&mut self, op: &'static Op, x: Node, axes: &[i32], correction: usize, keep_axes: bool) -> Node {
+    fn reduce(
+        &mut self,
+        op: &'static Definition,
+        x: Node,
+        axes: &[i32],
+        correction: usize,
+        keep_axes: bool,
+    ) -> Node {
         let checked_mask = self.descriptor(x).and_then(|layout| reduced_axes(&layout, axes));
         let mask = checked_mask.unwrap_or(0);
         let kept = self.record_if(
