@@ -163,7 +163,7 @@ def image_stack(name: str) -> int:
 
 def require_convolution_only_where_used() -> None:
     for name in targets.IMAGES:
-        found = any("::spatial::" in symbol for _, _, symbol in symbols("m4", image_path(name)))
+        found = any("::convolution::" in symbol for _, _, symbol in symbols("m4", image_path(name)))
         if found != name.startswith("cnn"):
             raise SystemExit(f"the image {name} {'holds' if found else 'seems to lack'} convolution code")
 

@@ -24,11 +24,6 @@ impl Attributes {
         all.0[..N].copy_from_slice(&words);
         all
     }
-
-    #[inline(always)]
-    pub fn float(&self, index: usize) -> f32 {
-        f32::from_bits(self.0[index] as u32)
-    }
 }
 
 /// An op's attributes as a struct with named fields. `ops::attributes` has one for each op.

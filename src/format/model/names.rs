@@ -62,9 +62,11 @@ pub(crate) fn require_distinct<'n>(names: impl Iterator<Item = &'n [u8]> + Clone
         while let Some(name) = names.next() {
             let position =
                 held.binary_search_by(|other| other.len().cmp(&name.len()).then_with(|| other.cmp(&name)));
-            // Once it is full, later names are only compared.
-            if held.insert(position.err().ok_or(Error::DuplicateName)?, name).is_ok() && held.is_full() {
-                unheld = Some(names.clone());
+            let position = position.err().ok_or(Error::DuplicateName)?;
+            // Once it is full, later names are only compared. `insert` could panic, and so link the text of panics.
+            if held.push(name).is_ok() {
+                held.iter_mut().skip(position).fold(name, |moved, place| core::mem::replace(place, moved));
+                unheld = held.is_full().then(|| names.clone());
             }
         }
     }

@@ -126,7 +126,7 @@ pub(crate) fn abandon(graph: &mut Graph, error: Error, subject: &'static str, fi
 
 impl<'a> Graph<'a> {
     /// The tensor of a parameter or a state, such as one that loading made: to read it, or to share it
-    /// with another graph. After runs on a GPU, call [`download`](Self::download) before reading it.
+    /// with another graph. After [`defer_downloads`](Self::defer_downloads), download before reading it.
     pub fn shared(&self, node: Node) -> Result<Parameter<'a>> {
         self.status()?;
         let id = self.resolve(node)?;

@@ -97,7 +97,7 @@ impl Lowering<'_, '_> {
         let (x, copy) = (inputs.first().copied().unwrap_or(ZERO), Formula::Copy.arguments());
         // For the ops whose attributes these are.
         let (Axis { axis }, Reduction { correction, .. }) = (Named::of(attributes), Named::of(attributes));
-        let p = attributes.float(0);
+        let [p, q, ..] = attributes.0.map(|word| f32::from_bits(word as u32));
         let own_formula = Formula::of(code).map(Formula::arguments).ok_or(Error::DeviceUnsupported);
         match code {
             Reshape => self.reshape(slot),
@@ -193,7 +193,7 @@ impl Lowering<'_, '_> {
                 self.check_within(out, f32::MAX)
             }
             Sgd | Momentum | Adam => self.update(copy, code, inputs, out, slot.op.commit.is_some()),
-            plain_maps!() => self.map(own_formula?.with_settings(p, attributes.float(1)), out, inputs),
+            plain_maps!() => self.map(own_formula?.with_settings(p, q), out, inputs),
             Custom => Err(Error::DeviceUnsupported),
             // These have no kernel.
             Input | Parameter | Frozen | State | Group | Arguments | End | Transpose | Permute | Slice
