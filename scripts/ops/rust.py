@@ -102,11 +102,11 @@ def words(op: Op) -> str:
 
 def method(op: Op) -> str:
     arguments = listed(f"{item.name}: {RUST_TYPES.get(item.type, item.type)}" for item in op.call)
-    *required, last = op.operands or [None]
     operands = f"&[{listed(item.name for item in op.operands)}]"
-    if last and last.type == "node?":
+    if op.operands and op.operands[-1].type == "node?":
+        *required, last = op.operands
         first = op.operands[0].name
-        nodes = listed([*(item.name for item in required if item), f"{last.name}.unwrap_or({first})"])
+        nodes = listed([*(item.name for item in required), f"{last.name}.unwrap_or({first})"])
         operands = f"&[{nodes}][..{len(required)} + usize::from({last.name}.is_some())]"
     body = f"self.record(&{op.static}, {operands}, {words(op)})"
     return f"{doc(op.doc)}pub fn {op.rust_name}(&mut self, {arguments}) -> Node {{ {body} }}\n"
