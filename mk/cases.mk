@@ -1,4 +1,4 @@
-# The expected values of tests/cases. They are committed, so the tests themselves need no PyTorch.
+# The expected values of tests/ops. They are committed, so the tests themselves need no PyTorch.
 
 .PHONY: case-fixtures
 case-fixtures: setup-oracle

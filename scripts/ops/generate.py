@@ -18,7 +18,7 @@ RUST_FILES = {
     "src/ffi/ops/generated/graph.rs": rust.graph_wrappers,
     "src/ffi/ops/generated/eager.rs": rust.eager_wrappers,
     "src/ffi/ops/generated/loader.rs": rust.loader_wrappers,
-    "tests/cases/harness/vocabulary/regular.rs": rust.test_vocabulary,
+    "tests/ops/harness/vocabulary/regular.rs": rust.test_vocabulary,
 }
 # Parts of files that are otherwise written by hand. Each lies between a line with its title and one with "end".
 SECTIONS = [

@@ -1,4 +1,4 @@
-"""The fixture format of tests/cases, and the seeded values that go into it.
+"""The fixture format of tests/ops, and the seeded values that go into it.
 
 NAME.jsonl holds one record a line. A tensor in it is [dtype, shape, offset], and its row-major, little-endian bytes
 start at that offset in NAME.bin. Equal bytes are stored once.

@@ -1,4 +1,4 @@
-"""The table of op cases. `op(name, function)` pairs a name in tests/cases/harness/vocabulary with PyTorch's
+"""The table of op cases. `op(name, function)` pairs a name in tests/ops/harness/vocabulary with PyTorch's
 function, and each call of the result adds a row: tensors are operands, and the rest are arguments."""
 
 import itertools

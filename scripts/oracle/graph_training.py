@@ -1,6 +1,6 @@
 """Trains the reference models with torch.nn and torch.optim, and writes tests/fixtures/graph_training.*.
 
-tests/cases/harness/models.rs records the same models, and finds their tensors by PyTorch's names.
+tests/ops/harness/models.rs records the same models, and finds their tensors by PyTorch's names.
 """
 
 import math

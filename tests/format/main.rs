@@ -22,13 +22,13 @@ mod graphs;
 
 // The table of op cases, and what its names mean.
 #[allow(dead_code)]
-#[path = "../cases/harness/array.rs"]
+#[path = "../ops/harness/array.rs"]
 mod array;
 #[allow(dead_code)]
-#[path = "../cases/harness/fixture.rs"]
+#[path = "../ops/harness/fixture.rs"]
 mod fixture;
 #[allow(dead_code)]
-#[path = "../cases/harness/vocabulary/mod.rs"]
+#[path = "../ops/harness/vocabulary/mod.rs"]
 mod vocabulary;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;

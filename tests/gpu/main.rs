@@ -5,7 +5,7 @@ mod devices;
 mod functions;
 mod guards;
 #[allow(dead_code, reason = "the eager ops have no device")]
-#[path = "../cases/harness/mod.rs"]
+#[path = "../ops/harness/mod.rs"]
 mod harness;
 mod large;
 mod learner;

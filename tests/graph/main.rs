@@ -1,4 +1,4 @@
-//! How graphs behave: errors, guards, batches, entries and memory plans. `tests/cases` checks their numbers.
+//! How graphs behave: errors, guards, batches, entries and memory plans. `tests/ops` checks their numbers.
 
 mod batches;
 mod entries;
