@@ -2,5 +2,6 @@
 
 .PHONY: case-fixtures
 case-fixtures: setup-oracle
+	$(PYTHON) -B scripts/oracle/eager_ops.py
 	$(PYTHON) -B scripts/oracle/graph_ops.py
 	$(PYTHON) -B scripts/oracle/graph_training.py

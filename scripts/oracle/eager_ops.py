@@ -1,23 +1,21 @@
-"""Writes tests/fixtures/eager_ops.jsonl: the eager ops and casts on every dtype, one case a line.
+"""Writes tests/fixtures/eager_ops.*: the eager ops and casts on every dtype, named as in tests/ops/harness/vocabulary.
 
-A case is [op, arguments, inputs, result], and a tensor is "dtype:shape:bytes in hexadecimal". Results come
-from NumPy, from PyTorch for the index ops, and from exact arithmetic for the casts that NumPy leaves undefined.
-Floats are small multiples of 1/4, so every sum is exact in any order.
+Results come from NumPy, from PyTorch for the index ops, and from exact arithmetic for the casts that NumPy leaves
+undefined. Floats are small multiples of 1/4, so every sum is exact in any order, and results must match bit for bit.
 """
 
-import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from graph_fixture import write
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
-Case = tuple[str, Sequence[Any], list[str], str]
+Case = dict[str, Any]
 
 INTEGERS = ["i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"]
 NUMBERS = [*INTEGERS, "f32", "f64"]
@@ -31,11 +29,9 @@ def numpy_type(dtype: str) -> np.dtype[Any]:
     return np.dtype({"bool": "?", "bf16": "<f4"}.get(dtype) or f"<{dtype[0]}{int(dtype[1:]) // 8}")
 
 
-def encode(values: ArrayLike, dtype: str = "") -> str:
-    array = np.asarray(values)
-    dtype = dtype or next(name for name in DTYPES if numpy_type(name) == array.dtype)
-    stored = (array.view("<u4") >> 16).astype("<u2") if dtype == "bf16" else array
-    return f"{dtype}:{','.join(map(str, array.shape))}:{stored.tobytes().hex()}"
+def tensor(values: ArrayLike, dtype: str = "") -> torch.Tensor:
+    result = torch.from_numpy(np.array(values))
+    return result.view(torch.bfloat16)[1::2] if dtype == "bf16" else result
 
 
 def sample(dtype: str, *shape: int, special: bool = False) -> Array:
@@ -50,8 +46,10 @@ def sample(dtype: str, *shape: int, special: bool = False) -> Array:
     return np.asarray(rng.choice(pool, shape))
 
 
-def case(op: str, arguments: Sequence[Any], inputs: list[Array], result: ArrayLike) -> Case:
-    return op, arguments, [encode(array) for array in inputs], encode(result)
+def case(op: str, arguments: list[Any], inputs: list[Array], result: ArrayLike, source: str = "", to: str = "") -> Case:
+    """`source` and `to` name the dtypes of the inputs and the result. Only bf16 needs them."""
+    tensors = {"operands": [tensor(array, source) for array in inputs], "result": tensor(result, to)}
+    return {"op": op, "variant": "plain", **tensors, "arguments": arguments, "bits": True}
 
 
 def arithmetic(dtype: str) -> Iterator[Case]:
@@ -77,9 +75,9 @@ def reductions(dtype: str) -> Iterator[Case]:
     x = sample(dtype, 2, 3, 3)
     for axes, keep in (([], False), ([0], False), ([-1], True), ([2, 0], False)):
         over = tuple(axes) or None
-        yield case("sum", axes, [x], x.sum(over, wide, keepdims=True) if keep else x.sum(over, wide))
+        yield case("sum", [axes], [x], x.sum(over, wide, keepdims=True) if keep else x.sum(over, wide))
     empty = sample(dtype, 2, 0)
-    yield case("sum", [1], [empty], empty.sum(1, wide))
+    yield case("sum", [[1]], [empty], empty.sum(1, wide))
     x = sample(dtype, 4, 5, special=True)
     yield case("argmax", [0], [x], x.argmax(0).astype("<i4"))
     yield case("argmax", [-1], [x], x.argmax(-1, keepdims=True).astype(rng.choice(["u1", "<i2", "<i8"])))
@@ -97,7 +95,7 @@ def reductions(dtype: str) -> Iterator[Case]:
 def movements(dtype: str) -> Iterator[Case]:
     condition, a, b = sample("bool", 2, 1), sample(dtype, 3), sample(dtype, 2, 3)
     condition[:, 0] = [True, False]
-    yield case("where", [], [condition, a, b], np.where(condition, a, b))
+    yield case("select_where", [], [condition, a, b], np.where(condition, a, b))
     x = sample(dtype, 2, 3, 2)
     index_type = numpy_type(INTEGERS[DTYPES.index(dtype) % len(INTEGERS)])
     for axis, shape in ((1, (4,)), (0, (2, 2)), (-1, (0,))):
@@ -109,9 +107,9 @@ def movements(dtype: str) -> Iterator[Case]:
     parts = [sample(dtype, 2, length) for length in (2, 0, 1)]
     yield case("concat", [-1], parts, np.concatenate(parts, -1))
     for inner in (b, sample(dtype, 0, 1)):
-        yield case("pad", [1, 0, 1, 2, 5], [inner], np.pad(inner, [(1, 1), (0, 2)], constant_values=5))
+        yield case("pad", [[1, 0], [1, 2], 5], [inner], np.pad(inner, [(1, 1), (0, 2)], constant_values=5))
     yield case("copy", [], [a], np.broadcast_to(a, (2, 3)))
-    yield case("reshape_copy", [], [x], x.reshape(3, 4))
+    yield case("reshape", [[3, 4]], [x], x.reshape(3, 4))
     yield case("fill", [5], [], np.full((2, 3), 5, x.dtype))
     yield case("ring_copy", [1, 2], [x], np.roll(x, -2, 1)[:, :2])
 
@@ -154,13 +152,13 @@ def edge_values(dtype: str) -> Array:
 def conversions(dtype: str) -> Iterator[Case]:
     values = edge_values(dtype)
     for target in DTYPES:
-        yield "cast", [], [encode(values, dtype)], encode(cast(values, target), target)
+        yield case("cast", [], [values], cast(values, target), dtype, target)
     scale, offset = np.float32(0.3), np.float32(-1.25)
     scaled = cast(values, "f32") * scale + offset
-    yield "cast_scaled", [float(scale), float(offset)], [encode(values, dtype)], encode(scaled)
+    yield case("cast_scaled", [float(scale), float(offset)], [values], scaled, dtype)
     source = np.array([math.nan, math.inf, -1e30, 0.25, 0.75, 1.25, -0.25, -0.75, 0.3, 100, 4194303.75], "<f4")
     doubled = np.rint(source * 2) if dtype in INTEGERS else source * 2
-    yield "cast_scaled", [2, 0], [encode(source)], encode(cast(doubled, dtype), dtype)
+    yield case("cast_scaled", [2, 0], [source], cast(doubled, dtype), to=dtype)
 
 
 def cases() -> Iterator[Case]:
@@ -174,6 +172,5 @@ def cases() -> Iterator[Case]:
 
 
 if __name__ == "__main__":
-    fixture = Path(__file__).resolve().parents[2] / "tests/fixtures/eager_ops.jsonl"
     with np.errstate(all="ignore"):
-        fixture.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in cases()))
+        write("eager_ops", list(cases()), pooled=False)

@@ -40,8 +40,9 @@ def dtype_name(dtype: torch.dtype) -> str:
     return name.replace("float", "f").replace("uint", "u").replace("int", "i")
 
 
-def write(name: str, records: list[dict[str, Any]]) -> None:
-    values = bytearray(raw_bytes(POOL))
+def write(name: str, records: list[dict[str, Any]], pooled: bool = True) -> None:
+    """`pooled` says that some operands come from `normal`."""
+    values = bytearray(raw_bytes(POOL) if pooled else b"")
 
     def store(tensor: torch.Tensor) -> list[Any]:
         data = raw_bytes(tensor)

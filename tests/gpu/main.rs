@@ -4,7 +4,7 @@
 mod devices;
 mod functions;
 mod guards;
-#[allow(dead_code, reason = "the eager ops have no device")]
+#[allow(dead_code, reason = "the eager ops and the seeded cases run only on the CPU")]
 #[path = "../ops/harness/mod.rs"]
 mod harness;
 mod large;

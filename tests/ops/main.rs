@@ -1,6 +1,9 @@
-//! The graph and the eager ops against PyTorch. `make case-fixtures` regenerates the expected values.
+//! The graph and the eager ops against PyTorch, NumPy and f64 formulas.
+//! `make case-fixtures` regenerates the expected values.
 
+mod eager;
 mod harness;
+mod spatial;
 
 use harness::{Backend, Layout, accuracy, dropout, extremes, ops, training};
 
@@ -31,7 +34,7 @@ fn each_gradient_matches_pytorch_when_it_is_the_only_one() {
 
 #[test]
 fn eager_ops_match_pytorch_on_any_strides() {
-    ops::check_eager(Backend::CPU.tolerance, &ops::table());
+    ops::check_eager(&ops::table(), &Layout::ALL);
 }
 
 #[test]

@@ -1,9 +1,8 @@
-//! Descriptors, views, memory and the eager ops on every dtype, through the safe API.
+//! Descriptors, views, memory and refused calls, through the safe API. `tests/ops` checks the ops' results.
 
 mod bad_input;
 mod creation;
 mod descriptors;
-mod eager_ops;
 mod indexer;
 mod memory;
 mod view_chains;

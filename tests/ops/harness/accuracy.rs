@@ -1,76 +1,41 @@
 //! Seeded sums, norms, pools and losses of long data with a large offset, against f64.
 
-use super::array::Array;
-use super::memory::Buffer;
-use super::{Backend, Layout, with_graph};
+use super::{Array, Backend, Buffer, Layout, groups, with_graph};
 use baretensor::ops::PoolOptions;
 use baretensor::{Graph, Node, TensorMut};
 use fastrand::Rng;
 
-/// f32 values in row-major order.
-#[derive(Clone)]
-pub(super) struct Data {
-    pub shape: Vec<usize>,
-    pub values: Vec<f64>,
+/// Constant, periodic or noisy, round an offset that dwarfs the spread.
+fn offset_data(random: &mut Rng, shape: &[usize]) -> Array {
+    let offset = random.choice([101_325.3, -9.806_65, 0.1, 3.3e7]).unwrap();
+    let spread = offset * random.choice([0.0, 1e-6, 3e-5, 0.1]).unwrap();
+    let period = random.choice([0, 2, 7]).unwrap();
+    Array::from_fn(shape, |index| {
+        offset + spread * index.checked_rem(period).map_or_else(|| random.f32(), |phase| phase as f32)
+    })
 }
 
-impl Data {
-    pub fn new(shape: &[usize], value: impl FnMut(usize) -> f32) -> Self {
-        Self { shape: shape.into(), values: (0..shape.iter().product()).map(value).map(f64::from).collect() }
-    }
-
-    fn buffer(&self, layout: Layout) -> Buffer {
-        let bytes = self.values.iter().flat_map(|&value| (value as f32).to_le_bytes()).collect();
-        Buffer::new(&Array { bytes, ..Array::zeros(&self.shape) }, layout)
-    }
-
-    /// Constant, periodic or noisy, round an offset that dwarfs the spread.
-    fn offset(random: &mut Rng, shape: &[usize]) -> Self {
-        let offset = random.choice([101_325.3, -9.806_65, 0.1, 3.3e7]).unwrap();
-        let spread = offset * random.choice([0.0, 1e-6, 3e-5, 0.1]).unwrap();
-        let period = random.choice([0, 2, 7]).unwrap();
-        Self::new(shape, |index| {
-            offset + spread * index.checked_rem(period).map_or_else(|| random.f32(), |phase| phase as f32)
-        })
-    }
-
-    /// For each element, the number of its group: its place among the axes that are not in `axes`.
-    fn groups(&self, axes: &[i32]) -> Vec<usize> {
-        let group = |mut index: usize| {
-            let (mut group, mut stride) = (0, 1);
-            for (axis, &length) in self.shape.iter().enumerate().rev() {
-                if !axes.contains(&(axis as i32)) {
-                    (group, stride) = (group + index % length * stride, stride * length);
-                }
-                index /= length;
-            }
-            group
-        };
-        (0..self.values.len()).map(group).collect()
-    }
-
-    /// Each group's count, mean and biased variance.
-    fn moments(&self, axes: &[i32]) -> Vec<[f64; 3]> {
-        let groups = self.groups(axes);
-        let mut members = vec![Vec::new(); groups.iter().max().unwrap() + 1];
-        groups.iter().zip(&self.values).for_each(|(&group, &value)| members[group].push(value));
-        let moments = |values: &Vec<f64>| {
-            let count = values.len() as f64;
-            let mean = values[0] + values.iter().map(|value| value - values[0]).sum::<f64>() / count;
-            [count, mean, values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / count]
-        };
-        members.iter().map(moments).collect()
-    }
+/// Each group's count, mean and biased variance.
+fn moments(x: &Array, axes: &[i32]) -> Vec<[f64; 3]> {
+    let groups = groups(&x.shape, axes);
+    let mut members = vec![Vec::new(); groups.iter().max().unwrap() + 1];
+    groups.iter().zip(x.doubles()).for_each(|(&group, value)| members[group].push(value));
+    let moments = |values: &Vec<f64>| {
+        let count = values.len() as f64;
+        let mean = values[0] + values.iter().map(|value| value - values[0]).sum::<f64>() / count;
+        [count, mean, values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / count]
+    };
+    members.iter().map(moments).collect()
 }
 
 /// Runs what `record` makes of the operands.
 pub(super) fn evaluate(
     backend: &Backend,
-    operands: &[&Data],
+    operands: &[&Array],
     layout: Layout,
     record: impl Fn(&mut Graph, &[Node]) -> Node,
 ) -> Vec<f32> {
-    let buffers: Vec<_> = operands.iter().map(|data| data.buffer(layout)).collect();
+    let buffers: Vec<_> = operands.iter().map(|array| Buffer::new(array, layout)).collect();
     let mut memory = Default::default();
     with_graph(
         backend,
@@ -103,7 +68,7 @@ pub(super) fn assert_within(ulps: f64, actual: &[f32], expected: impl IntoIterat
 }
 
 pub fn check_reductions(backend: &Backend, ulps: f64) {
-    let pressures = Data::new(&[10_000, 2], |index| 101_322.0 + (index / 2 % 7) as f32);
+    let pressures = Array::from_fn(&[10_000, 2], |index| 101_322.0 + (index / 2 % 7) as f32);
     let variances =
         evaluate(backend, &[&pressures], Layout::Dense, |graph, x| graph.variance(x[0], &[0], 1, false));
     assert!(variances.iter().all(|variance| (variance - 4.0002).abs() < 5e-5), "{variances:?}");
@@ -114,8 +79,8 @@ pub fn check_reductions(backend: &Backend, ulps: f64) {
         let long = random.usize(..3);
         shape[long] = random.usize(17..3000);
         let axes: Vec<_> = (0..3).filter(|&axis| axis == long as i32 || random.bool()).collect();
-        let (x, layout) = (Data::offset(random, &shape), random.choice(Layout::ALL).unwrap());
-        let (moments, what) = (x.moments(&axes), format!("seed {seed}"));
+        let (x, layout) = (offset_data(random, &shape), random.choice(Layout::ALL).unwrap());
+        let (moments, what) = (moments(&x, &axes), format!("seed {seed}"));
         let reduce = |record: &dyn Fn(&mut Graph, Node) -> Node| {
             evaluate(backend, &[&x], layout, |graph, x| record(graph, x[0]))
         };
@@ -131,12 +96,12 @@ pub fn check_reductions(backend: &Backend, ulps: f64) {
         let random = &mut Rng::with_seed(seed);
         let (value, shape) = (random.f32() * 1e5, [random.usize(1..100), random.usize(1..20)]);
         let axes = random.choice([&[0][..], &[1], &[0, 1]]).unwrap();
-        let x = Data::new(&shape, |_| value);
+        let x = Array::from_fn(&shape, |_| value);
         let means = evaluate(backend, &[&x], Layout::Dense, |graph, x| graph.mean(x[0], axes, false));
         assert!(means.iter().all(|&mean| mean == value), "seed {seed}: {means:?} is not {value}");
     }
 
-    let spike = Data::new(&[3000, 17], |index| if index / 17 == 1500 { f32::NEG_INFINITY } else { 1.0 });
+    let spike = Array::from_fn(&[3000, 17], |index| if index / 17 == 1500 { f32::NEG_INFINITY } else { 1.0 });
     for axes in [&[0][..], &[0, 1]] {
         let means = evaluate(backend, &[&spike], Layout::Dense, |graph, x| graph.mean(x[0], axes, false));
         assert!(means.iter().all(|&mean| mean == f32::NEG_INFINITY), "{means:?}");
@@ -144,13 +109,13 @@ pub fn check_reductions(backend: &Backend, ulps: f64) {
 }
 
 /// A training run's batch norm of `x`.
-fn batch_norm(backend: &Backend, x: &Data, layout: Layout) -> Vec<f32> {
+fn batch_norm(backend: &Backend, x: &Array, layout: Layout) -> Vec<f32> {
     let channels = x.shape[1];
     let mut statistics = [vec![0.0f32; channels], vec![1.0; channels]];
     let [mean, variance] = statistics
         .each_mut()
         .map(|values| baretensor::Parameter::new(TensorMut::from_slice(values, &[channels]).unwrap()));
-    let buffer = x.buffer(layout);
+    let buffer = Buffer::new(x, layout);
     let flags = baretensor::InputFlags::DIFFERENTIABLE | baretensor::InputFlags::UNBATCHED;
     let mut memory = Default::default();
     with_graph(
@@ -163,7 +128,7 @@ fn batch_norm(backend: &Backend, x: &Data, layout: Layout) -> Vec<f32> {
         },
         &mut memory,
         |graph, (input, normal, entry)| {
-            let mut results = vec![0.0; x.values.len()];
+            let mut results = vec![0.0; x.shape.iter().product()];
             let run = graph.run(entry, 1, &[(input, buffer.tensor())])?;
             run.copy_to(normal, &mut TensorMut::from_slice(&mut results, &x.shape)?)?;
             Ok(results)
@@ -173,23 +138,23 @@ fn batch_norm(backend: &Backend, x: &Data, layout: Layout) -> Vec<f32> {
 }
 
 pub fn check_norms(backend: &Backend) {
-    let layer_norm = |x: &Data, axes: usize, layout| {
+    let layer_norm = |x: &Array, axes: usize, layout| {
         evaluate(backend, &[x], layout, |graph, x| graph.layer_norm(x[0], axes, None, None, 1e-5))
     };
-    assert_eq!(layer_norm(&Data::new(&[1, 256], |_| 101_325.3), 1, Layout::Dense), [0.0; 256]);
+    assert_eq!(layer_norm(&Array::from_fn(&[1, 256], |_| 101_325.3), 1, Layout::Dense), [0.0; 256]);
 
     for seed in 0..60 {
         let random = &mut Rng::with_seed(seed);
         let mut shape = [random.usize(2..4), random.usize(1..4), random.usize(1..9)];
         shape[random.choice([0, 2]).unwrap()] = random.usize(100..3000);
-        let (x, layout) = (Data::offset(random, &shape), random.choice(Layout::ALL).unwrap());
+        let (x, layout) = (offset_data(random, &shape), random.choice(Layout::ALL).unwrap());
         let (results, axes) = match seed % 3 {
             0 => (layer_norm(&x, 1, layout), vec![2]),
             1 => (layer_norm(&x, 3, layout), vec![0, 1, 2]),
             _ => (batch_norm(backend, &x, layout), vec![0, 2]),
         };
-        let moments = x.moments(&axes);
-        for ((actual, value), group) in results.into_iter().zip(&x.values).zip(x.groups(&axes)) {
+        let moments = moments(&x, &axes);
+        for ((actual, value), group) in results.into_iter().zip(x.doubles()).zip(groups(&x.shape, &axes)) {
             let [_, mean, variance] = moments[group];
             let scale = (variance + 1e-5).sqrt().recip();
             // As in PyTorch, the mean may be rounded to f32.
@@ -213,37 +178,38 @@ pub fn check_losses_and_pools(backend: &Backend, ulps: f64) {
         let random = &mut Rng::with_seed(seed);
         let shape = [random.usize(5_000..20_000), 3];
         let (offset, noise) = (2.0 + 100.0 * random.f32(), f32::from(random.bool()));
-        let (a, b) = (Data::new(&shape, |_| offset + noise * random.f32()), Data::new(&shape, |_| 0.5));
+        let (a, b) =
+            (Array::from_fn(&shape, |_| offset + noise * random.f32()), Array::from_fn(&shape, |_| 0.5));
         let (record, term) = losses[seed as usize % 4];
         let layout = random.choice(Layout::ALL).unwrap();
         let loss = evaluate(backend, &[&a, &b], layout, |graph, x| record(graph, x[0], x[1]));
-        let exact = a.values.iter().map(|&a| term(a, 0.5)).sum::<f64>() / a.values.len() as f64;
+        let exact = a.doubles().iter().map(|&a| term(a, 0.5)).sum::<f64>() / (shape[0] * shape[1]) as f64;
         assert_within(ulps, &loss, [exact], &format!("loss, seed {seed}"));
 
         let window = [random.usize(1..60), random.usize(17..200)];
-        let x = Data::offset(random, &[2, 2, window[0], window[1]]);
+        let x = offset_data(random, &[2, 2, window[0], window[1]]);
         let means =
             evaluate(backend, &[&x], layout, |graph, x| graph.avg_pool2d(x[0], PoolOptions::new(window)));
         assert_within(
             ulps,
             &means,
-            x.moments(&[2, 3]).iter().map(|moments| moments[1]),
+            moments(&x, &[2, 3]).iter().map(|moments| moments[1]),
             &format!("pool, seed {seed}"),
         );
     }
 
     let shape = [4, 2, 128, 128];
-    let (zeros, halves) = (Data::new(&shape, |_| 0.0), Data::new(&shape, |_| 0.5));
+    let (zeros, halves) = (Array::from_fn(&shape, |_| 0.0), Array::from_fn(&shape, |_| 0.5));
     let loss =
         evaluate(backend, &[&zeros, &halves], Layout::Dense, |graph, x| graph.soft_cross_entropy(x[0], x[1]));
     assert_within(ulps, &loss, [2f64.ln()], "cross-entropy");
 }
 
 pub fn check_gelu_tail(backend: &Backend) {
-    let x = Data::new(&[48], |index| -0.25 * (index + 1) as f32);
+    let x = Array::from_fn(&[48], |index| -0.25 * (index + 1) as f32);
     let results = evaluate(backend, &[&x], Layout::Dense, |graph, x| graph.gelu(x[0]));
     assert!((results[20] + 3.9926e-7).abs() < 1e-11, "gelu(-5.25) is {:e}", results[20]);
-    for (actual, x) in results.into_iter().zip(x.values) {
+    for (actual, x) in results.into_iter().zip(x.doubles()) {
         // Rounding the argument alone costs about x² ulp.
         assert_within(8.0 + 3.0 * x * x, &[actual], [0.5 * x * libm::erfc(-x / 2f64.sqrt())], "gelu");
     }

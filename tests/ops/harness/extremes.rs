@@ -1,7 +1,7 @@
 //! Values near the end of f32's range: in squares, and in training steps. Both are seeded, against f64.
 
-use super::accuracy::{Data, assert_within, evaluate};
-use super::{Backend, Layout, Outcome, with_graph};
+use super::accuracy::{assert_within, evaluate};
+use super::{Array, Backend, Layout, Outcome, with_graph};
 use baretensor::{DType, Error, Graph, Node, OptimizerOptions, Parameter, Tensor, TensorMut};
 use fastrand::Rng;
 
@@ -10,29 +10,30 @@ pub fn check_squares(backend: &Backend) {
         let random = &mut Rng::with_seed(seed);
         let count = random.usize(200..2000);
         // Either one square overflows, or only the sum of all of them.
-        let x = Data::new(&[count], |index| match seed % 2 {
+        let x = Array::from_fn(&[count], |index| match seed % 2 {
             0 if index == 7 => 1e20,
             0 => random.f32(),
             _ => 3e19 * (random.f32() - 0.5),
         });
+        let values = x.doubles();
         let mean_square =
-            |centre: f64| x.values.iter().map(|x| (x - centre).powi(2)).sum::<f64>() / count as f64;
-        let (mean, what) = (x.values.iter().sum::<f64>() / count as f64, format!("seed {seed}"));
+            |centre: f64| values.iter().map(|x| (x - centre).powi(2)).sum::<f64>() / count as f64;
+        let (mean, what) = (values.iter().sum::<f64>() / count as f64, format!("seed {seed}"));
         let variance =
             evaluate(backend, &[&x], Layout::Dense, |graph, x| graph.variance(x[0], &[], 0, false));
         assert_within(8.0, &variance, [mean_square(mean)], &what);
-        let zeros = Data::new(&[count], |_| 0.0);
+        let zeros = Array::from_fn(&[count], |_| 0.0);
         let loss = evaluate(backend, &[&x, &zeros], Layout::Dense, |graph, x| graph.mse_loss(x[0], x[1]));
         assert_within(8.0, &loss, [mean_square(0.0)], &what);
     }
-    let signs = Data::new(&[64], |index| [1e30, -1e30][index % 2]);
+    let signs = Array::from_fn(&[64], |index| [1e30, -1e30][index % 2]);
     let normal =
         evaluate(backend, &[&signs], Layout::Dense, |graph, x| graph.layer_norm(x[0], 1, None, None, 1e-5));
-    assert_within(4.0, &normal, signs.values.iter().map(|x| x.signum()), "layer norm");
+    assert_within(4.0, &normal, signs.doubles().iter().map(|x| x.signum()), "layer norm");
     let variance =
         evaluate(backend, &[&signs], Layout::Dense, |graph, x| graph.variance(x[0], &[], 0, false));
     assert_eq!(variance, [f32::INFINITY]);
-    let largest = Data::new(&[100], |_| f32::MAX);
+    let largest = Array::from_fn(&[100], |_| f32::MAX);
     assert_eq!(
         evaluate(backend, &[&largest], Layout::Dense, |graph, x| graph.mean(x[0], &[], false)),
         [f32::MAX]

@@ -2,7 +2,8 @@
 
 use super::Outcome;
 use super::array::{Array, positions};
-use baretensor::{ARENA_ALIGN, Descriptor, Flags, Tensor, TensorMut};
+use baretensor::{ARENA_ALIGN, DType, Descriptor, Flags, Tensor, TensorMut};
+use fastrand::Rng;
 
 /// As f32 this is NaN, so a read of a guard, a gap or fresh memory shows in the result.
 const DIRT: u8 = 0xff;
@@ -57,23 +58,53 @@ pub enum Layout {
     Broadcast,
     /// A different layout for each tensor.
     Mixed,
+    /// Axes in a seeded order, some reversed and some gapped. If it `broadcasts`, also as `Broadcast`.
+    Scrambled {
+        seed: u64,
+        broadcasts: bool,
+    },
+    /// A seeded choice for each tensor: half are dense, and the others channels-last or scrambled.
+    Random(u64),
 }
 
 impl Layout {
+    /// Those that take no seed.
     pub const ALL: [Self; 7] = {
         use Layout::*;
         [Dense, Permuted, ChannelsLast, Reversed, Gapped, Broadcast, Mixed]
     };
 
+    pub fn scrambled(seed: u64) -> Self {
+        Self::Scrambled { seed, broadcasts: true }
+    }
+
+    /// A layout of the same kind, with another seed for each `number`.
+    pub fn reseeded(self, number: usize) -> Self {
+        let mix = |seed| Rng::with_seed(Rng::with_seed(seed).u64(..) ^ number as u64).u64(..);
+        match self {
+            Self::Scrambled { seed, broadcasts } => Self::Scrambled { seed: mix(seed), broadcasts },
+            Self::Random(seed) => Self::Random(mix(seed)),
+            _ => self,
+        }
+    }
+
     /// The layout of a case's tensor number `position`.
     pub fn of(self, position: usize) -> Self {
-        let mixture = [Self::Dense, Self::Reversed, Self::Permuted, Self::Broadcast, Self::Gapped];
-        if self == Self::Mixed { mixture[position % mixture.len()] } else { self }
+        use Layout::*;
+        match self.reseeded(position) {
+            Mixed => [Dense, Reversed, Permuted, Broadcast, Gapped][position % 5],
+            Random(seed) => [Dense, Dense, ChannelsLast, Self::scrambled(seed)][seed as usize % 4],
+            layout => layout,
+        }
     }
 
     /// The nearest layout that can be written.
     pub fn writable(self) -> Self {
-        if self == Self::Broadcast { Self::Dense } else { self }
+        match self {
+            Self::Broadcast => Self::Dense,
+            Self::Scrambled { seed, .. } => Self::Scrambled { seed, broadcasts: false },
+            _ => self,
+        }
     }
 
     fn strides(self, array: &Array, shape: &[usize]) -> Vec<isize> {
@@ -82,6 +113,7 @@ impl Layout {
             Self::Permuted => innermost_first.reverse(),
             Self::ChannelsLast => innermost_first.sort_by_key(|&axis| axis != 1),
             Self::Broadcast => innermost_first.retain(|&axis| !array.repeats_along(axis)),
+            Self::Scrambled { seed, broadcasts } => return scrambled_strides(array, shape, seed, broadcasts),
             _ => {}
         }
         let gap = isize::from(self == Self::Gapped);
@@ -93,6 +125,25 @@ impl Layout {
         }
         strides
     }
+}
+
+fn scrambled_strides(array: &Array, shape: &[usize], seed: u64, broadcasts: bool) -> Vec<isize> {
+    let mut random = Rng::with_seed(seed);
+    let mut axes: Vec<_> = (0..shape.len()).collect();
+    random.shuffle(&mut axes);
+    let (mut strides, mut span) = (vec![0; shape.len()], 1);
+    for axis in axes {
+        // Any stride suits a short axis or an empty array, so only some of those get 0.
+        let is_free = shape[axis] == 1 || array.bytes.is_empty();
+        let repeats = if is_free { random.u8(..6) == 0 } else { array.repeats_along(axis) };
+        if broadcasts && repeats {
+            continue;
+        }
+        span += isize::from(random.u8(..3) == 0);
+        strides[axis] = if random.u8(..3) == 0 { -span } else { span };
+        span *= shape[axis].max(1) as isize;
+    }
+    strides
 }
 
 /// A tensor in guarded memory of its own, which ends with its last element.
@@ -125,11 +176,9 @@ impl Buffer {
         buffer
     }
 
-    /// An f32 output. It starts as a value that no case expects.
-    pub fn output(shape: &[usize], layout: Layout) -> Self {
-        let mut array = Array::zeros(shape);
-        array.bytes.fill(0x7d);
-        Self::new(&array, layout.writable())
+    /// It starts as a value that no case expects.
+    pub fn output(dtype: DType, shape: &[usize], layout: Layout) -> Self {
+        Self::new(&Array::filled(dtype, shape, 0x7d), layout.writable())
     }
 
     fn elements(&self) -> Vec<std::ops::Range<usize>> {

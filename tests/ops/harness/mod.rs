@@ -1,7 +1,9 @@
-//! Runs the PyTorch cases on any back end. Other test binaries include this module by its path.
+//! Lays operands out in guarded memory, runs ops and models on any back end, and compares the results.
+//! Other test binaries include this module by its path.
 
 pub mod accuracy;
 mod array;
+mod case;
 pub mod dropout;
 pub mod extremes;
 mod fixture;
@@ -12,9 +14,10 @@ pub mod training;
 mod trial;
 mod vocabulary;
 
-pub use array::Tolerance;
-use baretensor::{Graph, Node, Run};
-pub use memory::Layout;
+pub use array::{Array, Tolerance, groups};
+use baretensor::{DType, Graph, Node, Run};
+pub use case::{Case, Expected, Precision};
+pub use memory::{Buffer, Guarded, Layout};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// What went wrong in a case.
@@ -70,24 +73,23 @@ fn explained<T>(outcome: baretensor::Result<T>, graph: &Graph) -> Outcome<T> {
     outcome.map_err(|error| format!("{error:?}: {}", graph.error_message()).into())
 }
 
-fn require_value(
-    run: &Run,
-    node: Node,
-    expected: &array::Array,
-    tolerance: Tolerance,
-    what: &str,
-) -> Outcome {
-    let mut out = memory::Buffer::output(&expected.shape, Layout::Dense);
+/// The f32 value that a run gave `node`.
+fn value_of(run: &Run, node: Node, shape: &[usize], what: &str) -> Outcome<Array> {
+    let mut out = Buffer::output(DType::F32, shape, Layout::Dense);
     run.copy_to(node, &mut out.tensor_mut()).map_err(|error| format!("{what}: {error}"))?;
-    out.read()?.require_near(expected, tolerance, what)
+    out.read()
+}
+
+fn require_value(run: &Run, node: Node, expected: &Array, tolerance: Tolerance, what: &str) -> Outcome {
+    value_of(run, node, &expected.shape, what)?.require_near(expected, tolerance, what)
 }
 
 /// Counts the storage that `record` needs with none given, records in exactly that, plans in a dirty arena of
 /// exactly the reported size, and calls `exercise`. Guard bytes surround both.
-fn with_graph<'a, Nodes, T>(
+pub fn with_graph<'a, Nodes, T>(
     backend: &Backend,
     record: impl Fn(&mut Graph<'a>) -> Nodes,
-    [storage, arena]: &'a mut [memory::Guarded; 2],
+    [storage, arena]: &'a mut [Guarded; 2],
     exercise: impl FnOnce(&mut Graph<'a>, Nodes) -> Outcome<T>,
 ) -> Outcome<T> {
     let mut counter = Graph::new(&mut [])?;

@@ -2,8 +2,7 @@
 
 use super::array::Array;
 use super::memory::{Buffer, Layout};
-use super::ops::Case;
-use super::{Backend, Outcome, explained, require_value, vocabulary, with_graph};
+use super::{Backend, Case, Expected, Outcome, explained, value_of, vocabulary, with_graph};
 use baretensor::{DType, Error, Graph, InputFlags, NODE_BYTES, Node, Parameter, Run};
 
 #[derive(Debug)]
@@ -38,7 +37,7 @@ impl Trial {
         Self { layout, spare_rows: 0, in_arena: false, only: None }
     }
 
-    fn gradients<'c>(&self, case: &'c Case) -> impl Iterator<Item = &'c (usize, Array)> {
+    fn gradients<'c>(&self, case: &'c Case) -> impl Iterator<Item = &'c (usize, Expected)> {
         case.gradients.iter().filter(|(position, _)| self.only.is_none_or(|only| only == *position))
     }
 
@@ -81,7 +80,7 @@ impl Trial {
             gradient = graph.reshape(gradient, shape);
             gradient = graph.transpose(gradient, 0, *axis as i32);
         }
-        nodes.backward = Some(graph.backward(nodes.result, Some(gradient), true));
+        nodes.backward = Some(graph.backward(nodes.result, Some(gradient), case.training));
         nodes.gradients =
             self.gradients(case).map(|gradient| graph.gradient(nodes.leaves[gradient.0])).collect();
     }
@@ -96,7 +95,7 @@ impl Trial {
         };
         if full[axis] * batch != values.shape[axis] * largest {
             // The op cannot follow a short batch, so no run should get as far as this gradient.
-            return whole(&Array::zeros(full));
+            return whole(&Array::filled(DType::F32, full, 0));
         }
         let mut rows = values.with_axis_first(axis);
         let mut shape: Vec<_> = rows.shape.iter().map(|&length| length as isize).collect();
@@ -128,8 +127,8 @@ impl Trial {
             .collect();
         if self.run(backend, case, &operands, batch)? {
             for (position, expected) in &case.states {
-                buffers[*position].read()?.require_near(
-                    expected,
+                expected.require(
+                    &buffers[*position].read()?,
                     backend.tolerance,
                     &format!("state {position}"),
                 )?;
@@ -139,10 +138,13 @@ impl Trial {
     }
 
     fn compare(&self, backend: &Backend, case: &Case, run: &Run, nodes: &Nodes, entry: Node) -> Outcome {
-        require_value(run, nodes.result, &case.result, case.result_tolerance(backend.tolerance), "result")?;
+        let require = |node, expected: &Expected, what: &str| {
+            expected.require(&value_of(run, node, &expected.0.shape, what)?, backend.tolerance, what)
+        };
+        require(nodes.result, &case.result, "result")?;
         let computed = nodes.gradients.iter().filter(|_| Some(entry) == nodes.backward);
         computed.zip(self.gradients(case)).try_for_each(|(&node, (position, expected))| {
-            require_value(run, node, expected, backend.tolerance, &format!("gradient {position}"))
+            require(node, expected, &format!("gradient {position}"))
         })
     }
 
@@ -169,8 +171,8 @@ impl Trial {
                 .zip(buffers)
                 .filter_map(|(&leaf, buffer)| Some((leaf, buffer?.tensor())))
                 .collect();
-            // An op with states gives another result when it predicts.
-            let predicts = case.states.is_empty().then_some(nodes.result);
+            // An op with states gives another result when it predicts than when it trains.
+            let predicts = (case.states.is_empty() || !case.training).then_some(nodes.result);
             for entry in predicts.into_iter().chain(nodes.backward) {
                 match graph
                     .run(entry, batch, &inputs)

@@ -1,12 +1,12 @@
-use crate::support::Dirty;
+use crate::harness::Guarded;
 use baretensor::ops::{self, ConvOptions, PoolOptions};
-use baretensor::{DType, Error, Graph, Node, Parameter, Result, Tensor, TensorMut};
+use baretensor::{DType, Error, Graph, NODE_BYTES, Node, Parameter, Result, Tensor, TensorMut};
 use fastrand::Rng;
 
 /// The shape that `build` gives, on f32 inputs with these shapes.
 fn record(shapes: &[&[usize]], build: impl FnOnce(&mut Graph, &[Node]) -> Node) -> Result<Vec<usize>> {
-    let mut storage = Dirty::for_nodes();
-    let mut graph = Graph::new(storage.bytes())?;
+    let mut storage = Guarded::default();
+    let mut graph = Graph::new(storage.split(48 * NODE_BYTES).0)?;
     let inputs: Vec<Node> = shapes.iter().map(|shape| graph.input("", DType::F32, shape)).collect();
     let result = build(&mut graph, &inputs);
     Ok(graph.descriptor(result)?.shape().to_vec())
@@ -142,8 +142,8 @@ fn norms_refuse_bad_axes_epsilons_and_operands() {
 #[test]
 fn batch_norm_needs_two_states_and_a_momentum_from_0_to_1() {
     let status = |second: usize, momentum| {
-        let (mut storage, mut values) = (Dirty::for_nodes(), [[0f32; 3]; 2]);
-        let mut graph = Graph::new(storage.bytes()).unwrap();
+        let (mut storage, mut values) = (Guarded::default(), [[0f32; 3]; 2]);
+        let mut graph = Graph::new(storage.split(48 * NODE_BYTES).0).unwrap();
         let x = graph.input("x", DType::F32, &[2, 3]);
         let [mean, variance] = values
             .each_mut()
