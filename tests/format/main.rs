@@ -20,15 +20,6 @@ mod version_1;
 #[path = "../graph/support.rs"]
 mod graphs;
 
-// The table of op cases, and what its names mean.
-#[allow(dead_code)]
-#[path = "../ops/harness/array.rs"]
-mod array;
-#[allow(dead_code)]
-#[path = "../ops/harness/fixture.rs"]
-mod fixture;
-#[allow(dead_code)]
-#[path = "../ops/harness/vocabulary/mod.rs"]
-mod vocabulary;
-
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+#[allow(dead_code, unused_imports, reason = "only its table of ops is used")]
+#[path = "../ops/harness/mod.rs"]
+mod harness;

@@ -4,7 +4,7 @@
 mod devices;
 mod functions;
 mod guards;
-#[allow(dead_code, reason = "the eager ops and the seeded cases run only on the CPU")]
+#[allow(dead_code, unused_imports, reason = "eager and spatial cases run only on the CPU")]
 #[path = "../ops/harness/mod.rs"]
 mod harness;
 mod large;

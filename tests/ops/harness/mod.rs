@@ -12,7 +12,7 @@ mod models;
 pub mod ops;
 pub mod training;
 mod trial;
-mod vocabulary;
+pub mod vocabulary;
 
 pub use array::{Array, Tolerance, groups};
 use baretensor::{DType, Graph, Node, Run};
