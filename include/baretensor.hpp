@@ -200,10 +200,7 @@ template <class T, class U> IfWritable<U> argmax(const Tensor<T> &x, int32_t axi
     return detail::call(detail::twin<T, tensor_argmax, tensor_argmax_f32>(), x, axis, out);
 }
 inline Status mean(In<float> x, List<int32_t> axes, Out<float> out) { return detail::call(tensor_mean, x, axes.size, axes.data, out); }
-inline Status div(In<float> a, In<float> b, Out<float> out) { return detail::call(tensor_div, a, b, out); }
 inline Status matmul(In<float> a, In<float> b, Out<float> out) { return detail::call(tensor_matmul, a, b, out); }
-inline Status softmax(In<float> x, int32_t axis, Out<float> out) { return detail::call(tensor_softmax, x, axis, out); }
-inline Status log_softmax(In<float> x, int32_t axis, Out<float> out) { return detail::call(tensor_log_softmax, x, axis, out); }
 
 // generated: eager calls, from the op table. Parentheses keep macros such as `abs` away from a name.
 inline Status(div)(In<float> a, In<float> b, Out<float> out) { return detail::call(tensor_div, a, b, out); }

@@ -40,7 +40,7 @@ impl Addresses {
         };
         let mut origins = std::vec![0; graph.slots().len()];
         for inputs in [true, false] {
-            for (id, slot) in (0..).zip(graph.slots()) {
+            for (id, slot) in (0..graph.next_id()).zip(graph.slots()) {
                 if slot.is_leaf() && (slot.code() == Code::Input) == inputs {
                     let span = span(&graph.full_layout(id));
                     origins[usize::from(id)] = reserve(span.len()).wrapping_sub(span.start);
@@ -48,7 +48,7 @@ impl Addresses {
             }
         }
         let arena = reserve(graph.arena_size);
-        for (id, origin) in (0..).zip(&mut origins) {
+        for (id, origin) in (0..graph.next_id()).zip(&mut origins) {
             if let Some((offset, ..)) = graph.placement(id) {
                 *origin = arena + offset;
             }

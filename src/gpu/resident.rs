@@ -70,7 +70,7 @@ pub(super) struct Resident<D: Driver> {
 }
 
 fn nodes<'g>(graph: &'g Graph, keep: impl Fn(Id, &Slot) -> bool + 'g) -> impl Iterator<Item = Id> + 'g {
-    (0..).zip(graph.slots()).filter(move |&(id, slot)| keep(id, slot)).map(|(id, _)| id)
+    (0..graph.next_id()).zip(graph.slots()).filter(move |&(id, slot)| keep(id, slot)).map(|(id, _)| id)
 }
 
 /// Whether the caller can read this active node from the arena after the run.

@@ -102,7 +102,7 @@ impl Graph<'_> {
     /// Notes a fault, with the driver's words, and returns its error.
     pub(crate) fn fail_on_device<T>(&mut self, fault: Fault) -> Result<T> {
         if let Some(failure) = self.note(fault.error, fault.node) {
-            failure.detail = Some(fault.detail.into()).filter(|detail: &Box<str>| !detail.is_empty());
+            failure.detail = (!fault.detail.is_empty()).then(|| fault.detail.into());
         }
         Err(fault.error)
     }

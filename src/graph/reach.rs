@@ -8,7 +8,7 @@ impl Graph<'_> {
     /// each marked state.
     #[inline(always)]
     pub(crate) fn mark_needed(&mut self, mark: u8, is_root: impl Fn(Id, &Slot) -> bool) {
-        for (id, slot) in (0..).zip(self.slots_mut()) {
+        for (id, slot) in (0..Id::MAX).zip(self.slots_mut()) {
             slot.marks = slot.marks & !mark | if is_root(id, slot) { mark } else { 0 };
         }
         while self.mark_operands(mark) {}

@@ -2,11 +2,12 @@
 
 use super::eager;
 use super::elementwise::{broadcast_alike, each_row};
-use crate::graph::op::{Attributes, ShapeRule};
+use crate::error::{Error, require};
+use crate::graph::op::Attributes;
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number};
 use crate::kernel::elementwise::{self, EQUAL, GREATER, LESS, NOT};
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor, Result, Tensor, TensorMut};
+use crate::{DType, Result, Tensor, TensorMut};
 
 /// A test on two numbers. With a NaN, only `NotEqual` holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,12 +35,11 @@ pub(crate) unsafe fn compare_raw<const ALL: bool>(
 ) -> Result<()> {
     let inputs = [a, b];
     let call = eager::call(&inputs, &Attributes::NONE, out);
-    let shape: ShapeRule = |inputs, attributes| {
-        Ok(Descriptor { dtype: DType::Bool.code(), ..broadcast_alike(inputs, attributes)? })
-    };
-    out.check_output()?.tensor.require_dtype(DType::Bool)?;
-    eager::validate(&call, shape, 0b11)?;
+    let apart = eager::check_tensors(&inputs, 0b11, out)?;
+    let shape = broadcast_alike(&[&a.desc, &b.desc], &Attributes::NONE)?;
+    require(shape.same_shape(&out.desc), Error::ShapeMismatch).and(apart)?;
     let kernel = for_number!(ALL, a.desc.dtype(), elementwise::compare::<f32>, elementwise::compare);
+    out.require_dtype(DType::Bool)?;
     let test = match comparison {
         Comparison::Equal => EQUAL,
         Comparison::NotEqual => NOT | EQUAL,

@@ -65,7 +65,7 @@ pub(crate) fn validate_tensors(inputs: &[&RawTensor], in_place: u8, out: &RawTen
 }
 
 /// The inner result says whether they overlap, which is reported after a wrong shape.
-fn check_tensors(inputs: &[&RawTensor], in_place: u8, out: &RawTensor) -> Result<Result<()>> {
+pub(super) fn check_tensors(inputs: &[&RawTensor], in_place: u8, out: &RawTensor) -> Result<Result<()>> {
     let (out, mut apart) = (out.check_output()?, Ok(()));
     for (position, input) in inputs.iter().enumerate() {
         let input = input.check()?;

@@ -41,7 +41,7 @@ fn asked_gradients<'g>(graph: &'g Graph) -> impl Iterator<Item = (Id, Id)> + 'g 
 pub(crate) fn check_nodes(graph: &Graph) -> Result<(), (Error, Id)> {
     let (mut nodes, mut passes) = (asked_gradients(graph).count(), 0);
     let is_forward = |&id: &Id| !graph.slot(id).has(mark::DERIVED);
-    for (id, slot) in (0..).zip(graph.slots()) {
+    for (id, slot) in (0..graph.next_id()).zip(graph.slots()) {
         let can_save = if is_forward(&id) {
             nodes += 1;
             slot.code() != Code::Custom && slot.inputs().iter().all(is_forward)
@@ -78,7 +78,7 @@ pub(crate) fn write_nodes(sink: &mut Sink, graph: &Graph) {
     let batch = batched_leaves.map(|(id, _)| graph.full_layout(id).shape[0]).max().unwrap_or(1);
     let writer = NodeWriter { graph, numbering: Numbering::of(graph), batch };
     sink.uint32(field::BATCH, batch as u32);
-    for (id, slot) in (0..).zip(graph.slots()) {
+    for (id, slot) in (0..graph.next_id()).zip(graph.slots()) {
         if !slot.has(mark::DERIVED) {
             sink.message(field::NODES, &|sink| writer.forward(sink, id));
         } else if slot.code() == Code::End {

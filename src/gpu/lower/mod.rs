@@ -63,7 +63,7 @@ pub(super) fn lower(graph: &Graph, addresses: &Addresses, has_blas: bool) -> Out
     let program = Program { steps: Vec::new(), bytes: addresses.end };
     let mut lowering = Lowering { graph, addresses, has_blas, node: 0, scratch_end: 0, program };
     for commits in [false, true] {
-        for (id, slot) in (0..).zip(graph.slots()) {
+        for (id, slot) in (0..graph.next_id()).zip(graph.slots()) {
             let kernel = if commits { slot.op.commit } else { slot.op.run };
             if kernel.is_some() && slot.has(mark::ACTIVE) && slot.base == id {
                 (lowering.node, lowering.scratch_end) = (id, addresses.end / 4);
