@@ -1,9 +1,10 @@
-//! Picks the family of tuned kernels, as `cfg(kernels = "...")`.
+//! Picks the family of tuned kernels, as `cfg(kernels = "...")`, and gives compiled programs their version.
 //!
 //! Stable Rust does not show Arm's 32-bit target features to `cfg`, so this reads the target's name and
 //! the compiler flags.
 
-use std::env;
+use std::path::Path;
+use std::{env, fs, io};
 
 fn variable(name: &str) -> String {
     env::var(name).unwrap_or_default()
@@ -40,10 +41,34 @@ fn family() -> &'static str {
     }
 }
 
-fn main() {
+/// The sources that decide what a compiled program's numbers mean.
+const PROGRAM_SOURCES: [&str; 5] = ["src/kernel", "src/runtime", "src/graph", "src/ops", "src/ffi/program"];
+
+/// Adds the Rust files under `path`, in order of name. A checkout's line endings do not count.
+fn digest_sources(path: &Path, digest: &mut crc::Digest<u32>) -> io::Result<()> {
+    if path.is_dir() {
+        let mut entries =
+            fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        entries.sort();
+        entries.iter().try_for_each(|entry| digest_sources(entry, digest))?;
+    } else if path.extension().is_some_and(|extension| extension == "rs") {
+        fs::read_to_string(path)?.lines().for_each(|line| digest.update(line.as_bytes()));
+    }
+    Ok(())
+}
+
+fn main() -> io::Result<()> {
+    let crc = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+    let mut digest = crc.digest();
+    for folder in PROGRAM_SOURCES {
+        println!("cargo::rerun-if-changed={folder}");
+        digest_sources(Path::new(folder), &mut digest)?;
+    }
+    println!("cargo::rustc-env=BARETENSOR_PROGRAM_VERSION={:08x}", digest.finalize());
     println!("cargo::rerun-if-changed=build.rs");
     println!(
         r#"cargo::rustc-check-cfg=cfg(kernels, values("portable", "cortex_m", "helium", "avx2", "neon"))"#
     );
     println!(r#"cargo::rustc-cfg=kernels="{}""#, family());
+    Ok(())
 }

@@ -32,7 +32,6 @@ mod runner;
 pub(crate) mod spare;
 #[allow(unsafe_code)]
 mod storage;
-#[allow(unsafe_code)]
 pub(crate) mod updates;
 
 pub(crate) use code::Code;

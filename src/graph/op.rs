@@ -4,7 +4,8 @@
 use super::backward::Backward;
 use super::{Code, Id};
 use crate::error::{Error, Result, require};
-use crate::kernel::arguments::update::Update;
+use crate::kernel::step::{ABSENT, Prepared, Steps};
+use crate::kernel::strided::MAX_OPERANDS;
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor};
 
@@ -23,6 +24,17 @@ impl Attributes {
         let mut all = Self::NONE;
         all.0[..N].copy_from_slice(&words);
         all
+    }
+
+    /// As a kernel's numbers.
+    #[inline(always)]
+    pub fn to_numbers(self) -> [isize; 6] {
+        self.0.map(|word| word as isize)
+    }
+
+    #[inline(always)]
+    pub fn from_numbers(numbers: &[isize; 6]) -> Self {
+        Self(numbers.map(|word| word as i32))
     }
 }
 
@@ -76,58 +88,36 @@ pub(crate) enum Storage {
     Nothing,
 }
 
-/// What a run tells its kernels.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(crate) struct Context {
-    pub training: bool,
-    /// The run changes persistent state, so values that are not finite must stop it.
-    pub guarded: bool,
-    /// This batch is the first since the last update.
-    pub restarts: bool,
-    /// This batch completes an update.
-    pub applies: bool,
-    /// Training runs so far; it varies dropout's masks.
-    pub random_step: u32,
-    pub max_gradient_norm: f32,
-    pub update: Update,
-}
-
-impl Context {
-    pub const PREDICTING: Self = Self {
-        training: false,
-        guarded: false,
-        restarts: false,
-        applies: false,
-        random_step: 0,
-        max_gradient_norm: 0.0,
-        update: Update {
-            gradient_scale: 0.0,
-            weight_decay: 0.0,
-            weight_scale: 0.0,
-            rate: 0.0,
-            beta1: 0.0,
-            beta2: 0.0,
-            epsilon: 0.0,
-        },
-    };
-}
-
-/// A kernel's arguments. Whoever builds one vouches that the tensors are valid and live, with shapes
-/// that the op's shape rule accepts, and that `out` is writable and overlaps only an identical operand
-/// that `Definition::in_place` allows. Any operand may be empty, or have any strides.
+/// One use of an op, to be prepared. The tensors have shapes that the op's shape rule accepts, and `out` overlaps only
+/// an identical operand that `Definition::in_place` allows. Any operand may be empty, or have any strides.
 pub(crate) struct Call<'a> {
     pub inputs: &'a [&'a RawTensor],
     pub out: &'a RawTensor,
     pub attributes: &'a Attributes,
-    pub context: &'a Context,
+    pub steps: Steps<'a>,
+}
+
+impl Call<'_> {
+    /// An operand, or `ABSENT` if it is left out.
+    #[inline(always)]
+    pub fn optional(&self, position: usize) -> &RawTensor {
+        self.inputs.get(position).unwrap_or(&ABSENT)
+    }
+
+    /// A step whose rows are of the result and up to three operands, in that order.
+    #[inline(never)]
+    pub fn map(&self, prepared: Prepared) -> Result<()> {
+        let mut tensors = [self.out; MAX_OPERANDS];
+        tensors[1..].iter_mut().zip(self.inputs).for_each(|(tensor, input)| *tensor = input);
+        self.steps.walk(prepared, &tensors[..MAX_OPERANDS.min(1 + self.inputs.len())])
+    }
 }
 
 /// Checks operands and attributes, which may come from a file, and gives the result's dtype and shape.
 /// For a view it gives the whole layout.
 pub(crate) type ShapeRule = fn(&[&Descriptor], &Attributes) -> Result<Descriptor>;
-/// Unsafe because it relies on what [`Call`] promises.
-pub(crate) type Kernel = unsafe fn(&Call) -> Result<()>;
+/// Gives a call's steps to `Call::steps`. It reads no element.
+pub(crate) type Prepare = fn(&Call) -> Result<()>;
 /// Appends nodes for the gradient of one operand, in its shape or one that it broadcasts to.
 pub(crate) type GradientRule = fn(&mut Backward, usize) -> Id;
 /// Given an operand's layout and batch axes, a result and the largest batch: the result's batch axes,
@@ -148,13 +138,13 @@ pub(crate) struct Definition {
     /// included. 0 if no gradient flows to it. Raising one raises the storage that programs need.
     pub gradient_nodes: [u8; MAX_INPUTS],
     pub shape: ShapeRule,
-    /// Checks the values of operand 1, such as labels, before `run` may rely on them.
-    pub check: Option<Kernel>,
-    /// In a recorded op it fails before any persistent state has changed. An update may fail part-way.
-    pub run: Option<Kernel>,
+    /// Checks the values of operand 1, such as labels, before the steps of `prepare` may rely on them.
+    pub check: Option<Prepare>,
+    /// In a recorded op its steps fail before any persistent state has changed. An update may fail part-way.
+    pub prepare: Option<Prepare>,
     /// Runs after the whole run has succeeded. Only `out`, the states and what the last nodes read still
     /// hold their values.
-    pub commit: Option<Kernel>,
+    pub commit: Option<Prepare>,
     pub gradient: Option<GradientRule>,
     /// Only for ops whose attributes spell out a shape; the rest follow from `shape`.
     pub batch: Option<BatchRule>,
@@ -172,7 +162,7 @@ impl Definition {
             gradient_nodes: [0; MAX_INPUTS],
             shape: same_f32,
             check: None,
-            run: None,
+            prepare: None,
             commit: None,
             gradient: None,
             batch: None,
@@ -180,8 +170,8 @@ impl Definition {
     }
 
     /// An op that only gradient rules append. They give it its shape.
-    pub const fn derived(code: Code, in_place: u8, run: Kernel) -> Self {
-        Self { in_place, run: Some(run), ..Self::new(code) }
+    pub const fn derived(code: Code, in_place: u8, prepare: Prepare) -> Self {
+        Self { in_place, prepare: Some(prepare), ..Self::new(code) }
     }
 }
 

@@ -2,12 +2,13 @@
 
 use super::backward::Backward;
 use super::node::{Id, MaybeId, NO_ID, Node};
-use super::op::{Context, Definition};
+use super::op::Definition;
 use super::updates::{self, ACCUMULATE, ADAM, CHECK_GRADIENT, MOMENTUM, SGD, SQUARE_SUM, Updates};
 use super::{Code, Graph, Phase};
 use crate::error::{Error, Result, require};
 use crate::kernel::arguments::update::Update;
 use crate::kernel::math;
+use crate::kernel::step::Context;
 
 /// An optimiser's settings, with PyTorch's meanings.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,10 +1,11 @@
 //! Running the selected nodes on the CPU.
 
 use super::node::{Id, NO_ID, Node, Slot, mark};
-use super::op::{Call, Kernel, MAX_INPUTS};
+use super::op::{Call, MAX_INPUTS, Prepare};
 use super::{Code, Graph, Phase};
 use crate::error::{Error, Result, require};
 use crate::kernel::finite;
+use crate::kernel::step::Steps;
 
 impl Graph<'_> {
     /// Starts a run, after every check that needs no computing.
@@ -22,7 +23,7 @@ impl Graph<'_> {
         }
         for id in 0..self.selection.end {
             // SAFETY: by this function's contract.
-            unsafe { self.prepare(id) }.or_else(|error| self.fail(error, id))?;
+            unsafe { self.admit(id) }.or_else(|error| self.fail(error, id))?;
         }
         (self.phase, self.cursor) = (Phase::Running, 0);
         #[cfg(feature = "defmt")]
@@ -36,7 +37,7 @@ impl Graph<'_> {
     }
 
     /// Checks an input or the labels in one, or points a view at its base.
-    unsafe fn prepare(&mut self, id: Id) -> Result<()> {
+    unsafe fn admit(&mut self, id: Id) -> Result<()> {
         let Some(slot) = self.active(id) else { return Ok(()) };
         if slot.base != id {
             self.slot_mut(id).tensor.data = self.slot(slot.base).tensor.data;
@@ -46,7 +47,7 @@ impl Graph<'_> {
             // SAFETY: the input is bound to live memory that covers the batch.
             require(!self.context.guarded || unsafe { finite::all_finite(&slot.tensor) }, Error::NotFinite)?;
         } else if let Some(check) = slot.op.check.filter(|_| self.checks_a_leaf(id)) {
-            // SAFETY: a check reads only operand 1, which is prepared.
+            // SAFETY: a check reads only operand 1, which is admitted.
             unsafe { self.call(slot, check) }?;
         }
         Ok(())
@@ -91,7 +92,7 @@ impl Graph<'_> {
         }
         for id in self.cursor..self.selection.end {
             let Some(slot) = self.active(id).filter(|slot| slot.base == id) else { continue };
-            let Some(run) = slot.op.run else { continue };
+            let Some(prepare) = slot.op.prepare else { continue };
             if kernels == 0 {
                 self.cursor = id;
                 return Ok(false);
@@ -100,9 +101,9 @@ impl Graph<'_> {
             #[cfg(feature = "defmt")]
             defmt::trace!("node {=u16}: {=str}", id, slot.code().name());
             let check = slot.op.check.filter(|_| !self.checks_a_leaf(id));
-            // SAFETY: the plan gives each live value its own memory, and `begin` prepared the leaves.
+            // SAFETY: the plan gives each live value its own memory, and `begin` admitted the leaves.
             let outcome = unsafe {
-                check.map_or(Ok(()), |check| self.call(slot, check)).and_then(|()| self.call(slot, run))
+                check.map_or(Ok(()), |check| self.call(slot, check)).and_then(|()| self.call(slot, prepare))
             };
             outcome.or_else(|error| self.fail(error, id))?;
         }
@@ -115,9 +116,11 @@ impl Graph<'_> {
         Ok(true)
     }
 
+    /// Prepares a node's steps on the stack, and executes each.
+    ///
     /// # Safety
-    /// The node's operands hold what `kernel` reads.
-    unsafe fn call(&self, slot: &Slot, kernel: Kernel) -> Result<()> {
+    /// The node's operands hold what those read.
+    unsafe fn call(&self, slot: &Slot, prepare: Prepare) -> Result<()> {
         let mut inputs = [&slot.tensor; MAX_INPUTS];
         let mut count = 0;
         while let Some(input) =
@@ -126,13 +129,8 @@ impl Graph<'_> {
             inputs[count] = &input.tensor;
             count += 1;
         }
-        let call = Call {
-            inputs: &inputs[..count],
-            out: &slot.tensor,
-            attributes: &slot.attributes,
-            context: &self.context,
-        };
         // SAFETY: recording applied the shape rule, and the plan allows only the op's own in-place operands.
-        unsafe { kernel(&call) }
+        let steps = unsafe { Steps::now(&self.context) };
+        prepare(&Call { inputs: &inputs[..count], out: &slot.tensor, attributes: &slot.attributes, steps })
     }
 }

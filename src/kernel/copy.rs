@@ -1,40 +1,78 @@
-//! Copies that keep every bit, for any dtype.
+//! Copies that keep every bit, for any dtype, and fills.
 
 use super::dtypes::for_size;
+use super::step::{Float, Kernel, Steps, kernel, numbers};
 use super::strided::Row;
 use super::{dense, map, strided};
+use crate::error::Result;
 use crate::tensor::RawTensor;
 use crate::tensor::number::Scalar;
+use crate::{DType, Descriptor, MAX_RANK};
 
-/// Copies `source`, broadcast, into `out`.
-///
-/// # Safety
-/// Both are valid with one element size, `out` is writable, and they are apart or identical.
-pub(crate) unsafe fn copy(source: &RawTensor, out: &RawTensor) {
-    let shift = out.desc.size_shift();
-    if shift == 2
+/// Its number is the logarithm of the element size.
+const COPY: Kernel<usize> = kernel!(copy, usize, |work, &shift| {
+    let copy_row = for_size!(shift, copy_row);
+    // SAFETY: a row holds elements of the result and the source, of the size chosen here.
+    work.rows(&mut |row| unsafe { copy_row(row) })
+});
+
+numbers! {
+    struct Transpose {
+        rows: usize,
+        columns: usize,
+        source_stride: isize,
+        out_stride: isize,
+    }
+}
+
+const TRANSPOSE: Kernel<Transpose> = kernel!(transpose, Transpose, |work, plane| {
+    // SAFETY: each position starts a plane of both tensors, which differ in layout and so are apart.
+    strided::each_position(work.axes, work.operands(), |&[out, source, ..]| unsafe {
+        dense::transpose(
+            plane.rows,
+            plane.columns,
+            source.cast(),
+            plane.source_stride,
+            out.cast(),
+            plane.out_stride,
+        );
+    });
+    Ok(())
+});
+
+/// Copies `source`, broadcast, into `out`. They have one element size, and are apart or identical.
+pub(crate) fn prepare_copy(steps: Steps, source: &RawTensor, out: &RawTensor) -> Result<()> {
+    if out.desc.size_shift() == 2
         && source.desc.same_shape(&out.desc)
         && let (Some(row_axis), Some(column_axis)) = (unit_axis(source), unit_axis(out))
         && row_axis != column_axis
     {
-        let (rows, columns) = (out.desc.shape[row_axis], out.desc.shape[column_axis]);
-        let (source_stride, out_stride) = (source.desc.strides[column_axis], out.desc.strides[row_axis]);
-        let plane = strided::skip_bit(out, row_axis) | strided::skip_bit(out, column_axis);
-        // SAFETY: each position starts a plane of both tensors, which differ in layout and so are apart.
-        return strided::positions(&[out, source], plane, &mut |data| unsafe {
-            dense::transpose(rows, columns, data[1].cast(), source_stride, data[0].cast(), out_stride);
-        });
+        let plane = Transpose {
+            rows: out.desc.shape[row_axis],
+            columns: out.desc.shape[column_axis],
+            source_stride: source.desc.strides[column_axis],
+            out_stride: out.desc.strides[row_axis],
+        };
+        let skipped = strided::skip_bit(out, row_axis) | strided::skip_bit(out, column_axis);
+        return steps.walk_skipping(TRANSPOSE.with(&plane), &[out, source], skipped);
     }
-    // SAFETY: the contract is the same.
-    unsafe { copy_by_rows(source, out) }
+    prepare_rows(steps, source, out)
 }
 
-/// As `copy`, without linking the tuned transpose.
+/// As `prepare_copy`, without linking the tuned transpose.
 #[inline(never)]
-pub(crate) unsafe fn copy_by_rows(source: &RawTensor, out: &RawTensor) {
-    let kernel = for_size!(out.desc.size_shift(), copy_row);
-    // SAFETY: a row holds elements of the two tensors, of the size chosen here.
-    strided::rows(&[out, source], 0, &mut |row| unsafe { kernel(row) });
+pub(crate) fn prepare_rows(steps: Steps, source: &RawTensor, out: &RawTensor) -> Result<()> {
+    if source.first::<u8>() == out.first() {
+        return Ok(());
+    }
+    steps.walk(COPY.with(&(out.desc.size_shift() as usize)), &[out, source])
+}
+
+/// # Safety
+/// Both are valid with one element size, `out` is writable, and they are apart or identical.
+pub(crate) unsafe fn copy(source: &RawTensor, out: &RawTensor) {
+    // SAFETY: the contract is the same. A copy cannot fail.
+    let _ = prepare_copy(unsafe { Steps::eager() }, source, out);
 }
 
 fn unit_axis(tensor: &RawTensor) -> Option<usize> {
@@ -43,52 +81,80 @@ fn unit_axis(tensor: &RawTensor) -> Option<usize> {
 
 unsafe fn copy_row<T>(row: &Row) {
     let row = *row;
-    // SAFETY: the caller vouches for the row, whose two operands are apart or identical.
+    // SAFETY: the caller vouches for the row, whose two operands are apart.
     unsafe {
-        if !row.is_dense::<T>(2) {
-            (0..row.count).for_each(|index| row.at::<T>(0, index).write(row.at::<T>(1, index).read()));
-        } else if row.data[0] != row.data[1] {
+        if row.is_dense::<T>(2) {
             row.at::<T>(0, 0).copy_from_nonoverlapping(row.at(1, 0), row.count);
+        } else {
+            (0..row.count).for_each(|index| row.at::<T>(0, index).write(row.at::<T>(1, index).read()));
         }
     }
 }
 
-/// Copies in logical row-major order between two shapes with as many elements, through `copy` or `copy_by_rows`
-/// if either tensor can be viewed in the other's shape.
-///
-/// # Safety
-/// Both are valid with one element size, `out` is writable, and they are apart.
+numbers! {
+    /// A tensor's elements in row-major order.
+    struct Sequence {
+        shift: usize,
+        rank: usize,
+        shape: [usize; MAX_RANK],
+        strides: [isize; MAX_RANK],
+    }
+}
+
+impl Sequence {
+    fn of(RawTensor { desc, .. }: &RawTensor) -> Self {
+        Self {
+            shift: desc.size_shift() as usize,
+            rank: desc.rank(),
+            shape: desc.shape,
+            strides: desc.strides,
+        }
+    }
+
+    #[inline(always)]
+    fn addresses(&self, first: *mut u8) -> impl Iterator<Item = *mut u8> {
+        let Self { shift, rank, shape, strides } = *self;
+        let layout = Descriptor { rank: rank as u8, shape, strides, ..Descriptor::scalar(DType::U8) };
+        layout.offsets().map(move |offset| first.wrapping_add(offset << shift))
+    }
+}
+
+const COPY_IN_ORDER: Kernel<[Sequence; 2]> = kernel!(copy_in_order, [Sequence; 2], |work, [out, source]| {
+    for (to, from) in out.addresses(work.data[0]).zip(source.addresses(work.data[1])) {
+        // SAFETY: these are elements of two tensors that are apart.
+        unsafe { to.copy_from_nonoverlapping(from, 1 << out.shift) };
+    }
+    Ok(())
+});
+
+/// Copies in logical row-major order between two shapes with as many elements, of one size and apart. It uses
+/// `prepare`, which is `prepare_copy` or `prepare_rows`, if either tensor can be viewed in the other's shape.
 #[inline(always)]
-pub(crate) unsafe fn copy_reshaped(
+pub(crate) fn prepare_reshaped(
+    steps: Steps,
     source: &RawTensor,
     out: &RawTensor,
-    copy: unsafe fn(&RawTensor, &RawTensor),
-) {
-    // SAFETY: a reshaped view holds the same elements, and `offsets` gives only elements.
-    unsafe {
-        let (mut reshaped_out, mut reshaped_source) = (*source, *out);
-        (reshaped_out.data, reshaped_out.bytes) = (out.data, out.bytes);
-        (reshaped_source.data, reshaped_source.bytes) = (source.data, source.bytes);
-        if reshaped_out.desc.view_of(&out.desc).is_ok() {
-            return copy(source, &reshaped_out);
-        }
-        if reshaped_source.desc.view_of(&source.desc).is_ok() {
-            return copy(&reshaped_source, out);
-        }
-        let size = 1 << out.desc.size_shift();
-        for (from, to) in source.desc.offsets().zip(out.desc.offsets()) {
-            out.element::<u8>(to).copy_from_nonoverlapping(source.element(from), size);
-        }
+    prepare: fn(Steps, &RawTensor, &RawTensor) -> Result<()>,
+) -> Result<()> {
+    let (mut reshaped_out, mut reshaped_source) = (out.with(source.desc), source.with(out.desc));
+    if reshaped_out.desc.view_of(&out.desc).is_ok() {
+        prepare(steps, source, &reshaped_out)
+    } else if reshaped_source.desc.view_of(&source.desc).is_ok() {
+        prepare(steps, &reshaped_source, out)
+    } else {
+        steps.emit(COPY_IN_ORDER.with(&[out, source].map(Sequence::of)), &[out, source], &[])
     }
 }
 
+const FILL: Kernel<Float> = kernel!(fill, Float, |work, value| {
+    // SAFETY: a row holds elements of the f32 result.
+    work.rows(&mut |row| unsafe { map::constant(row, value.get()) })
+});
+
 /// Sets every element of an f32 tensor.
-///
-/// # Safety
-/// `out` is a valid, writable f32 tensor.
-pub(crate) unsafe fn fill_f32(out: &RawTensor, value: f32) {
-    // SAFETY: a row holds elements of `out`.
-    strided::rows(&[out], 0, &mut |row| unsafe { map::constant(row, value) });
+#[inline(never)]
+pub(crate) fn prepare_fill(steps: Steps, out: &RawTensor, value: f32) -> Result<()> {
+    steps.walk(FILL.with(&Float::new(value)), &[out])
 }
 
 /// Sets every element of a tensor.

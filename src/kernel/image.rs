@@ -3,9 +3,34 @@
 //! A step is a stride in bytes. The step of an axis with fewer than two elements can be anything, so
 //! arithmetic on steps wraps.
 
-use crate::tensor::RawTensor;
+use super::step::numbers;
+use crate::Descriptor;
 
-/// A tensor as `[sample, channel, row, column]`, or weights as `[output, input, row, column]`.
+numbers! {
+    /// A layout as `[sample, channel, row, column]`, or that of weights as `[output, input, row, column]`.
+    pub(crate) struct Frame {
+        pub shape: [usize; 4],
+        pub steps: [isize; 4],
+    }
+}
+
+impl Frame {
+    /// `layout` is f32, of rank 3 or 4.
+    #[inline(never)]
+    pub fn of(layout: &Descriptor) -> Self {
+        let [outer, channels, mut rows, mut columns, ..] = layout.shape;
+        let [outer_stride, channel_stride, row_stride, mut column_stride, ..] = layout.strides;
+        if layout.rank == 3 {
+            (rows, columns, column_stride) = (1, rows, row_stride);
+        }
+        Self {
+            shape: [outer, channels, rows, columns],
+            steps: [step(outer_stride), step(channel_stride), step(row_stride), step(column_stride)],
+        }
+    }
+}
+
+/// A frame's elements.
 #[derive(Clone, Copy)]
 pub(crate) struct Image {
     pub data: *mut f32,
@@ -14,19 +39,9 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    /// `tensor` has rank 3 or 4.
     #[inline(never)]
-    pub fn new(tensor: &RawTensor) -> Self {
-        let [outer, channels, mut rows, mut columns, ..] = tensor.desc.shape;
-        let [outer_stride, channel_stride, row_stride, mut column_stride, ..] = tensor.desc.strides;
-        if tensor.desc.rank == 3 {
-            (rows, columns, column_stride) = (1, rows, row_stride);
-        }
-        Self {
-            data: first(tensor),
-            shape: [outer, channels, rows, columns],
-            steps: [step(outer_stride), step(channel_stride), step(row_stride), step(column_stride)],
-        }
+    pub fn new(data: *mut f32, frame: &Frame) -> Self {
+        Self { data, shape: frame.shape, steps: frame.steps }
     }
 
     /// The address of a channel's first element; it need not exist.
@@ -53,22 +68,10 @@ impl Vector {
     /// Stands in for a missing bias and for padding. It must not be written.
     pub const ZERO: Self = Self { data: core::ptr::from_ref(&0f32).cast_mut(), step: 0 };
 
-    /// `tensor` has rank 1.
-    #[inline(always)]
-    pub fn of(tensor: &RawTensor) -> Self {
-        Self { data: first(tensor), step: step(tensor.desc.strides[0]) }
-    }
-
     #[inline(always)]
     pub fn at(self, index: usize) -> *mut f32 {
         advance(self.data, index, self.step)
     }
-}
-
-/// As `RawTensor::first`, without looking up the size of the dtype.
-#[inline(always)]
-fn first(tensor: &RawTensor) -> *mut f32 {
-    tensor.data.cast::<f32>().wrapping_add(tensor.desc.offset)
 }
 
 #[inline(always)]
@@ -99,14 +102,15 @@ pub(crate) fn repeat(mut count: usize, mut body: impl FnMut()) {
     }
 }
 
-/// How a window moves along one axis. The padded length fits in an `i32`.
-#[derive(Clone, Copy)]
-pub(crate) struct Slide {
-    /// The number of taps.
-    pub size: usize,
-    pub stride: usize,
-    pub padding: usize,
-    pub dilation: usize,
+numbers! {
+    /// How a window moves along one axis. The padded length fits in an `i32`.
+    pub(crate) struct Slide {
+        /// The number of taps.
+        pub size: usize,
+        pub stride: usize,
+        pub padding: usize,
+        pub dilation: usize,
+    }
 }
 
 /// The slides down the rows and along the columns.

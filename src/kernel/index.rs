@@ -1,7 +1,9 @@
 //! Loads and sums at positions that an integer tensor gives.
 
 use super::dtypes::Arithmetic;
+use super::step::{DTypeWord, Kernel, Steps, Work, kernel, numbers};
 use super::strided;
+use super::strided::Row;
 use crate::error::{Error, Result, require};
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor};
@@ -29,17 +31,48 @@ pub(crate) fn require_integer(layout: &Descriptor) -> Result<()> {
     require(layout.dtype().is_integer(), Error::UnsupportedDType(layout.dtype()))
 }
 
-/// Whether every index is in `0..length`.
-///
-/// # Safety
-/// `indices` is a valid, live integer tensor.
-pub(crate) unsafe fn all_below(indices: &RawTensor, length: usize) -> bool {
-    let (dtype, mut below) = (indices.desc.dtype(), true);
-    strided::rows(&[indices], 0, &mut |row| {
-        // SAFETY: a row holds elements of `indices`.
-        below &= (0..row.count).all(|index| unsafe { load(row.at(0, index), dtype) } < length);
-    });
-    below
+numbers! {
+    pub(crate) struct Range {
+        dtype: DTypeWord,
+        end: usize,
+    }
+}
+
+#[inline(never)]
+unsafe fn check_range(work: &Work, range: &Range, error: Error) -> Result<()> {
+    let (dtype, mut below) = (range.dtype.get(), true);
+    work.rows(&mut |row| {
+        // SAFETY: a row holds integers of this dtype.
+        below &= (0..row.count).all(|index| unsafe { load(row.at(0, index), dtype) } < range.end);
+    })?;
+    require(below, error)
+}
+
+// SAFETY: the contract is the same.
+pub(crate) const CHECK_INDICES: Kernel<Range> =
+    kernel!(check_indices, Range, |work, range| unsafe { check_range(work, range, Error::Index) });
+// SAFETY: the contract is the same.
+pub(crate) const CHECK_LABELS: Kernel<Range> =
+    kernel!(check_labels, Range, |work, range| unsafe { check_range(work, range, Error::Label) });
+
+/// A step of one of those two, which fails unless every one of the integer `indices` is in `0..end`.
+#[inline(always)]
+pub(crate) fn prepare_check(
+    steps: Steps,
+    kernel: Kernel<Range>,
+    indices: &RawTensor,
+    end: usize,
+) -> Result<()> {
+    steps.walk(kernel.with(&Range { dtype: DTypeWord::of(&indices.desc), end }), &[indices])
+}
+
+numbers! {
+    /// How an index leads to an entry of a table.
+    pub(crate) struct Indexing {
+        dtype: DTypeWord,
+        /// Bytes from one index to the next.
+        step: isize,
+    }
 }
 
 /// A table and its indices, as views that broadcast to the shape of the values looked up.
@@ -47,8 +80,7 @@ pub(crate) struct Lookup {
     /// Index 0 of the table's axis.
     table: RawTensor,
     indices: RawTensor,
-    /// Bytes from one index to the next.
-    step: isize,
+    indexing: Indexing,
 }
 
 /// The shape of `gather`'s result: that of `indices`, which has the table's rank and is no longer on
@@ -76,50 +108,81 @@ impl Lookup {
         let mut view = table.desc;
         view.shape = gather_shape(&table.desc, axis, &indices.desc)?.shape;
         view.strides[axis] = 0;
-        Ok(Self { table: table.with(view), indices: *indices, step: Self::step(table, axis) })
+        Ok(Self {
+            table: table.with(view),
+            indices: *indices,
+            indexing: Self::indexing(table, axis, indices),
+        })
     }
 
     pub fn select(table: &RawTensor, axis: usize, indices: &RawTensor) -> Result<Self> {
         let view = select_shape(&table.desc, axis, &indices.desc)?;
         let trailing = (axis + 1..table.desc.rank())
             .try_fold(indices.desc, |layout, _| layout.with_axis(layout.rank(), 1, 0))?;
-        Ok(Self { table: table.with(view), indices: indices.with(trailing), step: Self::step(table, axis) })
+        Ok(Self {
+            table: table.with(view),
+            indices: indices.with(trailing),
+            indexing: Self::indexing(table, axis, indices),
+        })
     }
 
-    fn step(table: &RawTensor, axis: usize) -> isize {
-        table.desc.strides[axis] << table.desc.size_shift()
+    fn indexing(table: &RawTensor, axis: usize, indices: &RawTensor) -> Indexing {
+        Indexing {
+            dtype: DTypeWord::of(&indices.desc),
+            step: table.desc.strides[axis] << table.desc.size_shift(),
+        }
     }
 
-    /// Calls `visit` with each element of `values` and the table's element that goes with it.
+    /// A step of `GATHER` or `SCATTER_ADD`. `values` has the looked-up shape, and an earlier step checks the indices.
+    pub fn prepare(&self, steps: Steps, kernel: Kernel<Indexing>, values: &RawTensor) -> Result<()> {
+        steps.walk(kernel.with(&self.indexing), &[values, &self.table, &self.indices])
+    }
+
+    /// Runs `gather` or `scatter_add` at once, for any dtype.
     ///
     /// # Safety
-    /// The tensors are valid and live, `values` has the looked-up shape, and every index is in range.
-    #[inline(always)]
-    pub unsafe fn pairs<T>(&self, values: &RawTensor, visit: impl Fn(*mut T, *mut T)) {
-        let dtype = self.indices.desc.dtype();
-        strided::rows(&[values, &self.table, &self.indices], 0, &mut |row| {
-            let mut offset = 0;
-            for position in 0..row.count {
-                if position == 0 || row.steps[2] != 0 {
-                    // SAFETY: a row holds elements of the indices.
-                    offset = self.step.wrapping_mul(unsafe { load(row.at(2, position), dtype) } as isize);
-                }
-                visit(row.at(0, position), row.at::<T>(1, position).wrapping_byte_offset(offset));
-            }
+    /// The tensors are valid and live with that dtype, `values` has the looked-up shape, and every index is in range.
+    pub unsafe fn run(&self, kernel: unsafe fn(&Row, &Indexing), values: &RawTensor) {
+        // SAFETY: the rows hold elements of those three.
+        strided::rows(&[values, &self.table, &self.indices], 0, &mut |row| unsafe {
+            kernel(row, &self.indexing)
         });
     }
 }
 
-/// # Safety
-/// As for `Lookup::pairs`, with elements of type `T`, and a writable side apart from the rest.
-pub(crate) unsafe fn gather<T>(lookup: &Lookup, out: &RawTensor) {
-    // SAFETY: by the contract.
-    unsafe { lookup.pairs::<T>(out, |value, entry| value.write(entry.read())) }
+/// Calls `visit` with each value of a row of (values, table, indices), and the table's entry that goes with it.
+#[inline(always)]
+unsafe fn pairs<T>(row: &Row, indexing: &Indexing, visit: impl Fn(*mut T, *mut T)) {
+    let (dtype, mut offset) = (indexing.dtype.get(), 0);
+    for position in 0..row.count {
+        if position == 0 || row.steps[2] != 0 {
+            // SAFETY: the caller vouches for the row.
+            offset = indexing.step.wrapping_mul(unsafe { load(row.at(2, position), dtype) } as isize);
+        }
+        visit(row.at(0, position), row.at::<T>(1, position).wrapping_byte_offset(offset));
+    }
 }
 
 /// # Safety
-/// As for `Lookup::pairs`, with elements of type `T`, and a writable side apart from the rest.
-pub(crate) unsafe fn scatter_add<T: Arithmetic>(lookup: &Lookup, source: &RawTensor) {
-    // SAFETY: by the contract.
-    unsafe { lookup.pairs::<T>(source, |value, entry| *entry = (*entry).plus(*value)) }
+/// The row is one of a lookup whose elements are `T`, with indices in range and writable values.
+pub(crate) unsafe fn gather<T>(row: &Row, indexing: &Indexing) {
+    // SAFETY: an index in range leads to an entry.
+    unsafe { pairs::<T>(row, indexing, |value, entry| value.write(entry.read())) }
 }
+
+/// # Safety
+/// As for `gather`, but it is the table that is writable.
+pub(crate) unsafe fn scatter_add<T: Arithmetic>(row: &Row, indexing: &Indexing) {
+    // SAFETY: an index in range leads to an entry.
+    unsafe { pairs::<T>(row, indexing, |value, entry| *entry = (*entry).plus(*value)) }
+}
+
+pub(crate) const GATHER: Kernel<Indexing> = kernel!(gather, Indexing, |work, indexing| {
+    // SAFETY: an f32 lookup, whose indices an earlier step has checked.
+    work.rows(&mut |row| unsafe { gather::<u32>(row, indexing) })
+});
+
+pub(crate) const SCATTER_ADD: Kernel<Indexing> = kernel!(scatter_add, Indexing, |work, indexing| {
+    // SAFETY: an f32 lookup, whose indices an earlier step has checked.
+    work.rows(&mut |row| unsafe { scatter_add::<f32>(row, indexing) })
+});

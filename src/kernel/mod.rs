@@ -1,7 +1,7 @@
 //! Loops over validated views. They use raw pointers throughout, since C may pass aliasing tensors.
 //!
-//! `arguments` holds what a core's kernels are given, and `arch` those kernels. The other modules are the loops
-//! over them, named for their work.
+//! `step` says how a kernel is prepared and executed. `arguments` holds what a core's loops are given, and `arch`
+//! those loops. The other modules are named for their work.
 #![allow(unsafe_code)]
 
 mod arch;
@@ -23,4 +23,6 @@ pub(crate) mod norm;
 pub(crate) mod pool;
 pub(crate) mod reduce;
 pub(crate) mod softmax;
+pub(crate) mod step;
 pub(crate) mod strided;
+pub(crate) mod update;

@@ -1,14 +1,13 @@
 //! Max and average pooling. Every window holds at least one element of `x`.
 //!
 //! A window is clipped once, and then taken through all the channels.
-//!
-//! # Safety
-//! Every kernel needs valid, live f32 tensors with shapes that its op's shape rule accepts, and a writable result.
 
 use super::copy;
-use super::image::{Image, Slide, Window, advance, repeat};
+use super::image::{Frame, Image, Slide, Window, advance, repeat};
 use super::reduce::total::Total;
+use super::step::{Kernel, Steps, Work, kernel, numbers};
 use super::strided::Row;
+use crate::error::Result;
 use crate::tensor::RawTensor;
 
 /// The part of one window that is not padding, in every channel.
@@ -65,13 +64,6 @@ fn clip(slide: &Slide, position: usize, length: usize) -> (usize, usize) {
     let first = start.saturating_sub(slide.padding);
     (first, (start + slide.size - slide.padding).min(length) - first)
 }
-
-/// What a pooling does with one window in every channel, in either direction.
-#[derive(Clone, Copy)]
-pub(crate) struct Reduction(unsafe fn(&Patches));
-
-pub(crate) const MAXIMUM: Reduction = Reduction(maximum);
-pub(crate) const AVERAGE: Reduction = Reduction(average);
 
 /// The first of equal values wins, and so does the last NaN.
 unsafe fn maximum(patches: &Patches) {
@@ -139,30 +131,62 @@ unsafe fn average(patches: &Patches) {
     });
 }
 
+numbers! {
+    /// The numbers of a step on `x`, `shares` and `y`, as `Patches` has them.
+    pub(crate) struct Pooling {
+        frames: [Frame; 3],
+        window: Window,
+        is_backward: usize,
+    }
+}
+
+// SAFETY: the frames are those of f32 tensors that the op's shape rule accepts.
+pub(crate) const MAXIMUM: Kernel<Pooling> =
+    kernel!(max_pool, Pooling, |work, pooling| unsafe { pool(work, pooling, maximum) });
+// SAFETY: as above.
+pub(crate) const AVERAGE: Kernel<Pooling> =
+    kernel!(average_pool, Pooling, |work, pooling| unsafe { pool(work, pooling, average) });
+
 /// Pools `x` into `y`. Given `x_gradient`, writes that instead, and `y` stands for its own gradient.
 /// The gradient of an average does not read `x`.
-#[inline(never)]
-pub(crate) unsafe fn pool(
-    reduction: Reduction,
-    window: &Window,
+#[inline(always)]
+pub(crate) fn prepare(
+    steps: Steps,
+    kernel: Kernel<Pooling>,
+    window: Window,
     [x, y]: [&RawTensor; 2],
     x_gradient: Option<&RawTensor>,
-) {
+) -> Result<()> {
     if y.desc.is_empty() {
-        return;
+        return Ok(());
     }
     if let Some(x_gradient) = x_gradient {
-        // SAFETY: it is the result.
-        unsafe { copy::fill_f32(x_gradient, 0.0) };
+        copy::prepare_fill(steps, x_gradient, 0.0)?;
     }
+    let shares = x_gradient.unwrap_or(x);
+    let frames = [Frame::of(&x.desc), Frame::of(&shares.desc), Frame::of(&y.desc)];
+    steps.emit(
+        kernel.with(&Pooling { frames, window, is_backward: x_gradient.is_some().into() }),
+        &[x, shares, y],
+        &[],
+    )
+}
+
+/// `reduce` handles one window in every channel, in either direction.
+#[inline(never)]
+unsafe fn pool(
+    work: &Work,
+    Pooling { frames, window, is_backward }: &Pooling,
+    reduce: unsafe fn(&Patches),
+) -> Result<()> {
     let mut patches = Patches {
-        x: Image::new(x),
-        shares: Image::new(x_gradient.unwrap_or(x)),
-        y: Image::new(y),
+        x: Image::new(work.f32(0), &frames[0]),
+        shares: Image::new(work.f32(1), &frames[1]),
+        y: Image::new(work.f32(2), &frames[2]),
         rows: 0,
         columns: 0,
         area: window[0].size as f32 * window[1].size as f32,
-        is_backward: x_gradient.is_some(),
+        is_backward: *is_backward != 0,
     };
     let firsts = [patches.x.data, patches.shares.data, patches.y.data];
     for sample in 0..patches.y.shape[0] {
@@ -176,8 +200,9 @@ pub(crate) unsafe fn pool(
                 shares.data = shares.at(advance(firsts[1], sample, shares.steps[0]), top, left);
                 y.data = y.at(advance(firsts[2], sample, y.steps[0]), row, column);
                 // SAFETY: the patches are clipped to the images, and the results exist.
-                unsafe { reduction.0(&patches) };
+                unsafe { reduce(&patches) };
             }
         }
     }
+    Ok(())
 }

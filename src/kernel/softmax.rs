@@ -1,27 +1,31 @@
 //! Loops along one axis of f32 tensors, at every position of the others.
 
 use super::reduce::total::Total;
-use super::strided::{Row, Visit};
+use super::step::{Prepared, Steps};
+use super::strided::{Axes, Axis, MAX_OPERANDS, Row};
 use super::{math, strided};
 use crate::MAX_RANK;
+use crate::error::Result;
 use crate::tensor::RawTensor;
 
-/// Calls `visit` with each lane along `axis` of the first operand. The others have its rank, and its
-/// length or 1 on that axis.
-#[inline(always)]
-pub(crate) fn each_lane(operands: &[&RawTensor], axis: usize, visit: &mut impl FnMut(&Row)) {
-    visit_lanes(operands, axis, visit)
-}
-
-/// The one copy of `each_lane`.
-pub(crate) fn visit_lanes(operands: &[&RawTensor], axis: usize, visitor: &mut dyn Visit) {
-    let mut lane = Row::SINGLE;
-    let Some(first) = operands.first().filter(|_| axis < MAX_RANK) else { return };
-    for (step, tensor) in lane.steps.iter_mut().zip(operands) {
+/// A step whose rows are the lanes along `axis` of the first tensor. The others that a walk moves have its rank, and
+/// its length or 1 on that axis.
+pub(crate) fn prepare_lanes(
+    steps: Steps,
+    prepared: Prepared,
+    tensors: &[&RawTensor],
+    axis: usize,
+) -> Result<()> {
+    let Some(first) = tensors.first().filter(|_| axis < MAX_RANK) else { return Ok(()) };
+    let (mut axes, mut lane) =
+        (Axes::new(), Axis { length: first.desc.shape[axis], steps: [0; MAX_OPERANDS] });
+    for (step, tensor) in lane.steps.iter_mut().zip(tensors) {
         *step = tensor.desc.strides[axis] << tensor.desc.size_shift();
     }
-    lane.count = first.desc.shape[axis];
-    strided::each_position(operands, strided::skip_bit(first, axis), &mut lane, visitor);
+    // It is the first.
+    let _ = axes.push(lane);
+    strided::push_axes(&mut axes, tensors, strided::skip_bit(first, axis));
+    steps.emit(prepared, tensors, &axes)
 }
 
 impl Row {

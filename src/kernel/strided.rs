@@ -1,5 +1,6 @@
 //! The one strided loop. It broadcasts its operands, merges axes, and hands out rows.
 
+use super::step::numbers;
 use crate::MAX_RANK;
 use crate::tensor::RawTensor;
 
@@ -40,13 +41,17 @@ impl Row {
     }
 }
 
-struct Axis {
-    /// 1 once it is merged into a faster one.
-    length: usize,
-    steps: [isize; MAX_OPERANDS],
-    /// How far the walk has come along it.
-    index: usize,
+numbers! {
+    /// One loop of a walk.
+    pub(crate) struct Axis {
+        pub length: usize,
+        /// In bytes, for each operand.
+        pub steps: [isize; MAX_OPERANDS],
+    }
 }
+
+/// A walk's loops, the innermost first. None is a single element, and a first one of length 0 is no element.
+pub(crate) type Axes = heapless::Vec<Axis, MAX_RANK>;
 
 impl Axis {
     /// Orders axes from fastest to slowest. Those along which the first operand stands still go last.
@@ -75,11 +80,99 @@ impl<F: FnMut(&Row)> Visit for F {
     }
 }
 
-/// Calls `visit` on rows that together cover the operands' broadcast shape once, in the memory order
-/// of the first operand. The order depends on the layouts alone, so it is the same on every core.
+/// Adds the loops that cover the operands' broadcast shape once, in the memory order of the first operand. They
+/// depend on the layouts alone, so the order is the same on every core. An empty shape replaces all that `axes` held.
 ///
 /// Shapes align at their last axes and must be compatible. Bit `i` of `skipped` leaves out the `i`th
 /// axis from the end, so that the caller can loop over it: its lengths need not agree, and may be 0.
+#[inline(never)]
+pub(crate) fn push_axes(axes: &mut Axes, operands: &[&RawTensor], skipped: u8) {
+    let (first, operands) = (axes.len(), operands.get(..MAX_OPERANDS).unwrap_or(operands));
+    let rank = operands.iter().fold(0, |rank, tensor| tensor.desc.rank.max(rank));
+    for back in (0..usize::from(rank)).filter(|back| skipped >> back & 1 == 0) {
+        let mut axis = Axis { length: 1, steps: [0; MAX_OPERANDS] };
+        for (step, RawTensor { desc: layout, .. }) in axis.steps.iter_mut().zip(operands) {
+            let at = usize::from(layout.rank).wrapping_sub(back + 1);
+            if at < MAX_RANK && layout.shape[at] != 1 {
+                (axis.length, *step) = (layout.shape[at], layout.strides[at] << layout.size_shift());
+            }
+        }
+        if axis.length == 1 {
+            continue;
+        }
+        let (is_empty, pace) = (axis.length == 0, axis.pace());
+        if is_empty {
+            axes.clear();
+        }
+        for known in axes.iter_mut().skip(first).filter(|known| pace < known.pace()) {
+            core::mem::swap(known, &mut axis);
+        }
+        // There is room for every axis.
+        let _ = axes.push(axis);
+        if is_empty {
+            return;
+        }
+    }
+    merge(axes, first);
+}
+
+/// Joins each run of axes that continue one another, from `first` on.
+#[inline(always)]
+fn merge(axes: &mut Axes, first: usize) {
+    let mut last = first;
+    for next in first + 1..axes.len() {
+        let slower = axes[next];
+        let Some(faster) = axes.get_mut(last) else { return };
+        if faster.is_continued_by(&slower) {
+            faster.length *= slower.length;
+        } else if let Some(place) = axes.get_mut(last + 1) {
+            (*place, last) = (slower, last + 1);
+        }
+    }
+    axes.truncate(last + 1);
+}
+
+/// Visits the rows that `axes` cover, from the operands' first elements.
+#[inline(never)]
+pub(crate) fn walk(axes: &[Axis], data: &[*mut u8; MAX_OPERANDS], visitor: &mut dyn Visit) {
+    let (inner, outer) = axes.split_first().unwrap_or((&Axis { length: 1, steps: [0; MAX_OPERANDS] }, &[]));
+    let (mut row, mut indices) =
+        (Row { count: inner.length, data: *data, steps: inner.steps }, [0; MAX_RANK - 1]);
+    if row.count == 0 {
+        return;
+    }
+    'rows: loop {
+        visitor.visit(&row);
+        for (axis, index) in outer.iter().zip(&mut indices) {
+            *index += 1;
+            let carries = *index == axis.length;
+            row.advance(&axis.steps, if carries { 1 - axis.length as isize } else { 1 });
+            if !carries {
+                continue 'rows;
+            }
+            *index = 0;
+        }
+        return;
+    }
+}
+
+/// Calls `visit` with the operands' addresses at each element that `axes` cover.
+#[inline(always)]
+pub(crate) fn each_position(
+    axes: &[Axis],
+    data: &[*mut u8; MAX_OPERANDS],
+    mut visit: impl FnMut(&[*mut u8; MAX_OPERANDS]),
+) {
+    walk(axes, data, &mut |&row: &Row| {
+        let mut position = row;
+        for _ in 0..row.count {
+            visit(&position.data);
+            position.advance(&row.steps, 1);
+        }
+    });
+}
+
+/// Finds the loops over `operands` and walks them, for a call that is only ever eager.
 #[inline(always)]
 pub(crate) fn rows(operands: &[&RawTensor], skipped: u8, visit: &mut impl FnMut(&Row)) {
     visit_rows(operands, skipped, visit)
@@ -87,88 +180,21 @@ pub(crate) fn rows(operands: &[&RawTensor], skipped: u8, visit: &mut impl FnMut(
 
 /// The one copy of `rows`.
 pub(crate) fn visit_rows(operands: &[&RawTensor], skipped: u8, visitor: &mut dyn Visit) {
-    let mut row = Row::SINGLE;
-    let mut rank = 0;
-    for (data, tensor) in row.data.iter_mut().zip(operands) {
-        *data = tensor.first();
-        rank = rank.max(tensor.desc.rank);
-    }
-    let mut axes = heapless::Vec::<Axis, MAX_RANK>::new();
-    for back in (0..usize::from(rank)).filter(|back| skipped >> back & 1 == 0) {
-        let mut axis = Axis { length: 1, steps: [0; MAX_OPERANDS], index: 0 };
-        for (step, RawTensor { desc: layout, .. }) in axis.steps.iter_mut().zip(operands) {
-            let at = usize::from(layout.rank).wrapping_sub(back + 1);
-            if at < MAX_RANK && layout.shape[at] != 1 {
-                (axis.length, *step) = (layout.shape[at], layout.strides[at] << layout.size_shift());
-            }
-        }
-        match axis.length {
-            0 => return,
-            1 => {}
-            _ => insert_in_order(&mut axes, axis),
-        }
-    }
-    let mut outer = &mut axes[..];
-    merge(outer);
-    if let Some(inner) = outer.split_off_first_mut() {
-        (row.count, row.steps) = (inner.length, inner.steps);
-    }
-    'rows: loop {
-        visitor.visit(&row);
-        for axis in outer.iter_mut().filter(|axis| axis.length != 1) {
-            axis.index += 1;
-            let carries = axis.index == axis.length;
-            row.advance(&axis.steps, if carries { 1 - axis.length as isize } else { 1 });
-            if !carries {
-                continue 'rows;
-            }
-            axis.index = 0;
-        }
-        return;
-    }
+    let (mut axes, mut data) = (Axes::new(), Row::SINGLE.data);
+    push_axes(&mut axes, operands, skipped);
+    data.iter_mut().zip(operands).for_each(|(data, tensor)| *data = tensor.first());
+    walk(&axes, &data, visitor);
 }
 
-#[inline(always)]
-fn insert_in_order(axes: &mut heapless::Vec<Axis, MAX_RANK>, mut axis: Axis) {
-    let pace = axis.pace();
-    for known in axes.iter_mut().filter(|known| pace < known.pace()) {
-        core::mem::swap(known, &mut axis);
-    }
-    // There is room for every axis.
-    let _ = axes.push(axis);
-}
-
-/// Joins each run of axes that continue one another into the first of them.
-#[inline(always)]
-fn merge(axes: &mut [Axis]) {
-    let Some((mut faster, rest)) = axes.split_first_mut() else { return };
-    for axis in rest {
-        if faster.is_continued_by(axis) {
-            faster.length *= core::mem::replace(&mut axis.length, 1);
-        } else {
-            faster = axis;
-        }
-    }
-}
-
-/// Calls `visit` with each operand's address at every position that `rows` covers.
+/// As `rows`, with the operands' addresses at every position.
 #[inline(always)]
 pub(crate) fn positions(
     operands: &[&RawTensor],
     skipped: u8,
     visit: &mut impl FnMut(&[*mut u8; MAX_OPERANDS]),
 ) {
-    each_position(operands, skipped, &mut { Row::SINGLE }, &mut |position: &Row| visit(&position.data));
-}
-
-/// Visits `lane`, moved to every position that `rows` covers.
-pub(crate) fn each_position(operands: &[&RawTensor], skipped: u8, lane: &mut Row, visitor: &mut dyn Visit) {
     rows(operands, skipped, &mut |row| {
-        lane.data = row.data;
-        for _ in 0..row.count {
-            visitor.visit(lane);
-            lane.advance(&row.steps, 1);
-        }
+        (0..row.count).for_each(|index| visit(&core::array::from_fn(|operand| row.at(operand, index))));
     });
 }
 

@@ -1,14 +1,14 @@
 //! Activation functions.
 
-use super::elementwise::{broadcast_alike, each_row, formula};
-use super::unary::{from_operand, from_result, gradient_op, tuned, unary};
+use super::elementwise::{broadcast_alike, by_rows, formula};
+use super::unary::{from_operand, from_result, gradient_op, unary};
 use super::{Input, eager};
 use crate::error::Result;
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Definition};
-use crate::kernel::arithmetic::{self, maximum, minimum};
+use crate::graph::op::{Attributes, Definition};
+use crate::kernel::arithmetic::{maximum, minimum, tuned, tuned_unary};
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number};
-use crate::kernel::{dense, elementwise, math};
+use crate::kernel::{dense, elementwise, math, strided};
 use crate::tensor::RawTensor;
 use crate::tensor::number::Scalar;
 use crate::{Element, TensorMut};
@@ -27,71 +27,66 @@ fn normal_density(x: f32) -> f32 {
     math::exp(-0.5 * x * x) * (0.5 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI)
 }
 
-pub(crate) static RELU: Definition =
-    unary(Code::Relu, relu_kernel, |pass, _| from_result(pass, &RELU_GRADIENT));
-static RELU_GRADIENT: Definition = gradient_op(Code::ReluGradient, relu_gradient_kernel);
-
-unsafe fn relu_kernel(call: &Call) -> Result<()> {
-    // SAFETY: the same contract.
-    unsafe { tuned(call, dense::relu, |x| if x <= 0.0 { 0.0 } else { x }) }
-}
-
-unsafe fn relu_gradient_kernel(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises, these are rows of f32 elements.
-    each_row(call, &mut |row| unsafe {
-        arithmetic::tuned(row, dense::relu_gradient, |y, gradient| if y <= 0.0 { 0.0 } else { gradient })
-    })
-}
+pub(crate) static RELU: Definition = unary(
+    Code::Relu,
+    by_rows!(relu: |row| tuned_unary(row, dense::relu, |x| if x <= 0.0 { 0.0 } else { x })),
+    |pass, _| from_result(pass, &RELU_GRADIENT),
+);
+static RELU_GRADIENT: Definition = gradient_op(
+    Code::ReluGradient,
+    by_rows!(relu_gradient: |row| tuned(row, dense::relu_gradient, |y, gradient| if y <= 0.0 { 0.0 } else { gradient })),
+);
 
 pub(crate) static RELU6: Definition =
-    unary(Code::Relu6, formula!(|x| minimum(maximum(x, 0.0), 6.0)), |pass, _| {
+    unary(Code::Relu6, formula!(relu6: |x| minimum(maximum(x, 0.0), 6.0)), |pass, _| {
         from_result(pass, &RELU6_GRADIENT)
     });
 static RELU6_GRADIENT: Definition = gradient_op(
     Code::Relu6Gradient,
-    formula!(|y, gradient| if y <= 0.0 || y >= 6.0 { 0.0 } else { gradient }),
+    formula!(relu6_gradient: |y, gradient| if y <= 0.0 || y >= 6.0 { 0.0 } else { gradient }),
 );
 
 pub(crate) static LEAKY_RELU: Definition = unary(
     Code::LeakyRelu,
-    formula!(LeakyRelu { slope } => |x| if x > 0.0 { x } else { x * slope }),
+    formula!(leaky_relu: LeakyRelu { slope } => |x| if x > 0.0 { x } else { x * slope }),
     |pass, _| from_operand(pass, &LEAKY_RELU_GRADIENT),
 );
 static LEAKY_RELU_GRADIENT: Definition = gradient_op(
     Code::LeakyReluGradient,
-    formula!(LeakyRelu { slope } => |x, gradient| if x > 0.0 { gradient } else { gradient * slope }),
+    formula!(leaky_relu_gradient: LeakyRelu { slope } => |x, gradient| if x > 0.0 { gradient } else { gradient * slope }),
 );
 
-pub(crate) static CLAMP: Definition =
-    unary(Code::Clamp, formula!(Clamp { low, high } => |x| minimum(maximum(x, low), high)), |pass, _| {
-        from_operand(pass, &CLAMP_GRADIENT)
-    });
+pub(crate) static CLAMP: Definition = unary(
+    Code::Clamp,
+    formula!(clamp: Clamp { low, high } => |x| minimum(maximum(x, low), high)),
+    |pass, _| from_operand(pass, &CLAMP_GRADIENT),
+);
 static CLAMP_GRADIENT: Definition = gradient_op(
     Code::ClampGradient,
-    formula!(Clamp { low, high } => |x, gradient| if (low..=high).contains(&x) { gradient } else { 0.0 }),
+    formula!(clamp_gradient: Clamp { low, high } => |x, gradient| if (low..=high).contains(&x) { gradient } else { 0.0 }),
 );
 
 pub(crate) static TANH: Definition =
-    unary(Code::Tanh, formula!(|x| math::tanh(x)), |pass, _| from_result(pass, &TANH_GRADIENT));
+    unary(Code::Tanh, formula!(tanh: |x| math::tanh(x)), |pass, _| from_result(pass, &TANH_GRADIENT));
 static TANH_GRADIENT: Definition =
-    gradient_op(Code::TanhGradient, formula!(|y, gradient| gradient * (1.0 - y * y)));
+    gradient_op(Code::TanhGradient, formula!(tanh_gradient: |y, gradient| gradient * (1.0 - y * y)));
 
 pub(crate) static SIGMOID: Definition =
-    unary(Code::Sigmoid, formula!(|x| logistic(x)), |pass, _| from_result(pass, &SIGMOID_GRADIENT));
+    unary(Code::Sigmoid, formula!(sigmoid: |x| logistic(x)), |pass, _| from_result(pass, &SIGMOID_GRADIENT));
 static SIGMOID_GRADIENT: Definition =
-    gradient_op(Code::SigmoidGradient, formula!(|y, gradient| gradient * (1.0 - y) * y));
+    gradient_op(Code::SigmoidGradient, formula!(sigmoid_gradient: |y, gradient| gradient * (1.0 - y) * y));
 
 pub(crate) static GELU: Definition =
-    unary(Code::Gelu, formula!(|x| x * normal_below(x)), |pass, _| from_operand(pass, &GELU_GRADIENT));
+    unary(Code::Gelu, formula!(gelu: |x| x * normal_below(x)), |pass, _| from_operand(pass, &GELU_GRADIENT));
 static GELU_GRADIENT: Definition = gradient_op(
     Code::GeluGradient,
-    formula!(|x, gradient| gradient * (normal_below(x) + x * normal_density(x))),
+    formula!(gelu_gradient: |x, gradient| gradient * (normal_below(x) + x * normal_density(x))),
 );
 
 pub(crate) static SILU: Definition =
-    unary(Code::Silu, formula!(|x| x * logistic(x)), |pass, _| from_operand(pass, &SILU_GRADIENT));
+    unary(Code::Silu, formula!(silu: |x| x * logistic(x)), |pass, _| from_operand(pass, &SILU_GRADIENT));
 static SILU_GRADIENT: Definition =
-    gradient_op(Code::SiluGradient, formula!(|x, gradient| gradient * silu_derivative(x)));
+    gradient_op(Code::SiluGradient, formula!(silu_gradient: |x, gradient| gradient * silu_derivative(x)));
 
 fn silu_derivative(x: f32) -> f32 {
     let gate = logistic(x);
@@ -104,12 +99,11 @@ pub(crate) unsafe fn clamp_raw<const ALL: bool>(
     bounds: [Scalar; 2],
     out: &RawTensor,
 ) -> Result<()> {
-    let inputs = [x];
-    let call = eager::call(&inputs, &Attributes::NONE, out);
-    eager::validate(&call, broadcast_alike, 1)?;
+    eager::validate(&[x], &Attributes::NONE, out, broadcast_alike, 1)?;
     let kernel = for_number!(ALL, x.desc.dtype(), elementwise::clamp::<f32>, elementwise::clamp);
     // SAFETY: the rows hold elements of valid tensors, of the kernel's dtype.
-    each_row(&call, &mut |row| unsafe { kernel(row, &bounds) })
+    strided::rows(&[out, x], 0, &mut |row| unsafe { kernel(row, &bounds) });
+    Ok(())
 }
 
 /// `minimum(maximum(x, low), high)`, so NaN stays NaN. The bounds are converted as by [`fill`](super::fill).

@@ -1,28 +1,28 @@
 //! Element-wise ops of two operands, and constants to use in them.
 
 use super::attributes::Scalar;
-use super::elementwise::{broadcast_alike, broadcast_f32, each_row, formula};
+use super::elementwise::{broadcast_alike, broadcast_f32, by_rows, formula};
 use super::unary::NEG;
 use super::{Input, eager};
 use crate::error::Result;
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, Definition, GradientRule, Kernel, Named};
+use crate::graph::op::{Attributes, Definition, GradientRule, Named, Prepare};
 use crate::graph::{Code, Id, builtin};
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number};
 use crate::kernel::strided::Row;
-use crate::kernel::{arithmetic, dense, elementwise, math};
+use crate::kernel::{arithmetic, copy, dense, elementwise, math, strided};
 use crate::tensor::RawTensor;
 use crate::tensor::shortcuts::dense_f32_len;
 use crate::{DType, Descriptor, TensorMut};
 
 /// `nodes` is what each gradient rule appends; undoing a broadcast may take one more.
-const fn binary(code: Code, run: Kernel, nodes: [u8; 2], gradient: GradientRule) -> Definition {
+const fn binary(code: Code, prepare: Prepare, nodes: [u8; 2], gradient: GradientRule) -> Definition {
     Definition {
         arity: [2, 2],
         in_place: 0b11,
         gradient_nodes: [nodes[0] + 1, nodes[1] + 1, 0, 0],
         shape: broadcast_f32,
-        run: Some(run),
+        prepare: Some(prepare),
         gradient: Some(gradient),
         ..Definition::new(code)
     }
@@ -36,60 +36,46 @@ fn with_gradient(pass: &mut Backward, op: &'static Definition, first: Id, second
 pub(crate) static SCALAR: Definition = Definition {
     arity: [0, 0],
     shape: |_, _| Ok(Descriptor::scalar(DType::F32)),
-    run: Some(scalar_kernel),
+    prepare: Some(|call| copy::prepare_fill(call.steps, call.out, Scalar::of(call.attributes).value)),
     ..Definition::new(Code::Scalar)
 };
 
-unsafe fn scalar_kernel(call: &Call) -> Result<()> {
-    // SAFETY: the result is one f32.
-    unsafe { call.out.first::<f32>().write(Scalar::of(call.attributes).value) };
-    Ok(())
-}
-
 pub(crate) static ADD: Definition = binary(Code::Add, builtin::add, [0, 0], |pass, _| pass.gradient);
 
-pub(crate) static SUB: Definition = binary(Code::Sub, sub_kernel, [0, 1], |pass, operand| match operand {
-    0 => pass.gradient,
-    _ => pass.emit(&NEG, &[pass.gradient], pass.result),
-});
+pub(crate) static SUB: Definition =
+    binary(Code::Sub, by_rows!(sub: arithmetic::sub), [0, 1], |pass, operand| match operand {
+        0 => pass.gradient,
+        _ => pass.emit(&NEG, &[pass.gradient], pass.result),
+    });
 
-unsafe fn sub_kernel(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises, these are rows of f32 elements.
-    each_row(call, &mut |row| unsafe { arithmetic::sub(row) })
-}
-
-pub(crate) static MUL: Definition = binary(Code::Mul, mul_kernel, [1, 1], |pass, operand| {
-    pass.emit(&MUL, &[pass.gradient, pass.input(1 - operand)], pass.result)
-});
-
-unsafe fn mul_kernel(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises, these are rows of f32 elements.
-    each_row(call, &mut |row| unsafe { arithmetic::mul(row) })
-}
+pub(crate) static MUL: Definition =
+    binary(Code::Mul, by_rows!(mul: arithmetic::mul), [1, 1], |pass, operand| {
+        pass.emit(&MUL, &[pass.gradient, pass.input(1 - operand)], pass.result)
+    });
 
 pub(crate) static DIV: Definition =
-    binary(Code::Div, formula!(|a, b| a / b), [1, 1], |pass, operand| match operand {
+    binary(Code::Div, formula!(div: |a, b| a / b), [1, 1], |pass, operand| match operand {
         0 => pass.emit(&DIV, &[pass.gradient, pass.input(1)], pass.result),
         _ => with_gradient(pass, &DIV_GRADIENT, pass.result, pass.input(1)),
     });
 static DIV_GRADIENT: Definition = Definition::derived(
     Code::DivGradient,
     0b111,
-    formula!(|quotient, divisor, gradient| -gradient * (quotient / divisor)),
+    formula!(div_gradient: |quotient, divisor, gradient| -gradient * (quotient / divisor)),
 );
 
 pub(crate) static MINIMUM: Definition =
-    binary(Code::Minimum, formula!(|a, b| arithmetic::minimum(a, b)), [1, 1], |pass, operand| {
+    binary(Code::Minimum, formula!(minimum: |a, b| arithmetic::minimum(a, b)), [1, 1], |pass, operand| {
         with_gradient(pass, &MAXIMUM_GRADIENT, pass.input(1 - operand), pass.input(operand))
     });
 pub(crate) static MAXIMUM: Definition =
-    binary(Code::Maximum, formula!(|a, b| arithmetic::maximum(a, b)), [1, 1], |pass, operand| {
+    binary(Code::Maximum, formula!(maximum: |a, b| arithmetic::maximum(a, b)), [1, 1], |pass, operand| {
         with_gradient(pass, &MAXIMUM_GRADIENT, pass.input(operand), pass.input(1 - operand))
     });
 static MAXIMUM_GRADIENT: Definition = Definition::derived(
     Code::MaximumGradient,
     0b111,
-    formula!(|a, b, gradient| winner_share(a, b, gradient)),
+    formula!(maximum_gradient: |a, b, gradient| winner_share(a, b, gradient)),
 );
 
 /// A tie splits the gradient evenly.
@@ -102,14 +88,14 @@ fn winner_share(a: f32, b: f32, gradient: f32) -> f32 {
 }
 
 pub(crate) static POW: Definition =
-    binary(Code::Pow, formula!(|base, exponent| power(base, exponent)), [1, 1], |pass, operand| {
+    binary(Code::Pow, formula!(pow: |base, exponent| power(base, exponent)), [1, 1], |pass, operand| {
         let op = if operand == 0 { &POW_BASE_GRADIENT } else { &POW_EXPONENT_GRADIENT };
         with_gradient(pass, op, pass.input(0), pass.input(1))
     });
 static POW_BASE_GRADIENT: Definition = Definition::derived(
     Code::PowBaseGradient,
     0b111,
-    formula!(|base, exponent, gradient| if exponent == 0.0 {
+    formula!(pow_base_gradient: |base, exponent, gradient| if exponent == 0.0 {
         0.0
     } else {
         gradient * (exponent * power(base, exponent - 1.0))
@@ -118,7 +104,7 @@ static POW_BASE_GRADIENT: Definition = Definition::derived(
 static POW_EXPONENT_GRADIENT: Definition = Definition::derived(
     Code::PowExponentGradient,
     0b111,
-    formula!(|base, exponent, gradient| if base == 0.0 && exponent >= 0.0 {
+    formula!(pow_exponent_gradient: |base, exponent, gradient| if base == 0.0 && exponent >= 0.0 {
         0.0
     } else {
         gradient * (power(base, exponent) * math::log(base))
@@ -134,18 +120,19 @@ fn power(base: f32, exponent: f32) -> f32 {
     }
 }
 
+/// `choose` gives the kernel for a dtype.
 #[inline(never)]
-unsafe fn on_numbers(a: &RawTensor, b: &RawTensor, out: &RawTensor, kernel: Kernel) -> Result<()> {
-    // SAFETY: the caller vouches for the buffers.
-    unsafe {
-        eager::run(&eager::call(&[a, b], &Attributes::NONE, out), broadcast_alike, 0b11, [None, Some(kernel)])
-    }
-}
-
-#[inline(never)]
-unsafe fn each_row_with(call: &Call, kernel: unsafe fn(&Row)) -> Result<()> {
-    // SAFETY: the caller vouches that the kernel suits the operands.
-    each_row(call, &mut |row| unsafe { kernel(row) })
+unsafe fn on_numbers(
+    a: &RawTensor,
+    b: &RawTensor,
+    out: &RawTensor,
+    choose: fn(DType) -> Result<unsafe fn(&Row)>,
+) -> Result<()> {
+    eager::validate(&[a, b], &Attributes::NONE, out, broadcast_alike, 0b11)?;
+    let kernel = choose(out.desc.dtype())?;
+    // SAFETY: the rows hold elements of valid tensors, of the kernel's dtype.
+    strided::rows(&[out, a, b], 0, &mut |row| unsafe { kernel(row) });
+    Ok(())
 }
 
 /// Defines the eager calls of the ops that take any number type. Dense f32 operands skip the general validation.
@@ -158,13 +145,10 @@ macro_rules! binary_ops {
                 unsafe { $dense(len, a.first_f32(), b.first_f32(), out.first_f32()) };
                 return Ok(());
             })?
-            let kernel: Kernel = |call| {
-                let row_kernel = for_number!($($sharing)? ALL, call.out.desc.dtype(), $f32, elementwise::$name);
-                // SAFETY: by `Call`'s promises, the rows hold elements of that dtype.
-                unsafe { each_row_with(call, row_kernel) }
-            };
+            let choose: fn(DType) -> Result<unsafe fn(&Row)> =
+                |dtype| Ok(for_number!($($sharing)? ALL, dtype, $f32, elementwise::$name));
             // SAFETY: the caller vouches for the buffers.
-            unsafe { on_numbers(a, b, out, kernel) }
+            unsafe { on_numbers(a, b, out, choose) }
         }
 
         $(#[$doc])*

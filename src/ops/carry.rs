@@ -11,24 +11,14 @@ pub(crate) static CARRY: Definition = Definition {
     arity: [2, 2],
     in_place: 1,
     writes: 0b10,
-    run: Some(hold),
-    commit: Some(commit),
+    prepare: Some(hold),
+    commit: Some(|call| copy::prepare_copy(call.steps, call.out, call.inputs[1])),
     ..Definition::new(Code::Carry)
 };
 
-unsafe fn hold(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises.
-    unsafe {
-        require(finite::all_finite(call.inputs[0]), Error::NotFinite)?;
-        copy::copy(call.inputs[0], call.out);
-    }
-    Ok(())
-}
-
-unsafe fn commit(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises. A state is writable, and apart from the arena.
-    unsafe { copy::copy(call.out, call.inputs[1]) };
-    Ok(())
+fn hold(call: &Call) -> Result<()> {
+    finite::prepare_check(call.steps, call.inputs[0])?;
+    copy::prepare_copy(call.steps, call.inputs[0], call.out)
 }
 
 impl Graph<'_> {

@@ -2,20 +2,20 @@
 
 use super::copy::copy_raw;
 use super::eager;
+use super::elementwise::by_rows;
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Definition};
-use crate::kernel::cast::Conversion;
+use crate::graph::op::{Attributes, Call, Definition, Prepare};
+use crate::kernel::cast::{Conversion, row};
 use crate::kernel::copy;
 use crate::tensor::RawTensor;
-use crate::tensor::element::for_dtype;
 use crate::{DType, Descriptor, Element, Tensor, TensorMut};
 
 pub(crate) static CAST: Definition = Definition {
     in_place: 1,
     gradient_nodes: [1, 0, 0, 0],
     shape,
-    run: Some(kernel),
+    prepare: Some(prepare),
     gradient: Some(|pass, _| pass.gradient),
     ..Definition::new(Code::Cast)
 };
@@ -26,11 +26,23 @@ fn shape(inputs: &[&Descriptor], _: &Attributes) -> Result<Descriptor> {
     Ok(Descriptor { dtype: DType::F32.code(), ..*inputs[0] })
 }
 
-unsafe fn kernel(call: &Call) -> Result<()> {
-    let x = call.inputs[0];
-    // SAFETY: by `Call`'s promises.
-    unsafe { for_dtype!(x.desc.dtype(), T => Conversion::typed::<T, f32>()).run(x, call.out) };
-    Ok(())
+fn prepare(call: &Call) -> Result<()> {
+    let prepare: Prepare = match call.inputs[0].desc.dtype() {
+        DType::Bool => by_rows!(cast_bool: row::<bool, f32>),
+        DType::I8 => by_rows!(cast_i8: row::<i8, f32>),
+        DType::I16 => by_rows!(cast_i16: row::<i16, f32>),
+        DType::I32 => by_rows!(cast_i32: row::<i32, f32>),
+        DType::I64 => by_rows!(cast_i64: row::<i64, f32>),
+        DType::U8 => by_rows!(cast_u8: row::<u8, f32>),
+        DType::U16 => by_rows!(cast_u16: row::<u16, f32>),
+        DType::U32 => by_rows!(cast_u32: row::<u32, f32>),
+        DType::U64 => by_rows!(cast_u64: row::<u64, f32>),
+        DType::F16 => by_rows!(cast_f16: row::<half::f16, f32>),
+        DType::BF16 => by_rows!(cast_bf16: row::<half::bf16, f32>),
+        DType::F32 => by_rows!(cast_f32: row::<f32, f32>),
+        DType::F64 => return Err(Error::UnsupportedDType(DType::F64)),
+    };
+    prepare(call)
 }
 
 pub(crate) unsafe fn convert_raw(source: &RawTensor, conversion: &Conversion, out: &RawTensor) -> Result<()> {

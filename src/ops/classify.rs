@@ -6,9 +6,9 @@ use crate::graph::Code;
 use crate::graph::op::{Call, Definition, same_f32};
 use crate::kernel::reduce::total::{Total, sum_of};
 use crate::kernel::softmax::LogSoftmax;
-use crate::kernel::strided::{Row, Visit};
+use crate::kernel::step::{ABSENT, DTypeWord, Kernel, Work, kernel, numbers};
+use crate::kernel::strided::Row;
 use crate::kernel::{index, softmax};
-use crate::tensor::RawTensor;
 use crate::{DType, Descriptor};
 
 pub(crate) static CROSS_ENTROPY: Definition = Definition {
@@ -21,118 +21,128 @@ pub(crate) static CROSS_ENTROPY: Definition = Definition {
         Ok(Descriptor::scalar(DType::F32))
     },
     check: Some(check_labels),
-    ..loss(Code::CrossEntropy, labelled_kernel, |pass, _| loss_gradient(pass, &CROSS_ENTROPY_GRADIENT, 0))
+    ..loss(
+        Code::CrossEntropy,
+        |call| prepare(call, LABELLED),
+        |pass, _| loss_gradient(pass, &CROSS_ENTROPY_GRADIENT, 0),
+    )
 };
 static CROSS_ENTROPY_GRADIENT: Definition =
-    Definition::derived(Code::CrossEntropyGradient, 1, labelled_gradient_kernel);
+    Definition::derived(Code::CrossEntropyGradient, 1, |call| prepare(call, LABELLED_GRADIENT));
 
 pub(crate) static SOFT_CROSS_ENTROPY: Definition = Definition {
     shape: |inputs, attributes| {
         require(same_f32(inputs, attributes)?.rank > 0, Error::ShapeMismatch)?;
         Ok(Descriptor::scalar(DType::F32))
     },
-    ..loss(Code::SoftCrossEntropy, soft_kernel, |pass, operand| {
-        loss_gradient(pass, if operand == 0 { &SOFT_GRADIENT } else { &PROBABILITIES_GRADIENT }, operand)
-    })
+    ..loss(
+        Code::SoftCrossEntropy,
+        |call| prepare(call, SOFT),
+        |pass, operand| {
+            loss_gradient(pass, if operand == 0 { &SOFT_GRADIENT } else { &PROBABILITIES_GRADIENT }, operand)
+        },
+    )
 };
 static SOFT_GRADIENT: Definition =
-    Definition::derived(Code::SoftCrossEntropyGradient, 0, soft_gradient_kernel);
+    Definition::derived(Code::SoftCrossEntropyGradient, 0, |call| prepare(call, SOFT_LOGITS_GRADIENT));
 static PROBABILITIES_GRADIENT: Definition =
-    Definition::derived(Code::ProbabilitiesGradient, 0, probabilities_gradient_kernel);
+    Definition::derived(Code::ProbabilitiesGradient, 0, |call| prepare(call, SOFT_TARGET_GRADIENT));
 
 pub(crate) fn class_axis(logits: &Descriptor) -> usize {
     usize::from(logits.rank > 1)
 }
 
-/// Visits lanes along the classes: of the logits, then `written`, if any, and then the target.
+fn check_labels(call: &Call) -> Result<()> {
+    let logits = &call.inputs[0].desc;
+    index::prepare_check(call.steps, index::CHECK_LABELS, call.inputs[1], logits.shape[class_axis(logits)])
+}
+
+numbers! {
+    /// The numbers of a step whose rows are lanes along the classes: of the logits, the logits' gradient and the
+    /// target. A loss has the target in that second place too.
+    struct Samples {
+        count: usize,
+        target: DTypeWord,
+    }
+}
+
+/// The tensor that holds the loss, or its gradient.
+const SCALAR: usize = 4;
+
 #[inline(never)]
-fn each_sample(logits: &RawTensor, written: Option<&RawTensor>, target: &RawTensor, visitor: &mut dyn Visit) {
-    let (axis, mut target) = (class_axis(&logits.desc), *target);
+fn prepare(call: &Call, kernel: Kernel<Samples>) -> Result<()> {
+    let [logits, target, gradient @ ..] = call.inputs else { return Err(Error::Argument) };
+    let (axis, mut target) = (class_axis(&logits.desc), **target);
     if target.desc.rank < logits.desc.rank {
         target.desc.insert_axis(axis, 1, 0);
     }
-    if !logits.desc.is_empty() {
-        softmax::visit_lanes(&[logits, written.unwrap_or(&target), &target], axis, visitor);
-    }
+    // As in PyTorch, no classes are like no samples.
+    let count = logits.desc.len() / logits.desc.shape[axis].max(1);
+    let (written, scalar) = gradient.first().map_or((&target, call.out), |gradient| (call.out, gradient));
+    let numbers = Samples { count, target: DTypeWord::of(&target.desc) };
+    softmax::prepare_lanes(
+        call.steps,
+        kernel.with(&numbers),
+        &[logits, written, &target, ABSENT, scalar],
+        axis,
+    )
 }
 
-/// As in PyTorch, no classes are like no samples.
-#[inline(never)]
-fn samples(logits: &Descriptor) -> f32 {
-    (logits.len() / logits.shape[class_axis(logits)].max(1)) as f32
-}
-
-unsafe fn check_labels(call: &Call) -> Result<()> {
-    let logits = &call.inputs[0].desc;
-    // SAFETY: by `Call`'s promises.
-    require(unsafe { index::all_below(call.inputs[1], logits.shape[class_axis(logits)]) }, Error::Label)
-}
-
-/// Writes the mean of `term` over lanes of (logits, target).
+/// Writes the mean of `term` over the lanes.
 #[inline(always)]
-unsafe fn average(call: &Call, term: impl Fn(&Row) -> f32) -> Result<()> {
-    let (target, logits, mut total) = (call.inputs[1], call.inputs[0], Total::new());
-    each_sample(logits, None, target, &mut |lane: &Row| total.add(term(lane)));
-    // SAFETY: the result is one f32.
-    unsafe { call.out.first_f32().write(total.divided_by(samples(&logits.desc))) };
+unsafe fn average(work: &Work, samples: &Samples, term: impl Fn(&Row) -> f32) -> Result<()> {
+    let mut total = Total::new();
+    work.rows(&mut |lane| total.add(term(lane)))?;
+    // SAFETY: the loss is one f32.
+    unsafe { work.f32(SCALAR).write(total.divided_by(samples.count as f32)) };
     Ok(())
 }
 
-/// Gives `write` each lane of (logits, result, target), and one sample's share of the gradient.
+/// Gives `write` each lane, and one sample's share of the gradient.
 #[inline(always)]
-unsafe fn spread(call: &Call, write: impl Fn(&Row, f32)) -> Result<()> {
-    let (gradient, logits) = (call.inputs[2], call.inputs[0]);
+unsafe fn spread(work: &Work, samples: &Samples, write: impl Fn(&Row, f32)) -> Result<()> {
     // SAFETY: the gradient is one f32.
-    let share = unsafe { gradient.first_f32().read() } / samples(&logits.desc);
-    each_sample(logits, Some(call.out), call.inputs[1], &mut |lane: &Row| write(lane, share));
-    Ok(())
+    let share = unsafe { work.f32(SCALAR).read() } / samples.count as f32;
+    work.rows(&mut |lane| write(lane, share))
 }
 
-unsafe fn labelled_kernel(call: &Call) -> Result<()> {
-    let dtype = call.inputs[1].desc.dtype();
-    // SAFETY: by `Call`'s promises; `check_labels` has passed.
-    unsafe {
-        average(call, |lane| -LogSoftmax::of(lane).apply(lane.get(0, index::load(lane.data[1], dtype))))
-    }
-}
+// SAFETY: the logits are f32, and an earlier step has found each label to be one of their classes.
+const LABELLED: Kernel<Samples> = kernel!(cross_entropy, Samples, |work, samples| unsafe {
+    let dtype = samples.target.get();
+    average(work, samples, |lane| -LogSoftmax::of(lane).apply(lane.get(0, index::load(lane.data[1], dtype))))
+});
 
-unsafe fn labelled_gradient_kernel(call: &Call) -> Result<()> {
-    let dtype = call.inputs[1].desc.dtype();
-    // SAFETY: by `Call`'s promises; the forward node checked these labels.
-    unsafe {
-        spread(call, |lane, share| {
-            softmax::softmax(lane, share);
-            *lane.at::<f32>(1, index::load(lane.data[2], dtype)) -= share;
-        })
-    }
-}
+// SAFETY: as for `LABELLED`, whose check of the labels comes before this too.
+const LABELLED_GRADIENT: Kernel<Samples> = kernel!(cross_entropy_gradient, Samples, |work, samples| unsafe {
+    let dtype = samples.target.get();
+    spread(work, samples, |lane, share| {
+        softmax::softmax(lane, share);
+        *lane.at::<f32>(1, index::load(lane.data[2], dtype)) -= share;
+    })
+});
 
-unsafe fn soft_kernel(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
-    unsafe {
-        average(call, |lane| {
-            let log_softmax = LogSoftmax::of(lane);
-            -sum_of(lane.count, |class| lane.get(1, class) * log_softmax.apply(lane.get(0, class)))
-        })
-    }
-}
+// SAFETY: the lanes hold f32 elements.
+const SOFT: Kernel<Samples> = kernel!(soft_cross_entropy, Samples, |work, samples| unsafe {
+    average(work, samples, |lane| {
+        let log_softmax = LogSoftmax::of(lane);
+        -sum_of(lane.count, |class| lane.get(1, class) * log_softmax.apply(lane.get(0, class)))
+    })
+});
 
-unsafe fn soft_gradient_kernel(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
-    unsafe {
-        spread(call, |lane, share| {
+// SAFETY: the lanes hold f32 elements.
+const SOFT_LOGITS_GRADIENT: Kernel<Samples> =
+    kernel!(soft_cross_entropy_gradient, Samples, |work, samples| unsafe {
+        spread(work, samples, |lane, share| {
             softmax::softmax(lane, sum_of(lane.count, |class| lane.get(2, class)));
             lane.set_each(1, |class| (lane.get(1, class) - lane.get(2, class)) * share);
         })
-    }
-}
+    });
 
-unsafe fn probabilities_gradient_kernel(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises, these are lanes of f32 elements.
-    unsafe {
-        spread(call, |lane, share| {
+// SAFETY: the lanes hold f32 elements.
+const SOFT_TARGET_GRADIENT: Kernel<Samples> =
+    kernel!(probabilities_gradient, Samples, |work, samples| unsafe {
+        spread(work, samples, |lane, share| {
             let log_softmax = LogSoftmax::of(lane);
             lane.set_each(1, |class| -log_softmax.apply(lane.get(0, class)) * share);
         })
-    }
-}
+    });

@@ -1,11 +1,12 @@
 //! Comparisons, which are eager only.
 
 use super::eager;
-use super::elementwise::{broadcast_alike, each_row};
+use super::elementwise::broadcast_alike;
 use crate::error::{Error, require};
 use crate::graph::op::Attributes;
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number};
 use crate::kernel::elementwise::{self, EQUAL, GREATER, LESS, NOT};
+use crate::kernel::strided;
 use crate::tensor::RawTensor;
 use crate::{DType, Result, Tensor, TensorMut};
 
@@ -33,9 +34,7 @@ pub(crate) unsafe fn compare_raw<const ALL: bool>(
     b: &RawTensor,
     out: &RawTensor,
 ) -> Result<()> {
-    let inputs = [a, b];
-    let call = eager::call(&inputs, &Attributes::NONE, out);
-    let apart = eager::check_tensors(&inputs, 0b11, out)?;
+    let apart = eager::check_tensors(&[a, b], 0b11, out)?;
     let shape = broadcast_alike(&[&a.desc, &b.desc], &Attributes::NONE)?;
     require(shape.same_shape(&out.desc), Error::ShapeMismatch).and(apart)?;
     let kernel = for_number!(ALL, a.desc.dtype(), elementwise::compare::<f32>, elementwise::compare);
@@ -49,7 +48,8 @@ pub(crate) unsafe fn compare_raw<const ALL: bool>(
         Comparison::GreaterEqual => GREATER | EQUAL,
     };
     // SAFETY: the rows hold elements of valid tensors, of the kernel's dtypes.
-    each_row(&call, &mut |row| unsafe { kernel(row, test) })
+    strided::rows(&[out, a, b], 0, &mut |row| unsafe { kernel(row, test) });
+    Ok(())
 }
 
 /// Writes 1 to the bool tensor `out` where the comparison holds, and 0 elsewhere, broadcasting. `a` and

@@ -7,7 +7,7 @@ use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, all_f32};
 use crate::graph::{Code, Id};
-use crate::kernel::convolution::{Pass, channel_sum, convolve};
+use crate::kernel::convolution::{self, Pass, prepare_channel_sum};
 use crate::tensor::RawTensor;
 use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 
@@ -64,7 +64,7 @@ const fn convolution(code: Code) -> Definition {
     Definition {
         arity: [2, 3],
         gradient_nodes: [1, 1, 1, 0],
-        run: Some(forward),
+        prepare: Some(|call| prepare(Pass::Forward, call)),
         gradient: Some(gradient),
         ..Definition::new(code)
     }
@@ -74,9 +74,13 @@ pub(crate) static CONV1D: Definition =
     Definition { shape: |inputs, attributes| shape(3, inputs, attributes), ..convolution(Code::Conv1d) };
 pub(crate) static CONV2D: Definition =
     Definition { shape: |inputs, attributes| shape(4, inputs, attributes), ..convolution(Code::Conv2d) };
-static INPUT_GRADIENT: Definition = Definition::derived(Code::ConvInputGradient, 0, input_gradient);
-static WEIGHT_GRADIENT: Definition = Definition::derived(Code::ConvWeightGradient, 0, weight_gradient);
-pub(crate) static CHANNEL_SUM: Definition = Definition::derived(Code::ChannelSum, 0, sum_channels);
+static INPUT_GRADIENT: Definition =
+    Definition::derived(Code::ConvInputGradient, 0, |call| prepare(Pass::InputGradient, call));
+static WEIGHT_GRADIENT: Definition =
+    Definition::derived(Code::ConvWeightGradient, 0, |call| prepare(Pass::WeightGradient, call));
+pub(crate) static CHANNEL_SUM: Definition = Definition::derived(Code::ChannelSum, 0, |call| {
+    prepare_channel_sum(call.steps, call.inputs[0], call.out)
+});
 
 #[inline(never)]
 fn shape(rank: usize, inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
@@ -101,35 +105,12 @@ fn check_groups(x: &Descriptor, weight: &Descriptor, groups: usize) -> Result<()
 }
 
 #[inline(never)]
-unsafe fn run(pass: Pass, call: &Call) -> Result<()> {
+fn prepare(pass: Pass, call: &Call) -> Result<()> {
     let [first, second, rest @ ..] = call.inputs else { return Err(Error::Argument) };
     let (source, filter) = if pass == Pass::InputGradient { (second, first) } else { (first, second) };
     let weight = if pass == Pass::WeightGradient { call.out } else { filter };
     let window = window(call.out.desc.rank(), call.attributes, Some(&weight.desc));
-    // SAFETY: by `Call`'s promises.
-    unsafe { convolve(pass, [source, filter, call.out], rest.first().copied(), &window) };
-    Ok(())
-}
-
-unsafe fn forward(call: &Call) -> Result<()> {
-    // SAFETY: the contract is the same.
-    unsafe { run(Pass::Forward, call) }
-}
-
-unsafe fn input_gradient(call: &Call) -> Result<()> {
-    // SAFETY: the contract is the same.
-    unsafe { run(Pass::InputGradient, call) }
-}
-
-unsafe fn weight_gradient(call: &Call) -> Result<()> {
-    // SAFETY: the contract is the same.
-    unsafe { run(Pass::WeightGradient, call) }
-}
-
-unsafe fn sum_channels(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises.
-    unsafe { channel_sum(call.inputs[0], call.out) };
-    Ok(())
+    convolution::prepare(call.steps, pass, [source, filter, call.out], rest.first().copied(), window)
 }
 
 fn gradient(pass: &mut Backward, position: usize) -> Id {

@@ -2,6 +2,7 @@
 
 use super::eager;
 use crate::error::{Error, Result, require};
+use crate::kernel::step::Steps;
 use crate::tensor::RawTensor;
 use crate::tensor::number::Scalar;
 use crate::{DType, Element, Tensor, TensorMut, kernel};
@@ -23,8 +24,7 @@ pub(crate) unsafe fn reshape_copy_raw(source: &RawTensor, out: &RawTensor) -> Re
     }
     read.require_apart(&written)?;
     // SAFETY: both are valid and apart, with as many elements of one dtype.
-    unsafe { kernel::copy::copy_reshaped(source, out, kernel::copy::copy) };
-    Ok(())
+    kernel::copy::prepare_reshaped(unsafe { Steps::eager() }, source, out, kernel::copy::prepare_copy)
 }
 
 pub(crate) unsafe fn fill_raw(value: Scalar, out: &RawTensor) -> Result<()> {
@@ -37,8 +37,7 @@ pub(crate) unsafe fn fill_raw(value: Scalar, out: &RawTensor) -> Result<()> {
 pub(crate) unsafe fn fill_f32_raw(value: f32, out: &RawTensor) -> Result<()> {
     out.check_output()?.tensor.require_dtype(DType::F32)?;
     // SAFETY: `out` is a valid, writable f32 tensor.
-    unsafe { kernel::copy::fill_f32(out, value) };
-    Ok(())
+    kernel::copy::prepare_fill(unsafe { Steps::eager() }, out, value)
 }
 
 /// Sets every element to `value`, converted to the dtype of `out` as by [`cast`](super::cast()), except that an

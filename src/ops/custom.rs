@@ -3,6 +3,7 @@
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, MAX_INPUTS};
+use crate::kernel::step::Kernel;
 use crate::layout::descriptor::TENSOR_READ_ONLY;
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor, Graph, MAX_RANK, Node};
@@ -60,7 +61,7 @@ const OPERAND: usize = 2;
 const OPAQUE: Definition = Definition {
     arity: [1, MOST_OPERANDS as u8],
     shape,
-    run: Some(forward),
+    prepare: Some(|call| call_back(call, forward)),
     ..Definition::new(Code::Custom)
 };
 static CUSTOM: Definition = OPAQUE;
@@ -75,7 +76,7 @@ static DIFFERENTIABLE: Definition = Definition {
     }),
     ..OPAQUE
 };
-static CUSTOM_GRADIENT: Definition = Definition::derived(Code::Custom, 0, backward);
+static CUSTOM_GRADIENT: Definition = Definition::derived(Code::Custom, 0, |call| call_back(call, backward));
 
 fn callbacks(attributes: &Attributes) -> &tensor_custom_op_t {
     let address = u64::from(attributes.0[0] as u32) | u64::from(attributes.0[1] as u32) << 32;
@@ -103,6 +104,22 @@ fn operands(call: &Call) -> [RawTensor; MAX_INPUTS] {
         tensor.desc.flags = TENSOR_READ_ONLY as u16;
         tensor
     })
+}
+
+/// A callback needs whole tensors, so the step's one address is that of the call. It has no name, and so no program
+/// can hold it.
+fn call_back(call: &Call, callback: unsafe fn(&Call) -> Result<()>) -> Result<()> {
+    type Pending<'a> = (&'a Call<'a>, unsafe fn(&Call) -> Result<()>);
+    const KERNEL: Kernel<()> = Kernel::new(
+        // SAFETY: a step that executes does so at once, while `pending` lives, and on live tensors.
+        |work| unsafe {
+            let (call, callback) = *work.data[0].cast::<Pending>();
+            callback(call)
+        },
+        "",
+    );
+    let mut pending: Pending = (call, callback);
+    call.steps.emit(KERNEL.with(&()), &[&RawTensor::blank((&raw mut pending).cast(), 0)], &[])
 }
 
 unsafe fn forward(call: &Call) -> Result<()> {

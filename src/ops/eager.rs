@@ -2,7 +2,8 @@
 
 use crate::Descriptor;
 use crate::error::{Error, Result, require};
-use crate::graph::op::{Attributes, Call, Context, Definition, Kernel, MAX_INPUTS, ShapeRule};
+use crate::graph::op::{Attributes, Call, Definition, MAX_INPUTS, Prepare, ShapeRule};
+use crate::kernel::step::Steps;
 use crate::tensor::RawTensor;
 
 /// Validates everything, then runs `op`. Inlined so that only the fields that it reads are linked, and not the
@@ -17,44 +18,32 @@ pub(crate) unsafe fn eager(
     attributes: Attributes,
     out: &RawTensor,
 ) -> Result<()> {
-    // SAFETY: the contract is the same.
-    unsafe { run(&call(inputs, &attributes, out), op.shape, op.in_place, [op.check, op.run]) }
+    // SAFETY: the memory is live, and `run` validates the rest before it prepares anything.
+    let call = Call { inputs, out, attributes: &attributes, steps: unsafe { Steps::eager() } };
+    run(&call, op.shape, op.in_place, [op.check, op.prepare])
 }
 
-#[inline(always)]
-pub(crate) fn call<'a>(
-    inputs: &'a [&'a RawTensor],
-    attributes: &'a Attributes,
-    out: &'a RawTensor,
-) -> Call<'a> {
-    Call { inputs, out, attributes, context: &Context::PREDICTING }
-}
-
-/// As `eager`, for an op's form on other dtypes, which has a shape rule and kernels of its own.
-///
-/// # Safety
-/// As for `eager`.
-pub(crate) unsafe fn run(
-    call: &Call,
-    shape: ShapeRule,
-    in_place: u8,
-    kernels: [Option<Kernel>; 2],
-) -> Result<()> {
-    validate(call, shape, in_place)?;
-    // SAFETY: with live memory, what `validate` found is what `Call` promises.
-    kernels.into_iter().flatten().try_for_each(|kernel| unsafe { kernel(call) })
+fn run(call: &Call, shape: ShapeRule, in_place: u8, stages: [Option<Prepare>; 2]) -> Result<()> {
+    validate(call.inputs, call.attributes, call.out, shape, in_place)?;
+    stages.into_iter().flatten().try_for_each(|prepare| prepare(call))
 }
 
 /// Fails unless the tensors are valid, `out` is what `shape` gives, and it overlaps no input but an identical one
-/// with a bit in `in_place`.
-#[inline(always)]
-pub(crate) fn validate(call: &Call, shape: ShapeRule, in_place: u8) -> Result<()> {
-    let apart = check_tensors(call.inputs, in_place, call.out)?;
-    let mut layouts = [&call.out.desc; MAX_INPUTS];
-    layouts.iter_mut().zip(call.inputs).for_each(|(layout, input)| *layout = &input.desc);
-    let result = shape(&layouts[..call.inputs.len().min(MAX_INPUTS)], call.attributes)?;
-    require(result.dtype == call.out.desc.dtype, Error::DTypeMismatch)?;
-    require(result.same_shape(&call.out.desc), Error::ShapeMismatch)?;
+/// with a bit in `in_place`. An op's form on other dtypes calls it with a shape rule of its own.
+#[inline(never)]
+pub(crate) fn validate(
+    inputs: &[&RawTensor],
+    attributes: &Attributes,
+    out: &RawTensor,
+    shape: ShapeRule,
+    in_place: u8,
+) -> Result<()> {
+    let apart = check_tensors(inputs, in_place, out)?;
+    let mut layouts = [&out.desc; MAX_INPUTS];
+    layouts.iter_mut().zip(inputs).for_each(|(layout, input)| *layout = &input.desc);
+    let result = shape(&layouts[..inputs.len().min(MAX_INPUTS)], attributes)?;
+    require(result.dtype == out.desc.dtype, Error::DTypeMismatch)?;
+    require(result.same_shape(&out.desc), Error::ShapeMismatch)?;
     apart
 }
 

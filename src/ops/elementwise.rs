@@ -3,9 +3,7 @@
 use super::eager::same_dtype;
 use crate::Descriptor;
 use crate::error::{Error, Result};
-use crate::graph::op::{Attributes, Call, all_f32};
-use crate::kernel::strided;
-use crate::kernel::strided::{MAX_OPERANDS, Row, Visit};
+use crate::graph::op::{Attributes, all_f32};
 use crate::layout::broadcast_shape;
 
 /// The shape rule of an op whose f32 operands broadcast together.
@@ -22,37 +20,47 @@ pub(super) fn broadcast_alike(inputs: &[&Descriptor], _: &Attributes) -> Result<
     broadcast_shape(first, others)
 }
 
-/// Visits rows of the result and the operands, in that order.
-#[inline(always)]
-pub(super) fn each_row(call: &Call, visit: &mut impl FnMut(&Row)) -> Result<()> {
-    visit_operands(call, visit)
-}
-
-fn visit_operands(call: &Call, visitor: &mut dyn Visit) -> Result<()> {
-    let mut operands = [call.out; MAX_OPERANDS];
-    operands[1..].iter_mut().zip(call.inputs).for_each(|(operand, input)| *operand = input);
-    strided::visit_rows(&operands[..MAX_OPERANDS.min(1 + call.inputs.len())], 0, visitor);
-    Ok(())
-}
-
-/// A kernel that applies a formula to one, two or three f32 operands. It may start with a pattern that names the
-/// attributes, such as `Clamp { low, high } =>`.
-macro_rules! formula {
-    ($($named:ident $fields:tt =>)? |$a:ident| $value:expr) => {
-        formula!(@with unary $($named $fields)?, |$a| $value)
-    };
-    ($($named:ident $fields:tt =>)? |$a:ident, $b:ident| $value:expr) => {
-        formula!(@with binary $($named $fields)?, |$a, $b| $value)
-    };
-    ($($named:ident $fields:tt =>)? |$a:ident, $b:ident, $c:ident| $value:expr) => {
-        formula!(@with ternary $($named $fields)?, |$a, $b, $c| $value)
-    };
-    (@with $map:ident $($named:ident $fields:tt)?, |$($operand:ident),*| $value:expr) => {
+/// Prepares a kernel, with this name, whose rows are of the result and the operands. `$row` is an unsafe function of
+/// one, for the dtypes that the op's shape rule gives them.
+macro_rules! by_rows {
+    ($name:ident: $row:expr) => {
         |call| {
-            $(let $crate::ops::attributes::$named $fields = $crate::graph::op::Named::of(call.attributes);)?
-            let formula = move |$($operand: f32),*| -> f32 { $value };
-            // SAFETY: by `Call`'s promises, these are rows of f32 elements.
-            $crate::ops::elementwise::each_row(call, &mut |row| unsafe { $crate::kernel::map::$map(row, formula) })
+            const KERNEL: $crate::kernel::step::Kernel<()> = $crate::kernel::step::kernel!($name, (), |work, ()| {
+                // SAFETY: `Call::map` gives rows of the result and the operands, in the dtypes that `$row` is for.
+                work.rows(&mut |row| unsafe { $row(row) })
+            });
+            call.map(KERNEL.with(&()))
+        }
+    };
+}
+pub(super) use by_rows;
+
+/// Prepares a kernel, with this name, that applies a formula to one, two or three f32 operands. The formula may start
+/// with a pattern that names the attributes, such as `Clamp { low, high } =>`.
+macro_rules! formula {
+    ($name:ident: $($named:ident $fields:tt =>)? |$a:ident| $value:expr) => {
+        formula!(@with $name unary $($named $fields)?, |$a| $value)
+    };
+    ($name:ident: $($named:ident $fields:tt =>)? |$a:ident, $b:ident| $value:expr) => {
+        formula!(@with $name binary $($named $fields)?, |$a, $b| $value)
+    };
+    ($name:ident: $($named:ident $fields:tt =>)? |$a:ident, $b:ident, $c:ident| $value:expr) => {
+        formula!(@with $name ternary $($named $fields)?, |$a, $b, $c| $value)
+    };
+    (@with $name:ident $map:ident, |$($operand:ident),*| $value:expr) => {
+        $crate::ops::elementwise::by_rows!($name: |row| $crate::kernel::map::$map(row, |$($operand: f32),*| -> f32 { $value }))
+    };
+    (@with $name:ident $map:ident $named:ident $fields:tt, |$($operand:ident),*| $value:expr) => {
+        |call| {
+            use $crate::graph::op::{Attributes, Named};
+            const KERNEL: $crate::kernel::step::Kernel<[isize; 6]> =
+                $crate::kernel::step::kernel!($name, [isize; 6], |work, numbers| {
+                    let $crate::ops::attributes::$named $fields = Named::of(&Attributes::from_numbers(numbers));
+                    let formula = move |$($operand: f32),*| -> f32 { $value };
+                    // SAFETY: `Call::map` gives rows of the result and the operands, which the shape rule holds to f32.
+                    work.rows(&mut |row| unsafe { $crate::kernel::map::$map(row, formula) })
+                });
+            call.map(KERNEL.with(&call.attributes.to_numbers()))
         }
     };
 }

@@ -16,7 +16,7 @@ pub(crate) static CONCAT: Definition = Definition {
     arity: [1, MAX_INPUTS as u8],
     gradient_nodes: [1; MAX_INPUTS],
     shape: concat_shape,
-    run: Some(concat_kernel),
+    prepare: Some(|call| call.inputs.iter().try_fold(0, |start, part| place(call, part, start)).map(drop)),
     gradient: Some(|pass, operand| {
         let start = pass.inputs()[..operand].iter().map(|&earlier| joined_length(pass, earlier)).sum();
         cut_gradient(pass, operand, start)
@@ -27,7 +27,7 @@ pub(crate) static CONCAT: Definition = Definition {
 pub(crate) static PAD: Definition = Definition {
     gradient_nodes: [1, 0, 0, 0],
     shape: pad_shape,
-    run: Some(pad_kernel),
+    prepare: Some(prepare_pad),
     gradient: Some(|pass, _| cut_gradient(pass, 0, size_word(Pad::of(&pass.attributes()).before))),
     ..Definition::new(Code::Pad)
 };
@@ -64,26 +64,17 @@ fn pad_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descript
 }
 
 /// Copies `part` into the result from `start` on the joined axis, and returns where it ends.
-unsafe fn place(call: &Call, part: &RawTensor, start: usize) -> Result<usize> {
+fn place(call: &Call, part: &RawTensor, start: usize) -> Result<usize> {
     let Axis { axis } = Named::of(call.attributes);
     let stop = start + part.desc.shape[part.desc.axis(axis)?];
-    // SAFETY: the slice has the part's shape, and lies in the result.
-    unsafe { copy::copy(part, &call.out.with(call.out.desc.slice(axis, start as isize, stop as isize, 1)?)) };
-    Ok(stop)
+    let slice = call.out.with(call.out.desc.slice(axis, start as isize, stop as isize, 1)?);
+    copy::prepare_copy(call.steps, part, &slice).map(|()| stop)
 }
 
-unsafe fn concat_kernel(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises.
-    call.inputs.iter().try_fold(0, |start, part| unsafe { place(call, part, start) }).map(drop)
-}
-
-unsafe fn pad_kernel(call: &Call) -> Result<()> {
+fn prepare_pad(call: &Call) -> Result<()> {
     let Pad { before, value, .. } = Named::of(call.attributes);
-    // SAFETY: by `Call`'s promises.
-    unsafe {
-        copy::fill_f32(call.out, value);
-        place(call, call.inputs[0], before).map(drop)
-    }
+    copy::prepare_fill(call.steps, call.out, value)?;
+    place(call, call.inputs[0], before).map(drop)
 }
 
 impl Graph<'_> {

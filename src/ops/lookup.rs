@@ -4,23 +4,23 @@ use super::attributes::Axis;
 use super::eager;
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Definition, GradientRule, Kernel, Named, ShapeRule, all_f32};
+use crate::graph::op::{Attributes, Call, Definition, GradientRule, Named, Prepare, ShapeRule, all_f32};
 use crate::kernel::copy;
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number, for_size};
-use crate::kernel::index::{self, Lookup, all_below};
+use crate::kernel::index::{self, Lookup};
+use crate::kernel::step::Steps;
 use crate::tensor::RawTensor;
 use crate::{Descriptor, Tensor, TensorMut};
 
 type MakeLookup = fn(&RawTensor, usize, &RawTensor) -> Result<Lookup>;
-type Load = unsafe fn(&Lookup, &RawTensor);
 
-const fn lookup(code: Code, shape: ShapeRule, run: Kernel, gradient: GradientRule) -> Definition {
+const fn lookup(code: Code, shape: ShapeRule, prepare: Prepare, gradient: GradientRule) -> Definition {
     Definition {
         arity: [2, 2],
         gradient_nodes: [1, 0, 0, 0],
         shape,
-        check: Some(check_indices),
-        run: Some(run),
+        check: Some(|call| check_indices(call.steps, call.inputs[0], call.attributes, call.inputs[1])),
+        prepare: Some(prepare),
         gradient: Some(gradient),
         ..Definition::new(code)
     }
@@ -29,24 +29,20 @@ const fn lookup(code: Code, shape: ShapeRule, run: Kernel, gradient: GradientRul
 pub(crate) static INDEX_SELECT: Definition = lookup(
     Code::IndexSelect,
     |inputs, attributes| all_f32(&inputs[..1]).and_then(|()| select_shape(inputs, attributes)),
-    // SAFETY: the same contract.
-    |call| unsafe { load(call, Lookup::select, index::gather::<u32>) },
+    |call| load(call, Lookup::select),
     |pass, _| pass.emit(&INDEX_SELECT_GRADIENT, &[pass.input(1), pass.gradient], pass.input(0)),
 );
-// SAFETY: the same contract.
 static INDEX_SELECT_GRADIENT: Definition =
-    Definition::derived(Code::IndexSelectGradient, 0, |call| unsafe { scatter(call, Lookup::select) });
+    Definition::derived(Code::IndexSelectGradient, 0, |call| scatter(call, Lookup::select));
 
 pub(crate) static GATHER: Definition = lookup(
     Code::Gather,
     |inputs, attributes| all_f32(&inputs[..1]).and_then(|()| gather_shape(inputs, attributes)),
-    // SAFETY: the same contract.
-    |call| unsafe { load(call, Lookup::gather, index::gather::<u32>) },
+    |call| load(call, Lookup::gather),
     |pass, _| pass.emit(&GATHER_GRADIENT, &[pass.input(1), pass.gradient], pass.input(0)),
 );
-// SAFETY: the same contract.
 static GATHER_GRADIENT: Definition =
-    Definition::derived(Code::GatherGradient, 0, |call| unsafe { scatter(call, Lookup::gather) });
+    Definition::derived(Code::GatherGradient, 0, |call| scatter(call, Lookup::gather));
 
 fn table_axis(table: &Descriptor, attributes: &Attributes) -> Result<usize> {
     table.axis(Axis::of(attributes).axis)
@@ -60,28 +56,30 @@ fn gather_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descr
     index::gather_shape(inputs[0], table_axis(inputs[0], attributes)?, inputs[1])
 }
 
-unsafe fn check_indices(call: &Call) -> Result<()> {
-    let table = &call.inputs[0].desc;
-    let length = table.shape[table_axis(table, call.attributes)?];
-    // SAFETY: by `Call`'s promises.
-    require(unsafe { all_below(call.inputs[1], length) }, Error::Index)
+fn check_indices(
+    steps: Steps,
+    table: &RawTensor,
+    attributes: &Attributes,
+    indices: &RawTensor,
+) -> Result<()> {
+    index::prepare_check(
+        steps,
+        index::CHECK_INDICES,
+        indices,
+        table.desc.shape[table_axis(&table.desc, attributes)?],
+    )
 }
 
-unsafe fn load(call: &Call, make: MakeLookup, load: Load) -> Result<()> {
+fn load(call: &Call, make: MakeLookup) -> Result<()> {
     let lookup = make(call.inputs[0], table_axis(&call.inputs[0].desc, call.attributes)?, call.inputs[1])?;
-    // SAFETY: by `Call`'s promises; `check_indices` has passed.
-    unsafe { load(&lookup, call.out) };
-    Ok(())
+    lookup.prepare(call.steps, index::GATHER, call.out)
 }
 
-unsafe fn scatter(call: &Call, make: MakeLookup) -> Result<()> {
+/// The forward node has checked these indices against this shape.
+fn scatter(call: &Call, make: MakeLookup) -> Result<()> {
     let lookup = make(call.out, table_axis(&call.out.desc, call.attributes)?, call.inputs[0])?;
-    // SAFETY: by `Call`'s promises; the forward node checked these indices against this shape.
-    unsafe {
-        copy::fill_f32(call.out, 0.0);
-        index::scatter_add::<f32>(&lookup, call.inputs[1]);
-    }
-    Ok(())
+    copy::prepare_fill(call.steps, call.out, 0.0)?;
+    lookup.prepare(call.steps, index::SCATTER_ADD, call.inputs[1])
 }
 
 /// A lookup in a table of any dtype.
@@ -92,13 +90,15 @@ unsafe fn look_up(
     out: &RawTensor,
     (shape, make): (ShapeRule, MakeLookup),
 ) -> Result<()> {
-    let (inputs, attributes) = ([x, indices], Axis { axis }.words());
-    let call = eager::call(&inputs, &attributes, out);
-    // SAFETY: the caller vouches for the buffers, and `run` has validated the call and checked the indices.
+    let attributes = Axis { axis }.words();
+    eager::validate(&[x, indices], &attributes, out, shape, 0)?;
+    let lookup = make(x, x.desc.axis(axis)?, indices)?;
+    // SAFETY: the tensors are valid and apart, and the kernel runs only if every index is in range.
     unsafe {
-        eager::run(&call, shape, 0, [Some(check_indices), None])?;
-        load(&call, make, for_size!(out.desc.size_shift(), index::gather))
+        check_indices(Steps::eager(), x, &attributes, indices)?;
+        lookup.run(for_size!(out.desc.size_shift(), index::gather), out);
     }
+    Ok(())
 }
 
 pub(crate) unsafe fn index_select_raw(
@@ -138,8 +138,8 @@ pub(crate) unsafe fn scatter_add_raw<const ALL: bool>(
     // SAFETY: the lookup found that `indices` holds integers. The tensors are valid and apart, `used` is
     // a corner of `source`, and the kernel runs only if every index is in range.
     unsafe {
-        require(all_below(indices, out.desc.shape[axis]), Error::Index)?;
-        kernel(&lookup, &used);
+        index::prepare_check(Steps::eager(), index::CHECK_INDICES, indices, out.desc.shape[axis])?;
+        lookup.run(kernel, &used);
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, all_f32};
 use crate::graph::{Code, Id};
 use crate::kernel::arguments::product::{Matrix, Product};
-use crate::kernel::matmul::batched::{Form, product};
+use crate::kernel::matmul::batched::{self, Form};
 use crate::kernel::matmul::multiply;
 use crate::tensor::RawTensor;
 use crate::tensor::shortcuts::are_dense_f32_product;
@@ -16,8 +16,7 @@ pub(crate) static MATMUL: Definition = Definition {
     arity: [2, 2],
     gradient_nodes: [1, 1, 0, 0],
     shape: |inputs, _| product_shape(inputs, false),
-    // SAFETY: the same contract.
-    run: Some(|call| unsafe { forward(call, false) }),
+    prepare: Some(|call| forward(call, false)),
     gradient: Some(gradient),
     ..Definition::new(Code::Matmul)
 };
@@ -31,13 +30,12 @@ pub(crate) static LINEAR: Definition = Definition {
         require(inputs[1].rank == 2 && bias_fits, Error::ShapeMismatch)?;
         product_shape(inputs, true)
     },
-    // SAFETY: the same contract.
-    run: Some(|call| unsafe { forward(call, true) }),
+    prepare: Some(|call| forward(call, true)),
     gradient: Some(gradient),
     ..Definition::new(Code::Linear)
 };
 
-static MATMUL_GRADIENT: Definition = Definition::derived(Code::MatmulGradient, 0, product_kernel);
+static MATMUL_GRADIENT: Definition = Definition::derived(Code::MatmulGradient, 0, prepare_gradient);
 
 /// The forms of both operands and the result of a matmul or, with a transposed `b`, a linear layer.
 pub(crate) fn forms(a: &Descriptor, b: &Descriptor, linear: bool) -> [Form; 3] {
@@ -72,18 +70,30 @@ fn product_shape(inputs: &[&Descriptor], linear: bool) -> Result<Descriptor> {
     Ok(result)
 }
 
-unsafe fn forward(call: &Call, linear: bool) -> Result<()> {
+fn forward(call: &Call, linear: bool) -> Result<()> {
     let (a, b) = (call.inputs[0], call.inputs[1]);
-    // SAFETY: by `Call`'s promises.
-    unsafe { product([a, b, call.out], forms(&a.desc, &b.desc, linear), call.inputs.get(2).copied(), false) };
-    Ok(())
+    batched::prepare(
+        call.steps,
+        [a, b, call.out],
+        forms(&a.desc, &b.desc, linear),
+        call.inputs.get(2).copied(),
+        false,
+    )
 }
 
-unsafe fn product_kernel(call: &Call) -> Result<()> {
-    let Attributes([a, b, out, ..]) = *call.attributes;
-    // SAFETY: by `Call`'s promises.
-    unsafe { product([call.inputs[0], call.inputs[1], call.out], [Form(a), Form(b), Form(out)], None, true) };
-    Ok(())
+/// The forms that a `MatmulGradient` has as its attributes.
+pub(crate) fn gradient_forms(&Attributes([a, b, out, ..]): &Attributes) -> [Form; 3] {
+    [Form(a), Form(b), Form(out)]
+}
+
+fn prepare_gradient(call: &Call) -> Result<()> {
+    batched::prepare(
+        call.steps,
+        [call.inputs[0], call.inputs[1], call.out],
+        gradient_forms(call.attributes),
+        None,
+        true,
+    )
 }
 
 fn gradient(pass: &mut Backward, operand: usize) -> Id {

@@ -2,8 +2,8 @@
 //
 // table.toml lists every op, and `attributes` and `calls` are generated from it. One file or folder holds the rest
 // of an op family: shape rule, kernel, gradient rule, and any call that does more than pass its arguments on.
-// Kernels are unsafe because they rely on what `graph::op::Call` promises. So are the `_raw` calls, which take
-// tensors whose fields may hold anything: their memory must be live, and nothing else may use `out` meanwhile.
+// A kernel's `unsafe` block relies on what the code that prepares it passed. The `_raw` calls take tensors whose fields
+// may hold anything: their memory must be live, and nothing else may use `out` meanwhile.
 #![allow(unsafe_code)]
 
 pub(crate) mod activations;

@@ -6,7 +6,8 @@ use super::window::{positions, window};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, same_f32};
-use crate::kernel::pool::{AVERAGE, MAXIMUM, Reduction, pool};
+use crate::kernel::pool::{self, AVERAGE, MAXIMUM, Pooling};
+use crate::kernel::step::Kernel;
 use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 
 /// The window of a pooling over `N` axes, with PyTorch's meanings and defaults.
@@ -44,7 +45,7 @@ impl<const N: usize> PoolOptions<N> {
 const fn max_pool(code: Code) -> Definition {
     Definition {
         gradient_nodes: [1, 0, 0, 0],
-        run: Some(max),
+        prepare: Some(|call| prepare(MAXIMUM, false, call)),
         gradient: Some(|pass, _| pass.emit(&MAX_GRADIENT, &[pass.input(0), pass.gradient], pass.input(0))),
         ..Definition::new(code)
     }
@@ -53,7 +54,7 @@ const fn max_pool(code: Code) -> Definition {
 const fn average_pool(code: Code) -> Definition {
     Definition {
         gradient_nodes: [1, 0, 0, 0],
-        run: Some(average),
+        prepare: Some(|call| prepare(AVERAGE, false, call)),
         gradient: Some(|pass, _| pass.emit(&AVERAGE_GRADIENT, &[pass.gradient], pass.input(0))),
         ..Definition::new(code)
     }
@@ -63,8 +64,10 @@ pub(crate) static MAX_POOL1D: Definition = Definition { shape: shape::<3>, ..max
 pub(crate) static MAX_POOL2D: Definition = Definition { shape: shape::<4>, ..max_pool(Code::MaxPool2d) };
 pub(crate) static AVG_POOL1D: Definition = Definition { shape: shape::<3>, ..average_pool(Code::AvgPool1d) };
 pub(crate) static AVG_POOL2D: Definition = Definition { shape: shape::<4>, ..average_pool(Code::AvgPool2d) };
-static MAX_GRADIENT: Definition = Definition::derived(Code::MaxPoolGradient, 0, max_gradient);
-static AVERAGE_GRADIENT: Definition = Definition::derived(Code::AvgPoolGradient, 0, average_gradient);
+static MAX_GRADIENT: Definition =
+    Definition::derived(Code::MaxPoolGradient, 0, |call| prepare(MAXIMUM, true, call));
+static AVERAGE_GRADIENT: Definition =
+    Definition::derived(Code::AvgPoolGradient, 0, |call| prepare(AVERAGE, true, call));
 
 fn shape<const RANK: usize>(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
     let x = same_f32(inputs, attributes)?;
@@ -77,36 +80,20 @@ fn shape<const RANK: usize>(inputs: &[&Descriptor], attributes: &Attributes) -> 
 
 /// A gradient's operands end with the result's gradient.
 #[inline(never)]
-unsafe fn run(reduction: Reduction, backward: bool, call: &Call) -> Result<()> {
+fn prepare(kernel: Kernel<Pooling>, backward: bool, call: &Call) -> Result<()> {
     let (tensors, x_gradient) = match (call.inputs, backward) {
         (&[x], false) => ([x, call.out], None),
         (&[x, gradient], _) => ([x, gradient], Some(call.out)),
         (&[gradient], true) => ([call.out, gradient], Some(call.out)),
         _ => return Err(Error::Argument),
     };
-    // SAFETY: by `Call`'s promises.
-    unsafe { pool(reduction, &window(call.out.desc.rank(), call.attributes, None), tensors, x_gradient) };
-    Ok(())
-}
-
-unsafe fn max(call: &Call) -> Result<()> {
-    // SAFETY: the contract is the same.
-    unsafe { run(MAXIMUM, false, call) }
-}
-
-unsafe fn max_gradient(call: &Call) -> Result<()> {
-    // SAFETY: the contract is the same.
-    unsafe { run(MAXIMUM, true, call) }
-}
-
-unsafe fn average(call: &Call) -> Result<()> {
-    // SAFETY: the contract is the same.
-    unsafe { run(AVERAGE, false, call) }
-}
-
-unsafe fn average_gradient(call: &Call) -> Result<()> {
-    // SAFETY: the contract is the same.
-    unsafe { run(AVERAGE, true, call) }
+    pool::prepare(
+        call.steps,
+        kernel,
+        window(call.out.desc.rank(), call.attributes, None),
+        tensors,
+        x_gradient,
+    )
 }
 
 impl Graph<'_> {

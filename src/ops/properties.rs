@@ -184,7 +184,7 @@ fn the_dense_short_cuts_accept_nothing_that_the_validator_refuses() {
         };
         if let Some(len) = dense_f32_len(a, b, out) {
             assert!(
-                eager::validate(&eager::call(&[a, b], &Attributes::NONE, out), broadcast_f32, 0b11).is_ok()
+                eager::validate(&[a, b], &Attributes::NONE, out, broadcast_f32, 0b11).is_ok()
                     && tensors.iter().all(|tensor| holds(tensor, len)),
                 "{tensors:?}"
             );

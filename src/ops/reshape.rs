@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Call, Definition, Storage, size_word};
+use crate::graph::op::{Attributes, Definition, Storage, size_word};
 use crate::kernel::copy;
 use crate::{Descriptor, Graph, MAX_RANK, Node};
 
@@ -26,17 +26,11 @@ pub(crate) static RESHAPE: Definition = Definition {
         let mut result = *inputs[0];
         result.resolve_shape(&attributes.0.map(|word| word as isize)[..rank(attributes)]).map(|()| result)
     },
-    run: Some(reshape_kernel),
+    prepare: Some(|call| copy::prepare_reshaped(call.steps, call.inputs[0], call.out, copy::prepare_rows)),
     gradient: Some(|pass, _| pass.emit_with(&RESHAPE, &[pass.gradient], &Attributes::NONE, pass.input(0))),
     batch: Some(reshape_batch_axes),
     ..Definition::new(Code::Reshape)
 };
-
-unsafe fn reshape_kernel(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises.
-    unsafe { copy::copy_reshaped(call.inputs[0], call.out, copy::copy_by_rows) };
-    Ok(())
-}
 
 /// A batch axis carries over to the axis that has as many elements before it, since only then is a
 /// smaller batch the same elements in both shapes.

@@ -1,26 +1,26 @@
 //! Element-wise mathematical functions of one f32 operand.
 
 use super::binary::{DIV, MUL};
-use super::elementwise::{each_row, formula};
-use crate::error::Result;
+use super::elementwise::{by_rows, formula};
 use crate::graph::backward::Backward;
-use crate::graph::op::{Call, Definition, GradientRule, Kernel};
+use crate::graph::op::{Definition, GradientRule, Prepare};
 use crate::graph::{Code, Id};
-use crate::kernel::{dense, map, math};
+use crate::kernel::arithmetic::tuned_unary;
+use crate::kernel::{dense, math};
 
-pub(super) const fn unary(code: Code, run: Kernel, gradient: GradientRule) -> Definition {
+pub(super) const fn unary(code: Code, prepare: Prepare, gradient: GradientRule) -> Definition {
     Definition {
         in_place: 1,
         gradient_nodes: [1, 0, 0, 0],
-        run: Some(run),
+        prepare: Some(prepare),
         gradient: Some(gradient),
         ..Definition::new(code)
     }
 }
 
 /// An op of (the forward operand or result, gradient).
-pub(super) const fn gradient_op(code: Code, run: Kernel) -> Definition {
-    Definition::derived(code, 0b11, run)
+pub(super) const fn gradient_op(code: Code, prepare: Prepare) -> Definition {
+    Definition::derived(code, 0b11, prepare)
 }
 
 pub(super) fn from_operand(pass: &mut Backward, op: &'static Definition) -> Id {
@@ -37,56 +37,35 @@ pub(super) fn sign(x: f32) -> f32 {
     f32::from(x > 0.0) - f32::from(x < 0.0)
 }
 
-/// A kernel with a tuned loop for dense rows.
-#[inline(always)]
-pub(super) unsafe fn tuned(
-    call: &Call,
-    dense_loop: unsafe fn(usize, *const f32, *mut f32),
-    formula: fn(f32) -> f32,
-) -> Result<()> {
-    // SAFETY: by `Call`'s promises, these are rows of f32 elements.
-    each_row(call, &mut |row| unsafe {
-        if row.is_dense::<f32>(2) {
-            dense_loop(row.count, row.at(1, 0), row.at(0, 0))
-        } else {
-            map::unary(row, formula)
-        }
-    })
-}
-
 pub(crate) static NEG: Definition =
-    unary(Code::Neg, formula!(|x| -x), |pass, _| pass.emit(&NEG, &[pass.gradient], pass.result));
+    unary(Code::Neg, formula!(neg: |x| -x), |pass, _| pass.emit(&NEG, &[pass.gradient], pass.result));
 
 pub(crate) static ABS: Definition =
-    unary(Code::Abs, formula!(|x| x.abs()), |pass, _| from_operand(pass, &ABS_GRADIENT));
-static ABS_GRADIENT: Definition = gradient_op(Code::AbsGradient, formula!(|x, gradient| gradient * sign(x)));
+    unary(Code::Abs, formula!(abs: |x| x.abs()), |pass, _| from_operand(pass, &ABS_GRADIENT));
+static ABS_GRADIENT: Definition =
+    gradient_op(Code::AbsGradient, formula!(abs_gradient: |x, gradient| gradient * sign(x)));
 
 pub(crate) static SQRT: Definition =
-    unary(Code::Sqrt, formula!(|x| math::sqrt(x)), |pass, _| from_result(pass, &SQRT_GRADIENT));
+    unary(Code::Sqrt, formula!(sqrt: |x| math::sqrt(x)), |pass, _| from_result(pass, &SQRT_GRADIENT));
 static SQRT_GRADIENT: Definition =
-    gradient_op(Code::SqrtGradient, formula!(|y, gradient| gradient / (2.0 * y)));
+    gradient_op(Code::SqrtGradient, formula!(sqrt_gradient: |y, gradient| gradient / (2.0 * y)));
 
-pub(crate) static EXP: Definition = unary(Code::Exp, exp_kernel, |pass, _| from_result(pass, &MUL));
-
-unsafe fn exp_kernel(call: &Call) -> Result<()> {
-    // SAFETY: the same contract.
-    unsafe { tuned(call, dense::exp, math::exp) }
-}
+pub(crate) static EXP: Definition =
+    unary(Code::Exp, by_rows!(exp: |row| tuned_unary(row, dense::exp, math::exp)), |pass, _| {
+        from_result(pass, &MUL)
+    });
 
 pub(crate) static LOG: Definition =
-    unary(Code::Log, log_kernel, |pass, _| pass.emit(&DIV, &[pass.gradient, pass.input(0)], pass.result));
-
-unsafe fn log_kernel(call: &Call) -> Result<()> {
-    // SAFETY: the same contract.
-    unsafe { tuned(call, dense::log, math::log) }
-}
+    unary(Code::Log, by_rows!(log: |row| tuned_unary(row, dense::log, math::log)), |pass, _| {
+        pass.emit(&DIV, &[pass.gradient, pass.input(0)], pass.result)
+    });
 
 pub(crate) static SIN: Definition =
-    unary(Code::Sin, formula!(|x| libm::sinf(x)), |pass, _| from_operand(pass, &SIN_GRADIENT));
+    unary(Code::Sin, formula!(sin: |x| libm::sinf(x)), |pass, _| from_operand(pass, &SIN_GRADIENT));
 static SIN_GRADIENT: Definition =
-    gradient_op(Code::SinGradient, formula!(|x, gradient| gradient * libm::cosf(x)));
+    gradient_op(Code::SinGradient, formula!(sin_gradient: |x, gradient| gradient * libm::cosf(x)));
 
 pub(crate) static COS: Definition =
-    unary(Code::Cos, formula!(|x| libm::cosf(x)), |pass, _| from_operand(pass, &COS_GRADIENT));
+    unary(Code::Cos, formula!(cos: |x| libm::cosf(x)), |pass, _| from_operand(pass, &COS_GRADIENT));
 static COS_GRADIENT: Definition =
-    gradient_op(Code::CosGradient, formula!(|x, gradient| gradient * -libm::sinf(x)));
+    gradient_op(Code::CosGradient, formula!(cos_gradient: |x, gradient| gradient * -libm::sinf(x)));

@@ -5,7 +5,7 @@ use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, GradientRule, Named, ShapeRule, Storage};
 use crate::graph::{Code, Id};
-use crate::kernel::{arithmetic, copy, strided};
+use crate::kernel::{arithmetic, copy};
 use crate::{Descriptor, Graph, Node};
 
 const fn view(code: Code, shape: ShapeRule, gradient: GradientRule) -> Definition {
@@ -77,26 +77,19 @@ fn windows_layout(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Des
     inputs[0].windows(axis, size, step)
 }
 
-// SAFETY: each of the three passes on its own contract.
 static SLICE_GRADIENT: Definition =
-    Definition::derived(Code::SliceGradient, 0, |call| unsafe { add_through_view(call, slice_layout) });
-// SAFETY: as above.
+    Definition::derived(Code::SliceGradient, 0, |call| add_through_view(call, slice_layout));
 static SELECT_GRADIENT: Definition =
-    Definition::derived(Code::SelectGradient, 0, |call| unsafe { add_through_view(call, select_layout) });
-// SAFETY: as above.
+    Definition::derived(Code::SelectGradient, 0, |call| add_through_view(call, select_layout));
 static WINDOWS_GRADIENT: Definition =
-    Definition::derived(Code::WindowsGradient, 0, |call| unsafe { add_through_view(call, windows_layout) });
+    Definition::derived(Code::WindowsGradient, 0, |call| add_through_view(call, windows_layout));
 
 /// Zeroes the result, then adds the gradient to the forward view of it. Windows overlap, but no row does.
-unsafe fn add_through_view(call: &Call, layout: ShapeRule) -> Result<()> {
+fn add_through_view(call: &Call, layout: ShapeRule) -> Result<()> {
     let (view, gradient) = (call.out.with(layout(&[&call.out.desc], call.attributes)?), call.inputs[0]);
     require(view.desc.same_shape(&gradient.desc), Error::Batch)?;
-    // SAFETY: the view holds elements of the result.
-    unsafe {
-        copy::fill_f32(call.out, 0.0);
-        strided::rows(&[&view, &view, gradient], 0, &mut |row| arithmetic::add(row));
-    }
-    Ok(())
+    copy::prepare_fill(call.steps, call.out, 0.0)?;
+    call.steps.walk(arithmetic::ADD.with(&()), &[&view, &view, gradient])
 }
 
 impl Graph<'_> {

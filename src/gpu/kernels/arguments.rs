@@ -2,8 +2,8 @@
 #![allow(unsafe_code)]
 
 use super::Formula;
-use crate::graph::op::Context;
 use crate::kernel::arguments::update::Update;
+use crate::kernel::step::Context;
 use bytemuck::{Pod, Zeroable};
 
 /// A convolution needs the most: groups, channels in and out, samples, and two each of places and taps.

@@ -20,6 +20,7 @@ use crate::graph::backend::{Fault, Outcome};
 use crate::graph::node::{Slot, mark};
 use crate::graph::op::Named;
 use crate::graph::{Code, Graph, Id, updates};
+use crate::kernel::update::largest_gradient;
 use crate::ops::attributes::{self, Axis, Reduction};
 use crate::ops::views::{select_layout, slice_layout};
 use crate::{DType, Descriptor};
@@ -64,7 +65,7 @@ pub(super) fn lower(graph: &Graph, addresses: &Addresses, has_blas: bool) -> Out
     let mut lowering = Lowering { graph, addresses, has_blas, node: 0, scratch_end: 0, program };
     for commits in [false, true] {
         for (id, slot) in (0..graph.next_id()).zip(graph.slots()) {
-            let kernel = if commits { slot.op.commit } else { slot.op.run };
+            let kernel = if commits { slot.op.commit } else { slot.op.prepare };
             if kernel.is_some() && slot.has(mark::ACTIVE) && slot.base == id {
                 (lowering.node, lowering.scratch_end) = (id, addresses.end / 4);
                 let inputs: Vec<_> =
@@ -103,7 +104,7 @@ impl Lowering<'_, '_> {
             Reshape => self.reshape(slot),
             Cast => self.cast(x, out),
             Carry => self.check_within(x, f32::MAX).and_then(|()| self.copy(x, out)),
-            CheckFinite => self.check_within(x, updates::largest_gradient(&context.update)),
+            CheckFinite => self.check_within(x, largest_gradient(&context.update)),
             Seed if context.guarded => self.check_within(x, f32::MAX).and_then(|()| self.fill(out, 1.0)),
             Seed => self.fill(out, 1.0),
             Concat => self.lay_side_by_side(inputs, out, axis, 0),
@@ -182,7 +183,7 @@ impl Lowering<'_, '_> {
             Moments | FrozenMoments => self.moments(code, inputs, out),
 
             Accumulate => {
-                self.check_within(x, updates::largest_gradient(&context.update))?;
+                self.check_within(x, largest_gradient(&context.update))?;
                 self.map(Formula::Accumulate.arguments().persistent(), out, &[out, x])
             }
             SquareSum => {

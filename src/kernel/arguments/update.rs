@@ -18,3 +18,15 @@ pub(crate) struct Update {
     /// Adam's epsilon times `sqrt(1 - beta2^t)`.
     pub epsilon: f32,
 }
+
+impl Update {
+    pub const NONE: Self = Self {
+        gradient_scale: 0.0,
+        weight_decay: 0.0,
+        weight_scale: 0.0,
+        rate: 0.0,
+        beta1: 0.0,
+        beta2: 0.0,
+        epsilon: 0.0,
+    };
+}

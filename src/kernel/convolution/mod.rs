@@ -9,13 +9,12 @@
 //!
 //! The result is cut into rectangles whose sums skip the same padding, and each is one contraction. Nothing
 //! is copied. The order of each sum follows from the shapes and strides alone, so it is the same on every core.
-//!
-//! # Safety
-//! Every kernel needs valid, live f32 tensors with shapes that its op's shape rule accepts, and a writable result.
 
 use super::arguments::contraction::{Axis, Contraction, FILTER, OUT, SOURCE, START};
-use super::image::{Image, Slide, Vector, Window, times};
+use super::image::{Frame, Image, Slide, Vector, Window, step, times};
 use super::reduce;
+use super::step::{ABSENT, Kernel, Steps, Work, kernel, numbers};
+use crate::error::Result;
 use crate::tensor::RawTensor;
 use runs::Line;
 
@@ -52,27 +51,75 @@ impl Pass {
     }
 }
 
-/// `tensors` are the source, the filter and the result. Only the forward pass takes a bias.
-#[inline(always)]
-pub(crate) unsafe fn convolve(
-    pass: Pass,
-    tensors: [&RawTensor; 3],
-    bias: Option<&RawTensor>,
-    window: &Window,
-) {
-    if tensors[OUT].desc.is_empty() {
-        return;
+numbers! {
+    /// The numbers of a step on (source, filter, result, bias?).
+    pub(crate) struct Convolution {
+        pass: usize,
+        frames: [Frame; 3],
+        bias_step: isize,
+        window: Window,
     }
-    let mut images = [Image::new(tensors[SOURCE]), Image::new(tensors[FILTER]), Image::new(tensors[OUT])];
-    let bias = bias.map_or(Vector::ZERO, Vector::of);
-    // SAFETY: by the module's contract.
-    unsafe {
-        if pass != Pass::WeightGradient && sliding::suits(&images, window) {
-            sliding::convolve(&mut images, bias, pass == Pass::InputGradient);
-        } else {
-            by_rectangles(pass, &images, bias, window);
+}
+
+impl Convolution {
+    #[inline(always)]
+    fn pass(&self) -> Pass {
+        match self.pass {
+            SOURCE => Pass::InputGradient,
+            FILTER => Pass::WeightGradient,
+            _ => Pass::Forward,
         }
     }
+
+    #[inline(never)]
+    fn operands(&self, work: &Work) -> ([Image; 3], Vector) {
+        let image = |operand: usize| Image::new(work.f32(operand), &self.frames[operand]);
+        let bias = if work.data[START].is_null() { Vector::ZERO.data } else { work.f32(START) };
+        ([image(SOURCE), image(FILTER), image(OUT)], Vector { data: bias, step: self.bias_step })
+    }
+}
+
+pub(crate) unsafe fn convolve(work: &Work, convolution: &Convolution) -> Result<()> {
+    let (images, bias) = convolution.operands(work);
+    // SAFETY: the frames are those of f32 tensors that the op's shape rule accepts.
+    unsafe { by_rectangles(convolution.pass(), &images, bias, &convolution.window) };
+    Ok(())
+}
+
+pub(crate) unsafe fn convolve_depthwise(work: &Work, convolution: &Convolution) -> Result<()> {
+    // SAFETY: as in `convolve`, and the frames suit the sliding kernel.
+    unsafe {
+        if !sliding::IS_FASTER {
+            return convolve(work, convolution);
+        }
+        let (mut images, bias) = convolution.operands(work);
+        sliding::convolve(&mut images, bias, convolution.pass() == Pass::InputGradient);
+    }
+    Ok(())
+}
+
+const CONVOLVE: Kernel<Convolution> = kernel!(convolve, Convolution, convolve);
+const CONVOLVE_DEPTHWISE: Kernel<Convolution> = kernel!(convolve_depthwise, Convolution, convolve_depthwise);
+
+/// `tensors` are the source, the filter and the result. Only the forward pass takes a bias.
+#[inline(always)]
+pub(crate) fn prepare(
+    steps: Steps,
+    pass: Pass,
+    [source, filter, out]: [&RawTensor; 3],
+    bias: Option<&RawTensor>,
+    window: Window,
+) -> Result<()> {
+    if out.desc.is_empty() {
+        return Ok(());
+    }
+    let (frames, bias) =
+        ([Frame::of(&source.desc), Frame::of(&filter.desc), Frame::of(&out.desc)], bias.unwrap_or(ABSENT));
+    let slides = pass != Pass::WeightGradient && sliding::suits(&frames, &window);
+    let convolution =
+        Convolution { pass: pass as usize, frames, bias_step: step(bias.desc.strides[0]), window };
+    let kernel = if slides { CONVOLVE_DEPTHWISE } else { CONVOLVE };
+    steps.emit(kernel.with(&convolution), &[source, filter, out, bias], &[])
 }
 
 const GROUPS: usize = 3;
@@ -156,7 +203,6 @@ pub(crate) fn per_channel(vector: &RawTensor, x: &RawTensor) -> RawTensor {
 }
 
 /// Sums over every axis but the channels.
-pub(crate) unsafe fn channel_sum(x: &RawTensor, out: &RawTensor) {
-    // SAFETY: the view has the elements of `out`.
-    unsafe { reduce::sum(x, &per_channel(out, x)) }
+pub(crate) fn prepare_channel_sum(steps: Steps, x: &RawTensor, out: &RawTensor) -> Result<()> {
+    reduce::prepare_sum(steps, x, &per_channel(out, x))
 }

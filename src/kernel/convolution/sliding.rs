@@ -3,14 +3,16 @@
 //!
 //! The input gradient is the same computation, with the weights reversed.
 
-use crate::kernel::image::{Image, Vector, Window, advance};
+use crate::kernel::image::{Frame, Image, Vector, Window, advance};
 
 const SIDE: usize = 3;
 
-/// The images are the source, the weight and the result.
-pub(super) fn suits([source, weight, out]: &[Image; 3], window: &Window) -> bool {
-    cfg!(not(kernels = "helium"))
-        && weight.shape[1] == 1
+/// Helium's contraction beats it.
+pub(super) const IS_FASTER: bool = cfg!(not(kernels = "helium"));
+
+/// The frames are the source, the weight and the result.
+pub(super) fn suits([source, weight, out]: &[Frame; 3], window: &Window) -> bool {
+    weight.shape[1] == 1
         && source.shape[1] == out.shape[1]
         && window
             .iter()

@@ -1,9 +1,11 @@
 //! Matrix products of tensors: vectors, transposes and batch axes, over the one tiled kernel.
 
 use super::multiply;
+use crate::error::Result;
 use crate::kernel::arguments::product::{Matrix, Product};
-use crate::kernel::strided;
-use crate::kernel::strided::Row;
+use crate::kernel::step::{ABSENT, Kernel, Steps, Work, kernel, numbers};
+use crate::kernel::strided::{Axes, Axis, MAX_OPERANDS};
+use crate::kernel::{copy, strided};
 use crate::tensor::RawTensor;
 use crate::{Descriptor, MAX_RANK};
 
@@ -47,108 +49,112 @@ impl Form {
         let (columns, rows) = (take(Self::NO_COLUMNS), take(Self::NO_ROWS));
         if self.has(Self::TRANSPOSED) { (rank, columns, rows) } else { (rank, rows, columns) }
     }
+}
 
+/// The tensors of a product's step. `START` is absent, a bias, or the result itself.
+pub(crate) const A: usize = 0;
+pub(crate) const B: usize = 1;
+pub(crate) const OUT: usize = 2;
+pub(crate) const START: usize = 3;
+
+numbers! {
+    /// A `Product` without its addresses.
+    pub(crate) struct Sides {
+        pub rows: usize,
+        pub columns: usize,
+        pub depth: usize,
+        /// The row stride and the column stride of each tensor.
+        pub strides: [[isize; 2]; MAX_OPERANDS],
+    }
+}
+
+impl Sides {
+    /// The first matrices of `tensors`, which are `[a, b, out]`, and how many batch axes each has.
     #[inline(always)]
-    fn locate(self, tensor: &RawTensor) -> Located {
-        let (batch_rank, (rows, row_stride), (columns, column_stride)) = self.split(&tensor.desc);
-        Located {
-            batch_rank,
-            rows,
-            columns,
-            matrix: Matrix { data: tensor.first_f32(), row_stride, column_stride },
+    pub fn of(tensors: [&RawTensor; 3], forms: [Form; 3]) -> (Self, [usize; 3]) {
+        let split = |operand: usize| forms[operand].split(&tensors[operand].desc);
+        let (a, b, out) = (split(A), split(B), split(OUT));
+        let strides = [[a.1.1, a.2.1], [b.1.1, b.2.1], [out.1.1, out.2.1], [0; 2]];
+        (Self { rows: out.1.0, columns: out.2.0, depth: a.2.0, strides }, [a.0, b.0, out.0])
+    }
+
+    /// Fills the empty `axes` with the batch axes. Where the strides allow, it folds the innermost into one taller or
+    /// deeper product, which is the usual case of a layer's weights on a batch of sequences.
+    #[inline(never)]
+    pub fn push_batch_axes(&mut self, axes: &mut Axes, tensors: [&RawTensor; 3], ranks: [usize; 3]) {
+        let (mut a, mut b, mut out) = (*tensors[A], *tensors[B], *tensors[OUT]);
+        (a.desc.rank, b.desc.rank, out.desc.rank) = (ranks[A] as u8, ranks[B] as u8, ranks[OUT] as u8);
+        strided::push_axes(axes, &[&a, &b, &out], 0);
+        let Some(&Axis { length: count @ 1.., steps }) = axes.first() else { return };
+        let continues = |operand: usize, side: usize, length: usize| {
+            steps[operand] == self.strides[operand][side].wrapping_mul(length as isize) << 2
+        };
+        if steps[B] == 0 && steps[OUT] != 0 && continues(A, 0, self.rows) && continues(OUT, 0, self.rows) {
+            self.rows *= count;
+        } else if steps[OUT] == 0 && continues(A, 1, self.depth) && continues(B, 0, self.depth) {
+            self.depth *= count;
+        } else {
+            return;
+        }
+        if axes.len() == 1 { axes.clear() } else { axes[0].length = 1 }
+    }
+
+    /// # Safety
+    /// `data` are the first elements of matrices with these sides, as `multiply` needs them.
+    #[inline(never)]
+    pub unsafe fn multiply(&self, data: &[*mut u8; MAX_OPERANDS]) {
+        let matrix = |operand: usize| {
+            let [row_stride, column_stride] = self.strides[operand];
+            Matrix { data: data[operand].cast(), row_stride, column_stride }
+        };
+        let (Self { rows, columns, depth, .. }, start) =
+            (*self, (!data[START].is_null()).then(|| matrix(START)));
+        // SAFETY: the contract is the same.
+        unsafe {
+            multiply(&Product { rows, columns, depth, a: matrix(A), b: matrix(B), start, out: matrix(OUT) })
         }
     }
 }
 
-/// A tensor's first matrix.
-struct Located {
-    batch_rank: usize,
-    rows: usize,
-    columns: usize,
-    matrix: Matrix,
+pub(crate) unsafe fn product(work: &Work, sides: &Sides) -> Result<()> {
+    // SAFETY: the sides are those of the step's tensors.
+    unsafe { sides.multiply(work.operands()) };
+    Ok(())
 }
 
-/// `out = a × b + bias`, summed over the batch axes that `out` lacks. `tensors` is `[a, b, out]`.
-///
-/// # Safety
-/// All are valid f32 tensors whose shapes agree in these forms; `out` is writable and apart from the rest.
-/// There is a bias only if no batch axis is summed.
-pub(crate) unsafe fn product(
+const PRODUCT: Kernel<Sides> = kernel!(product, Sides, product);
+
+const PRODUCTS: Kernel<Sides> = kernel!(products, Sides, |work, sides| {
+    let adds = work.data[START] == work.data[OUT];
+    strided::each_position(work.axes, work.operands(), |&[a, b, out, start]| {
+        // SAFETY: each position of the batch axes starts one matrix of each tensor.
+        unsafe { sides.multiply(&[a, b, out, if adds { out } else { start }]) }
+    });
+    Ok(())
+});
+
+/// `out = a × b + bias`, where `tensors` is `[a, b, out]`: f32, with shapes that agree in these forms, and `out` apart
+/// from the rest. With `sums`, it is summed over the batch axes that `out` lacks, and there is no bias.
+pub(crate) fn prepare(
+    steps: Steps,
     tensors: [&RawTensor; 3],
     forms: [Form; 3],
     bias: Option<&RawTensor>,
-    sums_batches: bool,
-) {
-    let [a, b, out] = [forms[0].locate(tensors[0]), forms[1].locate(tensors[1]), forms[2].locate(tensors[2])];
-    let start = bias.map(|bias| Matrix {
-        data: bias.first_f32(),
-        row_stride: 0,
-        column_stride: bias.desc.strides[0],
-    });
-    let single = Product {
-        rows: out.rows,
-        columns: out.columns,
-        depth: a.columns,
-        a: a.matrix,
-        b: b.matrix,
-        start,
-        out: out.matrix,
-    };
-    let batch_ranks = [a.batch_rank, b.batch_rank, out.batch_rank];
-    // SAFETY: by the contract.
-    unsafe {
-        if batch_ranks[0] | batch_ranks[1] | batch_ranks[2] == 0 {
-            multiply(&single)
-        } else {
-            batched(&single, tensors, batch_ranks, sums_batches)
+    sums: bool,
+) -> Result<()> {
+    let ([a, b, out], mut start, mut axes) = (tensors, bias.unwrap_or(ABSENT), Axes::new());
+    let (mut sides, ranks) = Sides::of(tensors, forms);
+    sides.strides[START][1] = start.desc.strides[0];
+    if ranks[A] | ranks[B] | ranks[OUT] != 0 {
+        if out.desc.is_empty() {
+            return Ok(());
+        }
+        sides.push_batch_axes(&mut axes, tensors, ranks);
+        if sums && !axes.is_empty() {
+            copy::prepare_fill(steps, out, 0.0)?;
+            (start, sides.strides[START]) = (out, sides.strides[OUT]);
         }
     }
-}
-
-#[inline(never)]
-unsafe fn batched(single: &Product, tensors: [&RawTensor; 3], batch_ranks: [usize; 3], sums: bool) {
-    if tensors[2].desc.is_empty() {
-        return;
-    }
-    let (mut a, mut b, mut out) = (*tensors[0], *tensors[1], *tensors[2]);
-    (a.desc.rank, b.desc.rank, out.desc.rank) =
-        (batch_ranks[0] as u8, batch_ranks[1] as u8, batch_ranks[2] as u8);
-    // SAFETY: each position of the batch axes starts one matrix of each tensor.
-    unsafe {
-        if sums {
-            crate::kernel::copy::fill_f32(tensors[2], 0.0);
-        }
-        strided::rows(&[&a, &b, &out], 0, &mut |row| {
-            let mut product = Product { ..*single };
-            for index in 0..merge(&mut product, row) {
-                (product.a.data, product.b.data, product.out.data) =
-                    (row.at(0, index), row.at(1, index), row.at(2, index));
-                if sums {
-                    product.start = Some(product.out);
-                }
-                multiply(&product);
-            }
-        });
-    }
-}
-
-/// Folds a row of products into one taller or deeper product where the strides allow, which is the usual
-/// case of a layer's weights on a batch of sequences. Returns how many products are left.
-fn merge(product: &mut Product, row: &Row) -> usize {
-    let continues = |operand: usize, length: usize, stride: isize| {
-        row.steps[operand] == stride.wrapping_mul(length as isize) << 2
-    };
-    let Product { rows, depth, a, b, out, .. } = *product;
-    if row.steps[1] == 0
-        && continues(0, rows, a.row_stride)
-        && continues(2, rows, out.row_stride)
-        && row.steps[2] != 0
-    {
-        product.rows *= row.count;
-    } else if row.steps[2] == 0 && continues(0, depth, a.column_stride) && continues(1, depth, b.row_stride) {
-        product.depth *= row.count;
-    } else {
-        return row.count;
-    }
-    1
+    let kernel = if axes.is_empty() { PRODUCT } else { PRODUCTS };
+    steps.emit(kernel.with(&sides), &[a, b, out, start], &axes)
 }

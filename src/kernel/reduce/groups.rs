@@ -1,23 +1,59 @@
 //! Splits tensors into groups: the elements that differ only along some of the axes.
 
 use super::total::{SHRINK, Squares, Total};
-use crate::MAX_RANK;
+use crate::error::Result;
 use crate::kernel::arch::{Lanes, Two};
+use crate::kernel::step::{Work, numbers};
 use crate::kernel::strided;
-use crate::kernel::strided::{MAX_OPERANDS, Row};
+use crate::kernel::strided::{Axes, Axis, MAX_OPERANDS, Row};
 use crate::tensor::RawTensor;
 
-/// The operands' elements in one group. Operand 0 is `x`, and the others broadcast to it.
+numbers! {
+    /// How a step's axes fall into groups.
+    pub(crate) struct Groups {
+        /// How many of the axes lie within a group. They come first.
+        within: usize,
+        /// The number of elements in a group.
+        pub count: usize,
+    }
+}
+
+impl Groups {
+    /// Fills the empty `axes`. Operand 0 is `x`, which is not empty, and the others broadcast to it. `within` has a
+    /// bit for each axis within a group, counted from the last.
+    #[inline(never)]
+    pub fn new(axes: &mut Axes, operands: &[&RawTensor], within: u8) -> Self {
+        strided::push_axes(axes, operands, !within);
+        let groups = Self { within: axes.len(), count: axes.iter().map(|axis| axis.length).product() };
+        strided::push_axes(axes, operands, within);
+        groups
+    }
+
+    /// The axes within a group, and those that lead from one to the next.
+    #[inline(always)]
+    pub fn split<'a>(&self, work: &Work<'a>) -> (&'a [Axis], &'a [Axis]) {
+        work.axes.split_at_checked(self.within).unwrap_or_default()
+    }
+
+    /// Visits the groups, starting from `data`. Those along one axis come in its order.
+    #[inline(always)]
+    pub fn each(
+        &self,
+        work: &Work,
+        data: &[*mut u8; MAX_OPERANDS],
+        mut visit: impl FnMut(&Group),
+    ) -> Result<()> {
+        let (within, between) = self.split(work);
+        strided::each_position(between, data, |data| visit(&Group { axes: within, data, count: self.count }));
+        Ok(())
+    }
+}
+
+/// The operands' elements in one group.
 pub(crate) struct Group<'a> {
-    operands: &'a [&'a RawTensor],
-    /// A bit for each axis within a group, counted from the last.
-    within: u8,
-    /// The number of elements.
+    axes: &'a [Axis],
+    data: &'a [*mut u8; MAX_OPERANDS],
     pub count: usize,
-    /// Bytes from each operand's first element to the group's.
-    shifts: [isize; MAX_OPERANDS],
-    /// The first group's row, if it has only one.
-    pub only_row: Option<Row>,
 }
 
 /// Where a group's values lie, and how widely.
@@ -29,85 +65,16 @@ pub(crate) struct Moments {
     pub variance: Squares,
 }
 
-impl<'a> Group<'a> {
-    /// `None` if `x` is empty.
-    #[inline(always)]
-    pub fn first(operands: &'a [&'a RawTensor], within: u8) -> Option<Self> {
-        let mut group = Self { operands, within, count: 0, shifts: [0; MAX_OPERANDS], only_row: None };
-        if operands.iter().any(|operand| operand.desc.is_empty()) {
-            return None;
-        }
-        strided::rows(operands, !within, &mut |row| {
-            group.only_row = (group.count == 0).then_some(*row);
-            group.count += row.count;
-        });
-        Some(group)
-    }
-
-    /// Visits this first group and all the others, in row-major order. A walk over them would sit on the
-    /// stack under the walks within each.
-    #[inline(always)]
-    pub fn each(&mut self, mut visit: impl FnMut(&Self)) {
-        let (mut steps, mut steps_left) = ([0; MAX_OPERANDS], 0);
-        for number in 0..self.operands[0].desc.len() / self.count.max(1) {
-            if steps_left == 0 {
-                steps_left = self.move_to(number, &mut steps);
-            } else {
-                let moved = |operand: usize| self.shifts[operand] + steps[operand];
-                self.shifts = [moved(0), moved(1), moved(2), moved(3)];
-            }
-            steps_left -= 1;
-            visit(self);
-        }
-    }
-
-    /// Moves to the group that starts a line along the last axis that tells groups apart. Gives that axis's
-    /// length, and its `steps`.
-    #[inline(never)]
-    fn move_to(&mut self, mut number: usize, steps: &mut [isize; MAX_OPERANDS]) -> usize {
-        let mut line = 1;
-        self.shifts = [0; MAX_OPERANDS];
-        for (back, &length) in self.operands[0].desc.shape().iter().rev().enumerate() {
-            if self.within >> back & 1 != 0 || length < 2 {
-                continue;
-            }
-            for ((shift, step), RawTensor { desc, .. }) in
-                self.shifts.iter_mut().zip(&mut *steps).zip(self.operands)
-            {
-                let axis = desc.rank().wrapping_sub(back + 1);
-                if axis < MAX_RANK && desc.shape[axis] != 1 {
-                    let stride = desc.strides[axis] * size_of::<f32>() as isize;
-                    *shift += (number % length) as isize * stride;
-                    *step = if line == 1 { stride } else { *step };
-                }
-            }
-            (number, line) = (number / length, if line == 1 { length } else { line });
-        }
-        line
-    }
-
+impl Group<'_> {
     /// The address of an operand's first element in the group.
     #[inline(always)]
     pub fn start(&self, operand: usize) -> *mut f32 {
-        self.operands[operand].first_f32().wrapping_byte_offset(self.shifts[operand])
+        self.data[operand].cast()
     }
 
     #[inline(always)]
     pub fn rows(&self, visit: &mut impl FnMut(&Row)) {
-        self.visit_rows(visit)
-    }
-
-    #[inline(never)]
-    fn visit_rows(&self, visitor: &mut dyn strided::Visit) {
-        let mut shifted = |row: &Row| {
-            let mut row = *row;
-            row.advance(&self.shifts, 1);
-            visitor.visit(&row);
-        };
-        match &self.only_row {
-            Some(row) => shifted(row),
-            None => strided::rows(self.operands, !self.within, &mut shifted),
-        }
+        strided::walk(self.axes, self.data, visit)
     }
 
     /// The sum of `term` of each element's row and index.

@@ -1,13 +1,13 @@
 //! f32 reductions. The result broadcasts to `x`: an axis that it lacks, or has with length 1, is reduced.
-//!
-//! # Safety
-//! Every function needs valid f32 tensors or rows, and a writable result that is apart from `x`.
+//! The result is apart from `x`.
 
 use super::arch::{Eight, Lanes, Two};
-use super::strided::Row;
+use super::step::{Kernel, Steps, Work, kernel, numbers};
+use super::strided::{Axes, Axis, Row};
 use super::{copy, dense, strided};
+use crate::error::Result;
 use crate::tensor::RawTensor;
-use groups::Group;
+use groups::{Group, Groups};
 use total::{Total, sum_of};
 
 pub(crate) mod groups;
@@ -37,43 +37,98 @@ pub(crate) unsafe fn dot_row(row: &Row) -> f32 {
     }
 }
 
-pub(crate) unsafe fn sum(x: &RawTensor, out: &RawTensor) {
+numbers! {
+    struct Columns {
+        rows: usize,
+        stride: isize,
+    }
+}
+
+/// The gradient of a bias: each sum stays in a register down its column.
+const SUM_COLUMNS: Kernel<Columns> = kernel!(sum_columns, Columns, |work, &Columns { rows, stride }| {
+    // SAFETY: a row is the top of as many dense columns of `x`, and their sums.
+    work.rows(&mut |row| unsafe { dense::sum_rows(row.count, rows, row.at(0, 0), stride, row.at(1, 0)) })
+});
+
+const SUM: Kernel<Groups> = kernel!(sum, Groups, |work, groups| {
+    // SAFETY: each group has elements of `x`, and one of the result.
+    unsafe { quotients(work, groups, 1.0, |group| group.sum().sum) }
+});
+
+const MEAN: Kernel<Groups> = kernel!(mean, Groups, |work, groups| {
+    // SAFETY: each group has elements of `x`, and one of the result.
+    unsafe { quotients(work, groups, groups.count as f32, |group| group.mean()) }
+});
+
+numbers! {
+    struct Variance {
+        groups: Groups,
+        correction: usize,
+    }
+}
+
+const VARIANCE: Kernel<Variance> = kernel!(variance, Variance, |work, Variance { groups, correction }| {
+    let divisor = (groups.count as f32 - *correction as f32).max(0.0);
+    // SAFETY: each group has elements of `x`, and one of the result.
+    groups.each(work, work.operands(), |group| unsafe {
+        *group.start(1) = group.moments(divisor).variance.in_unit(1.0)
+    })
+});
+
+pub(crate) fn prepare_sum(steps: Steps, x: &RawTensor, out: &RawTensor) -> Result<()> {
     let (rows, stride) = x.desc.axis_from_end(2);
     let keeps_dense_rows = x.desc.axis_from_end(1).1 == 1 && out.desc.axis_from_end(1).1 == 1;
     let sums_only_columns = out.desc.axis_from_end(2).0 == 1 && x.desc.len() == rows * out.desc.len();
-    // SAFETY: rows hold elements of the two tensors.
-    unsafe {
-        if !(keeps_dense_rows && sums_only_columns && (1..=SHORT_COLUMN).contains(&rows)) {
-            return quotients(x, 1.0, |group| group.sum().sum, out);
-        }
-        // The gradient of a bias: each sum stays in a register down its column.
-        strided::rows(&[x, out], 0b10, &mut |row| {
-            dense::sum_rows(row.count, rows, row.at(0, 0), stride, row.at(1, 0))
-        });
+    if keeps_dense_rows && sums_only_columns && (1..=SHORT_COLUMN).contains(&rows) {
+        return steps.walk_skipping(SUM_COLUMNS.with(&Columns { rows, stride }), &[x, out], 0b10);
     }
+    prepare_groups(steps, SUM, [x, out], 0.0)
+}
+
+/// # Safety
+/// Both are valid f32 tensors, and `out` is writable.
+pub(crate) unsafe fn sum(x: &RawTensor, out: &RawTensor) {
+    // SAFETY: the contract is the same. A sum cannot fail.
+    let _ = prepare_sum(unsafe { Steps::eager() }, x, out);
+}
+
+pub(crate) fn prepare_mean(steps: Steps, x: &RawTensor, out: &RawTensor) -> Result<()> {
+    prepare_groups(steps, MEAN, [x, out], f32::NAN)
+}
+
+/// `tensors` are `x` and the result, which is `of_nothing` if `x` is empty.
+#[inline(never)]
+fn prepare_groups(
+    steps: Steps,
+    kernel: Kernel<Groups>,
+    tensors: [&RawTensor; 2],
+    of_nothing: f32,
+) -> Result<()> {
+    let ([x, out], mut axes) = (tensors, Axes::new());
+    if x.desc.is_empty() {
+        return copy::prepare_fill(steps, out, of_nothing);
+    }
+    let groups = Groups::new(&mut axes, &tensors, reduced_axes(out));
+    steps.emit(kernel.with(&groups), &tensors, &axes)
+}
+
+pub(crate) fn prepare_variance(
+    steps: Steps,
+    x: &RawTensor,
+    correction: usize,
+    out: &RawTensor,
+) -> Result<()> {
+    if x.desc.is_empty() {
+        return copy::prepare_fill(steps, out, f32::NAN);
+    }
+    let mut axes = Axes::new();
+    let groups = Groups::new(&mut axes, &[x, out], reduced_axes(out));
+    steps.emit(VARIANCE.with(&Variance { groups, correction }), &[x, out], &axes)
 }
 
 /// How many elements of `x` go into each of `out`.
-pub(crate) fn group_size(x: &RawTensor, out: &RawTensor) -> f32 {
-    (x.desc.len() / out.desc.len().max(1)) as f32
-}
-
-pub(crate) unsafe fn mean(x: &RawTensor, out: &RawTensor) {
-    // SAFETY: the contract is the same.
-    unsafe { quotients(x, group_size(x, out), |group| group.mean(), out) }
-}
-
-pub(crate) unsafe fn variance(x: &RawTensor, correction: f32, out: &RawTensor) {
-    let divisor = (group_size(x, out) - correction).max(0.0);
-    // SAFETY: each group has elements of `x`, and one of `out`.
-    unsafe {
-        match &mut Group::first(&[x, out], reduced_axes(out)) {
-            Some(groups) => {
-                groups.each(|group| *group.start(1) = group.moments(divisor).variance.in_unit(1.0))
-            }
-            None => copy::fill_f32(out, f32::NAN),
-        }
-    }
+pub(crate) fn group_size(x: &RawTensor, out: &RawTensor) -> usize {
+    x.desc.len() / out.desc.len().max(1)
 }
 
 /// A bit for each axis, counted from the last, that `out` lacks or has with length 1.
@@ -82,33 +137,36 @@ fn reduced_axes(out: &RawTensor) -> u8 {
 }
 
 /// Writes each sum over `divisor`, which `quotient` gives for one group.
-#[inline(never)]
-unsafe fn quotients(x: &RawTensor, divisor: f32, quotient: fn(&Group) -> f32, out: &RawTensor) {
-    let (operands, reduced) = ([x, out], reduced_axes(out));
-    // SAFETY: each group has elements of `x`, and one of `out`.
+#[inline(always)]
+unsafe fn quotients(
+    work: &Work,
+    groups: &Groups,
+    divisor: f32,
+    quotient: impl Fn(&Group) -> f32,
+) -> Result<()> {
+    // SAFETY: the caller vouches for the groups.
     unsafe {
-        let Some(groups) = &mut Group::first(&operands, reduced) else {
-            return copy::fill_f32(out, 0.0 / divisor);
-        };
         if cfg!(not(target_os = "none"))
-            && let Some(column) = groups.only_row.filter(|column| !column.is_dense::<f32>(1))
-            && quotients_side_by_side(&operands, reduced, &column, divisor)
+            && let ([column], between) = groups.split(work)
+            && column.steps[0] != size_of::<f32>() as isize
+            && quotients_side_by_side(work, between, column, divisor)
         {
-            return;
+            return Ok(());
         }
-        groups.each(|group| *group.start(1) = quotient(group));
+        groups.each(work, work.operands(), |group| *group.start(1) = quotient(group))
     }
 }
 
 /// The same bits as a `Group` gives, a cache line of columns at a time, which a host vectorises. False if
 /// some sum is not finite.
-unsafe fn quotients_side_by_side(operands: &[&RawTensor], reduced: u8, column: &Row, divisor: f32) -> bool {
+unsafe fn quotients_side_by_side(work: &Work, between: &[Axis], column: &Axis, divisor: f32) -> bool {
     type Line = Two<Eight>;
 
     /// Writes `V::WIDTH` results from index `at` of `row`.
     #[inline(always)]
-    unsafe fn write<V: Lanes>(row: &Row, at: usize, column: &Row, divisor: f32) -> bool {
-        let column = Row { data: [row.at(0, at); strided::MAX_OPERANDS], ..*column };
+    unsafe fn write<V: Lanes>(row: &Row, at: usize, column: &Axis, divisor: f32) -> bool {
+        let column =
+            Row { count: column.length, data: [row.at(0, at); strided::MAX_OPERANDS], steps: column.steps };
         let (mut total, mut sums, mut lost) = (Total::<V>::new(), [0.0; Line::WIDTH], [0.0; Line::WIDTH]);
         // SAFETY: the caller vouches for these columns and results.
         unsafe {
@@ -124,7 +182,7 @@ unsafe fn quotients_side_by_side(operands: &[&RawTensor], reduced: u8, column: &
 
     let mut finite = true;
     // SAFETY: each element of a row starts a column of `x`, and has a result.
-    strided::rows(operands, reduced, &mut |row| unsafe {
+    strided::walk(between, work.operands(), &mut |row: &Row| unsafe {
         let whole = if row.is_dense::<f32>(1) { row.count - row.count % Line::WIDTH } else { 0 };
         (0..whole).step_by(Line::WIDTH).for_each(|at| finite &= write::<Line>(row, at, column, divisor));
         (whole..row.count).for_each(|at| finite &= write::<f32>(row, at, column, divisor));
@@ -132,17 +190,12 @@ unsafe fn quotients_side_by_side(operands: &[&RawTensor], reduced: u8, column: &
     finite
 }
 
-/// Folds with `pick`, starting from `start`.
+/// Folds operand 0 into operand 1 with `pick`.
 #[inline(always)]
-pub(crate) unsafe fn extreme(x: &RawTensor, start: f32, pick: impl Fn(f32, f32) -> f32, out: &RawTensor) {
-    // SAFETY: rows hold elements of the two tensors.
-    unsafe {
-        copy::fill_f32(out, start);
-        strided::rows(&[x, out], 0, &mut |row| {
-            for index in 0..row.count {
-                let result = row.at::<f32>(1, index);
-                result.write(pick(result.read(), row.at::<f32>(0, index).read()));
-            }
-        });
+pub(crate) unsafe fn fold_row(row: &Row, pick: impl Fn(f32, f32) -> f32) {
+    for index in 0..row.count {
+        let result = row.at::<f32>(1, index);
+        // SAFETY: the caller vouches for the row.
+        unsafe { result.write(pick(result.read(), row.get(0, index))) };
     }
 }

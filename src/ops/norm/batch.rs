@@ -1,15 +1,15 @@
 //! Batch normalisation: each channel by its own mean and variance.
 
 use super::affine::{Operands, check_epsilon};
-use super::moments::check_channels;
+use super::moments::{check_channels, moment_rows};
 use super::{FROZEN_MOMENTS, MOMENTS};
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, Named};
 use crate::graph::{Code, Id};
 use crate::kernel::convolution::per_channel;
-use crate::kernel::image::Vector;
-use crate::kernel::norm::{Norm, constant, moment_rows};
+use crate::kernel::norm::{self, Norm};
+use crate::kernel::step::ABSENT;
 use crate::ops::Input;
 use crate::ops::attributes::{BatchNorm, Moments};
 use crate::ops::convolution::CHANNEL_SUM;
@@ -22,7 +22,7 @@ pub(crate) static BATCH_NORM: Definition = Definition {
     in_place: 0b1,
     gradient_nodes: [1, 0, 1, 1],
     shape,
-    run: Some(forward),
+    prepare: Some(forward),
     gradient: Some(gradient),
     ..Definition::new(Code::BatchNorm)
 };
@@ -46,42 +46,36 @@ fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> 
     Ok(**x)
 }
 
-fn norm(call: &Call) -> Norm {
-    Norm::of_channels(call.inputs[0], moment_rows(call.inputs[1]), BatchNorm::of(call.attributes).epsilon)
-}
-
 /// An optional operand with a value for each channel, as a view that broadcasts to `x`.
 #[inline(never)]
-fn channels_or(call: &Call, position: usize, default: &'static f32) -> RawTensor {
-    call.inputs.get(position).map_or_else(|| constant(default), |vector| per_channel(vector, call.inputs[0]))
+fn channels(call: &Call, position: usize) -> RawTensor {
+    call.inputs.get(position).map_or(*ABSENT, |vector| per_channel(vector, call.inputs[0]))
+}
+
+fn norm<'a>(call: &Call, moments: [&'a RawTensor; 2]) -> Norm<'a> {
+    Norm::of_channels(call.inputs[0], moments, BatchNorm::of(call.attributes).epsilon)
 }
 
 /// The weight, if there is one, is operand `weight`, and the bias is the next.
-unsafe fn apply(norm: &Norm, call: &Call, weight: usize) -> Result<()> {
-    let (weight, bias) = (channels_or(call, weight, &1.0), channels_or(call, weight + 1, &0.0));
-    // SAFETY: by `Call`'s promises.
-    unsafe { norm.apply(call.inputs[0], &weight, &bias, call.out) };
-    Ok(())
+fn apply(call: &Call, moments: [&RawTensor; 2], weight: usize) -> Result<()> {
+    let operands = [call.inputs[0], &channels(call, weight), &channels(call, weight + 1), call.out];
+    norm(call, moments).prepare(call.steps, norm::APPLY, operands)
 }
 
-unsafe fn forward(call: &Call) -> Result<()> {
-    // SAFETY: the contract is the same.
-    unsafe { apply(&norm(call), call, 2) }
+fn forward(call: &Call) -> Result<()> {
+    apply(call, moment_rows(call.inputs[1]).each_ref(), 2)
 }
 
-unsafe fn input_gradient(call: &Call) -> Result<()> {
-    let moments_follow_x = call.context.training && follows_x(call.attributes);
-    let operands = [call.inputs[0], call.inputs[2], &channels_or(call, 3, &1.0)];
-    // SAFETY: by `Call`'s promises.
-    unsafe { norm(call).input_gradient(operands, moments_follow_x, call.out) };
-    Ok(())
+fn input_gradient(call: &Call) -> Result<()> {
+    let moments_follow_x = call.steps.is_training() && follows_x(call.attributes);
+    let kernel = if moments_follow_x { norm::GRADIENT } else { norm::FROZEN_GRADIENT };
+    let operands = [call.inputs[0], call.inputs[2], &channels(call, 3), call.out];
+    norm(call, moment_rows(call.inputs[1]).each_ref()).prepare(call.steps, kernel, operands)
 }
 
-unsafe fn weight_gradient(call: &Call) -> Result<()> {
-    let x = call.inputs[0];
-    // SAFETY: by `Call`'s promises.
-    unsafe { norm(call).weight_gradient(x, call.inputs[2], &per_channel(call.out, x)) };
-    Ok(())
+fn weight_gradient(call: &Call) -> Result<()> {
+    let operands = [call.inputs[0], call.inputs[2], &per_channel(call.out, call.inputs[0])];
+    norm(call, moment_rows(call.inputs[1]).each_ref()).prepare_weight_gradient(call.steps, operands)
 }
 
 fn gradient(pass: &mut Backward, position: usize) -> Id {
@@ -154,7 +148,7 @@ impl Graph<'_> {
 static UNSTACKED: Definition = Definition {
     in_place: 0b1,
     shape: unstacked_shape,
-    run: Some(unstacked),
+    prepare: Some(|call| apply(call, [call.optional(1), call.optional(2)], 3)),
     ..Definition::new(Code::BatchNorm)
 };
 
@@ -163,17 +157,6 @@ fn unstacked_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<De
     check_channels(x, vectors)?;
     check_epsilon(BatchNorm::of(attributes).epsilon)?;
     Ok(**x)
-}
-
-unsafe fn unstacked(call: &Call) -> Result<()> {
-    let [x, mean, variance, ..] = call.inputs else { return Err(Error::Argument) };
-    let norm = Norm::of_channels(
-        x,
-        [Vector::of(mean), Vector::of(variance)],
-        BatchNorm::of(call.attributes).epsilon,
-    );
-    // SAFETY: the contract is the same.
-    unsafe { apply(&norm, call, 3) }
 }
 
 /// `required` is `x`, the mean and the variance.

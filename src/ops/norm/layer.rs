@@ -5,7 +5,7 @@ use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, Named, all_f32};
 use crate::graph::{Code, Id};
-use crate::kernel::norm::{Norm, constant};
+use crate::kernel::norm::{self, Norm};
 use crate::ops::Input;
 use crate::ops::attributes::LayerNorm;
 use crate::ops::eager::eager;
@@ -17,7 +17,7 @@ pub(crate) static LAYER_NORM: Definition = Definition {
     in_place: 0b1,
     gradient_nodes: [1, 1, 1, 0],
     shape,
-    run: Some(forward),
+    prepare: Some(forward),
     gradient: Some(gradient),
     ..Definition::new(Code::LayerNorm)
 };
@@ -35,32 +35,29 @@ fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> 
     Ok(**x)
 }
 
-fn norm(call: &Call) -> Norm {
+fn norm(call: &Call) -> Norm<'static> {
     let LayerNorm { axes, epsilon } = Named::of(call.attributes);
     Norm::of_layers(axes, epsilon)
 }
 
-unsafe fn forward(call: &Call) -> Result<()> {
-    let (one, zero) = (constant(&1.0), constant(&0.0));
-    let operand = |position: usize| call.inputs.get(position).copied();
-    let (weight, bias) = (operand(1).unwrap_or(&one), operand(2).unwrap_or(&zero));
-    // SAFETY: by `Call`'s promises.
-    unsafe { norm(call).apply(call.inputs[0], weight, bias, call.out) };
-    Ok(())
+fn forward(call: &Call) -> Result<()> {
+    norm(call).prepare(
+        call.steps,
+        norm::APPLY,
+        [call.inputs[0], call.optional(1), call.optional(2), call.out],
+    )
 }
 
-unsafe fn input_gradient(call: &Call) -> Result<()> {
-    let one = constant(&1.0);
-    let weight = call.inputs.get(2).copied().unwrap_or(&one);
-    // SAFETY: by `Call`'s promises.
-    unsafe { norm(call).input_gradient([call.inputs[0], call.inputs[1], weight], true, call.out) };
-    Ok(())
+fn input_gradient(call: &Call) -> Result<()> {
+    norm(call).prepare(
+        call.steps,
+        norm::GRADIENT,
+        [call.inputs[0], call.inputs[1], call.optional(2), call.out],
+    )
 }
 
-unsafe fn weight_gradient(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises.
-    unsafe { norm(call).weight_gradient(call.inputs[0], call.inputs[1], call.out) };
-    Ok(())
+fn weight_gradient(call: &Call) -> Result<()> {
+    norm(call).prepare_weight_gradient(call.steps, [call.inputs[0], call.inputs[1], call.out])
 }
 
 fn gradient(pass: &mut Backward, position: usize) -> Id {

@@ -3,8 +3,9 @@
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, Named, all_f32, same_f32};
-use crate::kernel::image::Vector;
-use crate::kernel::norm::{channel_moments, moment_rows};
+use crate::kernel::norm::{self, Norm};
+use crate::kernel::step::{ABSENT, Float, Kernel, kernel, numbers};
+use crate::kernel::{copy, map};
 use crate::ops::attributes::Moments;
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor};
@@ -13,14 +14,14 @@ pub(crate) static MOMENTS: Definition = Definition {
     arity: [3, 3],
     writes: 0b110,
     shape,
-    run: Some(measure),
+    prepare: Some(measure),
     commit: Some(update_running),
     ..Definition::new(Code::Moments)
 };
 pub(crate) static FROZEN_MOMENTS: Definition = Definition {
     arity: [2, 2],
     shape: stacked_shape,
-    run: Some(stack),
+    prepare: Some(stack),
     ..Definition::new(Code::FrozenMoments)
 };
 
@@ -46,57 +47,66 @@ fn stacked_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Desc
     Ok(result)
 }
 
+/// The means and the variances of an f32[2, C], as vectors.
+#[inline(never)]
+pub(super) fn moment_rows(moments: &RawTensor) -> [RawTensor; 2] {
+    let mut rows = [moments.with(moments.desc.without_axes(1)); 2];
+    rows[1].desc.offset = moments.desc.offset.wrapping_add_signed(moments.desc.strides[0]);
+    rows
+}
+
 /// Copies the last two operands.
-unsafe fn stack(call: &Call) -> Result<()> {
+fn stack(call: &Call) -> Result<()> {
     let [.., mean, variance] = call.inputs else { return Err(Error::Argument) };
-    for (vector, row) in [mean, variance].into_iter().zip(moment_rows(call.out)) {
-        for channel in 0..call.out.desc.shape[1] {
-            // SAFETY: both have a value for each channel.
-            unsafe { *row.at(channel) = *Vector::of(vector).at(channel) };
-        }
-    }
-    Ok(())
+    let [means, variances] = &moment_rows(call.out);
+    copy::prepare_rows(call.steps, mean, means)?;
+    copy::prepare_rows(call.steps, variance, variances)
 }
 
 /// The number of values in each channel that this run learns from.
 fn sample_count(call: &Call) -> usize {
     let x: &RawTensor = call.inputs[0];
-    if call.context.training { x.desc.len() / x.desc.shape[1].max(1) } else { 0 }
+    if call.steps.is_training() { x.desc.len() / x.desc.shape[1].max(1) } else { 0 }
 }
 
-/// What turns the biased variance of `count` values into the unbiased one.
-fn correction(count: usize) -> f32 {
-    count as f32 / (count - 1) as f32
-}
-
-unsafe fn measure(call: &Call) -> Result<()> {
-    let count = sample_count(call);
-    require(count != 1, Error::Batch)?;
-    let [means, variances] = moment_rows(call.out);
-    // SAFETY: by `Call`'s promises.
-    unsafe {
-        if count == 0 {
-            return stack(call);
+fn measure(call: &Call) -> Result<()> {
+    match sample_count(call) {
+        0 => stack(call),
+        1 => Err(Error::Batch),
+        _ => {
+            let (x, moments) = (call.inputs[0], moment_rows(call.out));
+            Norm::of_channels(x, moments.each_ref(), 0.0).prepare(
+                call.steps,
+                norm::MEASURE,
+                [x, ABSENT, ABSENT, ABSENT],
+            )
         }
-        channel_moments(call.inputs[0], [means, variances]);
-        // A mean that is not finite leaves the variance so too.
-        let is_finite = |channel| (*variances.at(channel) * correction(count)).is_finite();
-        require(!call.context.guarded || (0..call.out.desc.shape[1]).all(is_finite), Error::NotFinite)
     }
 }
 
-unsafe fn update_running(call: &Call) -> Result<()> {
-    let (count, momentum) = (sample_count(call), Moments::of(call.attributes).momentum);
+numbers! {
+    /// The numbers of a step on (running statistic, the same again, the batch's).
+    struct Running {
+        momentum: Float,
+        /// For a variance, how many values it is of. 0 for a mean.
+        count: usize,
+    }
+}
+
+const MOVE_RUNNING: Kernel<Running> = kernel!(move_running, Running, |work, &Running { momentum, count }| {
+    let (momentum, factor) = (momentum.get(), if count == 0 { 1.0 } else { norm::correction(count) });
+    let moved = |running: f32, measured: f32| (1.0 - momentum) * running + momentum * (measured * factor);
+    // SAFETY: the rows hold f32 elements, and a state is writable.
+    work.rows(&mut |row| unsafe { map::binary(row, moved) })
+});
+
+fn update_running(call: &Call) -> Result<()> {
+    let (count, momentum) = (sample_count(call), Float::new(Moments::of(call.attributes).momentum));
     if count < 2 {
         return Ok(());
     }
-    let rows = moment_rows(call.out).into_iter().zip([1.0, correction(count)]);
-    for (state, (row, factor)) in call.inputs.iter().skip(1).zip(rows) {
-        for channel in 0..call.out.desc.shape[1] {
-            let running = Vector::of(state).at(channel);
-            // SAFETY: a state is writable, and both have a value for each channel.
-            unsafe { *running = (1.0 - momentum) * *running + momentum * (*row.at(channel) * factor) };
-        }
-    }
-    Ok(())
+    let rows = moment_rows(call.out);
+    call.inputs.iter().skip(1).zip(&rows).zip([0, count]).try_for_each(|((state, measured), count)| {
+        call.steps.walk(MOVE_RUNNING.with(&Running { momentum, count }), &[state, state, measured])
+    })
 }

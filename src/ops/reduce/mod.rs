@@ -3,23 +3,24 @@
 use super::attributes::Reduction;
 use super::binary::{DIV, MUL, SUB};
 use super::eager::eager;
-use super::elementwise::{each_row, formula};
+use super::elementwise::formula;
 use super::reshape::BROADCAST;
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
-use crate::graph::op::{Attributes, Call, Definition, GradientRule, Kernel, Named, same_f32};
+use crate::graph::op::{Attributes, Call, Definition, GradientRule, Named, Prepare, same_f32};
 use crate::graph::{Code, Id, builtin};
-use crate::kernel::{arithmetic, map, reduce};
+use crate::kernel::step::{Kernel, kernel};
+use crate::kernel::{arithmetic, copy, map, reduce};
 use crate::tensor::RawTensor;
 use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 
 pub(crate) mod numbers;
 
-const fn reduction(code: Code, run: Kernel, nodes: u8, gradient: GradientRule) -> Definition {
+const fn reduction(code: Code, prepare: Prepare, nodes: u8, gradient: GradientRule) -> Definition {
     Definition {
         gradient_nodes: [nodes, 0, 0, 0],
         shape: reduced_shape,
-        run: Some(run),
+        prepare: Some(prepare),
         gradient: Some(gradient),
         ..Definition::new(code)
     }
@@ -45,63 +46,72 @@ pub(crate) static SUM: Definition = reduction(Code::Sum, builtin::sum, 1, |pass,
     pass.emit_broadcast(&BROADCAST, pass.gradient, pass.input(0))
 });
 
-pub(crate) static MEAN: Definition = reduction(Code::Mean, mean_kernel, 1, |pass, _| {
+pub(crate) static MEAN: Definition = reduction(Code::Mean, prepare_mean, 1, |pass, _| {
     pass.emit(&MEAN_GRADIENT, &[pass.gradient], pass.input(0))
 });
-static MEAN_GRADIENT: Definition = Definition::derived(Code::MeanGradient, 0, mean_gradient_kernel);
+static MEAN_GRADIENT: Definition = Definition::derived(Code::MeanGradient, 0, prepare_mean_gradient);
 
-unsafe fn mean_kernel(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises.
-    unsafe { reduce::mean(call.inputs[0], call.out) };
-    Ok(())
+fn prepare_mean(call: &Call) -> Result<()> {
+    reduce::prepare_mean(call.steps, call.inputs[0], call.out)
 }
 
-unsafe fn mean_gradient_kernel(call: &Call) -> Result<()> {
-    let share = 1.0 / reduce::group_size(call.out, call.inputs[0]);
-    // SAFETY: by `Call`'s promises, these are rows of f32 elements.
-    each_row(call, &mut |row| unsafe { map::unary(row, |gradient: f32| gradient * share) })
+fn prepare_mean_gradient(call: &Call) -> Result<()> {
+    const KERNEL: Kernel<usize> = kernel!(mean_gradient, usize, |work, &count| {
+        let share = 1.0 / count as f32;
+        // SAFETY: the rows hold f32 elements of the result and the gradient.
+        work.rows(&mut |row| unsafe { map::unary(row, |gradient: f32| gradient * share) })
+    });
+    call.map(KERNEL.with(&reduce::group_size(call.out, call.inputs[0])))
 }
 
-pub(crate) static VARIANCE: Definition = reduction(Code::Variance, variance_kernel, 3, |pass, _| {
+pub(crate) static VARIANCE: Definition = reduction(Code::Variance, prepare_variance, 3, |pass, _| {
     let x = pass.input(0);
     let mean = pass.emit(&MEAN, &[x], pass.result);
     let centred = pass.emit(&SUB, &[x, mean], x);
     pass.emit(&VARIANCE_GRADIENT, &[centred, pass.gradient], x)
 });
 static VARIANCE_GRADIENT: Definition =
-    Definition::derived(Code::VarianceGradient, 1, variance_gradient_kernel);
+    Definition::derived(Code::VarianceGradient, 1, prepare_variance_gradient);
 
-unsafe fn variance_kernel(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises.
-    unsafe { reduce::variance(call.inputs[0], Reduction::of(call.attributes).correction as f32, call.out) };
-    Ok(())
+fn prepare_variance(call: &Call) -> Result<()> {
+    reduce::prepare_variance(call.steps, call.inputs[0], Reduction::of(call.attributes).correction, call.out)
 }
 
-unsafe fn variance_gradient_kernel(call: &Call) -> Result<()> {
-    let share = 2.0
-        / (reduce::group_size(call.out, call.inputs[1]) - Reduction::of(call.attributes).correction as f32);
-    // SAFETY: by `Call`'s promises, these are rows of f32 elements.
-    each_row(call, &mut |row| unsafe {
-        map::binary(row, |centred: f32, gradient: f32| share * gradient * centred)
-    })
+fn prepare_variance_gradient(call: &Call) -> Result<()> {
+    const KERNEL: Kernel<[usize; 2]> =
+        kernel!(variance_gradient, [usize; 2], |work, &[count, correction]| {
+            let share = 2.0 / (count as f32 - correction as f32);
+            // SAFETY: the rows hold f32 elements of the result and both operands.
+            work.rows(&mut |row| unsafe {
+                map::binary(row, |centred: f32, gradient: f32| share * gradient * centred)
+            })
+        });
+    call.map(
+        KERNEL
+            .with(&[reduce::group_size(call.out, call.inputs[1]), Reduction::of(call.attributes).correction]),
+    )
 }
 
 pub(crate) static MAX: Definition =
-    Definition { shape: extreme_shape, ..reduction(Code::Max, max_kernel, 4, extreme_gradient) };
+    Definition { shape: extreme_shape, ..reduction(Code::Max, prepare_max, 4, extreme_gradient) };
 pub(crate) static MIN: Definition =
-    Definition { shape: extreme_shape, ..reduction(Code::Min, min_kernel, 4, extreme_gradient) };
-static EQUAL: Definition = Definition::derived(Code::Equal, 1, formula!(|a, b| f32::from(a == b)));
+    Definition { shape: extreme_shape, ..reduction(Code::Min, prepare_min, 4, extreme_gradient) };
+static EQUAL: Definition = Definition::derived(Code::Equal, 1, formula!(equal: |a, b| f32::from(a == b)));
 
-unsafe fn max_kernel(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises.
-    unsafe { reduce::extreme(call.inputs[0], f32::NEG_INFINITY, arithmetic::maximum, call.out) };
-    Ok(())
+fn prepare_max(call: &Call) -> Result<()> {
+    // SAFETY: the rows hold f32 elements of the operand and the result.
+    const KERNEL: Kernel<()> = kernel!(max, (), |work, ()| work
+        .rows(&mut |row| unsafe { reduce::fold_row(row, arithmetic::maximum) }));
+    copy::prepare_fill(call.steps, call.out, f32::NEG_INFINITY)?;
+    call.steps.walk(KERNEL.with(&()), &[call.inputs[0], call.out])
 }
 
-unsafe fn min_kernel(call: &Call) -> Result<()> {
-    // SAFETY: by `Call`'s promises.
-    unsafe { reduce::extreme(call.inputs[0], f32::INFINITY, arithmetic::minimum, call.out) };
-    Ok(())
+fn prepare_min(call: &Call) -> Result<()> {
+    // SAFETY: the rows hold f32 elements of the operand and the result.
+    const KERNEL: Kernel<()> = kernel!(min, (), |work, ()| work
+        .rows(&mut |row| unsafe { reduce::fold_row(row, arithmetic::minimum) }));
+    copy::prepare_fill(call.steps, call.out, f32::INFINITY)?;
+    call.steps.walk(KERNEL.with(&()), &[call.inputs[0], call.out])
 }
 
 /// Ties share the gradient evenly, as in PyTorch's `amax`.
