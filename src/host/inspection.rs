@@ -2,6 +2,7 @@
 //!
 //! It serves the command-line tool alone. It is no part of the API, and changes with the planner.
 
+use super::layers::layer_names;
 use super::{Array, FileError};
 use crate::format::{LoadOptions, Model};
 use crate::graph::code::maps_and_losses;
@@ -48,6 +49,8 @@ pub struct InspectedNode {
     pub op: String,
     /// The node's name, which may be empty.
     pub name: String,
+    /// The layer that it belongs to, such as `features.0` or `features.0/relu`. A leaf's is its own name.
+    pub layer: String,
     /// What it is for.
     pub role: Role,
     /// Indices into [`Inspection::nodes`].
@@ -91,7 +94,8 @@ impl Inspection {
             Err(_) => FileError::new(kind, printable(&format!("{}", graph.error_message()))),
         })?;
         let storage_nodes = sizes.storage_bytes / NODE_BYTES;
-        let nodes: Vec<_> = (0..graph.next_id()).map(|id| describe(&graph, id)).collect();
+        let nodes: Vec<_> =
+            (0..).zip(layer_names(&graph)).map(|(id, layer)| describe(&graph, id, layer)).collect();
         activate_step(&mut graph);
         let running = nodes.iter().zip(graph.slots()).filter(|(_, slot)| slot.has(mark::ACTIVE));
         let work = running.map(|(node, _)| node.multiply_adds);
@@ -126,7 +130,7 @@ fn activate_step(graph: &mut Graph) {
     });
 }
 
-fn describe(graph: &Graph, id: Id) -> InspectedNode {
+fn describe(graph: &Graph, id: Id, layer: String) -> InspectedNode {
     let slot = graph.slot(id);
     let role = match slot.op.storage {
         Storage::Leaf if slot.code() == Code::Input => Role::Input,
@@ -140,6 +144,7 @@ fn describe(graph: &Graph, id: Id) -> InspectedNode {
     InspectedNode {
         op: op_name(slot.code()),
         name: String::from_utf8_lossy(graph.name(id)).into(),
+        layer,
         role,
         operands: slot.inputs().iter().map(|&operand| operand.into()).collect(),
         layout: slot.tensor.desc,

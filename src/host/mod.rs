@@ -5,6 +5,7 @@ pub(crate) mod array;
 pub(crate) mod dlpack;
 pub(crate) mod error;
 pub mod inspection;
+pub(crate) mod layers;
 pub(crate) mod npy;
 pub(crate) mod safetensors;
 
