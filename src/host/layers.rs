@@ -38,12 +38,19 @@ pub(crate) fn layer_names(graph: &Graph) -> Vec<String> {
     namer.nodes.into_iter().map(|node| node.name).collect()
 }
 
+/// Where a stem comes from. An op takes the stem of its first operand with the greatest source.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Source {
+    Constant,
+    Leaf,
+    Op(Id),
+}
+
 struct Named {
     name: String,
     /// The layer that later ops without weights are named after.
     stem: String,
-    /// Among an op's operands, the highest gives its stem: ops before leaves, and then the latest.
-    precedence: (bool, Option<Id>),
+    source: Source,
     /// An op that reads it belongs to `stem`.
     is_weight: bool,
 }
@@ -63,32 +70,32 @@ impl Namer<'_, '_> {
     fn derived(&self, origin: Id) -> Named {
         let node = self.node(origin);
         let name = if self.graph.slot(origin).is_leaf() { node.stem.clone() } else { shortened(&node.name) };
-        Named { name, stem: node.stem.clone(), precedence: node.precedence, is_weight: false }
+        Named { name, stem: node.stem.clone(), source: node.source, is_weight: false }
     }
 
     fn recorded(&mut self, id: Id) -> Named {
         let slot = self.graph.slot(id);
         let (given, op) = (given_name(self.graph, id), op_name(slot.code() as u32).unwrap_or("op"));
-        let precedence = (!slot.is_leaf(), Some(id));
+        let source = if slot.is_leaf() { Source::Leaf } else { Source::Op(id) };
         if let Some(layer) = self.weights_layer(id) {
             let passes_weight_on = matches!(slot.op.storage, Storage::View | Storage::ViewOrArena)
                 || matches!(slot.code(), Code::Cast | Code::Moments | Code::FrozenMoments);
-            return Named { name: layer.clone(), stem: layer, precedence, is_weight: passes_weight_on };
+            return Named { name: layer.clone(), stem: layer, source, is_weight: passes_weight_on };
         }
         if !given.is_empty() {
             let is_weight = matches!(slot.code(), Code::Parameter | Code::Frozen);
             let stem = shortened(if is_weight { owner(&given) } else { &given });
-            return Named { name: given, stem, precedence, is_weight };
+            return Named { name: given, stem, source, is_weight };
         }
         let before =
-            slot.inputs().iter().map(|&operand| self.node(operand)).max_by_key(|node| node.precedence);
-        let Some(&Named { ref stem, precedence, .. }) = before else {
+            slot.inputs().iter().rev().map(|&operand| self.node(operand)).max_by_key(|node| node.source);
+        let Some(&Named { ref stem, source, .. }) = before else {
             let name = self.numbered(op.to_string());
-            let precedence = (false, slot.is_leaf().then_some(id));
-            return Named { stem: name.clone(), name, precedence, is_weight: false };
+            let source = if slot.is_leaf() { Source::Leaf } else { Source::Constant };
+            return Named { stem: name.clone(), name, source, is_weight: false };
         };
         let stem = stem.clone();
-        Named { name: self.numbered(format!("{stem}/{op}")), stem, precedence, is_weight: false }
+        Named { name: self.numbered(format!("{stem}/{op}")), stem, source, is_weight: false }
     }
 
     /// The layer whose weights or statistics a node reads. Operand 0 is usually the data, so it is tried last.

@@ -81,6 +81,42 @@ fn each_reverse_pass_is_named_by_what_it_differentiates() {
 }
 
 #[test]
+fn the_link_holds_past_every_form_of_gradient_rule() {
+    let ops: [fn(&mut Graph<'static>, Node) -> Node; 12] = [
+        |graph, x| graph.sub(x, x),
+        |graph, x| graph.pow(x, x),
+        |graph, x| graph.concat(&[x; 6], 1),
+        |graph, x| graph.broadcast(x, &[5, 2, 3]),
+        |graph, x| graph.reshape(x, &[-1]),
+        |graph, x| graph.select(x, 1, 0),
+        |graph, x| graph.cast(x),
+        |graph, x| graph.dropout(x, 0.5, 1),
+        |graph, x| graph.variance(x, &[1], 1, false),
+        |graph, x| graph.mse_loss(x, x),
+        |graph, x| {
+            let fixed = graph.stop_gradient(x);
+            graph.div(fixed, x)
+        },
+        |graph, x| {
+            let [mean, variance] = ["n.mean", "n.var"].map(|name| graph.state(name, values(&[3]), false));
+            let [weight, bias] = ["n.weight", "n.bias"].map(|name| graph.parameter(name, values(&[3])));
+            graph.batch_norm(x, mean, variance, Some(weight), Some(bias), 0.1, 1e-5)
+        },
+    ];
+    for op in ops {
+        let mut graph = graph();
+        let x = graph.input("x", DType::F32, &[2, 3]);
+        let weight = graph.parameter("fc.weight", values(&[3, 3]));
+        let x = graph.linear(x, weight, None);
+        let x = graph.tanh(x);
+        let x = op(&mut graph, x);
+        graph.backward(x, Some(x), true);
+        let pass = listing(&graph, true);
+        assert!(pass.contains(", TanhGradient fc/tanh, MatmulGradient fc, End "), "{pass}");
+    }
+}
+
+#[test]
 fn an_optimisers_nodes_are_named_by_their_parameter() {
     let mut graph = graph();
     let loss = residual(&mut graph);
