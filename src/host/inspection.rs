@@ -61,7 +61,7 @@ pub struct InspectedNode {
     pub multiply_adds: u128,
     /// The bytes of the arena that it owns. It is empty for a view.
     pub arena: Range<usize>,
-    /// The nodes during which it owns them.
+    /// The nodes during which it owns them. An op that works in place takes them over as it starts.
     pub lifetime: Range<usize>,
 }
 
@@ -114,6 +114,35 @@ impl Inspection {
     pub fn ram_bytes(&self) -> usize {
         self.graph_bytes + self.storage_bytes + self.weight_bytes + self.arena_bytes
     }
+
+    /// The part of the arena that the optimiser keeps from step to step.
+    pub fn optimizer_bytes(&self) -> usize {
+        self.nodes.iter().filter(|node| node.role == Role::Update).map(|node| node.arena.len()).sum()
+    }
+
+    /// The index of the first op during which values take the most bytes. `None` if there is no arena.
+    pub fn peak(&self) -> Option<usize> {
+        let mut changes = std::vec![(0, 0); self.nodes.len() + 1];
+        for node in &self.nodes {
+            changes[node.lifetime.start].0 += node.arena.len();
+            changes[node.lifetime.end].1 += node.arena.len();
+        }
+        let (mut alive, mut most, mut peak) = (0, 0, None);
+        for (index, (node, (taken, freed))) in self.nodes.iter().zip(changes).enumerate() {
+            alive = alive + taken - freed;
+            if alive > most && node.is_op() {
+                (most, peak) = (alive, Some(index));
+            }
+        }
+        peak
+    }
+}
+
+impl InspectedNode {
+    /// Whether it is neither an input nor a tensor.
+    pub fn is_op(&self) -> bool {
+        !matches!(self.role, Role::Input | Role::Tensor)
+    }
 }
 
 fn printable(text: &str) -> String {
@@ -141,6 +170,9 @@ fn describe(graph: &Graph, id: Id, layer: String) -> InspectedNode {
     };
     let (offset, bytes, last_user) = graph.placement(id).unwrap_or((0, 0, id));
     let is_persistent = bytes != 0 && offset < graph.persistent_bytes;
+    let is_taken_over = last_user != id
+        && graph.placement(last_user).is_some_and(|(start, size, _)| (start, size) == (offset, bytes));
+    let end = usize::from(last_user) + usize::from(!is_taken_over);
     InspectedNode {
         op: op_name(slot.code()),
         name: String::from_utf8_lossy(graph.name(id)).into(),
@@ -150,7 +182,7 @@ fn describe(graph: &Graph, id: Id, layer: String) -> InspectedNode {
         layout: slot.tensor.desc,
         multiply_adds: multiply_adds(graph, slot),
         arena: offset..offset + bytes,
-        lifetime: if is_persistent { 0..graph.slots().len() } else { id.into()..usize::from(last_user) + 1 },
+        lifetime: if is_persistent { 0..graph.slots().len() } else { id.into()..end },
     }
 }
 

@@ -20,6 +20,87 @@ fn a_model_shows_its_tensors_ops_and_work() {
     assert_eq!(figures(&report, "Multiply-adds to train"), [2 * CONVOLUTION + 3 * HEAD]);
 }
 
+/// The words of each row under the heading that starts with `title`, less the columns' names.
+fn rows<'a>(report: &'a str, title: &str) -> Vec<Vec<&'a str>> {
+    let section = report.split("\n\n").find(|section| section.starts_with(title));
+    let section = section.unwrap_or_else(|| panic!("{title} is not in\n{report}"));
+    section.lines().skip(2).map(|line| line.split_whitespace().collect()).collect()
+}
+
+/// The sum of the numbers that end those rows.
+fn last_column(report: &str, title: &str) -> usize {
+    let number = |row: &Vec<&str>| row.last()?.replace(',', "").parse::<usize>().ok();
+    rows(report, title).iter().filter_map(number).sum()
+}
+
+#[test]
+fn rows_and_operands_go_by_their_layers() {
+    let folder = Folder::new();
+    let report = folder.run("inspect cnn.btm");
+    let ops = rows(&report, "Ops");
+    assert_eq!(ops[1][..2], ["conv/relu", "relu(conv)"]);
+    assert_eq!(
+        ops[4][..6],
+        ["head", "linear(features/reshape,", "head.weight,", "head.bias)", "->", "logits"]
+    );
+    assert_eq!(figures(&report, "The reverse pass adds"), [15]);
+
+    let report = folder.run("inspect cnn.btm --all");
+    let reverse = rows(&report, "Reverse pass");
+    assert_eq!(reverse.len(), 15);
+    assert_eq!(reverse[11][..2], ["conv", "channel_sum(conv/relu:relu_gradient)"]);
+}
+
+#[test]
+fn an_unrolled_cell_is_shown_once_with_its_count() {
+    let folder = Folder::new();
+    folder.write("rnn.btm", models::unrolled(1000));
+    let report = folder.run("inspect rnn.btm");
+    assert_eq!(figures(&report, "tanh"), [1000]);
+    let layers = rows(&report, "Layers");
+    assert_eq!(layers[2], ["cell.hidden", "linear", "f32[2,", "16]", "1,000", "512,000"]);
+    assert_eq!(layers[4], ["cell.hidden/tanh", "tanh", "f32[2,", "16]", "1,000"]);
+    // The first step's state takes no gradient.
+    assert_eq!(rows(&report, "Costliest")[0][..3], ["cell.hidden", "512,000", "1,023,488"]);
+    assert_eq!(rows(&report, "The arena's peak to train")[0][..3], ["cell.hidden/tanh", "forward", "values"]);
+
+    let listing = folder.run("inspect rnn.btm --all");
+    assert_eq!(rows(&listing, "Ops")[4999][..2], ["cell.hidden/tanh#1000", "tanh(cell.hidden/add#1000)"]);
+    assert_eq!(
+        rows(&listing, "Ops").len() + rows(&listing, "Reverse pass").len(),
+        figures(&report, "in all")[0]
+    );
+}
+
+#[test]
+fn a_summary_is_short_and_accounts_for_everything() {
+    let folder = Folder::new();
+    let numbered = (0..1500).map(|block| format!("blocks.{block}.fc1")).collect();
+    for (layers, first) in [(numbered, "blocks.*.fc1"), (models::unrelated_names(1500), "a")] {
+        folder.write("deep.btm", models::stack(&layers));
+        let [report, listing] = ["", "--all"].map(|option| folder.run(&format!("inspect deep.btm {option}")));
+        assert!(report.lines().count() <= 100 && report.len() < 6000, "{report}");
+        assert_eq!(rows(&report, "Layers")[0][0], first);
+        assert!(report.contains("and 1,492 more") && listing.contains(&format!(", {}.out\n", layers[1499])));
+        assert_eq!(figures(&report, "linear"), [1500, 1500 * 2 * 16]);
+        let layers_shown = rows(&report, "Layers");
+        let counts = layers_shown.iter().map(|row| match row[..] {
+            [count, "more", ..] => count,
+            _ => row[row.iter().position(|word| word.ends_with(']')).unwrap() + 1],
+        });
+        assert_eq!(counts.map(|count| figures(count, "")[0]).sum::<usize>(), 2 * 1500 + 1);
+        assert_eq!(rows(&listing, "Tensors").len(), 1500 + 1);
+        for text in [&report, &listing] {
+            // The rows, and then their sum.
+            assert_eq!(last_column(text, "Tensors"), 2 * 1500 * 64);
+            let peaks =
+                ["predict", "train"].map(|verb| last_column(text, &format!("The arena's peak to {verb}")));
+            assert_eq!(figures(text, "arena"), peaks);
+            assert_eq!(text.lines().filter(|line| line.trim_start().starts_with("total")).count(), 1);
+        }
+    }
+}
+
 #[test]
 fn the_total_is_the_sum_of_the_buffers() {
     let report = Folder::new().run("inspect cnn.btm");
@@ -87,6 +168,12 @@ fn names_cannot_command_the_terminal() {
         let report = folder.run("inspect awkward.btm");
         assert_eq!(report.lines().count(), lines, "{report}");
         assert!(report.contains(r"\u{1b}[2J") && report.contains(r"poids\u{202e}é"), "{report}");
+        assert!(!report.contains(|letter: char| letter != '\n' && letter.is_control()), "{report:?}");
+    }
+    folder.write("deep.btm", models::awkward_stack());
+    for option in ["", "--all"] {
+        let report = folder.run(&format!("inspect deep.btm {option}"));
+        assert!(report.contains(r"\u{1b}[2J") && !report.contains("\n#error"), "{report}");
         assert!(!report.contains(|letter: char| letter != '\n' && letter.is_control()), "{report:?}");
     }
     folder.refuses("inspect \u{1b}[2J.btm", r"\u{1b}[2J.btm");

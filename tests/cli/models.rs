@@ -81,3 +81,66 @@ pub fn outer_product(rows: usize) -> Vec<u8> {
     }
     bytes_of(ModelWriter::graph(&mut graph).unwrap())
 }
+
+/// A recurrent cell of 16 units, unrolled over `steps` steps of 4 features, and a head, with Adam.
+pub fn unrolled(steps: usize) -> Vec<u8> {
+    let mut arrays = [&[16, 4][..], &[16, 16], &[3, 16]].map(random);
+    let mut storage = aligned(&vec![0; (20 * steps + 40) * NODE_BYTES]);
+    let mut graph = Graph::new(storage.as_bytes_mut()).unwrap();
+    let (x, labels) = (graph.input("x", DType::F32, &[2, steps, 4]), graph.input("labels", DType::I32, &[2]));
+    let named = ["cell.input.weight", "cell.hidden.weight", "head.weight"].into_iter().zip(&mut arrays);
+    let weights: Vec<_> =
+        named.map(|(name, array)| graph.parameter(name, Parameter::new(array.view_mut()))).collect();
+    let mut hidden = graph.input("start", DType::F32, &[2, 16]);
+    for step in 0..steps {
+        let sample = graph.select(x, 1, step as isize);
+        let [new, old] = [(sample, 0), (hidden, 1)].map(|(x, which)| graph.linear(x, weights[which], None));
+        let sum = graph.add(new, old);
+        hidden = graph.tanh(sum);
+    }
+    let logits = graph.linear(hidden, weights[2], None);
+    let logits = graph.output("logits", logits);
+    let loss = graph.cross_entropy(logits, labels);
+    graph.adam(loss, &OptimizerOptions::new(0.01));
+    bytes_of(ModelWriter::graph(&mut graph).unwrap())
+}
+
+/// For each of `layers`, a linear layer of 4 by 4 and a ReLU that is an output, with Adam.
+pub fn stack(layers: &[String]) -> Vec<u8> {
+    let names: Vec<_> = layers.iter().map(|name| [format!("{name}.weight"), format!("{name}.out")]).collect();
+    let mut arrays: Vec<_> = layers.iter().map(|_| random(&[4, 4])).collect();
+    let mut storage = aligned(&vec![0; (12 * layers.len() + 40) * NODE_BYTES]);
+    let mut graph = Graph::new(storage.as_bytes_mut()).unwrap();
+    let [mut x, target] = ["x", "target"].map(|name| graph.input(name, DType::F32, &[2, 4]));
+    for ([weight, output], array) in names.iter().zip(&mut arrays) {
+        let weight = graph.parameter(weight, Parameter::new(array.view_mut()));
+        x = graph.linear(x, weight, None);
+        x = graph.relu(x);
+        x = graph.output(output, x);
+    }
+    let loss = graph.mse_loss(x, target);
+    graph.adam(loss, &OptimizerOptions::new(0.01));
+    bytes_of(ModelWriter::graph(&mut graph).unwrap())
+}
+
+/// A stack that is large enough to be summarised, of layers with awkward names.
+pub fn awkward_stack() -> Vec<u8> {
+    let names = AWKWARD_NAMES.iter().cycle().zip(0..200).map(|(name, number)| format!("{name}{number}"));
+    stack(&names.collect::<Vec<_>>())
+}
+
+/// `count` names that differ in more than their numbers: `a`, `b`, ..., `ba`, `bb`, ...
+pub fn unrelated_names(count: usize) -> Vec<String> {
+    let letter = |digit: u8| char::from(digit - b'0' + b'a');
+    (0..count).map(|number| number.to_string().bytes().map(letter).collect()).collect()
+}
+
+/// A graph that needs no weights, no arena and no ops: its output is a group of its input.
+pub fn needless() -> Vec<u8> {
+    let mut storage = aligned(&[0; 2 * NODE_BYTES]);
+    let mut graph = Graph::new(storage.as_bytes_mut()).unwrap();
+    let x = graph.input("x", DType::F32, &[1, 2]);
+    let group = graph.group(&[x]);
+    graph.output("y", group);
+    bytes_of(ModelWriter::graph(&mut graph).unwrap())
+}

@@ -1,18 +1,22 @@
 //! `baretensor inspect`.
 
+mod groups;
+mod ops;
+pub mod peak;
+mod tensors;
+
 use crate::input::File;
 use crate::loading::{Loading, Purpose};
-use crate::text::{about, grouped, printable, table, typed_shape};
+use crate::text::{about, clipped, grouped, printable, table, typed_shape};
 use crate::{Result, output};
-use baretensor::Tensor;
-use baretensor::exchange::inspection::{Inspection, Role};
+use baretensor::exchange::inspection::Inspection;
 use baretensor::format::Model;
 use std::path::PathBuf;
 
 /// List a file's tensors and, for a graph, its ops, multiply-adds and exact RAM
 ///
 /// The RAM figures are for a 32-bit target, and come from the library's own loader and planner.
-/// They leave out the inputs, which the firmware holds, and the stack.
+/// They leave out the inputs, which the firmware holds, and the stack. A large model is summarised.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -21,9 +25,19 @@ Examples:
 pub struct Arguments {
     /// A model, safetensors or .npy file
     file: PathBuf,
+    /// List every tensor and node, and the values at the arena's peak, with no summary
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     loading: Loading,
 }
+
+/// More tensors or ops than this are summarised.
+const MOST_ROWS: usize = 60;
+/// More inputs or outputs than this are only counted.
+const MOST_LISTED: usize = 8;
+/// The most letters of a name in a summary.
+const SHORT_NAME: usize = 48;
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let file = File::read(&arguments.file)?;
@@ -33,14 +47,24 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let path = printable(&arguments.file.to_string_lossy());
     let mut sections = vec![
         format!("{path}: a {} of {} bytes\n", contents.format().name(), grouped(file.size())),
-        tensors(&contents.tensors()),
+        tensors::section(&contents.tensors(), arguments.all),
     ];
     if let Some(model) = contents.with_graph() {
-        sections.push(interface(model, &arguments.loading));
+        sections.push(interface(model, &arguments.loading, arguments.all));
         // Loaded to train, the graph has every op.
         if let Some((_, fullest)) = survey.last() {
             let batch = arguments.loading.largest_batch(model);
-            sections.push(format!("Ops, at a batch of {batch}\n{}", ops(fullest)));
+            let is_large = ops::forward(fullest).count() > MOST_ROWS;
+            sections.extend(if is_large && !arguments.all {
+                ops::summary(fullest, batch)
+            } else {
+                ops::listing(fullest, batch, arguments.all)
+            });
+            if is_large || arguments.all {
+                let peaks =
+                    survey.iter().map(|(purpose, loaded)| peak::section(*purpose, loaded, arguments.all));
+                sections.extend(peaks.flatten());
+            }
             sections
                 .push(format!("RAM in bytes on a 32-bit target, at a batch of {batch}\n{}", costs(&survey)));
         }
@@ -48,31 +72,23 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     output::print(sections.join("\n").as_bytes())
 }
 
-fn tensors(tensors: &[(&str, Tensor)]) -> String {
-    let sizes = |tensor: &Tensor| {
-        let layout = tensor.descriptor();
-        [layout.len(), layout.len() * layout.dtype().size()]
-    };
-    let row = |name: String, shape: String, [values, bytes]: [usize; 2]| {
-        vec![name, shape, grouped(values), grouped(bytes)]
-    };
-    let totals = [0, 1].map(|column| tensors.iter().map(|(_, tensor)| sizes(tensor)[column]).sum());
-    let rows = tensors
-        .iter()
-        .map(|(name, tensor)| row(printable(name), typed_shape(tensor.descriptor()), sizes(tensor)));
-    let rows = rows.chain([row(format!("{} in all", tensors.len()), String::new(), totals)]);
-    format!("Tensors\n{}", table(&["name", "type", "values", "bytes"], 2, rows))
-}
-
-fn interface(model: &Model, loading: &Loading) -> String {
+fn interface(model: &Model, loading: &Loading, all: bool) -> String {
     let list = |items: Vec<String>| if items.is_empty() { "none".into() } else { items.join(", ") };
-    let inputs = model.inputs().map(|(name, layout)| format!("{} {}", printable(name), typed_shape(&layout)));
+    let first_few = |mut items: Vec<String>| {
+        if !all && items.len() > MOST_LISTED {
+            let rest = items.drain(MOST_LISTED..).count();
+            items.push(format!("and {} more, which --all lists", grouped(rest)));
+        }
+        list(items)
+    };
+    let shown = |name| if all { printable(name) } else { clipped(name, SHORT_NAME) };
+    let inputs = model.inputs().map(|(name, layout)| format!("{} {}", shown(name), typed_shape(&layout)));
     let optimizer =
         model.optimizer().map(|(name, options)| format!("{name}, learning rate {}", options.learning_rate));
     let loader_ops = |purpose| list(loading.ops(model, purpose).into_iter().map(String::from).collect());
     let mut rows = vec![
-        ("inputs", list(inputs.collect())),
-        ("outputs", list(model.outputs().map(printable).collect())),
+        ("inputs", first_few(inputs.collect())),
+        ("outputs", first_few(model.outputs().map(shown).collect())),
         ("optimiser", list(optimizer.into_iter().collect())),
         ("loader ops to predict", loader_ops(Purpose::Predict)),
     ];
@@ -80,22 +96,6 @@ fn interface(model: &Model, loading: &Loading) -> String {
         rows.push(("loader ops to train", loader_ops(Purpose::Train)));
     }
     rows.iter().fold("Graph\n".into(), |text, (label, value)| text + &format!("  {label:<23}{value}\n"))
-}
-
-fn ops(inspection: &Inspection) -> String {
-    let forward: Vec<usize> =
-        (0..inspection.nodes.len()).filter(|&index| inspection.nodes[index].role == Role::Forward).collect();
-    let label = |index: &usize| match (inspection.nodes[*index].name.as_str(), forward.binary_search(index)) {
-        ("", Ok(position)) => format!("%{}", position + 1),
-        (name, _) => printable(name),
-    };
-    let rows = forward.iter().map(|index| {
-        let node = &inspection.nodes[*index];
-        let operands: Vec<String> = node.operands.iter().map(label).collect();
-        let work = if node.multiply_adds == 0 { String::new() } else { grouped(node.multiply_adds) };
-        vec![label(index), format!("{}({})", node.op, operands.join(", ")), typed_shape(&node.layout), work]
-    });
-    table(&["result", "op", "type", "multiply-adds"], 1, rows)
 }
 
 fn costs(survey: &[(Purpose, Inspection)]) -> String {

@@ -13,6 +13,17 @@ pub fn printable(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
+/// As [`printable`], with the middle cut out if there are more than `most` letters.
+pub fn clipped(text: &str, most: usize) -> String {
+    if text.chars().nth(most).is_none() {
+        return printable(text);
+    }
+    let kept = most.saturating_sub(3);
+    let starts = || text.char_indices().map(|(at, _)| at);
+    let (head, tail) = (starts().nth(kept - kept / 2), starts().rev().take(kept / 2).last());
+    printable(&format!("{}...{}", &text[..head.unwrap_or(0)], &text[tail.unwrap_or(text.len())..]))
+}
+
 /// Puts the path in front of an error.
 pub fn about<Cause: Display>(path: &Path) -> impl Fn(Cause) -> String {
     move |cause| format!("{}: {cause}", path.display())
