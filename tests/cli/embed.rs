@@ -56,6 +56,47 @@ fn the_ops_are_those_of_the_chosen_purpose_and_optimiser() {
     );
 }
 
+/// As docs/models.md has it. `_Alignas` goes first, where C++ takes its `alignas`.
+const USAGE: &str = r#"
+#include "model.h"
+#ifdef __cplusplus
+#define _Alignas alignas
+#endif
+_Alignas(TENSOR_MODEL_ALIGN) unsigned char
+    storage[MODEL_PREDICT_STORAGE_BYTES], weights[MODEL_PREDICT_WEIGHT_BYTES], arena[MODEL_PREDICT_ARENA_BYTES];
+static const tensor_op_t ops[] = {MODEL_PREDICT_OPS};
+static tensor_graph_t graph;
+
+int main(void) {
+    tensor_model_t model;
+    tensor_load_options_t options;
+    tensor_load_options_init(&options, sizeof options);
+    options.ops = ops;
+    options.op_count = sizeof ops / sizeof *ops;
+    tensor_status_t status = tensor_model_open(&model, model_data, MODEL_BYTES);
+    if (!status) status = tensor_graph_init(&graph, storage, sizeof storage);
+    if (!status) status = tensor_model_load(&model, &options, &graph, weights, sizeof weights, arena, sizeof arena);
+    return status != 0;
+}
+"#;
+
+#[test]
+fn no_macro_leads_to_an_empty_array() {
+    let folder = Folder::new();
+    folder.write("needless.btm", models::needless());
+    folder.write("main.c", USAGE);
+    for model in ["cnn.btm", "needless.btm"] {
+        folder.run(&format!("embed {model} --name model -o model.h"));
+        for (variable, default, language) in
+            [("CC", "cc", ["-xc", "-std=c11"]), ("CXX", "c++", ["-xc++", "-std=c++17"])]
+        {
+            let mut compiler = folder.command(&std::env::var(variable).unwrap_or_else(|_| default.into()));
+            compiler.args(language).args(["-Wall", "-Wextra", "-pedantic", "-Werror", "-c", "main.c"]);
+            succeeded(compiler.arg(format!("-I{ROOT}/include")));
+        }
+    }
+}
+
 #[test]
 fn a_name_cannot_collide_with_the_librarys() {
     let folder = Folder::new();

@@ -12,6 +12,7 @@ use std::path::PathBuf;
 ///
 /// For --name model, the array is `model_data` and its size is MODEL_BYTES. A graph adds MODEL_BATCH and,
 /// after MODEL_PREDICT_ and MODEL_TRAIN_, the macros STORAGE_BYTES, WEIGHT_BYTES, ARENA_BYTES and OPS.
+/// No size is 0 and no list is empty, so each can declare an array.
 /// The header suits C11 and C++, on any target. Include it in one source file.
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -36,6 +37,9 @@ pub struct Arguments {
 
 /// The names that C and C++ text goes by.
 const C_EXTENSIONS: [&str; 10] = ["h", "hh", "hpp", "hxx", "inc", "inl", "c", "cc", "cpp", "cxx"];
+
+/// Stands in for an empty list of ops. It has no kernel, so it links next to nothing.
+const SMALLEST_OP: &str = "stop_gradient";
 
 fn identifier(name: &str) -> Result<String> {
     let is_valid = name.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -102,8 +106,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     output::save(&arguments.output, text.as_bytes())
 }
 
+/// C has no empty arrays, so a buffer that is not needed gets one byte, and a list of no ops gets one op.
 fn macros(prefix: &str, purpose: Purpose, loaded: &Inspection, ops: &[&str]) -> String {
     let define = format!("#define {prefix}_{}", purpose.verb().to_ascii_uppercase());
+    let ops = if ops.is_empty() { &[SMALLEST_OP] } else { ops };
     let ops: Vec<String> = ops.iter().map(|op| format!("tensor_op_{op}")).collect();
     format!(
         "\n/* To {}: the sizes of the loader's three buffers, and the ops to give it. */\n\
@@ -113,8 +119,8 @@ fn macros(prefix: &str, purpose: Purpose, loaded: &Inspection, ops: &[&str]) -> 
          {define}_OPS {}\n",
         purpose.verb(),
         loaded.storage_nodes,
-        loaded.weight_bytes,
-        loaded.arena_bytes,
+        loaded.weight_bytes.max(1),
+        loaded.arena_bytes.max(1),
         ops.join(", ")
     )
 }
