@@ -6,7 +6,7 @@ use crate::ffi::args::{self, output, status};
 use crate::ffi::graph::{graph_mut, graph_ref, tensor_graph_t};
 use crate::ffi::options::{init_options, sized_options};
 use crate::format::checkpoint::flash::{Geometry, Medium};
-use crate::format::{Checkpoints, MAX_NAME};
+use crate::format::{Checkpoints, MAX_NAME, Skipped};
 use core::ffi::{c_char, c_void};
 
 /// A region of NOR flash that checkpoints go round. Start from `tensor_flash_init`. Each callback
@@ -47,7 +47,7 @@ pub struct tensor_flash_t {
 pub type tensor_skipped_t =
     Option<unsafe extern "C" fn(context: *mut c_void, name: *const c_char, reason: u32)>;
 
-struct Callbacks<'a>(&'a tensor_flash_t);
+pub(crate) struct Callbacks<'a>(&'a tensor_flash_t);
 
 impl Medium for Callbacks<'_> {
     fn read(&mut self, offset: u32, bytes: &mut [u8]) -> bool {
@@ -71,7 +71,13 @@ impl Medium for Callbacks<'_> {
 }
 
 /// Checks the flash's description. A program that only restores needs no more than `read`.
-unsafe fn checked<'a>(flash: *const tensor_flash_t, writes: bool) -> Result<(Callbacks<'a>, Geometry)> {
+///
+/// # Safety
+/// `flash` is null or readable during `'a`, and its callbacks may be called with its context.
+pub(crate) unsafe fn checked<'a>(
+    flash: *const tensor_flash_t,
+    writes: bool,
+) -> Result<(Callbacks<'a>, Geometry)> {
     // SAFETY: by the contract.
     let flash = unsafe { sized_options(flash) }?;
     require(
@@ -91,6 +97,36 @@ fn with_nul(name: &str, borrow: &dyn Fn(*const c_char)) {
     let mut terminated = [0; MAX_NAME + 1];
     terminated[..MAX_NAME].iter_mut().zip(name.bytes()).for_each(|(copy, byte)| *copy = byte);
     borrow(terminated.as_ptr().cast());
+}
+
+/// C's callback for skipped tensors, as a restore by name takes it.
+///
+/// # Safety
+/// `skipped` may be called with `context` for as long as the result lives.
+pub(crate) unsafe fn hear_skipped(
+    skipped: tensor_skipped_t,
+    context: *mut c_void,
+) -> impl FnMut(&str, Skipped) {
+    move |name, reason| {
+        if let Some(skipped) = skipped {
+            // SAFETY: the caller vouches for the context, and the name ends in a NUL and outlives the call.
+            with_nul(name, &|name| unsafe { skipped(context, name, reason as u32) });
+        }
+    }
+}
+
+/// The buffer that a restore puts the note in.
+///
+/// # Safety
+/// `note` is null, or valid for writing `bytes` bytes that nothing else uses during `'a`.
+pub(crate) unsafe fn note_buffer<'a>(note: *mut c_void, bytes: usize) -> Result<&'a mut [u8]> {
+    // SAFETY: the caller vouches for the bytes, and `list` refuses a null pointer to any.
+    unsafe {
+        Ok(match args::list(note.cast::<u8>(), bytes)?.len() {
+            0 => &mut [],
+            bytes => core::slice::from_raw_parts_mut(note.cast(), bytes),
+        })
+    }
 }
 
 /// Sets the defaults, with no callbacks and no region. `size` is `sizeof *flash`.
@@ -164,10 +200,7 @@ pub unsafe extern "C" fn tensor_checkpoint_restore(
     status(|| unsafe {
         let (mut medium, geometry) = checked(flash, false)?;
         require(saved_note_bytes.is_aligned(), Error::Misaligned)?;
-        let note = match args::list(note.cast::<u8>(), note_bytes)?.len() {
-            0 => &mut [],
-            bytes => core::slice::from_raw_parts_mut(note.cast(), bytes),
-        };
+        let note = note_buffer(note, note_bytes)?;
         args::report(
             saved_note_bytes,
             Checkpoints::over(&mut medium, geometry).restore(graph_mut(graph)?, note)?,
@@ -191,11 +224,7 @@ pub unsafe extern "C" fn tensor_checkpoint_restore_by_name(
         let (mut medium, geometry) = checked(flash, false)?;
         require(restored.is_aligned(), Error::Misaligned)?;
         let mut checkpoints = Checkpoints::over(&mut medium, geometry);
-        let count = checkpoints.restore_by_name(graph_mut(graph)?, &mut |name, reason| {
-            if let Some(skipped) = skipped {
-                with_nul(name, &|name| skipped(context, name, reason as u32));
-            }
-        })?;
+        let count = checkpoints.restore_by_name(graph_mut(graph)?, &mut hear_skipped(skipped, context))?;
         args::report(restored, count)
     })
 }

@@ -10,7 +10,7 @@ pub(crate) mod ops;
 mod load;
 mod save;
 
-mod checkpoint;
+pub(super) mod checkpoint;
 
 use super::args;
 use crate::error::{Error, Result, require};
