@@ -46,6 +46,7 @@ mod host;
 mod kernel;
 mod layout;
 pub mod ops;
+mod runtime;
 mod tensor;
 
 pub use error::{Error, Result};

@@ -68,8 +68,10 @@ impl Graph<'_> {
         self.column(3, 1)
     }
 
-    /// Working space for restoring by name. It is the same memory as `numbers`.
-    pub(crate) fn matches(&self) -> Column<'_> {
-        self.column(3, 1)
+    /// Working space for restoring by name: a byte for each node. It is the same memory as `numbers`.
+    pub(crate) fn matches(&self) -> &[Cell<u8>] {
+        let Column(entries) = self.numbers();
+        // SAFETY: the bytes lie inside the entries, which are cells of integers too.
+        unsafe { core::slice::from_raw_parts(entries.as_ptr().cast(), entries.len()) }
     }
 }

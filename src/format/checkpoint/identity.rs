@@ -1,5 +1,6 @@
 //! What tells one model from another, on every target and in every release. docs/file-format.md specifies it.
 
+use super::checkpointed::Checkpointed;
 use super::stored::Summary;
 use crate::Graph;
 use crate::format::TensorType;
@@ -16,7 +17,7 @@ use crate::graph::{Code, Id};
 
 /// The CRC of the graph's description in the low half, and its origin in the high half.
 #[inline(never)]
-pub(super) fn identity(graph: &Graph) -> u64 {
+pub(crate) fn identity(graph: &Graph) -> u64 {
     let mut crc = Crc::default();
     let mut add = |bytes: &[u8]| {
         crc.update(bytes);
@@ -27,14 +28,20 @@ pub(super) fn identity(graph: &Graph) -> u64 {
     u64::from(graph.origin) << 32 | u64::from(crc.0)
 }
 
-/// Whether a graph like this one saved the checkpoint.
+/// What checkpoints of release 0.1.0 have in place of an identity.
+pub(crate) fn fingerprint(graph: &Graph) -> u64 {
+    fnv1a(&|sink| describe(sink, graph, true))
+}
+
+/// Whether a model like this one saved the checkpoint.
 #[inline(never)]
-pub(super) fn is_same_model(graph: &Graph, saved: &Summary) -> bool {
+pub(super) fn is_same_model(model: &impl Checkpointed, saved: &Summary) -> bool {
     let Some(saved) = saved.identity else {
-        return saved.fingerprint.is_some_and(|saved| saved == fnv1a(&|sink| describe(sink, graph, true)));
+        return saved.fingerprint.is_some_and(|saved| Some(saved) == model.fingerprint());
     };
-    let origin = (saved >> 32) as u32;
-    (origin == graph.origin || origin == 0 || graph.origin == 0) && saved as u32 == identity(graph) as u32
+    let own = model.identity();
+    let (saved_origin, origin) = (saved >> 32, own >> 32);
+    (saved_origin == origin || saved_origin == 0 || origin == 0) && saved as u32 == own as u32
 }
 
 /// Writes the forward nodes, the leaves' names and types, the frozen values and the kind of optimiser. A

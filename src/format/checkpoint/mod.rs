@@ -1,24 +1,26 @@
 //! Saving checkpoints in a region of NOR flash.
 
-use super::model::persistent;
-use super::model::persistent::Progress;
-use super::model::save_tensors::write_leaf;
-use super::model::writer::check_names;
+use super::model::save_tensors::write_tensor;
 use super::wire::frame;
 use super::wire::frame::{checkpoint_field, feature, field};
 use super::wire::sink::Sink;
 use crate::Graph;
 use crate::error::{Error, Result, require};
+use crate::graph::Id;
 use crate::graph::node::NO_ID;
+use checkpointed::Checkpointed;
 use core::ops::Range;
 use embedded_storage::nor_flash::NorFlash;
 use flash::{Flash, Geometry, Medium};
-use identity::identity;
 
+#[allow(unsafe_code)]
+mod checkpointed;
 mod cursor;
+#[allow(unsafe_code)]
+mod finite;
 pub(crate) mod flash;
 #[allow(unsafe_code)]
-mod identity;
+pub(crate) mod identity;
 mod placement;
 mod random;
 #[allow(unsafe_code)]
@@ -26,6 +28,9 @@ mod restore;
 pub(super) mod restore_by_name;
 mod ring;
 mod stored;
+#[cfg(test)]
+#[allow(unsafe_code)]
+mod tests;
 
 /// A region of NOR flash that holds what a graph has learned. Saves go round the whole region, and pass over
 /// worn blocks. A power cut at any moment leaves the checkpoint before, or the new one.
@@ -59,23 +64,39 @@ impl core::fmt::Debug for Checkpoints<'_> {
 }
 
 /// Writes the fields of a checkpoint. Its size does not depend on `sequence` or `identity`.
-fn write_checkpoint(sink: &mut Sink, graph: &Graph, sequence: u32, identity: u64, note: &dyn Fn(&mut Sink)) {
-    write_head(sink, graph, sequence, identity, note);
-    persistent::written_leaves(graph).for_each(|id| write_leaf(sink, graph, id, true));
+fn write_checkpoint(
+    sink: &mut Sink,
+    model: &impl Checkpointed,
+    sequence: u32,
+    identity: u64,
+    note: &dyn Fn(&mut Sink),
+) {
+    write_head(sink, model, sequence, identity, note);
+    model.ids().for_each(|id| write_persistent(sink, model, id));
 }
 
 #[inline(never)]
-fn write_head(sink: &mut Sink, graph: &Graph, sequence: u32, identity: u64, note: &dyn Fn(&mut Sink)) {
+fn write_persistent(sink: &mut Sink, model: &impl Checkpointed, id: Id) {
+    write_tensor(sink, model.name(id), &model.tensor(id), &model.roles(id));
+}
+
+#[inline(never)]
+fn write_head(
+    sink: &mut Sink,
+    model: &impl Checkpointed,
+    sequence: u32,
+    identity: u64,
+    note: &dyn Fn(&mut Sink),
+) {
     use checkpoint_field::*;
     frame::write_features(sink, feature::OPTIMIZER_STATE);
     sink.message(field::CHECKPOINT, &|sink| {
         sink.fixed32(SEQUENCE, sequence);
-        let learning_rate = graph.optimizer.map_or(0.0, |optimizer| optimizer.options.learning_rate);
-        sink.fixed32(LEARNING_RATE, learning_rate.to_bits());
+        sink.fixed32(LEARNING_RATE, model.learning_rate().to_bits());
         sink.packed(NOTE, note);
         sink.fixed64(IDENTITY, identity);
     });
-    Progress::of(graph).write(sink);
+    model.counters().write(sink);
 }
 
 impl<'f> Checkpoints<'f> {
@@ -93,10 +114,15 @@ impl<'f> Checkpoints<'f> {
 
     /// The size of every checkpoint of `graph` with a note this long. Half of the region's erase blocks
     /// must hold it.
-    #[inline(never)]
     pub fn slot_bytes(graph: &Graph, note_bytes: usize) -> Result<usize> {
-        graph.status()?;
-        frame::file_size(&|sink| write_checkpoint(sink, graph, 0, 0, &|sink| sink.count(note_bytes)))
+        Self::size_for(graph, note_bytes)
+    }
+
+    /// As `slot_bytes`, for a graph or a program.
+    #[inline(never)]
+    pub(crate) fn size_for(model: &impl Checkpointed, note_bytes: usize) -> Result<usize> {
+        model.status()?;
+        frame::file_size(&|sink| write_checkpoint(sink, model, 0, 0, &|sink| sink.count(note_bytes)))
     }
 
     /// Saves the parameters, the states, the optimiser's state and learning rate, and `note`: the program's
@@ -108,28 +134,34 @@ impl<'f> Checkpoints<'f> {
     /// checkpoint before intact.
     #[inline(always)]
     pub fn save(&mut self, graph: &mut Graph, note: &[u8]) -> Result<()> {
-        let size = self.check_save(graph, note.len())?;
-        let identity = identity(graph);
+        self.save_from(graph, note)
+    }
+
+    /// As `save`, for a graph or a program.
+    #[inline(always)]
+    pub(crate) fn save_from(&mut self, model: &mut impl Checkpointed, note: &[u8]) -> Result<()> {
+        let size = self.check_save(model, note.len())?;
+        let identity = model.identity();
         let outcome = self.flash.append(size, &|flash, sequence, destination| {
             frame::write_file(&mut |bytes| destination(flash, bytes), size, &|sink| {
-                write_checkpoint(sink, graph, sequence, identity, &|sink| sink.put(note))
+                write_checkpoint(sink, model, sequence, identity, &|sink| sink.put(note))
             })
         });
         outcome.or_else(|error| match error {
-            Error::BufferTooSmall => too_small(graph, "the room beside the newest checkpoint", size),
-            _ => graph.fail(error, NO_ID),
+            Error::BufferTooSmall => too_small(model, "the room beside the newest checkpoint", size),
+            _ => model.failed(error),
         })
     }
 
     /// Returns the checkpoint's size.
     #[inline(never)]
-    fn check_save(&self, graph: &mut Graph, note_bytes: usize) -> Result<usize> {
-        ready(graph)?;
-        let size = Self::slot_bytes(graph, note_bytes)?;
+    fn check_save(&self, model: &mut impl Checkpointed, note_bytes: usize) -> Result<usize> {
+        model.ready()?;
+        let size = Self::size_for(model, note_bytes)?;
         if size > self.flash.geometry.limit() {
-            return too_small(graph, "half of the region", size);
+            return too_small(model, "half of the region", size);
         }
-        persistent::require_finite(graph).map(|()| size)
+        finite::require_finite(model).map(|()| size)
     }
 
     /// Erases every checkpoint, the newest last, so that a failure never brings an older one back. On flash that
@@ -139,16 +171,8 @@ impl<'f> Checkpoints<'f> {
     }
 }
 
-/// Readies a graph to be saved or restored.
-#[inline(never)]
-fn ready(graph: &mut Graph) -> Result<()> {
-    persistent::settle(graph)?;
-    require(graph.is_planned(), Error::NotPlanned).or_else(|error| graph.fail(error, NO_ID))?;
-    check_names(graph, |graph, id| graph.slot(id).is_written_leaf())
-}
-
-fn too_small<T>(graph: &mut Graph, subject: &'static str, needed: usize) -> Result<T> {
-    if let Some(failure) = graph.note(Error::BufferTooSmall, NO_ID) {
+fn too_small<T>(model: &mut impl Checkpointed, subject: &'static str, needed: usize) -> Result<T> {
+    if let Some(failure) = model.note(Error::BufferTooSmall, NO_ID) {
         (failure.subject, failure.figure) = (subject, needed);
     }
     Err(Error::BufferTooSmall)

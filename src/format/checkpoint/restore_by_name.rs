@@ -1,17 +1,15 @@
 //! Restoring what fits from the checkpoint of another model.
 
 use super::Checkpoints;
+use super::checkpointed::{Checkpointed, Kind};
 use super::cursor::Head;
-use super::restore::{as_io, conclude};
+use super::restore::as_io;
 use super::stored::{Part, Stored};
 use crate::Graph;
 use crate::error::{Error, Result, require};
-use crate::format::model::names::Names;
-use crate::format::model::persistent::written_leaves;
 use crate::format::model::records::checked_name;
-use crate::graph::node::NO_ID;
-use crate::graph::spare::Column;
-use crate::graph::{Code, Id};
+use crate::graph::Id;
+use core::cell::Cell;
 
 /// The checkpoint has it, and the graph has no tensor of that name.
 pub const TENSOR_SKIPPED_NOT_IN_GRAPH: u32 = 1;
@@ -38,41 +36,36 @@ pub enum Skipped {
     Frozen = TENSOR_SKIPPED_FROZEN,
 }
 
-/// What the checkpoint has under a leaf's name.
-const NOTHING: u16 = 0;
-const ANOTHER_SHAPE: u16 = 1;
-const ITS_VALUES: u16 = 2;
+/// What the checkpoint has under a tensor's name.
+const NOTHING: u8 = 0;
+const NO_VALUES_FOR_IT: u8 = 1;
+const ITS_VALUES: u8 = 2;
 
-/// A graph's tensors by name, and what the checking pass found for each.
-struct Matches<'g> {
-    graph: &'g Graph<'g>,
-    names: Names<'g>,
-    found: Column<'g>,
+/// A model's tensors by name, and what the checking pass found for each.
+struct Matches<'m, M> {
+    model: &'m M,
+    find: &'m dyn Fn(&[u8]) -> Option<Id>,
+    found: &'m [Cell<u8>],
 }
 
-impl<'g> Matches<'g> {
+impl<M: Checkpointed> Matches<'_, M> {
+    /// The parameter or state that has the stored tensor's name and shape.
     #[inline(never)]
-    fn new(graph: &'g Graph) -> Self {
-        let names = Names::new(graph);
-        // A parameter or a state comes before a frozen tensor of the same name.
-        let frozen = (0..graph.next_id()).filter(|&id| graph.slot(id).code() == Code::Frozen);
-        written_leaves(graph).chain(frozen).for_each(|id| _ = names.insert(id));
-        Self { graph, names, found: graph.matches() }
-    }
-
-    /// The parameter or state that has the tensor's name and shape.
-    #[inline(never)]
-    fn leaf_for(&self, stored: &Stored) -> Result<Id, Skipped> {
-        let id = self.names.find(stored.name()).ok_or(Skipped::NotInGraph)?;
-        match self.graph.slot(id).code() {
-            Code::Frozen => Err(Skipped::Frozen),
-            _ if stored.fits(self.graph, id) => Ok(id),
+    fn target(&self, stored: &Stored) -> Result<Id, Skipped> {
+        let id = (self.find)(stored.name()).ok_or(Skipped::NotInGraph)?;
+        match self.model.kind(id) {
+            Kind::Frozen => Err(Skipped::Frozen),
+            _ if stored.fits(self.model, id) => Ok(id),
             _ => Err(Skipped::Shape),
         }
     }
 
-    fn leaves_with(&self, found: u16) -> impl Iterator<Item = Id> {
-        written_leaves(self.graph).filter(move |&id| self.found.get(id.into()) == found)
+    fn has(&self, id: Id, found: u8) -> bool {
+        self.found.get(usize::from(id)).is_some_and(|entry| entry.get() == found)
+    }
+
+    fn ids_with(&self, found: u8) -> impl Iterator<Item = Id> {
+        self.model.ids().filter(move |&id| self.has(id, found))
     }
 }
 
@@ -87,38 +80,54 @@ impl Checkpoints<'_> {
         graph: &mut Graph,
         skipped: &mut dyn FnMut(&str, Skipped),
     ) -> Result<usize> {
-        let head = self.newest(graph)?;
-        let matches = Matches::new(graph);
-        let checked = self
+        self.restore_by_name_into(graph, &mut [], skipped)
+    }
+
+    /// As `restore_by_name`, for a graph or a program. A program needs a byte of `scratch` for each tensor.
+    #[inline(always)]
+    pub(crate) fn restore_by_name_into(
+        &mut self,
+        model: &mut impl Checkpointed,
+        scratch: &mut [u8],
+        skipped: Hear,
+    ) -> Result<usize> {
+        let head = self.newest(model)?;
+        let (found, find) = (model.byte_for_each(scratch)?, model.finder());
+        let matches = Matches { model, find: &find, found };
+        let copied = self
             .find_matches(&head, &matches)
-            .and_then(|has_others| self.report(&head, &matches, has_others, skipped));
-        if let Err(error) = checked {
-            return graph.fail(error, NO_ID);
+            .and_then(|has_others| self.report(&head, &matches, has_others, skipped))
+            .map(|()| (self.copy_matches(&head, &matches), matches.ids_with(ITS_VALUES).count()));
+        drop(find);
+        match copied {
+            Ok((outcome, restored)) => model.end_restore(outcome).map(|()| restored),
+            Err(error) => model.failed(error),
         }
-        let (outcome, restored) =
-            (self.copy_matches(&head, &matches), matches.leaves_with(ITS_VALUES).count());
-        conclude(graph, outcome).map(|()| restored)
     }
 
     /// Returns whether the checkpoint has tensors that match none.
     #[inline(never)]
-    fn find_matches(&mut self, head: &Head, matches: &Matches) -> Result<bool> {
+    fn find_matches(&mut self, head: &Head, matches: &Matches<impl Checkpointed>) -> Result<bool> {
         let mut has_others = false;
         self.read(head, &mut |cursor, end| {
-            matches.found.fill(NOTHING);
+            matches.found.iter().for_each(|entry| entry.set(NOTHING));
             has_others = false;
             let mut at_data = None;
             cursor.read_tensors(end, &mut |_, stored, part, _| {
-                let leaf = matches.leaf_for(stored);
+                let target = matches.target(stored);
                 if part == Part::Data {
-                    at_data = Some(leaf);
+                    at_data = Some(target);
                 } else if part == Part::End {
                     // Copying must know where values go when it meets them.
-                    require(at_data.take().is_none_or(|earlier| earlier == leaf), Error::Malformed)?;
-                    has_others |= leaf.is_err();
-                    if let Some(id) = matches.names.find(stored.name()).map(usize::from) {
-                        let found = if leaf.is_ok() { ITS_VALUES } else { ANOTHER_SHAPE };
-                        matches.found.set(id, found.max(matches.found.get(id)));
+                    require(at_data.take().is_none_or(|earlier| earlier == target), Error::Malformed)?;
+                    has_others |= target.is_err();
+                    let named = (matches.find)(stored.name());
+                    if let Some(entry) = named.and_then(|id| matches.found.get(usize::from(id))) {
+                        entry.set(entry.get().max(if target.is_ok() {
+                            ITS_VALUES
+                        } else {
+                            NO_VALUES_FOR_IT
+                        }));
                     }
                 }
                 Ok(())
@@ -128,10 +137,16 @@ impl Checkpoints<'_> {
     }
 
     #[inline(never)]
-    fn report(&mut self, head: &Head, matches: &Matches, has_others: bool, skipped: Hear) -> Result<()> {
+    fn report(
+        &mut self,
+        head: &Head,
+        matches: &Matches<impl Checkpointed>,
+        has_others: bool,
+        skipped: Hear,
+    ) -> Result<()> {
         if has_others {
             let outcome = self.flash.read_file_once(head, &mut |cursor, end| {
-                cursor.read_tensors(end, &mut |_, stored, part, _| match matches.leaf_for(stored) {
+                cursor.read_tensors(end, &mut |_, stored, part, _| match matches.target(stored) {
                     Err(reason) if part == Part::End => {
                         checked_name(stored.name()).map(|name| skipped(name, reason))
                     }
@@ -140,18 +155,18 @@ impl Checkpoints<'_> {
             });
             outcome.map_err(as_io)?;
         }
-        matches.leaves_with(NOTHING).try_for_each(|id| {
-            checked_name(matches.graph.name(id)).map(|name| skipped(name, Skipped::NotInCheckpoint))
+        matches.ids_with(NOTHING).try_for_each(|id| {
+            checked_name(matches.model.name(id)).map(|name| skipped(name, Skipped::NotInCheckpoint))
         })
     }
 
     #[inline(never)]
-    fn copy_matches(&mut self, head: &Head, matches: &Matches) -> Result<()> {
+    fn copy_matches(&mut self, head: &Head, matches: &Matches<impl Checkpointed>) -> Result<()> {
         self.read(head, &mut |cursor, end| {
-            cursor.read_tensors(end, &mut |cursor, stored, part, end| match matches.leaf_for(stored) {
-                // A misread name must not reach a leaf that the next attempt would leave as it is.
-                Ok(id) if part == Part::Data && matches.found.get(id.into()) == ITS_VALUES => {
-                    cursor.copy_values(end, matches.graph, id, part)
+            cursor.read_tensors(end, &mut |cursor, stored, part, end| match matches.target(stored) {
+                // A misread name must not reach a tensor that the next attempt would leave as it is.
+                Ok(id) if part == Part::Data && matches.has(id, ITS_VALUES) => {
+                    cursor.copy_values(end, matches.model, id, part)
                 }
                 _ => Ok(()),
             })

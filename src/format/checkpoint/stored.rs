@@ -1,16 +1,15 @@
 //! The fields of a checkpoint, as a pass over flash meets them.
 
+use super::checkpointed::{Checkpointed, Kind};
 use super::cursor::Cursor;
-use crate::Graph;
 use crate::error::{Error, Result, require};
-use crate::format::model::persistent::Progress;
-use crate::format::model::records::{
-    MAX_NAME, MAX_TYPE_BYTES, ROLES, checked_name, stored_layout, tensor_field,
-};
+use crate::format::model::persistent::Counters;
+use crate::format::model::records::{MAX_NAME, MAX_TYPE_BYTES, checked_name, stored_layout, tensor_field};
 use crate::format::wire::frame::{checkpoint_field, field};
 use crate::format::wire::{FIXED64, VARINT, frame};
 use crate::format::{TensorType, wire};
 use crate::graph::Id;
+use crate::runtime::persistent::ROLES;
 
 /// All of a checkpoint but its tensors and its note.
 #[derive(Default)]
@@ -20,7 +19,7 @@ pub(super) struct Summary {
     pub fingerprint: Option<u64>,
     pub learning_rate: f32,
     pub note_bytes: usize,
-    pub progress: Progress,
+    pub counters: Counters,
 }
 
 /// The fields of a tensor that have passed.
@@ -52,8 +51,17 @@ impl Stored {
     }
 
     #[inline(never)]
-    pub fn fits(&self, graph: &Graph, leaf: Id) -> bool {
-        TensorType::of(&graph.full_layout(leaf)) == Ok(self.kind)
+    pub fn fits(&self, model: &impl Checkpointed, id: Id) -> bool {
+        TensorType::of(&model.tensor(id).desc) == Ok(self.kind)
+    }
+
+    /// Whether it has all that a restore of this tensor needs. A frozen one takes no values, but must be named.
+    #[inline(never)]
+    pub fn is_whole_for(&self, model: &impl Checkpointed, id: Id) -> bool {
+        let is_there = |(role, &bytes): (&Option<_>, _)| role.is_none() || bytes == self.data_bytes;
+        model.roles(id).iter().zip(&self.role_bytes).all(is_there)
+            && (model.kind(id) != Kind::Frozen || model.name(id) == self.name())
+            && self.fits(model, id)
     }
 
     #[inline(never)]
@@ -79,7 +87,7 @@ impl Cursor<'_, '_> {
             field::FEATURES if raw.wire == VARINT => frame::read_feature(raw.value).map(drop),
             field::FEATURES => cursor.check_features(end),
             field::CHECKPOINT => cursor.read_checkpoint(end, summary, note),
-            field::PROGRESS => cursor.read_progress(end, &mut summary.progress),
+            field::PROGRESS => cursor.read_counters(end, &mut summary.counters),
             field::TENSORS => cursor.read_tensor(end, visit),
             _ => Ok(()),
         })
@@ -122,8 +130,8 @@ impl Cursor<'_, '_> {
     }
 
     #[inline(never)]
-    fn read_progress(&mut self, end: usize, progress: &mut Progress) -> Result<()> {
-        self.each_field(end, |_, raw, _| progress.read(raw))
+    fn read_counters(&mut self, end: usize, counters: &mut Counters) -> Result<()> {
+        self.each_field(end, |_, raw, _| counters.read(raw))
     }
 
     #[inline(never)]

@@ -243,7 +243,7 @@ impl<'a> Model<'a> {
         })?;
         graph.origin = origin.0.max(1);
         if resumes {
-            self.progress.apply(graph);
+            self.counters.apply(graph);
         }
         Ok(())
     }

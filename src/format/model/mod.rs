@@ -12,7 +12,7 @@ use core::ops::Range;
 use names::require_distinct;
 use numbering::BitSet;
 use op::number;
-use persistent::Progress;
+use persistent::Counters;
 use records::{
     MAX_FIELDS, MAX_INNER_FIELDS, MAX_NODES, MAX_PASSES, MAX_TENSORS, NodeRecord, Nodes, TensorRecord,
     node_field, tensor_field,
@@ -42,7 +42,7 @@ pub struct Model<'a> {
     bytes: &'a [u8],
     pub(crate) features: u32,
     batch: u32,
-    pub(crate) progress: Progress,
+    pub(crate) counters: Counters,
 }
 
 /// What `open` has seen so far.
@@ -95,7 +95,7 @@ impl<'a> Model<'a> {
         frame::check_trailer(trailer, Crc::of(covered))?;
         header.check_version()?;
         require(bytes.as_ptr().addr().is_multiple_of(MODEL_ALIGN), Error::Misaligned)?;
-        let mut model = Self { bytes, features: 0, batch: 1, progress: Progress::default() };
+        let mut model = Self { bytes, features: 0, batch: 1, counters: Counters::default() };
         // The file is whole, so a field that ends too soon is the writer's fault.
         model.survey().map_err(|error| if error == Error::Truncated { Error::Malformed } else { error })?;
         model.check_names().map(|()| model)
@@ -110,7 +110,7 @@ impl<'a> Model<'a> {
         let mut census = Census::default();
         each_of_few(self.body(), MAX_FIELDS, &mut |raw| match raw.number {
             field::PROGRESS => {
-                each_of_few(raw.bytes()?, MAX_INNER_FIELDS, &mut |raw| self.progress.read(raw))
+                each_of_few(raw.bytes()?, MAX_INNER_FIELDS, &mut |raw| self.counters.read(raw))
             }
             field::BATCH => raw.uint32().map(|batch| self.batch = batch.max(1)),
             field::NODES => census.add_node(raw),

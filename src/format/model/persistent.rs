@@ -1,6 +1,5 @@
 //! What a graph carries from run to run, named so that it does not depend on the derived nodes.
 
-use super::records::ROLES;
 use crate::error::{Error, Result, require};
 use crate::format::wire::RawField;
 use crate::format::wire::frame::field;
@@ -8,15 +7,15 @@ use crate::format::wire::sink::Sink;
 use crate::graph::node::NO_ID;
 use crate::graph::updates::moments;
 use crate::graph::{Code, Id, Phase};
-use crate::kernel::finite::all_finite;
+use crate::runtime::persistent::ROLES;
 use crate::tensor::RawTensor;
 use crate::{Graph, Node, Parameter, TensorMut};
 
-/// The graph's counters: fields 1 to 3 of `Progress`.
+/// The updates, the pending batches and the training runs so far: fields 1 to 3 of the message `Progress`.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Progress([u32; 3]);
+pub(crate) struct Counters(pub [u32; 3]);
 
-impl Progress {
+impl Counters {
     pub fn of(graph: &Graph) -> Self {
         let (updates, pending) =
             graph.optimizer.map_or((0, 0), |optimizer| (optimizer.updates, optimizer.pending));
@@ -69,43 +68,6 @@ pub(crate) fn roles(graph: &Graph, leaf: Id) -> Roles {
     };
     let gradient = graph.slot(update.operands[1]);
     [moment(0), moment(1), (gradient.code() == Code::Accumulate).then(|| gradient.tensor.first())]
-}
-
-/// One of the `roles` of a planned graph's parameter or state, in its shape, if it has that one.
-#[inline(never)]
-pub(crate) fn role_tensor(graph: &Graph, leaf: Id, role: usize) -> Option<RawTensor> {
-    let (address, mut tensor) = ((*roles(graph, leaf).get(role)?)?, leaf_tensor(graph, leaf));
-    (tensor.data, tensor.bytes) = (address.cast(), tensor.desc.len() * size_of::<f32>());
-    (tensor.desc.order, tensor.desc.offset) = (0, 0);
-    tensor.desc.fill_dense_strides();
-    Some(tensor)
-}
-
-/// Fails, with the node, if a planned graph holds something that training could not go on from. A state may be
-/// infinite, as a running minimum is at first.
-#[inline(never)]
-pub(crate) fn require_finite(graph: &mut Graph) -> Result<()> {
-    let mut faults = written_leaves(graph).filter_map(|id| Some((id, unusable_part(graph, id)?)));
-    let Some((id, subject)) = faults.next() else { return Ok(()) };
-    drop(faults);
-    if let Some(failure) = graph.note(Error::NotFinite, id) {
-        failure.subject = subject;
-    }
-    Err(Error::NotFinite)
-}
-
-fn unusable_part(graph: &Graph, id: Id) -> Option<&'static str> {
-    // SAFETY: a planned graph's leaves and roles are valid and live.
-    let is_finite = |tensor: &RawTensor| unsafe { all_finite(tensor) };
-    let tensor = leaf_tensor(graph, id);
-    // SAFETY: each offset is that of an element, and a state is f32.
-    let has_nan =
-        || tensor.desc.offsets().any(|offset| unsafe { tensor.element::<f32>(offset).read() }.is_nan());
-    if !is_finite(&tensor) && (graph.slot(id).code() == Code::Parameter || has_nan()) {
-        return Some("in its values");
-    }
-    let is_spoilt = |role| role_tensor(graph, id, role).is_some_and(|role| !is_finite(&role));
-    (0..ROLES).any(is_spoilt).then_some("in its optimiser's state")
 }
 
 /// Readies a graph for its persistent state to be read or replaced.

@@ -10,6 +10,7 @@ use crate::format::wire::{Repeated, each_of_few, narrow};
 use crate::format::{MODEL_ALIGN, TensorType};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, MAX_INPUTS};
+use crate::runtime::persistent::ROLES;
 use crate::{DType, Descriptor, Flags, MAX_RANK, OptimizerOptions, Tensor};
 
 /// The most tensors in a model file.
@@ -27,9 +28,6 @@ pub(crate) const MAX_PASSES: usize = 64;
 pub(crate) const MAX_FIELDS: usize = 16384;
 pub(crate) const MAX_INNER_FIELDS: usize = 64;
 pub(crate) const MAX_TYPE_BYTES: usize = 255;
-
-/// What an optimiser can keep for a parameter: two moments and a sum of gradients.
-pub(crate) const ROLES: usize = 3;
 
 /// The fields of `Tensor`.
 pub(crate) mod tensor_field {

@@ -2,12 +2,13 @@
 
 use super::persistent;
 use super::persistent::Roles;
-use super::records::{ROLES, tensor_field};
+use super::records::tensor_field;
 use crate::Graph;
 use crate::format::wire::frame::field;
 use crate::format::wire::sink::Sink;
 use crate::format::{MODEL_ALIGN, TensorType};
 use crate::graph::Id;
+use crate::runtime::persistent::ROLES;
 use crate::tensor::RawTensor;
 
 pub(crate) const NO_ROLES: Roles = [None; ROLES];
@@ -55,12 +56,12 @@ pub(crate) fn write_elements(sink: &mut Sink, tensor: &RawTensor) {
     sink.put(bytemuck::bytes_of(&chunk).get(..used).unwrap_or_default());
 }
 
-/// Writes a role, which lies dense in the arena of the graph that is being saved.
+/// Writes a role, which lies dense in the RAM of the model that is being saved.
 fn write_role(sink: &mut Sink, address: *mut f32, bytes: usize) {
     if sink.only_counts() {
         return sink.count(bytes);
     }
-    // SAFETY: the role has this size, and only its own graph, which is borrowed, writes it.
+    // SAFETY: the role has this size, and only its own model, which is borrowed, writes it.
     let role = unsafe { core::slice::from_raw_parts(address.cast::<u8>(), bytes) };
     role.chunks(PIECE).for_each(|piece| sink.put(piece));
 }

@@ -2,7 +2,7 @@
 
 use super::names::{Names, find_onwards, require_distinct};
 use super::persistent;
-use super::persistent::Progress;
+use super::persistent::Counters;
 use super::records::{MAX_TENSORS, checked_name};
 use super::save_nodes::{check_nodes, holds_tensor, mark_predicting, write_nodes};
 use super::save_tensors::{NO_ROLES, write_leaf, write_tensor};
@@ -171,7 +171,7 @@ impl Contents<'_> {
 fn write_graph(sink: &mut Sink, graph: &Graph, with_state: bool) {
     frame::write_features(sink, feature::GRAPH | if with_state { feature::OPTIMIZER_STATE } else { 0 });
     if with_state {
-        Progress::of(graph).write(sink);
+        Counters::of(graph).write(sink);
     }
     write_nodes(sink, graph);
     for id in (0..graph.next_id()).filter(|&id| holds_tensor(graph.slot(id))) {

@@ -1,0 +1,3 @@
+//! What a compiled program needs on the chip. It knows no graph and no file format.
+
+pub(crate) mod persistent;
