@@ -109,12 +109,12 @@ impl<'a> Backward<'_, 'a> {
     }
 
     pub(super) fn gradient_of(&self, id: Id) -> Option<Id> {
-        self.graph.slot(id).gradient().get()
+        self.graph.gradients().get(id.into()).get()
     }
 
     fn set_gradient(&mut self, id: Id, gradient: Id) {
+        self.graph.gradients().set(id.into(), MaybeId::some(gradient));
         let slot = self.graph.slot_mut(id);
-        slot.set_gradient(MaybeId::some(gradient));
         if slot.is_leaf() {
             slot.leaf_mut().gradient = MaybeId::some(gradient);
         }
@@ -153,7 +153,9 @@ impl<'a> Backward<'_, 'a> {
             let slot = self.graph.slot(id);
             let (op, inputs) = (slot.op, slot.operands);
             let inputs = &inputs[..slot.inputs().len().min(MAX_INPUTS)];
-            if let (Some(rule), Some(gradient)) = (op.gradient, self.gradient_of(id)) {
+            if let Some(rule) = op.gradient
+                && let Some(gradient) = self.gradient_of(id)
+            {
                 (self.result, self.gradient) = (id, gradient);
                 for (position, (&input, &nodes)) in inputs.iter().zip(&op.gradient_nodes).enumerate() {
                     if nodes > 0 && self.graph.slot(input).has(mark::NEEDS_GRADIENT) {
@@ -222,11 +224,9 @@ impl<'a> Graph<'a> {
         let result = self.resolve(output)?;
         require(output.needs_gradient(), Error::NoGradient)?;
         self.slot_mut(result).marks |= mark::OUTPUT;
-        for slot in self.slots_mut() {
-            slot.set_gradient(MaybeId::NONE);
-            if slot.is_leaf() {
-                slot.leaf_mut().gradient = MaybeId::NONE;
-            }
+        self.gradients().fill(MaybeId::NONE);
+        for slot in self.slots_mut().iter_mut().filter(|slot| slot.is_leaf()) {
+            slot.leaf_mut().gradient = MaybeId::NONE;
         }
         Ok(Backward { graph: self, result, gradient: result, status: Ok(()) })
     }

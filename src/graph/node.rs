@@ -82,6 +82,29 @@ impl MaybeId {
     }
 }
 
+/// The last node that needs a value. A longer life compares greater.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(transparent)]
+pub(crate) struct LastUser(Id);
+
+impl LastUser {
+    /// No run computes the value. Node 0 has no operands, so its id is free to mean this.
+    pub const NOBODY: Self = Self(0);
+    /// The value is kept to the end of a run, for the caller to read.
+    pub const CALLER: Self = Self(NO_ID);
+
+    #[inline(always)]
+    pub fn node(id: Id) -> Self {
+        Self(id)
+    }
+
+    /// The last node during which the value is live, in a graph that ends with `last`.
+    #[cfg(feature = "std")]
+    pub fn last_live(self, last: Id) -> Option<Id> {
+        (self != Self::NOBODY).then_some(self.0.min(last))
+    }
+}
+
 /// What a leaf keeps in place of attributes.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -117,8 +140,8 @@ pub(crate) struct Slot {
     pub batch_axes: u8,
     /// The node whose memory holds the value: itself, unless it is a view.
     pub base: Id,
-    /// Each phase uses it in turn, through `gradient`, `last_user` or `file_number`.
-    pub(super) scratch: Id,
+    /// The plan works it out.
+    pub(super) last_user: LastUser,
     /// The leaf whose axis 0 is the largest batch, if there are batch axes.
     pub(super) batch_leaf: Id,
     /// Ends at the first `NO_ID`.
@@ -161,39 +184,6 @@ impl Slot {
     #[inline(always)]
     pub fn leaf_mut(&mut self) -> &mut Leaf {
         bytemuck::cast_mut(&mut self.attributes.0)
-    }
-
-    /// During a reverse pass: the node that has its gradient so far.
-    #[inline(always)]
-    pub fn gradient(&self) -> MaybeId {
-        MaybeId(self.scratch)
-    }
-
-    #[inline(always)]
-    pub fn set_gradient(&mut self, gradient: MaybeId) {
-        self.scratch = gradient.0;
-    }
-
-    /// From planning on: the last node that needs its value, or 0 if it never runs.
-    #[inline(always)]
-    pub fn last_user(&self) -> Id {
-        self.scratch
-    }
-
-    #[inline(always)]
-    pub fn set_last_user(&mut self, last_user: Id) {
-        self.scratch = last_user;
-    }
-
-    /// While a file is loaded, until its first reverse pass: what the file calls it.
-    #[inline(always)]
-    pub fn file_number(&self) -> u16 {
-        self.scratch
-    }
-
-    #[inline(always)]
-    pub fn set_file_number(&mut self, file_number: u16) {
-        self.scratch = file_number;
     }
 
     pub fn has_name(&self) -> bool {

@@ -246,7 +246,7 @@ struct UpdatePlan {
 /// The gradient of `leaf`, if it is a parameter that awaits its update.
 #[inline(never)]
 fn awaiting(pass: &Backward, leaf: Id) -> Option<Id> {
-    pass.gradient_of(leaf).filter(|_| pass.code(leaf) == Code::Parameter)
+    if pass.code(leaf) == Code::Parameter { pass.gradient_of(leaf) } else { None }
 }
 
 /// Appends an f32 scalar.
@@ -260,7 +260,7 @@ impl UpdatePlan {
     fn accumulate(&self, pass: &mut Backward, leaf: Id) {
         if let Some(gradient) = awaiting(pass, leaf).filter(|_| self.accumulates) {
             let sum = pass.emit(&ACCUMULATE, &[gradient], leaf);
-            pass.graph.slot_mut(leaf).set_gradient(MaybeId::some(sum));
+            pass.graph.gradients().set(leaf.into(), MaybeId::some(sum));
         }
     }
 
@@ -275,7 +275,7 @@ impl UpdatePlan {
             let update = MaybeId::some(pass.graph.last_id());
             let parameter = pass.graph.slot_mut(leaf);
             parameter.leaf_mut().update = update;
-            parameter.set_gradient(MaybeId::NONE);
+            pass.graph.gradients().set(leaf.into(), MaybeId::NONE);
             self.updated = true;
         }
     }

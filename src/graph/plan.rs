@@ -3,7 +3,7 @@
 //! An entry runs a subset of the nodes in their order, so one plan over all of them serves every entry.
 
 use super::gaps::Gaps;
-use super::node::{Id, NO_ID, Slot, mark};
+use super::node::{Id, LastUser, NO_ID, Slot, mark};
 use super::op::Storage;
 use super::{Code, Graph, Phase};
 use crate::error::{Error, Result, require};
@@ -14,9 +14,6 @@ pub const TENSOR_ARENA_ALIGN: usize = 16;
 /// The alignment of a graph's arena. It suits the node storage too.
 pub const ARENA_ALIGN: usize = TENSOR_ARENA_ALIGN;
 
-/// The last user of a value that is kept.
-const FOREVER: Id = Id::MAX;
-
 fn footprint(slot: &Slot) -> usize {
     (slot.tensor.bytes + (ARENA_ALIGN - 1)) & !(ARENA_ALIGN - 1)
 }
@@ -25,7 +22,7 @@ fn footprint(slot: &Slot) -> usize {
 #[inline(never)]
 fn is_temporary(slot: &Slot, id: Id) -> bool {
     // A kept scalar, such as the loss, would split the free space in two for good.
-    let is_kept_scalar = slot.last_user() == FOREVER && slot.tensor.bytes <= ARENA_ALIGN;
+    let is_kept_scalar = slot.last_user == LastUser::CALLER && slot.tensor.bytes <= ARENA_ALIGN;
     slot.base == id && matches!(slot.op.storage, Storage::Arena | Storage::ViewOrArena) && !is_kept_scalar
 }
 
@@ -82,7 +79,7 @@ impl<'a> Graph<'a> {
     /// Sets each node's last user.
     fn find_lifetimes(&mut self) {
         for slot in self.slots_mut() {
-            slot.set_last_user(0);
+            slot.last_user = LastUser::NOBODY;
             slot.marks &= !mark::KEPT;
         }
         for id in (0..self.next_id()).rev() {
@@ -90,27 +87,27 @@ impl<'a> Graph<'a> {
             let operands = slot.operands;
             // What a group or a carry is given is meant to be read.
             let operand_marks = if matches!(slot.code(), Code::Group | Code::Carry) { mark::KEPT } else { 0 };
-            let unused = slot.last_user() == 0;
+            let unused = slot.last_user == LastUser::NOBODY;
             if unused && slot.has(mark::DERIVED) && !slot.has(mark::OUTPUT) && !slot.is_effect() {
                 continue;
             }
             if unused || self.keeps_values || slot.has(mark::OUTPUT | mark::KEPT) || slot.op.commit.is_some()
             {
-                self.extend_life(id, FOREVER, mark::KEPT);
+                self.extend_life(id, LastUser::CALLER, mark::KEPT);
             }
-            operands.iter().for_each(|&input| self.extend_life(input, id, operand_marks));
+            operands.iter().for_each(|&input| self.extend_life(input, LastUser::node(id), operand_marks));
         }
     }
 
     /// Does nothing for `NO_ID`.
     #[inline(never)]
-    fn extend_life(&mut self, id: Id, user: Id, marks: u8) {
+    fn extend_life(&mut self, id: Id, user: LastUser, marks: u8) {
         let Some(slot) = self.slots_mut().get_mut(usize::from(id)) else { return };
         slot.marks |= marks;
-        slot.set_last_user(slot.last_user().max(user));
+        slot.last_user = slot.last_user.max(user);
         let base = slot.base;
         let base = self.slot_mut(base);
-        base.set_last_user(base.last_user().max(user));
+        base.last_user = base.last_user.max(user);
     }
 
     /// Gives every value its address, and returns the arena's size.
@@ -125,7 +122,7 @@ impl<'a> Graph<'a> {
         self.persistent_bytes = gaps.peak;
         for id in 0..self.next_id() {
             let slot = self.slot(id);
-            if slot.last_user() == 0 {
+            if slot.last_user == LastUser::NOBODY {
                 continue;
             }
             let reused = self.reusable(slot, id);
@@ -157,7 +154,7 @@ impl<'a> Graph<'a> {
     #[inline(never)]
     fn dying_base(&self, input: Id, user: Id) -> Option<&Slot> {
         let id = self.slot(input).base;
-        Some(self.slot(id)).filter(|base| base.last_user() == user && is_temporary(base, id))
+        Some(self.slot(id)).filter(|base| base.last_user == LastUser::node(user) && is_temporary(base, id))
     }
 
     /// The lowest dying operand that a temporary node can write over.
@@ -193,11 +190,7 @@ impl<'a> Graph<'a> {
     pub(crate) fn placement(&self, id: Id) -> Option<(usize, usize, Id)> {
         let slot = self.slot(id);
         let offset = slot.tensor.data.addr().wrapping_sub(self.arena.addr());
-        let last_user = slot.last_user().min(self.next_id() - 1);
-        (slot.base == id && !slot.is_leaf() && slot.last_user() != 0).then_some((
-            offset,
-            footprint(slot),
-            last_user,
-        ))
+        let last_user = slot.last_user.last_live(self.last_id())?;
+        (slot.base == id && !slot.is_leaf()).then_some((offset, footprint(slot), last_user))
     }
 }

@@ -1,6 +1,6 @@
 //! Appending nodes.
 
-use super::node::{Id, MaybeId, NO_ID, Node, Slot, mark};
+use super::node::{Id, LastUser, MaybeId, NO_ID, Node, Slot, mark};
 use super::op::{Attributes, Definition, MAX_INPUTS, Storage};
 use super::{Code, Graph, Phase};
 use crate::Descriptor;
@@ -125,7 +125,7 @@ impl Graph<'_> {
             attributes: Attributes::NONE,
             operands: core::array::from_fn(|position| inputs.get(position).copied().unwrap_or(NO_ID)),
             base: self.next_id(),
-            scratch: 0,
+            last_user: LastUser::NOBODY,
             batch_leaf: NO_ID,
             batch_axes: 0,
             marks,

@@ -11,7 +11,7 @@ use crate::graph::spare::Column;
 pub(crate) struct Names<'g> {
     graph: &'g Graph<'g>,
     /// Never more than half full.
-    table: Column<'g>,
+    table: Column<'g, Id>,
 }
 
 impl<'g> Names<'g> {

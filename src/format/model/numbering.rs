@@ -3,7 +3,7 @@
 use crate::Graph;
 use crate::graph::Id;
 use crate::graph::node::{Slot, mark};
-use crate::graph::spare::Column;
+use crate::graph::spare::{Column, FileNumber};
 
 /// The forward nodes and their ids.
 pub(crate) fn forward_nodes<'g>(graph: &'g Graph) -> impl DoubleEndedIterator<Item = (Id, &'g Slot)> + Clone {
@@ -12,14 +12,14 @@ pub(crate) fn forward_nodes<'g>(graph: &'g Graph) -> impl DoubleEndedIterator<It
 
 /// The number of each forward node. A graph has room for one numbering at a time.
 #[derive(Clone, Copy)]
-pub(crate) struct Numbering<'g>(Column<'g>);
+pub(crate) struct Numbering<'g>(Column<'g, FileNumber>);
 
 impl<'g> Numbering<'g> {
     #[inline(never)]
     pub fn of(graph: &'g Graph) -> Self {
-        let (numbers, mut next) = (graph.numbers(), 0);
+        let (numbers, mut next) = (graph.file_numbers(), 0);
         for (id, slot) in graph.slots().iter().enumerate() {
-            numbers.set(id, next);
+            numbers.set(id, FileNumber(next));
             next += u16::from(!slot.has(mark::DERIVED));
         }
         Self(numbers)
@@ -27,7 +27,7 @@ impl<'g> Numbering<'g> {
 
     /// A derived node, which only a graph that cannot be saved has as an operand, has the next forward node's.
     pub fn number(self, id: Id) -> u16 {
-        self.0.get(id.into())
+        self.0.get(id.into()).0
     }
 }
 

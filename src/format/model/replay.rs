@@ -12,6 +12,7 @@ use crate::graph::leaves::{FROZEN, PARAMETER, STATE};
 use crate::graph::node::{NO_ID, mark};
 use crate::graph::op::{Attributes, Definition, MAX_INPUTS};
 use crate::graph::outputs::GROUP;
+use crate::graph::spare::FileNumber;
 use crate::graph::{Code, Id};
 use crate::layout::descriptor::TENSOR_READ_ONLY;
 use crate::tensor::RawTensor;
@@ -124,8 +125,9 @@ impl<'a> Replay<'_, 'a> {
             _ => return self.record_call(gradients).map(|()| false),
         };
         if let Ok(id) = self.graph.resolve(recorded) {
-            self.graph.slot_mut(id).set_file_number(self.passed.wrapping_sub(1) as u16);
-            self.graph.numbers().set(self.passed.wrapping_sub(1), id);
+            let number = self.passed.wrapping_sub(1);
+            self.graph.file_numbers().set(id.into(), FileNumber(number as u16));
+            self.graph.loaded_ids().set(number, id);
             if self.freezes && self.nodes.node.is(Code::Moments) {
                 self.freeze_unless_chosen(recorded);
             }
@@ -172,12 +174,10 @@ impl<'a> Replay<'_, 'a> {
             return Ok(Node::new(0, NO_ID, gradients.contains(number.into())));
         }
         let id = if self.choices.settings().training {
-            self.graph.numbers().get(number.into())
+            self.graph.loaded_ids().get(number.into())
         } else {
-            // Some nodes are left out. With no reverse pass, each node still has its number.
-            let slots = self.graph.slots();
-            slots.binary_search_by_key(&number, |slot| slot.file_number()).map_err(|_| Error::Malformed)?
-                as Id
+            // Some nodes are left out. With no reverse pass, every node has a number, and they rise.
+            self.graph.file_numbers().search(FileNumber(number)).ok_or(Error::Malformed)? as Id
         };
         Ok(self.graph.handle(id))
     }
