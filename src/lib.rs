@@ -50,7 +50,8 @@ mod runtime;
 mod tensor;
 
 pub use error::{Error, Result};
-pub use graph::{ARENA_ALIGN, Frozen, Graph, InputFlags, NODE_BYTES, Node, OptimizerOptions, Parameter, Run};
+pub use graph::{ARENA_ALIGN, Frozen, Graph, InputFlags, NODE_BYTES, Node, Parameter, Run};
 pub use layout::*;
 pub use ops::random::Random;
+pub use runtime::optimizer::OptimizerOptions;
 pub use tensor::*;

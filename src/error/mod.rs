@@ -126,6 +126,7 @@ errors! {
     DeviceLost = TENSOR_ERR_DEVICE_LOST: "the device was lost",
     DeviceUnsupported = TENSOR_ERR_DEVICE_UNSUPPORTED: "the device lacks an op or dtype that the graph uses",
     DeviceFailure = TENSOR_ERR_DEVICE_FAILURE: "the device's driver reported an error",
+    SelfTest = TENSOR_ERR_SELF_TEST: "the self-test's results differ from the host's",
 }
 
 fn unsupported_message(dtype: DType) -> &'static CStr {

@@ -124,5 +124,7 @@ pub const TENSOR_ERR_DEVICE_LOST: tensor_status_t = 57;
 pub const TENSOR_ERR_DEVICE_UNSUPPORTED: tensor_status_t = 58;
 /// The device's driver reported an error.
 pub const TENSOR_ERR_DEVICE_FAILURE: tensor_status_t = 59;
+/// A compiled model's self-test got other results than the host did.
+pub const TENSOR_ERR_SELF_TEST: tensor_status_t = 60;
 /// The call does not support a dtype: the status is this number plus that dtype's code.
 pub const TENSOR_ERR_UNSUPPORTED_DTYPE: tensor_status_t = 1000;

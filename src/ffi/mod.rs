@@ -20,3 +20,5 @@ pub(crate) mod graph;
 mod ops;
 
 mod format;
+
+mod program;

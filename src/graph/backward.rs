@@ -1,7 +1,7 @@
 //! The reverse pass. It appends ordinary nodes, so a back end implements kernels and nothing else.
 
 use super::builtin::{ADD_GRADIENTS, END, SEED, SUM_TO_SHAPE};
-use super::node::{Id, MaybeId, NO_ID, Node, Slot, mark};
+use super::node::{Id, MaybeId, NO_ID, Node, ReversePass, Slot, mark};
 use super::op::{Attributes, Definition, MAX_INPUTS, Storage};
 use super::{Code, Graph};
 use crate::Descriptor;
@@ -173,10 +173,10 @@ impl<'a> Backward<'_, 'a> {
         }
     }
 
-    /// Appends the entry that runs the nodes from `first` on.
-    pub(super) fn end(&mut self, first: Id, output: Id, training: bool, optimizes: bool) -> Result<Id> {
+    /// Appends the entry that runs the pass.
+    pub(super) fn end(&mut self, output: Id, pass: ReversePass) -> Result<Id> {
         let mut end = self.derived(&END, &[output]);
-        end.attributes.0[..3].copy_from_slice(&[first.into(), training.into(), optimizes.into()]);
+        end.attributes = pass.words();
         let entry = self.attempt(&mut end, Graph::place);
         self.status.map(|()| entry)
     }
@@ -194,7 +194,7 @@ impl<'a> Graph<'a> {
                 None => pass.seed(),
             }?;
             pass.sweep(|_, _| {});
-            pass.end(first, output.id(), training, false)
+            pass.end(output.id(), ReversePass { first, training, optimizes: false })
         });
         self.conclude_pass(outcome, output)
     }

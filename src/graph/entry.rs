@@ -1,6 +1,6 @@
 //! Choosing the nodes and the batch of a run.
 
-use super::node::{Id, NO_ID, mark};
+use super::node::{Id, NO_ID, ReversePass, mark};
 use super::{Code, Graph};
 use crate::error::{Error, Result};
 
@@ -67,11 +67,8 @@ impl Graph<'_> {
 
     /// Starts a selection. Marks the entry, the effects and outputs of its pass, and all that those need.
     fn activate(&mut self, entry: Id) {
-        let slot = self.slot(entry);
-        let is_pass = slot.code() == Code::End;
-        let [first, training, optimizes, ..] = slot.attributes.0;
-        let first = if is_pass { first as Id } else { entry };
-        let (training, optimizes) = (is_pass && training != 0, is_pass && optimizes != 0);
+        let forward = ReversePass { first: entry, training: false, optimizes: false };
+        let ReversePass { first, training, optimizes } = self.slot(entry).ended_pass().unwrap_or(forward);
         self.selection = Selection { entry, training, optimizes, guarded: optimizes, ..Selection::NONE };
         self.mark_needed(mark::ACTIVE, |id, slot| {
             id == entry || ((first..entry).contains(&id) && (slot.is_effect() || slot.has(mark::OUTPUT)))

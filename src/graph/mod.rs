@@ -38,7 +38,6 @@ pub(crate) use code::Code;
 pub use leaves::InputFlags;
 pub(crate) use node::Id;
 pub use node::{NODE_BYTES, Node};
-pub use optimizer::OptimizerOptions;
 pub use parameter::{Frozen, Parameter};
 pub use plan::ARENA_ALIGN;
 pub use run::Run;

@@ -131,6 +131,24 @@ unsafe impl Zeroable for Leaf {}
 unsafe impl Pod for Leaf {}
 const _: () = assert!(size_of::<Leaf>() == size_of::<Attributes>());
 
+/// The attributes of the `End` node that closes a reverse pass.
+#[derive(Clone, Copy)]
+pub(crate) struct ReversePass {
+    /// Its first node, the seed.
+    pub first: Id,
+    /// Whether dropout and batch statistics are on.
+    pub training: bool,
+    /// Whether it takes an optimiser's step.
+    pub optimizes: bool,
+}
+
+impl ReversePass {
+    #[inline(always)]
+    pub fn words(self) -> Attributes {
+        Attributes::new([self.first.into(), self.training.into(), self.optimizes.into()])
+    }
+}
+
 /// Small fields come first, where Thumb's short instructions reach them.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -184,6 +202,14 @@ impl Slot {
     #[inline(always)]
     pub fn leaf_mut(&mut self) -> &mut Leaf {
         bytemuck::cast_mut(&mut self.attributes.0)
+    }
+
+    /// The pass that it ends, if it is an `End` node.
+    #[inline(always)]
+    pub fn ended_pass(&self) -> Option<ReversePass> {
+        let [first, training, optimizes, ..] = self.attributes.0;
+        let pass = ReversePass { first: first as Id, training: training != 0, optimizes: optimizes != 0 };
+        (self.code() == Code::End).then_some(pass)
     }
 
     pub fn has_name(&self) -> bool {

@@ -6,6 +6,7 @@ use super::{Code, Graph, Phase};
 use crate::error::{Error, Result, require};
 use crate::kernel::finite;
 use crate::kernel::step::Steps;
+use crate::runtime::optimizer::count_batch;
 
 impl Graph<'_> {
     /// Starts a run, after every check that needs no computing.
@@ -19,7 +20,12 @@ impl Graph<'_> {
         self.select_entry(entry, batch)?;
         (self.context.training, self.context.guarded) = (self.selection.training, self.selection.guarded);
         if let Some(optimizer) = self.optimizer.as_ref().filter(|_| self.selection.optimizes) {
-            (optimizer.prepare)(optimizer, &mut self.context);
+            (optimizer.coefficients)(
+                &optimizer.options,
+                optimizer.updates,
+                optimizer.pending,
+                &mut self.context,
+            );
         }
         for id in 0..self.selection.end {
             // SAFETY: by this function's contract.
@@ -70,7 +76,9 @@ impl Graph<'_> {
         match outcome {
             Ok(false) => {}
             Ok(true) => {
-                optimizer.into_iter().for_each(|optimizer| optimizer.advance(self.context.applies));
+                if let Some(optimizer) = optimizer {
+                    count_batch(&mut optimizer.updates, &mut optimizer.pending, self.context.applies);
+                }
                 self.context.random_step =
                     self.context.random_step.wrapping_add(self.selection.training.into());
                 self.phase = Phase::Finished;

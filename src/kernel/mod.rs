@@ -14,6 +14,7 @@ pub(crate) mod dense;
 pub(crate) mod dtypes;
 pub(crate) mod elementwise;
 pub(crate) mod finite;
+pub(crate) mod fused;
 pub(crate) mod image;
 pub(crate) mod index;
 pub(crate) mod map;
@@ -26,3 +27,5 @@ pub(crate) mod softmax;
 pub(crate) mod step;
 pub(crate) mod strided;
 pub(crate) mod update;
+
+pub(crate) use arch::GIVES_PORTABLE_BITS;

@@ -1,6 +1,5 @@
 //! The tensors that a compiled program keeps from run to run. The compiler prints their table as a constant.
 #![allow(unsafe_code)]
-#![allow(dead_code)]
 
 use crate::MAX_RANK;
 use crate::error::{Error, Result, require};

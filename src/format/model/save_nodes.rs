@@ -7,7 +7,7 @@ use crate::error::{Error, Result, require};
 use crate::format::TensorType;
 use crate::format::wire::frame::field;
 use crate::format::wire::sink::Sink;
-use crate::graph::node::{Slot, mark};
+use crate::graph::node::{ReversePass, Slot, mark};
 use crate::graph::op::Attributes;
 use crate::graph::{Code, Id};
 use crate::{Descriptor, Graph};
@@ -25,11 +25,6 @@ pub(crate) fn holds_tensor(slot: &Slot) -> bool {
     slot.is_leaf() && slot.code() != Code::Input
 }
 
-/// The first node of the pass that `end` ends.
-fn first_of_pass(end: &Slot) -> Id {
-    end.attributes.0[0] as Id
-}
-
 /// The gradients that the caller asked for, each with its leaf.
 fn asked_gradients<'g>(graph: &'g Graph) -> impl Iterator<Item = (Id, Id)> + 'g {
     forward_nodes(graph).filter(|(_, slot)| slot.is_leaf()).flat_map(|(id, slot)| {
@@ -45,9 +40,9 @@ pub(crate) fn check_nodes(graph: &Graph) -> Result<(), (Error, Id)> {
         let can_save = if is_forward(&id) {
             nodes += 1;
             slot.code() != Code::Custom && slot.inputs().iter().all(is_forward)
-        } else if slot.code() == Code::End {
+        } else if let Some(pass) = slot.ended_pass() {
             (nodes, passes) = (nodes + 1, passes + 1);
-            slot.inputs().iter().chain(graph.slot(first_of_pass(slot)).inputs()).all(is_forward)
+            slot.inputs().iter().chain(graph.slot(pass.first).inputs()).all(is_forward)
         } else {
             graph.name(id).is_empty() || asked_gradients(graph).any(|(gradient, _)| gradient == id)
         };
@@ -81,10 +76,10 @@ pub(crate) fn write_nodes(sink: &mut Sink, graph: &Graph) {
     for (id, slot) in (0..graph.next_id()).zip(graph.slots()) {
         if !slot.has(mark::DERIVED) {
             sink.message(field::NODES, &|sink| writer.forward(sink, id));
-        } else if slot.code() == Code::End {
-            sink.message(field::NODES, &|sink| writer.pass(sink, id));
-            let pass = first_of_pass(slot)..id;
-            for (gradient, leaf) in asked_gradients(graph).filter(|(gradient, _)| pass.contains(gradient)) {
+        } else if let Some(pass) = slot.ended_pass() {
+            sink.message(field::NODES, &|sink| writer.pass(sink, id, pass));
+            let nodes = pass.first..id;
+            for (gradient, leaf) in asked_gradients(graph).filter(|(gradient, _)| nodes.contains(gradient)) {
                 sink.message(field::NODES, &|sink| writer.call(sink, number::GRADIENT, &[leaf], 0, gradient));
             }
         }
@@ -127,16 +122,16 @@ impl NodeWriter<'_, '_> {
         sink.uint32(node_field::TRAINING, 1);
     }
 
-    fn pass(&self, sink: &mut Sink, id: Id) {
+    fn pass(&self, sink: &mut Sink, id: Id, pass: ReversePass) {
         let end = self.graph.slot(id);
         if let Some(optimizer) = self.graph.optimizer.as_ref().filter(|optimizer| optimizer.entry == id) {
             self.call(sink, number::BACKWARD + optimizer.algorithm as u32, &[optimizer.loss], 0, id);
             return sink.message(node_field::OPTIMIZER, &|sink| write_optimizer(sink, optimizer.options));
         }
-        let seed = self.graph.slot(first_of_pass(end));
+        let seed = self.graph.slot(pass.first);
         let inputs = [end.operands[0], seed.operands[0]];
         let count = if seed.code() == Code::Seed { 1 } else { 2 };
-        self.call(sink, number::BACKWARD, &inputs[..count], end.attributes.0[1], id);
+        self.call(sink, number::BACKWARD, &inputs[..count], pass.training.into(), id);
     }
 }
 

@@ -36,6 +36,8 @@ cfg_select! {
     }
 }
 
+pub(crate) const GIVES_PORTABLE_BITS: bool = cfg!(not(kernels = "helium"));
+
 /// The kernels that every other family is tested against.
 #[cfg(any(test, kernels = "portable"))]
 pub(super) struct Portable;

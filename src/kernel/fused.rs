@@ -1,0 +1,170 @@
+//! Kernels that do the work of two nodes. Only the compiler prepares them.
+#![cfg_attr(not(feature = "std"), allow(dead_code))]
+
+use super::arguments::contraction::OUT as IMAGE_OUT;
+use super::arguments::update::Update;
+use super::convolution::{Convolution, convolve, convolve_depthwise};
+use super::matmul::batched::{A, B, OUT, START, Sides, product};
+use super::step::{Kernel, Work, kernel, numbers};
+use super::update::{Rule, adam, momentum, sgd};
+use super::{arithmetic, dense, strided};
+use crate::error::{Error, Result, require};
+
+const _: () = assert!(OUT == IMAGE_OUT);
+
+unsafe fn relu(count: usize, values: *mut f32) {
+    // SAFETY: the contract is the same.
+    unsafe { dense::relu(count, values, values) }
+}
+
+unsafe fn relu6(count: usize, values: *mut f32) {
+    // SAFETY: the caller vouches for `count` values.
+    for value in unsafe { core::slice::from_raw_parts_mut(values, count) } {
+        *value = arithmetic::minimum(arithmetic::maximum(*value, 0.0), 6.0);
+    }
+}
+
+/// Defines `ACTIVATED`. Each kernel takes its producer's tensors and numbers, and one axis: that of the dense result.
+macro_rules! activated {
+    ($($name:ident = $producer:ident($numbers:ty), $activation:ident;)*) => {
+        /// The names of a producer's kernel and an activation's, and the kernel that does both.
+        pub(crate) const ACTIVATED: &[(&str, &str, Kernel<()>)] = &[$((
+            stringify!($producer),
+            stringify!($activation),
+            // SAFETY: the producer's step is whole, and the axis covers the values that it has written.
+            kernel!($name, (), |work, ()| unsafe {
+                $producer(work, &*work.numbers.cast::<$numbers>())?;
+                work.axes.iter().for_each(|values| $activation(values.length, work.f32(OUT)));
+                Ok(())
+            }),
+        )),*];
+    };
+}
+
+activated! {
+    product_relu = product(Sides), relu;
+    product_relu6 = product(Sides), relu6;
+    convolve_relu = convolve(Convolution), relu;
+    convolve_relu6 = convolve(Convolution), relu6;
+    convolve_depthwise_relu = convolve_depthwise(Convolution), relu;
+    convolve_depthwise_relu6 = convolve_depthwise(Convolution), relu6;
+}
+
+numbers! {
+    /// The numbers of a step that applies a gradient `a × b` without storing all of it. Its tensors are `a`, `b`,
+    /// room for one block, the weights and their first moment. Its axes are those that the product is summed over.
+    pub(crate) struct Blocks {
+        /// The result is dense and row-major, as the weights are.
+        pub sides: Sides,
+        /// The rows and the columns of a block.
+        pub block: [usize; 2],
+    }
+}
+
+const BLOCK: usize = OUT;
+const WEIGHTS: usize = 3;
+const MOMENTS: usize = 4;
+
+/// Applies `count` gradients, to the weights from index `first`.
+#[inline(always)]
+unsafe fn apply(
+    work: &Work,
+    sides: &Sides,
+    rule: Rule,
+    update: &Update,
+    [first, count]: [usize; 2],
+    gradient: *mut f32,
+) -> Result<()> {
+    let moment = work.f32(MOMENTS).wrapping_add(first);
+    let places = [
+        work.f32(WEIGHTS).wrapping_add(first),
+        gradient,
+        moment,
+        moment.wrapping_add(sides.rows * sides.columns),
+    ];
+    // SAFETY: the caller vouches for these weights, and the rule touches only the moments that its optimiser keeps.
+    require(unsafe { rule(count, update, places) }, Error::NotFinite)
+}
+
+/// For one sample, whose gradient is the outer product of two vectors: each of its rows is `b`, scaled.
+#[inline(never)]
+unsafe fn by_rows(work: &Work, sides: &Sides, rule: Rule, update: &Update) -> Result<()> {
+    let mut scaled = *update;
+    // SAFETY: `a` has a value for each row, and `b` is dense with one for each column.
+    (0..sides.rows).try_for_each(|row| unsafe {
+        scaled.gradient_scale =
+            update.gradient_scale * *work.f32(A).offset(row as isize * sides.strides[A][0]);
+        apply(work, sides, rule, &scaled, [row * sides.columns, sides.columns], work.f32(B))
+    })
+}
+
+#[inline(never)]
+unsafe fn by_blocks(
+    work: &Work,
+    Blocks { sides, block }: &Blocks,
+    rule: Rule,
+    update: &Update,
+) -> Result<()> {
+    let ([mut top, mut left], mut part, gradient) = ([0; 2], *sides, work.f32(BLOCK));
+    while top < sides.rows {
+        (part.rows, part.columns) = (block[0].min(sides.rows - top), block[1].min(sides.columns - left));
+        (part.strides[OUT], part.strides[START]) = ([part.columns as isize, 1], [part.columns as isize, 1]);
+        let a = work.f32(A).wrapping_offset(top as isize * sides.strides[A][0]);
+        let b = work.f32(B).wrapping_offset(left as isize * sides.strides[B][1]);
+        let (mut start, is_whole) = (core::ptr::null_mut(), part.columns == sides.columns);
+        let (lines, length) =
+            if is_whole { (1, part.rows * part.columns) } else { (part.rows, part.columns) };
+        // SAFETY: the part lies within the product, the block has room for it, and there is at least one position.
+        unsafe {
+            strided::each_position(work.axes, &[a.cast(), b.cast(), start, start], |&[a, b, ..]| {
+                part.multiply(&[a, b, gradient.cast(), core::mem::replace(&mut start, gradient.cast())])
+            });
+            for line in 0..lines {
+                apply(
+                    work,
+                    sides,
+                    rule,
+                    update,
+                    [(top + line) * sides.columns + left, length],
+                    gradient.add(line * length),
+                )?;
+            }
+        }
+        left += part.columns;
+        if left == sides.columns {
+            (top, left) = (top + part.rows, 0);
+        }
+    }
+    Ok(())
+}
+
+/// The update that makes SGD add the gradient to its weights, which are then a sum of gradients.
+const ADDING: Update = Update { gradient_scale: 1.0, rate: -1.0, ..Update::NONE };
+
+/// The two forms of an update that computes its own gradient.
+pub(crate) struct Fused {
+    /// For a depth of 1 and a dense `b`. It has no axes, and needs no block.
+    pub by_rows: Kernel<Sides>,
+    pub by_blocks: Kernel<Blocks>,
+}
+
+macro_rules! fused {
+    ($by_rows:ident, $by_blocks:ident, $rule:ident, |$work:pat_param| $update:expr) => {
+        Fused {
+            // SAFETY: the tensors are those of `Blocks`, and the weights are writable.
+            by_rows: kernel!($by_rows, Sides, |work @ $work, sides| unsafe {
+                by_rows(work, sides, $rule, $update)
+            }),
+            // SAFETY: as above.
+            by_blocks: kernel!($by_blocks, Blocks, |work @ $work, blocks| unsafe {
+                by_blocks(work, blocks, $rule, $update)
+            }),
+        }
+    };
+}
+
+pub(crate) const SGD: Fused = fused!(sgd_by_rows, sgd_by_blocks, sgd, |step| &step.context.update);
+pub(crate) const MOMENTUM: Fused =
+    fused!(momentum_by_rows, momentum_by_blocks, momentum, |step| &step.context.update);
+pub(crate) const ADAM: Fused = fused!(adam_by_rows, adam_by_blocks, adam, |step| &step.context.update);
+pub(crate) const SUM: Fused = fused!(sum_by_rows, sum_by_blocks, sgd, |_| &ADDING);
