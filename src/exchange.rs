@@ -22,3 +22,12 @@ pub use crate::host::error::FileError;
 pub use crate::host::inspection;
 pub use crate::host::npy::{read_npy, write_npy};
 pub use crate::host::safetensors::{read_safetensors, write_safetensors};
+
+/// The compiler. It serves the command-line tool alone, and is no part of the API.
+#[doc(hidden)]
+pub mod compiler {
+    pub use crate::host::emit::Sources;
+    pub use crate::host::emit::names::{check_model_name, check_name, commented};
+    pub use crate::host::model::{Loss, Optimizer, TrainingOptions};
+    pub use crate::host::program::{CompileOptions, Instance, Port, Program};
+}

@@ -16,6 +16,7 @@
 //! | View a buffer | [`Tensor`], [`TensorMut`], [`Descriptor`] |
 //! | Compute at once | [`ops`] |
 //! | Train or predict | [`Graph`] |
+//! | Use a model that `baretensor compile --rust` wrote | That module, and [`compiled`] |
 //! | Save, load and checkpoint | [`mod@format`] |
 //! | Run on a GPU | [`device`] |
 //!
@@ -32,6 +33,7 @@
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+pub mod compiled;
 pub mod device;
 mod error;
 #[cfg(feature = "std")]

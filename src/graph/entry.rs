@@ -38,7 +38,7 @@ impl Selection {
 }
 
 impl Graph<'_> {
-    pub(super) fn select_entry(&mut self, entry: Id, batch: usize) -> Result<()> {
+    pub(crate) fn select_entry(&mut self, entry: Id, batch: usize) -> Result<()> {
         if entry != self.selection.entry {
             let slot = self.slot(entry);
             if slot.has(mark::DERIVED) && slot.code() != Code::End {
@@ -63,6 +63,14 @@ impl Graph<'_> {
             self.set_batch(batch);
         }
         Ok(())
+    }
+
+    /// For a graph that has never run: selects `entry` at its largest batch.
+    #[cfg(feature = "std")]
+    pub(crate) fn select_whole(&mut self, entry: Id) -> Selection {
+        self.activate(entry);
+        self.survey();
+        self.selection
     }
 
     /// Starts a selection. Marks the entry, the effects and outputs of its pass, and all that those need.

@@ -38,7 +38,7 @@ const fn leaf_op(code: Code) -> Definition {
     Definition { storage: Storage::Leaf, arity: [0, 0], ..Definition::new(code) }
 }
 
-static INPUT: Definition = leaf_op(Code::Input);
+pub(crate) static INPUT: Definition = leaf_op(Code::Input);
 pub(crate) static PARAMETER: Definition = leaf_op(Code::Parameter);
 pub(crate) static FROZEN: Definition = leaf_op(Code::Frozen);
 pub(crate) static STATE: Definition = leaf_op(Code::State);

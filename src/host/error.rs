@@ -1,6 +1,6 @@
 //! Errors that say more than a status can.
 
-use crate::Error;
+use crate::{Error, Graph};
 use std::fmt;
 use std::string::{String, ToString};
 
@@ -15,6 +15,17 @@ pub struct FileError {
 impl FileError {
     pub(super) fn new(kind: Error, cause: impl ToString) -> Self {
         Self { kind, tensor: None, cause: cause.to_string() }
+    }
+
+    /// With the graph's own account of the error, if that has stuck.
+    pub(super) fn in_graph(kind: Error, graph: &Graph) -> Self {
+        let shown = |letter: char| if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter };
+        match graph.status() {
+            Ok(()) => kind.into(),
+            Err(_) => {
+                Self::new(kind, graph.error_message().to_string().chars().map(shown).collect::<String>())
+            }
+        }
     }
 
     pub(super) fn in_tensor(self, name: &str) -> Self {

@@ -89,10 +89,7 @@ impl Inspection {
         let mut graph = Graph::new(storage.as_bytes_mut())?;
         let planned =
             model.record(&mut graph, options, weights.as_bytes_mut()).and_then(|()| graph.arena_bytes());
-        let arena_bytes = planned.map_err(|kind| match graph.status() {
-            Ok(()) => FileError::from(kind),
-            Err(_) => FileError::new(kind, printable(&format!("{}", graph.error_message()))),
-        })?;
+        let arena_bytes = planned.map_err(|kind| FileError::in_graph(kind, &graph))?;
         let storage_nodes = sizes.storage_bytes / NODE_BYTES;
         let nodes: Vec<_> =
             (0..).zip(layer_names(&graph)).map(|(id, layer)| describe(&graph, id, layer)).collect();
@@ -143,12 +140,6 @@ impl InspectedNode {
     pub fn is_op(&self) -> bool {
         !matches!(self.role, Role::Input | Role::Tensor)
     }
-}
-
-fn printable(text: &str) -> String {
-    text.chars()
-        .map(|letter| if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter })
-        .collect()
 }
 
 /// Marks the nodes that a training step runs as active; all of them if the graph only predicts.

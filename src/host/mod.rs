@@ -1,12 +1,16 @@
-//! What only a host has, and may allocate: other tools' files and tensors, and the inspection of a model.
+//! What only a host has, and may allocate: other tools' files and tensors, the inspection of a model, and the compiler.
 
 pub(crate) mod array;
 #[allow(unsafe_code)]
 pub(crate) mod dlpack;
+pub(crate) mod emit;
 pub(crate) mod error;
 pub mod inspection;
 pub(crate) mod layers;
+pub(crate) mod model;
 pub(crate) mod npy;
+mod passes;
+pub(crate) mod program;
 pub(crate) mod safetensors;
 
 use array::Array;

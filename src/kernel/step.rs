@@ -64,6 +64,15 @@ unsafe impl Numbers for usize {}
 // SAFETY: an array has no padding.
 unsafe impl<T: Numbers, const N: usize> Numbers for [T; N] {}
 
+#[cfg(feature = "std")]
+pub(crate) fn words_of<T: Numbers>(numbers: &T) -> &[isize] {
+    match size_of::<T>() / size_of::<isize>() {
+        0 => &[],
+        // SAFETY: `Numbers` are words.
+        count => unsafe { core::slice::from_raw_parts(core::ptr::from_ref(numbers).cast(), count) },
+    }
+}
+
 /// Defines a struct of [`Numbers`].
 macro_rules! numbers {
     ($(#[$doc:meta])* $visibility:vis struct $name:ident {
@@ -199,9 +208,8 @@ impl<T: Numbers> Kernel<T> {
             execute: self.execute,
             #[cfg(feature = "std")]
             name: self.name,
-            // SAFETY: `Numbers` are words.
             #[cfg(feature = "std")]
-            words: unsafe { core::slice::from_raw_parts(start, size_of::<T>() / size_of::<isize>()) },
+            words: words_of(numbers),
             numbers: start,
             borrow: PhantomData,
         }

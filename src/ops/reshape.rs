@@ -9,7 +9,7 @@ use crate::{Descriptor, Graph, MAX_RANK, Node};
 /// Follows the last length in the attributes.
 const END_OF_SHAPE: i32 = -2;
 
-fn shape_attributes(lengths: impl Iterator<Item = i32>) -> Attributes {
+pub(crate) fn shape_attributes(lengths: impl Iterator<Item = i32>) -> Attributes {
     let mut words = [END_OF_SHAPE; MAX_RANK];
     words.iter_mut().zip(lengths).for_each(|(word, length)| *word = length);
     Attributes(words)

@@ -11,7 +11,6 @@ use super::optimizer::is_size_below;
 use super::persistent::{PersistentTable, Persistents, Progress};
 use super::routine::Routine;
 use crate::error::{Error, Result, require};
-use crate::tensor::pointers::check_pointer;
 
 /// An address in eight bytes.
 #[derive(Clone, Copy)]
@@ -67,9 +66,10 @@ pub(crate) struct Ram(pub(super) *mut State);
 
 impl Ram {
     /// # Safety
-    /// `ram` is null or misaligned, or invariant M holds for as long as the result is used.
-    pub unsafe fn new(ram: *mut u8) -> Result<Self> {
-        check_pointer(ram.cast::<State>()).map(|()| Self(ram.cast()))
+    /// Invariant M holds for as long as the result is used.
+    #[inline(always)]
+    pub unsafe fn of(ram: *mut u8) -> Self {
+        Self(ram.cast())
     }
 
     #[inline(always)]

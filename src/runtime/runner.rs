@@ -88,9 +88,10 @@ impl Ram {
                     && cursor < header.words
                 {
                     let head = StepHead::of(&*routine.words.add(cursor).cast());
-                    if (head.fewest..=head.most).contains(&batch) {
-                        let Some(left) = steps.checked_sub(1) else { return Ok(false) };
-                        steps = left;
+                    let is_due = (head.fewest..=head.most).contains(&batch);
+                    let Some(left) = steps.checked_sub(is_due.into()) else { return Ok(false) };
+                    (steps, self.state().cursor) = (left, (cursor + head.step_words()) as u32);
+                    if is_due {
                         hook.iter_mut().for_each(|hook| hook(head.layer.into(), false));
                         let outcome = self.execute(
                             routine,
@@ -105,7 +106,6 @@ impl Ram {
                         }
                         outcome?;
                     }
-                    self.state().cursor = (cursor + head.step_words()) as u32;
                 }
                 if header.by_sample == 0 || !self.next_sample(routine) {
                     self.finish(routine, &context);

@@ -106,7 +106,7 @@ fn views<'a>(arrays: &'a [(&str, Array)]) -> Vec<Named<'a>> {
     arrays.iter().map(|(name, array)| (*name, array.view())).collect()
 }
 
-fn is_float(dtype: DType) -> bool {
+pub fn is_float(dtype: DType) -> bool {
     matches!(dtype, DType::F16 | DType::BF16 | DType::F32 | DType::F64)
 }
 

@@ -4,6 +4,7 @@ use crate::input::{Contents, File, Format};
 use crate::loading::{Loading, Purpose};
 use crate::text::{about, typed_shape};
 use crate::{Result, convert, output};
+use baretensor::exchange::compiler::{check_name, commented};
 use baretensor::exchange::inspection::Inspection;
 use baretensor::format::MODEL_ALIGN;
 use std::path::PathBuf;
@@ -42,15 +43,7 @@ const C_EXTENSIONS: [&str; 10] = ["h", "hh", "hpp", "hxx", "inc", "inl", "c", "c
 const SMALLEST_OP: &str = "stop_gradient";
 
 fn identifier(name: &str) -> Result<String> {
-    let is_valid = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-    if !is_valid {
-        return Err("a name starts with a letter, and has only letters, digits and _".into());
-    }
-    if format!("{}_", name.to_ascii_lowercase()).starts_with("tensor_") {
-        return Err("names that start with tensor_ are the library's".into());
-    }
-    Ok(name.into())
+    check_name(name).map(|()| name.into()).map_err(String::from)
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -123,12 +116,4 @@ fn macros(prefix: &str, purpose: Purpose, loaded: &Inspection, ops: &[&str]) -> 
         loaded.arena_bytes.max(1),
         ops.join(", ")
     )
-}
-
-/// A name that cannot end a comment, start one, continue a line or form a trigraph: bytes become `%XX`.
-fn commented(name: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" ._-:/".contains(&byte);
-    name.bytes()
-        .map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") })
-        .collect()
 }

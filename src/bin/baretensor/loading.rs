@@ -1,9 +1,10 @@
 //! The loader's options, on which every size depends.
 
 use crate::Result;
+use baretensor::Error;
+use baretensor::exchange::compiler::Optimizer;
 use baretensor::exchange::inspection::Inspection;
 use baretensor::format::{LoadOptions, Model, Op};
-use baretensor::{Error, OptimizerOptions};
 use std::num::NonZeroUsize;
 
 #[derive(clap::Args)]
@@ -18,14 +19,6 @@ pub struct Loading {
     /// Train with this optimiser instead of the model's
     #[arg(long)]
     optimizer: Option<Optimizer>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Optimizer {
-    Sgd,
-    SgdMomentum,
-    Adam,
-    Adamw,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,7 +62,9 @@ impl Loading {
     /// The names of the ops that the loader must be given.
     pub fn ops(&self, model: &Model, purpose: Purpose) -> Vec<&'static str> {
         let saved = model.optimizer().map(|(name, _)| name);
-        let chosen = |name| self.optimizer.filter(|_| Some(name) == saved).map_or(name, Optimizer::name);
+        let chosen = |name| {
+            self.optimizer.filter(|_| Some(name) == saved).map_or(name, |optimizer| loader_op(optimizer).0)
+        };
         model.ops(purpose == Purpose::Train).map(chosen).collect()
     }
 
@@ -98,8 +93,7 @@ impl Loading {
                 options = options.only(&only);
             }
             if let Some(optimizer) = self.optimizer {
-                let (op, settings) = optimizer.settings();
-                options = options.optimizer(op, settings);
+                options = options.optimizer(loader_op(optimizer).1, optimizer.options());
             }
         }
         let is_unknown = |name: &&&str| {
@@ -115,27 +109,11 @@ impl Loading {
     }
 }
 
-impl Optimizer {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Sgd | Self::SgdMomentum => "sgd",
-            Self::Adam => "adam",
-            Self::Adamw => "adamw",
-        }
-    }
-
-    /// Sizes depend on whether there is momentum, but not on the rates.
-    fn settings(self) -> (Op, OptimizerOptions) {
-        let mut settings = OptimizerOptions::new(0.01);
-        let op = match self {
-            Self::Sgd => Op::SGD,
-            Self::SgdMomentum => {
-                settings.momentum = 0.9;
-                Op::SGD
-            }
-            Self::Adam => Op::ADAM,
-            Self::Adamw => Op::ADAMW,
-        };
-        (op, settings)
+/// An optimiser as the loader knows it.
+fn loader_op(optimizer: Optimizer) -> (&'static str, Op) {
+    match optimizer {
+        Optimizer::Sgd | Optimizer::SgdMomentum => ("sgd", Op::SGD),
+        Optimizer::Adam => ("adam", Op::ADAM),
+        Optimizer::Adamw => ("adamw", Op::ADAMW),
     }
 }

@@ -1,6 +1,7 @@
 //! The command-line tool.
 #![forbid(unsafe_code)]
 
+mod compile;
 mod convert;
 mod embed;
 mod input;
@@ -8,6 +9,7 @@ mod inspect;
 mod loading;
 mod output;
 mod plan;
+mod run;
 mod text;
 
 use clap::{Parser, Subcommand};
@@ -16,7 +18,7 @@ use std::process::ExitCode;
 /// An error is a sentence for the user.
 type Result<T> = std::result::Result<T, String>;
 
-/// Inspects, converts and embeds the models of baretensor, the tensor library for firmware.
+/// Compiles, runs, inspects and converts the models of baretensor, the tensor library for firmware.
 ///
 /// It reads model files, safetensors and .npy, and tells them apart by their contents.
 /// An output file is written whole or not at all, and never over an input or under another format's extension.
@@ -27,6 +29,8 @@ type Result<T> = std::result::Result<T, String>;
     max_term_width = 100,
     after_help = "\
 Examples:
+  baretensor compile model.btm --name net --board m4 -o generated
+  baretensor run model.btm images.npy -o logits.npy
   baretensor inspect model.btm
   baretensor plan model.btm --train -o plan.svg
   baretensor convert weights.safetensors --floats f32 -o weights.btm
@@ -39,6 +43,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Compile(compile::Arguments),
+    Run(run::Arguments),
     Inspect(inspect::Arguments),
     Plan(plan::Arguments),
     Convert(convert::Arguments),
@@ -47,6 +53,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Compile(arguments) => compile::run(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Plan(arguments) => plan::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),

@@ -9,7 +9,7 @@ use crate::error::status::tensor_status_t;
 use crate::error::{Error, require};
 use crate::format::Checkpoints;
 use crate::kernel::step::symbol;
-use crate::runtime::model::{Initial, Ram};
+use crate::runtime::model::{Initial, Ram, State};
 use crate::runtime::persistent::PersistentTable;
 use crate::runtime::routine::Routine;
 use crate::runtime::self_test::Trial;
@@ -25,7 +25,8 @@ macro_rules! calls {
         unsafe extern "C" fn $name(model: *mut u8 $(, $argument: $type)*) -> tensor_status_t {
             // SAFETY: generated code passes its model's own constants, and its caller vouches for the rest.
             status(|| unsafe {
-                let $ram = Ram::new(model)?;
+                args::check_pointer(model.cast::<State>())?;
+                let $ram = Ram::of(model);
                 $body
             })
         }

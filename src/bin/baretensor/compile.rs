@@ -1,0 +1,145 @@
+//! `baretensor compile`.
+
+use crate::input::File;
+use crate::text::{about, grouped, printable, table};
+use crate::{Result, output};
+use baretensor::exchange::compiler::{
+    self, CompileOptions, Loss, Optimizer, Program, Sources, TrainingOptions,
+};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+/// Compile a model to C or Rust: constants, and calls that predict and train with them
+///
+/// For --name net, it writes net.h and net.c, or net.rs, and prints the RAM and the flash that they take.
+/// The header's first lines show how to use them.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  baretensor compile model.btm --name net --board m4 -o generated
+  baretensor compile model.btm --name net --board m4 -o generated --train --batch 4 --only head
+  baretensor compile model.btm --name net --board m55 -o src --rust --loss cross-entropy --optimizer adam")]
+pub struct Arguments {
+    /// A model file with a graph
+    file: PathBuf,
+    /// The folder to write to. It is made if it is missing
+    #[arg(short, long, value_name = "FOLDER")]
+    output: PathBuf,
+    /// The identifier that the files' and the calls' names start with
+    #[arg(long, value_parser = model_name)]
+    name: String,
+    /// The core that it will run on
+    #[arg(long)]
+    board: Board,
+    /// Write a Rust module instead of C
+    #[arg(long)]
+    rust: bool,
+    /// Add a call that runs built-in inputs, and compares the results with this machine's
+    #[arg(long)]
+    self_test: bool,
+    /// Leave out the passes, which change how some values round, to get the bits of the model's graph
+    #[arg(long)]
+    no_passes: bool,
+    #[command(flatten)]
+    training: Training,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Training; each option but --batch implies --train")]
+struct Training {
+    /// Add a call that takes a training step
+    #[arg(long)]
+    train: bool,
+    /// The samples in a step [default: the model's largest batch]
+    #[arg(long, value_name = "SIZE")]
+    batch: Option<NonZeroUsize>,
+    /// Train only the parameters NAME and NAME.*, and leave the rest in flash; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// The loss, for a model that has none
+    #[arg(long)]
+    loss: Option<Loss>,
+    /// The output that --loss is of, if there are several
+    #[arg(long, value_name = "NAME", requires = "loss")]
+    loss_on: Option<String>,
+    /// A fresh optimiser [default: the model's, or else sgd]
+    #[arg(long)]
+    optimizer: Option<Optimizer>,
+    /// The learning rate to start with [default: the model's; else 0.01, or 0.001 for Adam]
+    #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
+    learning_rate: Option<f32>,
+}
+
+/// An f32 program is the same on all of them.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Board {
+    /// Cortex-M0, and any other Cortex-M without an FPU
+    M0,
+    /// Cortex-M4, M7 or M33, with an FPU
+    M4,
+    /// Cortex-M55 or M85, with Helium
+    M55,
+    /// 32-bit RISC-V
+    Rv32,
+    /// This machine
+    Host,
+}
+
+fn model_name(name: &str) -> Result<String> {
+    compiler::check_model_name(name).map(|()| name.into()).map_err(String::from)
+}
+
+impl Training {
+    fn options(&self) -> Option<TrainingOptions> {
+        let Self { train, only, loss, loss_on, optimizer, learning_rate, .. } = self;
+        let trains =
+            *train || !only.is_empty() || loss.is_some() || optimizer.is_some() || learning_rate.is_some();
+        let (only, loss_on) = (only.clone(), loss_on.clone());
+        trains.then_some(TrainingOptions {
+            only,
+            loss: *loss,
+            loss_on,
+            optimizer: *optimizer,
+            learning_rate: *learning_rate,
+        })
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let (file, name) = (File::read(&arguments.file)?, &arguments.name);
+    let options = CompileOptions {
+        training: arguments.training.options(),
+        batch: arguments.training.batch.map(NonZeroUsize::get),
+        without_passes: arguments.no_passes,
+    };
+    let failed = |error| about(&arguments.file)(format!("cannot compile the model: {error}"));
+    let program = Program::compile(&file.model()?, &options).map_err(failed)?;
+    let sources = Sources::new(&program, name, arguments.self_test).map_err(failed)?;
+    let files = if arguments.rust { sources.rust() } else { sources.c() };
+    let files: Vec<_> = files.into_iter().map(|(name, text)| (arguments.output.join(name), text)).collect();
+    for (path, _) in &files {
+        output::require_distinct(&arguments.file, path)?;
+        output::require_generated(path)?;
+    }
+    output::save_in_folder(&arguments.output, &files)?;
+
+    let paths: Vec<_> = files.iter().map(|(path, _)| printable(&path.to_string_lossy())).collect();
+    let board = clap::ValueEnum::to_possible_value(&arguments.board).unwrap_or_default();
+    let sizes = [
+        ("RAM", program.ram_bytes()),
+        ("flash: weights", program.weight_bytes()),
+        ("flash: steps", program.table_bytes()),
+        ("flash: self-test", sources.self_test_bytes()),
+    ];
+    let rows = sizes
+        .iter()
+        .filter(|&&(_, bytes)| bytes != 0)
+        .map(|&(what, bytes)| vec![what.into(), grouped(bytes)]);
+    let report = format!(
+        "Wrote {}, for the {}.\n{}The stack and the kernels' code are beside these.\n",
+        paths.join(" and "),
+        board.get_name(),
+        table(&["", "bytes"], 1, rows)
+    );
+    output::print(report.as_bytes())
+}

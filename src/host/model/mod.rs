@@ -1,0 +1,145 @@
+//! The host model: a forward graph that owns its tensors, so that passes can rewrite it.
+//!
+//! It has no rules of its own. Recording it in a [`Graph`](crate::Graph) checks it, and gives each node its layout.
+
+mod read;
+mod record;
+mod training;
+
+use super::Array;
+use crate::graph::Code;
+use crate::graph::leaves::{FROZEN, TENSOR_INPUT_UNBATCHED};
+use crate::graph::op::{Attributes, Definition};
+use crate::graph::optimizer::Algorithm;
+use crate::runtime::persistent::ROLES;
+use crate::{DType, Descriptor, OptimizerOptions, Tensor};
+use std::rc::Rc;
+use std::string::String;
+use std::vec;
+use std::vec::Vec;
+
+pub use training::{Loss, Optimizer, TrainingOptions};
+
+#[derive(Clone)]
+pub(crate) struct HostModel {
+    /// After `refresh`, operands come before their users, and a node's index is its id in a recording.
+    pub nodes: Vec<HostNode>,
+    /// The largest batch.
+    pub batch: usize,
+    /// The nodes that predicting gives. Each has a name.
+    pub outputs: Vec<usize>,
+    pub training: Option<Training>,
+}
+
+#[derive(Clone)]
+pub(crate) struct HostNode {
+    pub op: &'static Definition,
+    pub operands: Vec<usize>,
+    pub attributes: Attributes,
+    pub name: String,
+    /// The values of a parameter, a frozen tensor or a state. A state's may have more rows than its layout.
+    pub values: Option<Rc<Array>>,
+    /// What the optimiser has kept for a parameter so far, if anything.
+    pub roles: [Option<Rc<[u8]>>; ROLES],
+    /// At the largest batch. A leaf's is given; `refresh` works out the others', and the fields below.
+    pub layout: Descriptor,
+    /// The node whose memory holds the value.
+    pub base: usize,
+    pub batch_axes: u8,
+    pub needs_full_batch: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Training {
+    pub loss: usize,
+    pub algorithm: Algorithm,
+    pub options: OptimizerOptions,
+    /// The updates, the pending batches and the training runs so far.
+    pub counters: [u32; 3],
+}
+
+impl HostNode {
+    pub fn new(op: &'static Definition, operands: Vec<usize>, attributes: Attributes) -> Self {
+        Self {
+            op,
+            operands,
+            attributes,
+            name: String::new(),
+            values: None,
+            roles: Default::default(),
+            layout: Descriptor::scalar(DType::F32),
+            base: 0,
+            batch_axes: 0,
+            needs_full_batch: false,
+        }
+    }
+
+    pub fn frozen(name: String, values: Array) -> Self {
+        let layout = *values.view().descriptor();
+        Self { name, layout, values: Some(values.into()), ..Self::new(&FROZEN, Vec::new(), Attributes::NONE) }
+    }
+
+    pub fn code(&self) -> Code {
+        self.op.code
+    }
+
+    /// Whether it is an input whose axis 0 is the batch, even a batch of 1.
+    pub fn is_batched_input(&self) -> bool {
+        let flags = self.attributes.0[0] as u32;
+        self.code() == Code::Input && flags & TENSOR_INPUT_UNBATCHED == 0 && self.layout.rank() > 0
+    }
+}
+
+impl HostModel {
+    /// Adds a node, which earlier ones may use, and gives its index.
+    pub fn push(&mut self, node: HostNode) -> usize {
+        self.nodes.push(HostNode { base: self.nodes.len(), ..node });
+        self.nodes.len() - 1
+    }
+
+    pub fn has(&self, codes: &[Code]) -> bool {
+        self.nodes.iter().any(|node| codes.contains(&node.code()))
+    }
+
+    /// The outputs and the loss.
+    pub fn roots(&self) -> impl Iterator<Item = usize> {
+        self.outputs.iter().copied().chain(self.training.map(|training| training.loss))
+    }
+
+    /// How often each node is an operand or a root.
+    pub fn uses(&self) -> Vec<usize> {
+        let mut uses = vec![0; self.nodes.len()];
+        let operands = self.nodes.iter().flat_map(|node| node.operands.iter().copied());
+        operands.chain(self.roots()).for_each(|used| uses[used] += 1);
+        uses
+    }
+
+    /// The value of a frozen tensor, or of a view of one.
+    pub fn constant(&self, index: usize) -> Option<Tensor<'_>> {
+        let node = &self.nodes[index];
+        let base = Some(&self.nodes[node.base]).filter(|base| base.code() == Code::Frozen)?;
+        Tensor::wrap(base.values.as_ref()?.as_bytes(), node.layout).ok()
+    }
+
+    /// Whether every node can follow a smaller batch.
+    pub fn follows_batch(&self) -> bool {
+        let has_another_batch = |node: &HostNode| {
+            node.operands.is_empty() && node.batch_axes != 0 && node.layout.shape[0] != self.batch
+        };
+        !self.nodes.iter().any(|node| node.needs_full_batch || has_another_batch(node))
+    }
+
+    /// Lowers the largest batch to 1, in a model that `follows_batch`. It then needs a `refresh`.
+    pub fn take_one_sample(&mut self) {
+        let batch = core::mem::replace(&mut self.batch, 1);
+        for node in &mut self.nodes {
+            let spells_shape = matches!(node.code(), Code::Reshape | Code::Broadcast);
+            for axis in (0..node.layout.rank()).filter(|axis| node.batch_axes >> axis & 1 != 0) {
+                node.layout.shape[axis] /= batch;
+                if spells_shape && node.attributes.0[axis] > 0 {
+                    node.attributes.0[axis] /= batch as i32;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Making a host model from a model file. The library's own loader checks the file and applies the choices.
+
+use super::{HostModel, HostNode, Training, TrainingOptions};
+use crate::format::checkpoint::identity::{fingerprint, identity};
+use crate::format::model::numbering::{Numbering, forward_nodes};
+use crate::format::model::save_nodes::saved_attributes;
+use crate::format::{LoadOptions, Model, Op};
+use crate::graph::Code;
+use crate::graph::op::Storage;
+use crate::host::{Array, FileError};
+use crate::{DType, Error, Graph};
+use std::collections::HashMap;
+use std::format;
+use std::string::String;
+use std::vec::Vec;
+
+/// What tells the checkpoints of a graph that was loaded in the same way from all others.
+#[derive(Clone, Copy)]
+pub(crate) struct Identity {
+    pub identity: u64,
+    pub fingerprint: u64,
+}
+
+impl HostModel {
+    /// `batch` may only lower the file's. The nodes are in the file's order, and some may be dead.
+    pub fn read(
+        file: &Model,
+        batch: usize,
+        training: Option<&TrainingOptions>,
+    ) -> Result<(Self, Identity), FileError> {
+        if !file.has_graph() {
+            return Err(FileError::new(Error::NotFound, "the file holds tensors, but no graph"));
+        }
+        let has_parameters =
+            file.nodes().filter_map(|node| node.is(Code::Parameter).then_some(())).next().is_some();
+        let only: Vec<&str> =
+            training.iter().flat_map(|training| &training.only).map(String::as_str).collect();
+        let options = match training.filter(|_| has_parameters || file.optimizer().is_some()) {
+            None => LoadOptions::predict(&[Op::ALL]),
+            Some(_) if only.is_empty() => LoadOptions::train(&[Op::ALL]),
+            Some(_) => {
+                let is_unknown = |name: &&&str| {
+                    let alone = LoadOptions::train(&[Op::ALL]).only(core::slice::from_ref(name));
+                    file.sizes(&alone, &mut []) == Err(Error::NotFound)
+                };
+                only.iter().find(is_unknown).map_or(Ok(()), |name| Err(unknown_parameter(name)))?;
+                LoadOptions::train(&[Op::ALL]).only(&only)
+            }
+        };
+        if training.is_none() && file.outputs().next().is_none() {
+            return Err(FileError::new(Error::NotFound, "the graph has no named output to predict"));
+        }
+        let options = options.batch(batch);
+        // The loader's own account of a failure comes from the recording.
+        let sizes =
+            file.sizes(&options, &mut []).map_or((0, 0), |sizes| (sizes.storage_bytes, sizes.weight_bytes));
+        let (mut storage, mut weights) =
+            (Array::zeros(DType::U8, &[sizes.0])?, Array::zeros(DType::U8, &[sizes.1])?);
+        let mut graph = Graph::new(storage.as_bytes_mut())?;
+        file.record(&mut graph, &options, weights.as_bytes_mut())
+            .map_err(|error| FileError::in_graph(error, &graph))?;
+
+        let mut model = Self::of_graph(&graph, file, batch)?;
+        if let Some(training) = training {
+            model.choose_training(training, has_parameters)?;
+        }
+        let (origin, fingerprint) = (graph.origin, fingerprint(&graph));
+        let identity = model.record(|graph, _| {
+            graph.origin = origin;
+            Ok(identity(graph))
+        })?;
+        Ok((model, Identity { identity, fingerprint }))
+    }
+
+    fn of_graph(graph: &Graph, file: &Model, batch: usize) -> Result<Self, FileError> {
+        let stored: HashMap<_, _> =
+            file.tensor_records().map(|record| (record.name.as_bytes(), record)).collect();
+        let (numbering, mut nodes) = (Numbering::of(graph), Vec::new());
+        let index = |id| usize::from(numbering.number(id));
+        for (id, slot) in forward_nodes(graph) {
+            let operands = slot.inputs().iter().map(|&operand| index(operand)).collect();
+            let mut node = HostNode::new(slot.op, operands, saved_attributes(slot));
+            node.adopt(slot);
+            (node.name, node.base) = (String::from_utf8_lossy(graph.name(id)).into(), index(slot.base));
+            if let Some(record) = stored.get(graph.name(id)) {
+                node.values = Some(Array::copy_of(record.tensor()?)?.into());
+                node.roles = record.roles.map(|role| (!role.is_empty()).then(|| role.into()));
+            }
+            nodes.push(node);
+        }
+        let training = graph.optimizer.map(|optimizer| Training {
+            loss: index(optimizer.loss),
+            algorithm: optimizer.algorithm,
+            options: optimizer.options,
+            counters: file.counters.0,
+        });
+        let mut model = Self { nodes, batch, outputs: Vec::new(), training };
+        model.outputs = model.named_outputs(file);
+        Ok(model)
+    }
+
+    /// The named values, but for a loss, which would make predicting need labels. A loss alone is kept.
+    fn named_outputs(&self, file: &Model) -> Vec<usize> {
+        use Code::{BceWithLogits, CrossEntropy, HuberLoss, L1Loss, MseLoss, SoftCrossEntropy};
+        let mut has_loss = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let is_loss = matches!(
+                node.code(),
+                MseLoss | L1Loss | HuberLoss | BceWithLogits | CrossEntropy | SoftCrossEntropy
+            );
+            has_loss.push(is_loss || node.operands.iter().any(|&operand| has_loss[operand]));
+        }
+        let is_output = |&index: &usize| {
+            let node = &self.nodes[index];
+            !node.name.is_empty() && !matches!(node.op.storage, Storage::Leaf | Storage::Nothing)
+        };
+        let all: Vec<usize> = (0..self.nodes.len()).filter(is_output).collect();
+        let others: Vec<usize> = all.iter().copied().filter(|&index| !has_loss[index]).collect();
+        if file.optimizer().is_some() && !others.is_empty() { others } else { all }
+    }
+}
+
+pub(super) fn unknown_parameter(name: &str) -> FileError {
+    FileError::new(
+        Error::NotFound,
+        format!("{name:?} names no parameter; `baretensor inspect` lists the tensors"),
+    )
+}

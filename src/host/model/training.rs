@@ -1,0 +1,207 @@
+//! Choosing how a host model trains, and adding a loss to one that only predicts.
+
+use super::read::unknown_parameter;
+use super::{HostModel, HostNode, Training};
+use crate::format::model::load_options::is_under;
+use crate::graph::Code;
+use crate::graph::leaves::{INPUT, PARAMETER, TENSOR_INPUT_UNBATCHED};
+use crate::graph::op::{Attributes, Named};
+use crate::graph::optimizer::Algorithm;
+use crate::host::FileError;
+use crate::ops::attributes::{Axis, HuberLoss};
+use crate::ops::classify::{CROSS_ENTROPY, SOFT_CROSS_ENTROPY, class_axis};
+use crate::ops::loss::{BCE_WITH_LOGITS, HUBER_LOSS, L1_LOSS, MSE_LOSS};
+use crate::{DType, Descriptor, Error, OptimizerOptions};
+use std::string::{String, ToString};
+use std::vec::Vec;
+use std::{format, vec};
+
+/// A loss to add to a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Loss {
+    /// Classes, with an integer label for each sample
+    CrossEntropy,
+    /// Classes, with a probability for each
+    SoftCrossEntropy,
+    /// Independent yes-or-no outputs, with a target from 0 to 1 for each
+    Bce,
+    /// Mean squared error
+    Mse,
+    /// Mean absolute error
+    L1,
+    /// Huber's loss, with a delta of 1
+    Huber,
+}
+
+/// An optimiser, with PyTorch's defaults.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Optimizer {
+    /// Stochastic gradient descent
+    Sgd,
+    /// The same, with a momentum of 0.9
+    SgdMomentum,
+    /// Adam
+    Adam,
+    /// Adam, with the weight decay applied to the weights
+    Adamw,
+}
+
+impl Optimizer {
+    /// Its settings, with a learning rate that suits it.
+    pub fn options(self) -> OptimizerOptions {
+        match self {
+            Self::Sgd => OptimizerOptions::new(0.01),
+            Self::SgdMomentum => OptimizerOptions { momentum: 0.9, ..OptimizerOptions::new(0.01) },
+            Self::Adam | Self::Adamw => OptimizerOptions::new(0.001),
+        }
+    }
+
+    fn algorithm(self) -> Algorithm {
+        match self {
+            Self::Sgd | Self::SgdMomentum => Algorithm::Sgd,
+            Self::Adam => Algorithm::Adam,
+            Self::Adamw => Algorithm::AdamW,
+        }
+    }
+}
+
+/// How a model is to train. By default, as its file says.
+#[derive(Clone, Debug, Default)]
+pub struct TrainingOptions {
+    /// Trains only these parameters, and those whose names go on from them after a dot.
+    pub only: Vec<String>,
+    /// The loss, for a file that has none.
+    pub loss: Option<Loss>,
+    /// The output that the loss is of, if there are several.
+    pub loss_on: Option<String>,
+    /// A fresh optimiser, in place of any that the file has.
+    pub optimizer: Option<Optimizer>,
+    /// The learning rate to start with.
+    pub learning_rate: Option<f32>,
+}
+
+fn refused<T>(cause: impl ToString) -> Result<T, FileError> {
+    Err(FileError::new(Error::Argument, cause))
+}
+
+impl HostModel {
+    pub(super) fn choose_training(
+        &mut self,
+        chosen: &TrainingOptions,
+        has_parameters: bool,
+    ) -> Result<(), FileError> {
+        let loss = match (self.training, chosen.loss) {
+            (Some(_), Some(_)) => return refused("the file has a loss of its own, so leave --loss out"),
+            (None, None) => return refused("the file has no loss to train with; add one with --loss"),
+            (Some(training), None) => training.loss,
+            (None, Some(loss)) => self.add_loss(loss, chosen.loss_on.as_deref())?,
+        };
+        if !has_parameters {
+            self.thaw(&chosen.only)?;
+        }
+        let mut training = match (self.training, chosen.optimizer) {
+            (Some(training), None) => training,
+            (_, optimizer) => {
+                let optimizer = optimizer.unwrap_or(Optimizer::Sgd);
+                self.nodes.iter_mut().for_each(|node| node.roles = Default::default());
+                Training {
+                    loss,
+                    algorithm: optimizer.algorithm(),
+                    options: optimizer.options(),
+                    counters: [0; 3],
+                }
+            }
+        };
+        training.options.learning_rate = chosen.learning_rate.unwrap_or(training.options.learning_rate);
+        training
+            .options
+            .check()
+            .or_else(|_| refused("the learning rate must be a finite number, and at least 0"))?;
+        self.training = Some(training);
+        Ok(())
+    }
+
+    /// In a file whose tensors are all frozen, makes the layers' weights parameters: those that `only` names, or all.
+    fn thaw(&mut self, only: &[String]) -> Result<(), FileError> {
+        let weights = self.nodes.iter().flat_map(|node| {
+            let first = match node.code() {
+                Code::Linear | Code::Matmul | Code::Conv1d | Code::Conv2d | Code::LayerNorm => 1,
+                Code::BatchNorm => 2,
+                _ => usize::MAX,
+            };
+            node.operands.iter().skip(first).map(|&operand| self.nodes[operand].base)
+        });
+        let weights: Vec<usize> =
+            weights.filter(|&weight| self.nodes[weight].code() == Code::Frozen).collect();
+        let is_named = |node: &HostNode, name: &String| is_under(node.name.as_bytes(), name.as_bytes());
+        let is_unknown = |name: &&String| !weights.iter().any(|&weight| is_named(&self.nodes[weight], name));
+        only.iter().find(is_unknown).map_or(Ok(()), |name| Err(unknown_parameter(name)))?;
+        for weight in weights {
+            let node = &mut self.nodes[weight];
+            if only.is_empty() || only.iter().any(|name| is_named(node, name)) {
+                node.op = &PARAMETER;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_loss(&mut self, loss: Loss, output: Option<&str>) -> Result<usize, FileError> {
+        let names = || {
+            self.outputs
+                .iter()
+                .map(|&output| format!("{:?}", self.nodes[output].name))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let mut chosen =
+            self.outputs.iter().filter(|&&index| output.is_none_or(|name| self.nodes[index].name == name));
+        let mut prediction = match (chosen.next(), chosen.next(), output) {
+            (Some(&only), None, _) => only,
+            (None, _, None) => return refused("the graph has no named output for a loss"),
+            (None, _, Some(name)) => {
+                return refused(format!("there is no output {name:?}; the outputs are {}", names()));
+            }
+            _ => return refused(format!("--loss-on must say which output the loss is of: {}", names())),
+        };
+        let node = &self.nodes[prediction];
+        let (layout, is_batched) = (node.layout, node.batch_axes == 1 || self.batch == 1);
+        let classes = class_axis(&layout);
+        // These losses take logits, so a model that ends in probabilities is trained on what comes before.
+        let ends_in_probabilities = match (loss, node.code()) {
+            (Loss::CrossEntropy | Loss::SoftCrossEntropy, Code::Softmax) => {
+                layout.axis(Axis::of(&node.attributes).axis) == Ok(classes)
+            }
+            (Loss::Bce, Code::Sigmoid) => true,
+            _ => false,
+        };
+        if ends_in_probabilities {
+            prediction = node.operands[0];
+        }
+        let (op, attributes) = match loss {
+            Loss::CrossEntropy => (&CROSS_ENTROPY, Attributes::NONE),
+            Loss::SoftCrossEntropy => (&SOFT_CROSS_ENTROPY, Attributes::NONE),
+            Loss::Bce => (&BCE_WITH_LOGITS, Attributes::NONE),
+            Loss::Mse => (&MSE_LOSS, Attributes::NONE),
+            Loss::L1 => (&L1_LOSS, Attributes::NONE),
+            Loss::Huber => (&HUBER_LOSS, HuberLoss { delta: 1.0 }.words()),
+        };
+        let (name, target) = if loss == Loss::CrossEntropy {
+            if layout.rank() == 0 || layout.shape[classes] < 2 {
+                return refused(
+                    "cross-entropy needs an output with at least two classes; --loss bce suits one logit",
+                );
+            }
+            let dtype = if layout.shape[classes] <= 256 { DType::U8 } else { DType::I32 };
+            ("labels", Descriptor::new(dtype, layout.without_axes(1 << classes).shape())?)
+        } else {
+            ("target", Descriptor::new(DType::F32, layout.shape())?)
+        };
+        let mut name = name.to_string();
+        while self.nodes.iter().any(|node| node.name == name) {
+            name.push('_');
+        }
+        let flags = Attributes::new([if is_batched { 0 } else { TENSOR_INPUT_UNBATCHED as i32 }]);
+        let target = self.push(HostNode { name, layout: target, ..HostNode::new(&INPUT, Vec::new(), flags) });
+        Ok(self.push(HostNode::new(op, vec![prediction, target], attributes)))
+    }
+}

@@ -1,0 +1,65 @@
+//! Folds a frozen batch norm into the frozen layer before it.
+
+use crate::graph::Code;
+use crate::graph::op::Named;
+use crate::host::model::{HostModel, HostNode};
+use crate::host::{Array, FileError};
+use crate::ops::attributes::BatchNorm;
+use crate::{DType, Tensor};
+use std::vec;
+use std::vec::Vec;
+
+pub(super) fn fold(model: &mut HostModel) -> Result<(), FileError> {
+    let uses = model.uses();
+    for index in 0..uses.len() {
+        let norm = &model.nodes[index];
+        let Some(&producer) = norm.operands.first().filter(|_| norm.code() == Code::BatchNorm) else {
+            continue;
+        };
+        let layer = model.nodes[producer].clone();
+        let has_channels_second = matches!(
+            (layer.code(), layer.layout.rank()),
+            (Code::Conv1d | Code::Conv2d, _) | (Code::Linear, 2)
+        );
+        // Weights that another layer shares would be in flash twice.
+        let is_alone = |used: usize| uses.get(used).is_none_or(|&uses| uses == 1);
+        if !(has_channels_second && is_alone(producer) && is_alone(layer.operands[1])) {
+            continue;
+        }
+        let Some([weight, bias]) = folded(model, &layer, norm) else { continue };
+        let name = model.nodes[model.nodes[layer.operands[1]].base].name.clone();
+        let [weight, bias] = [weight, bias].map(|values| model.push(HostNode::frozen(name.clone(), values)));
+        let norm = &mut model.nodes[index];
+        (norm.op, norm.attributes, norm.operands) =
+            (layer.op, layer.attributes, vec![layer.operands[0], weight, bias]);
+    }
+    Ok(())
+}
+
+/// The weight and the bias of one layer that does both, if all is frozen and stays finite.
+fn folded(model: &HostModel, layer: &HostNode, norm: &HostNode) -> Option<[Array; 2]> {
+    let channels = norm.layout.shape[1];
+    let values = |node: &HostNode, position: usize, default: f64| match node.operands.get(position) {
+        Some(&operand) => doubles(model.constant(operand)?),
+        None => Some(vec![default; channels]),
+    };
+    let (weight, bias) = (values(layer, 1, 0.0)?, values(layer, 2, 0.0)?);
+    let (moments, gain, shift) = (values(norm, 1, 0.0)?, values(norm, 2, 1.0)?, values(norm, 3, 0.0)?);
+    let ((mean, variance), epsilon) =
+        (moments.split_at(channels), f64::from(BatchNorm::of(&norm.attributes).epsilon));
+    let scale = |channel: usize| gain[channel] / (variance[channel] + epsilon).sqrt();
+    let each = weight.len().checked_div(channels)?;
+    let weight = weight.iter().enumerate().map(|(index, weight)| weight * scale(index / each));
+    let bias = (0..channels).map(|channel| (bias[channel] - mean[channel]) * scale(channel) + shift[channel]);
+    Some([singles(weight, model.nodes[layer.operands[1]].layout.shape())?, singles(bias, &[channels])?])
+}
+
+fn doubles(tensor: Tensor) -> Option<Vec<f64>> {
+    Some(Array::copy_of(tensor).ok()?.cast(DType::F64).ok()?.view().as_slice().ok()?.to_vec())
+}
+
+fn singles(values: impl Iterator<Item = f64>, shape: &[usize]) -> Option<Array> {
+    let values: Vec<f32> =
+        values.map(|value| Some(value as f32).filter(|value| value.is_finite())).collect::<Option<_>>()?;
+    Array::copy_of(Tensor::from_slice(&values, shape).ok()?).ok()
+}

@@ -1,0 +1,28 @@
+//! Rewrites that make a program smaller or faster. Some change how values round.
+//!
+//! | Pass | Rewrites |
+//! |---|---|
+//! | `constants`, `bias`, `batch_norm` | The host model. `HostModel::refresh` drops what they leave dead |
+//! | `samples` | Nothing: it finds whether training may take one sample at a time |
+//! | `updates` | The graph, after its reverse pass and before its plan |
+//! | `activations` | The prepared steps |
+
+pub(crate) mod activations;
+mod batch_norm;
+mod bias;
+#[allow(unsafe_code)]
+mod constants;
+pub(crate) mod samples;
+pub(crate) mod updates;
+
+use super::FileError;
+use super::model::HostModel;
+
+/// Runs the passes over a refreshed host model.
+pub(crate) fn simplify(model: &mut HostModel) -> Result<(), FileError> {
+    for pass in [constants::freeze, constants::fold, bias::fuse, batch_norm::fold] {
+        pass(model)?;
+        model.refresh()?;
+    }
+    Ok(())
+}

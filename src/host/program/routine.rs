@@ -1,0 +1,238 @@
+//! Compiling one routine: recording the host model, planning it, and describing its ports.
+
+use super::memory::{Memory, REGION, require_fits};
+use super::schedule::Schedule;
+use super::steps::KernelName;
+use super::{Port, words};
+use crate::format::model::persistent::roles;
+use crate::graph::op::{Attributes, Definition, Storage};
+use crate::graph::optimizer::Algorithm;
+use crate::graph::{Code, Id};
+use crate::host::FileError;
+use crate::host::layers::layer_names;
+use crate::host::model::{HostModel, HostNode};
+use crate::host::passes::updates;
+use crate::kernel::copy;
+use crate::kernel::step::words_of;
+use crate::runtime::optimizer::Coefficients;
+use crate::runtime::routine::{self, Header, Settings};
+use crate::{Descriptor, Graph, OptimizerOptions};
+use std::string::String;
+use std::vec::Vec;
+use std::{format, vec};
+
+/// An input to predict from. The plan gives it room, which later values use again.
+static ROOM: Definition = Definition::new(Code::Input);
+/// A dense copy in the arena, for an output that is not one.
+static COPY: Definition = Definition {
+    shape: |inputs, _| Ok(*inputs[0]),
+    prepare: Some(|call| copy::prepare_copy(call.steps, call.inputs[0], call.out)),
+    ..Definition::new(Code::Reshape)
+};
+
+pub(crate) struct CompiledRoutine {
+    pub header: Header,
+    pub inputs: Vec<Port>,
+    pub outputs: Vec<Port>,
+    pub kernels: Vec<KernelName>,
+    pub words: Vec<isize>,
+    /// The index of each step's first word, with its kernel and its layer.
+    pub steps: Vec<[usize; 3]>,
+    /// The end of its symbol, and the function.
+    pub optimizer: Option<(String, Coefficients)>,
+}
+
+impl CompiledRoutine {
+    /// Writes the header, once the size of the RAM is known.
+    pub(super) fn finish(&mut self, model_bytes: usize) {
+        self.header = Header { model_bytes, words: self.words.len(), ..self.header };
+        let header = words_of(&self.header);
+        self.words[..header.len()].copy_from_slice(header);
+    }
+}
+
+/// For one sample, or for a full batch if some op needs that.
+pub(super) fn predict(
+    model: &HostModel,
+    fuses: bool,
+    memory: &mut Memory,
+) -> Result<CompiledRoutine, FileError> {
+    let mut model = HostModel { training: None, ..model.clone() };
+    model.refresh()?;
+    let batched = |node: &HostNode| {
+        node.batch_axes & 1 != 0 || (model.batch == 1 && node.layout.shape().first() == Some(&1))
+    };
+    let are_batched: Vec<bool> = model.outputs.iter().map(|&output| batched(&model.nodes[output])).collect();
+    if model.follows_batch() {
+        model.take_one_sample();
+        model.refresh()?;
+    }
+    for position in 0..model.outputs.len() {
+        let node = &model.nodes[model.outputs[position]];
+        if !node.layout.measure()?.row_major || model.nodes[node.base].op.storage == Storage::Leaf {
+            let copy = HostNode::new(&COPY, vec![model.outputs[position]], Attributes::NONE);
+            model.outputs[position] = model.push(HostNode { name: node.name.clone(), ..copy });
+        }
+    }
+    model.refresh()?;
+    model.record(|graph, entry| {
+        let names = layer_names(graph);
+        inputs(&model).for_each(|(id, _)| graph.slot_mut(id).op = &ROOM);
+        let arena = memory.add_arena(graph.arena_bytes()?, 0)?;
+        let compiler = Compiler { model: &model, names, arena, fuses, by_sample: None };
+        let mut routine = compiler.compile(graph, entry, &model.outputs, memory)?;
+        routine
+            .outputs
+            .iter_mut()
+            .zip(are_batched)
+            .for_each(|(output, is_batched)| output.is_batched = is_batched);
+        Ok(routine)
+    })
+}
+
+/// `by_sample` is the most samples in a step, if `model` is for one of them and sums its gradients.
+pub(super) fn train(
+    model: &HostModel,
+    by_sample: Option<usize>,
+    fuses: bool,
+    memory: &mut Memory,
+) -> Result<CompiledRoutine, FileError> {
+    model.record(|graph, entry| {
+        let names = layer_names(graph);
+        let bytes = plan_training(graph, fuses, by_sample.is_some())?;
+        let arena = memory.add_arena(bytes, graph.persistent_bytes)?;
+        for (id, node) in (0..).zip(&model.nodes).filter(|(_, node)| node.code() == Code::Parameter) {
+            let [first, second, sum] = roles(graph, id).map(|role| role.map(|offset| arena + offset.addr()));
+            memory.set_roles(node, [first, second, sum.filter(|_| by_sample.is_none())]);
+        }
+        let loss: Vec<usize> = model.roots().collect();
+        Compiler { model, names, arena, fuses, by_sample }.compile(graph, entry, &loss, memory)
+    })
+}
+
+pub(super) fn arena_bytes(model: &HostModel, fuses: bool, by_sample: bool) -> Result<usize, FileError> {
+    model.record(|graph, _| plan_training(graph, fuses, by_sample))
+}
+
+fn plan_training(graph: &mut Graph, fuses: bool, by_sample: bool) -> Result<usize, FileError> {
+    if fuses {
+        updates::fuse(graph, by_sample);
+    }
+    Ok(graph.arena_bytes()?)
+}
+
+fn inputs(model: &HostModel) -> impl Iterator<Item = (Id, &HostNode)> {
+    (0..Id::MAX).zip(&model.nodes).filter(|(_, node)| node.code() == Code::Input)
+}
+
+struct Compiler<'m> {
+    model: &'m HostModel,
+    /// Each node's layer.
+    names: Vec<String>,
+    /// The offset of the graph's arena in the RAM.
+    arena: usize,
+    fuses: bool,
+    by_sample: Option<usize>,
+}
+
+impl Compiler<'_> {
+    /// `graph` has been laid out in an arena at address 0.
+    fn compile(
+        self,
+        graph: &mut Graph,
+        entry: Id,
+        outputs: &[usize],
+        memory: &mut Memory,
+    ) -> Result<CompiledRoutine, FileError> {
+        let selection = graph.select_whole(entry);
+        let mut addresses: Vec<usize> =
+            graph.slots().iter().map(|slot| self.arena.wrapping_add(slot.tensor.data.addr())).collect();
+        for (address, node) in addresses.iter_mut().zip(&self.model.nodes) {
+            *address = node.values.as_ref().map_or(Ok(*address), |values| memory.address(node, values))?;
+        }
+        let (mut ports, mut described, mut next) = (Vec::new(), Vec::new(), REGION);
+        for (id, node) in inputs(self.model) {
+            let room = core::mem::replace(&mut addresses[usize::from(id)], next);
+            let (port, sample_bytes) = self.input(node, if selection.training { 0 } else { room });
+            let (bytes, dtype) = (port.layout.required_bytes(), port.layout.dtype as usize);
+            described.push(routine::Port { bytes, sample_bytes, dtype, room: port.room, place: next });
+            next = REGION + require_fits("the inputs", (next - REGION).saturating_add(bytes + 1))?;
+            ports.push(port);
+        }
+        let input_count = ports.len();
+        for node in outputs.iter().map(|&output| &self.model.nodes[output]) {
+            let layout = Descriptor::new(node.layout.dtype(), node.layout.shape())?;
+            let room = addresses[node.base]
+                + if layout.is_empty() { 0 } else { node.layout.offset * layout.dtype().size() };
+            let (bytes, dtype) = (layout.required_bytes(), layout.dtype as usize);
+            described.push(routine::Port { bytes, sample_bytes: 0, dtype, room, place: 0 });
+            ports.push(Port { name: node.name.clone(), layout, is_batched: false, room });
+        }
+
+        let schedule = Schedule::new(graph, &addresses, self.fuses);
+        let lowest = if selection.training { 1 } else { selection.largest };
+        let (fewest, mut spans) = schedule.prepare(graph, lowest..=selection.largest)?;
+        let (fewest, most) = match self.by_sample {
+            Some(most) => (1, most),
+            None if selection.training => (fewest, selection.largest),
+            None => (1, 1),
+        };
+        if !selection.training {
+            spans.iter_mut().for_each(|span| span.batches = 1..=1);
+        }
+        let optimizer = graph.optimizer.map(|optimizer| {
+            let name = match optimizer.algorithm {
+                Algorithm::Sgd => "sgd",
+                Algorithm::Adam => "adam",
+                Algorithm::AdamW => "adamw",
+            };
+            (format!("optimizer_{name}"), optimizer.coefficients)
+        });
+        let mut options = graph.optimizer.map_or(OptimizerOptions::new(0.0), |optimizer| optimizer.options);
+        if self.by_sample.is_some() {
+            options.accumulation_steps = 1;
+        }
+        let header = Header {
+            words: 0,
+            model_bytes: 0,
+            inputs: input_count,
+            outputs: outputs.len(),
+            fewest,
+            most,
+            by_sample: self.by_sample.is_some().into(),
+            guarded: selection.guarded.into(),
+            optimizer: Settings::of(&options),
+        };
+        let outputs = ports.split_off(input_count);
+        let words = words_of(&header).iter().chain(described.iter().flat_map(words_of)).copied().collect();
+        let mut routine = CompiledRoutine {
+            header,
+            inputs: ports,
+            outputs,
+            kernels: Vec::new(),
+            words,
+            steps: Vec::new(),
+            optimizer,
+        };
+        for span in &spans {
+            let layer = memory.layer(schedule.layer(graph, span.task, &self.names))?;
+            words::push_span(&mut routine, span, layer, schedule.spends_sum(graph, span.task));
+        }
+        Ok(routine)
+    }
+
+    /// The port of an input, and the bytes from one sample to the next where their number can change.
+    fn input(&self, node: &HostNode, room: usize) -> (Port, usize) {
+        let (mut layout, is_batched) = (node.layout, node.is_batched_input());
+        let size = layout.dtype().size();
+        if let Some(most) = self.by_sample.filter(|_| is_batched) {
+            // A file for one sample may give that axis any stride.
+            let sample = (layout.required_bytes() / size) as isize;
+            (layout.shape[0], layout.strides[0]) =
+                (most, if layout.strides[0] > 0 { layout.strides[0] } else { sample });
+        }
+        let varies = is_batched && self.model.training.is_some() && layout.shape[0] > 1 && !layout.is_empty();
+        let sample_bytes = if varies { layout.strides[0].max(0) as usize * size } else { 0 };
+        (Port { name: node.name.clone(), layout, is_batched, room }, sample_bytes)
+    }
+}
