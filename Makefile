@@ -60,6 +60,9 @@ endef
 setup-%: FORCE
 	@scripts/setup $*
 
+# The command-line tool, which mk/host.mk builds.
+TOOL := $(CURDIR)/build/host/baretensor
+
 # The phony targets that `make test` runs.
 CHECKS :=
 # Checks share one archive a board, since each takes a whole-program optimisation to build.
@@ -78,7 +81,7 @@ header: ## Regenerate include/baretensor.h
 
 # These build in Cargo's dev profile, whose folder takes one build at a time. The other checks run beside them.
 DEV_PROFILE_CHECKS := check-rust check-gpu-c check-cuda check-nvrtc check-watch check-watch-gpu check-exchange \
-  check-from-pytorch check-exact-ram check-release-names check-clippy check-docs check-consumers
+  check-from-pytorch check-exact-ram check-release-names check-figures check-clippy check-docs check-consumers
 
 test: ## Set up what is missing and run every check
 	@scripts/run-checks '$(DEV_PROFILE_CHECKS)' 'check-python $(filter-out check-python $(DEV_PROFILE_CHECKS),$(CHECKS))'

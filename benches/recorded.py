@@ -21,7 +21,7 @@ def measure() -> dict[str, int]:
     figures: dict[str, int] = {}
     for board in ("m4", "m55"):
         figures |= {f"{board} {unit(board)}: {name}": span.cost for name, span in tables.all_spans(board).items()}
-    figures |= {f"RAM: {name}": int(span.facts["ram"]) for name, span in tables.measured("m4", "training").items()}
+    figures |= {f"RAM: {name}": size for name, size in tables.ram().items()}
     for name, image in targets.IMAGES.items():
         figures[f"flash: {image.title}"] = tables.image_flash(name)
         figures[f"stack: {image.title}"] = tables.image_stack(name)

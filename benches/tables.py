@@ -11,7 +11,7 @@ from pathlib import Path
 import targets
 from emulation import BUILD, Span, deepest_stacks, flash, output_of, parse_line, spans, symbols, unit
 
-PROGRAMS = ("kernels", "convolution", "training")
+PROGRAMS = ("kernels", "convolution", "training", "compiled")
 PLANNING_PROGRAMS = ("planning-200", "planning-2000")
 HOST_ROUNDS = 3
 
@@ -76,20 +76,43 @@ def convolutions(board: str) -> Table:
     return table
 
 
+def compiled(board: str, name: str) -> Span:
+    return measured(board, "compiled")[f"{name}, compiled"]
+
+
 def training(board: str) -> Table:
     caption, steps = f"One training step on {board}, in {unit(board)}", measured(board, "training")
     if board != "m4":
-        return Table(caption, ["Step", "baretensor"], [[name, number(span.cost)] for name, span in steps.items()])
+        rows = [[name, number(compiled(board, name).cost), number(span.cost)] for name, span in steps.items()]
+        return Table(caption, ["Step", "Compiled", "Graph"], rows)
     table = Table(caption, ["Step", "baretensor", "AIfES", "Ratio", "Target"])
     for name, step in targets.TRAINING.items():
-        table.add_comparison(name, steps[name].cost, step.peer_cycles, step.speed)
+        target = targets.COMPILED_SPEED.get(name)
+        table.add_comparison(f"{name}, compiled", compiled(board, name).cost, step.peer_cycles, target)
+        table.add_comparison(f"{name}, graph", steps[name].cost, step.peer_cycles, step.speed)
     return table
 
 
+def predicting(board: str) -> Table:
+    table = Table(f"Predicting one sample on {board}, in {unit(board)}", ["Work", "Compiled", "Graph", "Ratio", "Target"])
+    for name in ("MLP inference", "CNN inference"):
+        graph = measured(board, "compiled")[f"{name}, from a graph"]
+        target = targets.COMPILED_SPEED.get(name) if board == "m4" else None
+        table.add_comparison(name, compiled(board, name).cost, graph.cost, target)
+    return table
+
+
+def ram() -> dict[str, int]:
+    """Of each row that reports any."""
+    return {name: int(span.facts["ram"]) for name, span in all_spans("m4").items() if "ram" in span.facts}
+
+
 def training_ram() -> Table:
-    table = Table("RAM for training, in bytes", ["Step", "baretensor", "AIfES", "Ratio", "Target"])
+    table, found = Table("RAM for training, in bytes", ["Step", "baretensor", "AIfES", "Ratio", "Target"]), ram()
     for name, step in targets.TRAINING.items():
-        table.add_comparison(name, int(measured("m4", "training")[name].facts["ram"]), step.peer_ram, step.ram)
+        row = f"{name}, compiled"
+        table.add_comparison(row, found[row], step.peer_ram, targets.COMPILED_RAM.get(name))
+        table.add_comparison(f"{name}, graph", found[name], step.peer_ram, step.ram)
     return table
 
 
@@ -144,9 +167,9 @@ def speed(board: str) -> list[Table]:
     if board == "host":
         return [host()]
     if board not in targets.KERNELS:
-        return [kernels(board), training(board)]
+        return [kernels(board), training(board), predicting(board)]
     further = [training_ram(), planning(), files()] if board == "m4" else []
-    return [kernels(board), convolutions(board), training(board), *further]
+    return [kernels(board), convolutions(board), training(board), predicting(board), *further]
 
 
 def image_path(name: str) -> Path:
@@ -154,7 +177,9 @@ def image_path(name: str) -> Path:
 
 
 def image_flash(name: str) -> int:
-    return flash(image_path(name)) - flash(image_path("empty"))
+    """Without a compiled model's weights, which the other images do not hold either."""
+    weights = sum(size for _, size, symbol in symbols("m4", image_path(name)) if symbol.endswith("_constants"))
+    return flash(image_path(name)) - flash(image_path("empty")) - weights
 
 
 def image_stack(name: str) -> int:
@@ -164,7 +189,7 @@ def image_stack(name: str) -> int:
 def require_convolution_only_where_used() -> None:
     for name in targets.IMAGES:
         found = any("::convolution::" in symbol for _, _, symbol in symbols("m4", image_path(name)))
-        if found != name.startswith("cnn"):
+        if found != ("cnn" in name):
             raise SystemExit(f"the image {name} {'holds' if found else 'seems to lack'} convolution code")
 
 

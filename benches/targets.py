@@ -76,6 +76,21 @@ TRAINING = {
     "CNN, Adam, batch 8": Step(135_956_285, Faster(15), 189_064, AtMost(151_200)),
 }
 
+# For compiled models, the speed and the RAM that are held to something. Predicting is held to a graph's speed.
+COMPILED_SPEED: dict[str, Target] = {
+    "MLP inference": Faster(1),
+    "MLP, SGD, batch 1": Faster(12),
+    "MLP, Adam, batch 16": AtMost(471_351),
+    "CNN, SGD, batch 1": Faster(18),
+    "CNN, Adam, batch 8": AtMost(7_500_000),
+}
+COMPILED_RAM = {
+    "MLP, SGD, batch 1": AtMost(11_300),
+    "MLP, Adam, batch 16": AtMost(36_000),
+    "CNN, SGD, batch 1": AtMost(30_000),
+    "CNN, Adam, batch 8": AtMost(94_500),
+}
+
 # By the start of a row's name.
 HOST = {"MLP": Faster(10), "CNN": Faster(2), "matmul 256x256x256": Faster(0.7)}
 
@@ -95,6 +110,9 @@ IMAGES = {
     "mlp-inference": Image("MLP inference", AtMost(14 * 1024)),
     "mlp-training": Image("MLP training with Adam", AtMost(24 * 1024), 16_172),
     "cnn-training": Image("CNN training with Adam", AtMost(32 * 1024), 22_344),
+    "compiled-mlp-inference": Image("MLP inference, compiled", AtMost(8 * 1024)),
+    "compiled-mlp-training": Image("MLP training with Adam, compiled", AtMost(14 * 1024), 16_172),
+    "compiled-cnn-training": Image("CNN training with Adam, compiled", AtMost(20 * 1024), 22_344),
 }
 
 STACK = AtMost(1536)

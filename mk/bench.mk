@@ -4,7 +4,7 @@ BENCH_HEADERS := $(wildcard benches/firmware/*.h)
 # m4 is measured as `make lib` builds it. The other boards share the archive that the checks build anyway.
 bench_features = $(if $(filter m4 host,$1),,$(CHECK_FEATURES))
 PLANNING_NODES := 200 2000
-bench_programs = $(foreach name,kernels convolution training $(if $(filter m4,$1),files $(PLANNING_NODES:%=planning-%)), \
+bench_programs = $(foreach name,kernels convolution training compiled $(if $(filter m4,$1),files $(PLANNING_NODES:%=planning-%)), \
   build/$1/bench-$(name).elf)
 
 $(foreach board,$(FIRMWARE_BOARDS),$(foreach name,kernels convolution training,$(eval $(call program,$(board),bench-$(name), \
@@ -13,6 +13,20 @@ $(foreach nodes,$(PLANNING_NODES),$(eval $(call program,m4,bench-planning-$(node
   benches/firmware/planning.c $(BENCH_HEADERS),,-DNODES=$(nodes))))
 $(eval $(call program,m4,bench-files,benches/firmware/files.c $(BENCH_HEADERS)))
 $(eval $(call program,host,bench-training,benches/host/training.c $(BENCH_HEADERS)))
+
+# The compiled workloads. Each name gives a network, an optimiser and a batch, or else is for predicting.
+COMPILED_WORKLOADS := mlp_inference cnn_inference mlp_sgd_1 mlp_sgd_16 mlp_adam_16 cnn_sgd_1 cnn_adam_8
+$(eval $(call program,host,bench-save,benches/host/save.c $(BENCH_HEADERS),$(CHECK_FEATURES)))
+
+build/bench/%.btm: build/host/bench-save.elf
+	@mkdir -p $(@D)
+	@$< $(subst _, ,$(*:_inference=_sgd_1)) $@
+
+build/bench/%.c: build/bench/%.btm $(TOOL)
+	@$(TOOL) compile $< --name $* --board m4 -o $(@D) --self-test $(if $(filter %_inference,$*),,--train) >/dev/null
+
+$(foreach board,$(FIRMWARE_BOARDS),$(eval $(call program,$(board),bench-compiled,benches/firmware/compiled.c \
+  $(COMPILED_WORKLOADS:%=build/bench/%.c) $(BENCH_HEADERS),$(call bench_features,$(board)),-Ibuild/bench)))
 
 build/bench/%.so: benches/emulator/%.c benches/emulator/plugin.h
 	@mkdir -p $(@D)
@@ -56,7 +70,11 @@ bench_peers = build/$1/bench-cmsis-gcc.elf build/$1/bench-cmsis-clang.elf
 
 # The plainer start-up code has no printf, which would hide library routines that an image needs.
 build/m4/size-%.elf: benches/images/%.c $(wildcard benches/images/*.h) $(BENCH_HEADERS) $(call archive,m4)
-	@$(m4.cc) -std=c11 $(PROGRAM_FLAGS) -Os $< $(call archive,m4) $(subst crt0=semihost,crt0=hosted,$(m4.ldflags)) -o $@
+	@$(m4.cc) -std=c11 $(PROGRAM_FLAGS) -Os -Ibuild/bench $(filter %.c,$^) $(call archive,m4) \
+	  $(subst crt0=semihost,crt0=hosted,$(m4.ldflags)) -o $@
+build/m4/size-compiled-mlp-inference.elf: build/bench/mlp_inference.c
+build/m4/size-compiled-mlp-training.elf: build/bench/mlp_adam_16.c
+build/m4/size-compiled-cnn-training.elf: build/bench/cnn_adam_8.c
 SIZE_IMAGES := $(patsubst benches/images/%.c,build/m4/size-%.elf,$(wildcard benches/images/*.c))
 
 BENCH = $(foreach board,$(FIRMWARE_BOARDS),RUN_$(board)='$($(board).run)' TOOLS_$(board)=$($(board).tools)) \

@@ -1,7 +1,6 @@
 # The host's tools, against live NumPy and PyTorch.
 
 DEBUG_FOLDER := $(or $(CARGO_TARGET_DIR),target)/debug
-TOOL := $(CURDIR)/build/host/baretensor
 
 # Naming a test brings in the dev-dependencies' features, so this shares the build of `cargo test`.
 .PHONY: host-tools

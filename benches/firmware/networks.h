@@ -4,6 +4,11 @@
 
 #include <baretensor.h>
 
+/* Only a network that is to be saved needs names. */
+#ifndef NAMED
+#define NAMED(name) NULL
+#endif
+
 enum { PIXELS = 64, CLASSES = 10, MOST_WEIGHTS = 4096 };
 
 typedef struct {
@@ -22,7 +27,7 @@ static inline tensor_node_t parameter(Network *network, size_t rank, const size_
     }
     for (size_t axis = 0; axis < rank; axis++) count *= shape[axis];
     network->weights_used += count;
-    return tensor_graph_parameter(&network->graph, NULL, &tensor);
+    return tensor_graph_parameter(&network->graph, NAMED(parameter_name(rank)), &tensor);
 }
 
 static inline tensor_node_t linear(Network *network, tensor_node_t x, size_t inputs, size_t outputs) {
@@ -41,7 +46,7 @@ static inline tensor_node_t padded_3x3(Network *network, tensor_node_t x, size_t
 static inline void record_mlp(Network *network, size_t batch) {
     tensor_graph_t *graph = &network->graph;
     network->image_rank = 2;
-    network->images = tensor_graph_input(graph, NULL, TENSOR_F32, 2, (size_t[]){batch, PIXELS});
+    network->images = tensor_graph_input(graph, NAMED("x"), TENSOR_F32, 2, (size_t[]){batch, PIXELS});
     tensor_node_t hidden = tensor_graph_relu(graph, linear(network, network->images, PIXELS, 32));
     network->logits = linear(network, hidden, 32, CLASSES);
 }
@@ -49,7 +54,7 @@ static inline void record_mlp(Network *network, size_t batch) {
 static inline void record_cnn(Network *network, size_t batch) {
     tensor_graph_t *graph = &network->graph;
     network->image_rank = 4;
-    network->images = tensor_graph_input(graph, NULL, TENSOR_F32, 4, (size_t[]){batch, 1, 8, 8});
+    network->images = tensor_graph_input(graph, NAMED("x"), TENSOR_F32, 4, (size_t[]){batch, 1, 8, 8});
     tensor_node_t x = tensor_graph_relu(graph, padded_3x3(network, network->images, 1, 8));
     x = tensor_graph_relu(graph, padded_3x3(network, x, 8, 16));
     x = tensor_graph_max_pool2d(graph, x, (size_t[]){2, 2}, NULL, NULL);
@@ -64,7 +69,7 @@ static inline tensor_node_t record_training(Network *network, size_t batch, Opti
     tensor_graph_t *graph = &network->graph;
     tensor_optimizer_options_t options;
     tensor_optimizer_options_init(&options, sizeof options);
-    network->labels = tensor_graph_input(graph, NULL, TENSOR_U8, 1, &batch);
+    network->labels = tensor_graph_input(graph, NAMED("labels"), TENSOR_U8, 1, &batch);
     return optimizer(graph, tensor_graph_cross_entropy(graph, network->logits, network->labels), &options);
 }
 
