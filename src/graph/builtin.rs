@@ -19,7 +19,7 @@ fn seed(call: &Call) -> Result<()> {
         work.f32(0).write(1.0);
         Ok(())
     });
-    call.steps.emit(SEED.with(&()), &[call.out, call.inputs[0]], &[])
+    call.steps.emit(SEED.with(&()), &[call.out, call.first()], &[])
 }
 
 pub(crate) fn add(call: &Call) -> Result<()> {
@@ -27,5 +27,5 @@ pub(crate) fn add(call: &Call) -> Result<()> {
 }
 
 pub(crate) fn sum(call: &Call) -> Result<()> {
-    reduce::prepare_sum(call.steps, call.inputs[0], call.out)
+    reduce::prepare_sum(call.steps, call.first(), call.out)
 }

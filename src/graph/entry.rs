@@ -17,6 +17,8 @@ pub(crate) struct Selection {
     pub entry: Id,
     /// One past the last active node.
     pub end: Id,
+    /// One past the last that `begin` must look at: a leaf, a view, or a node with a check.
+    pub admissions_end: Id,
     /// The first active node that cannot follow a smaller batch, or `NO_ID`.
     full_batch: Id,
     pub batch: usize,
@@ -27,6 +29,7 @@ impl Selection {
     pub const NONE: Self = Self {
         entry: NO_ID,
         end: 0,
+        admissions_end: 0,
         full_batch: NO_ID,
         batch: 1,
         largest: 1,
@@ -91,6 +94,7 @@ impl Graph<'_> {
                 continue;
             }
             let (op, mut needs_full_batch) = (slot.op, slot.has(mark::FULL_BATCH));
+            let needs_admission = slot.is_leaf() || slot.base != id || op.check.is_some();
             if slot.is_leaf() && slot.batch_axes != 0 {
                 let (largest, known) = (slot.tensor.desc.shape[0], self.selection.largest);
                 needs_full_batch |= known != 1 && known != largest;
@@ -98,6 +102,9 @@ impl Graph<'_> {
             }
             let found = &mut self.selection;
             found.end = id + 1;
+            if needs_admission {
+                found.admissions_end = id + 1;
+            }
             if needs_full_batch && found.full_batch == NO_ID {
                 found.full_batch = id;
             }

@@ -98,6 +98,12 @@ pub(crate) struct Call<'a> {
 }
 
 impl Call<'_> {
+    /// The first operand, which every op with a kernel has. Indexing would link a panic for each use.
+    #[inline(always)]
+    pub fn first(&self) -> &RawTensor {
+        self.inputs.first().unwrap_or(&self.out)
+    }
+
     /// An operand, or `ABSENT` if it is left out.
     #[inline(always)]
     pub fn optional(&self, position: usize) -> &RawTensor {
@@ -107,8 +113,8 @@ impl Call<'_> {
     /// A step whose rows are of the result and up to three operands, in that order.
     #[inline(never)]
     pub fn map(&self, prepared: Prepared) -> Result<()> {
-        let mut tensors = [self.out; MAX_OPERANDS];
-        tensors[1..].iter_mut().zip(self.inputs).for_each(|(tensor, input)| *tensor = input);
+        let input = |position: usize| *self.inputs.get(position).unwrap_or(&self.out);
+        let tensors: [_; MAX_OPERANDS] = [self.out, input(0), input(1), input(2)];
         self.steps.walk(prepared, &tensors[..MAX_OPERANDS.min(1 + self.inputs.len())])
     }
 }

@@ -27,7 +27,7 @@ impl Graph<'_> {
                 &mut self.context,
             );
         }
-        for id in 0..self.selection.end {
+        for id in 0..self.selection.admissions_end {
             // SAFETY: by this function's contract.
             unsafe { self.admit(id) }.or_else(|error| self.fail(error, id))?;
         }
@@ -129,7 +129,9 @@ impl Graph<'_> {
     /// # Safety
     /// The node's operands hold what those read.
     unsafe fn call(&self, slot: &Slot, prepare: Prepare) -> Result<()> {
-        let mut inputs = [&slot.tensor; MAX_INPUTS];
+        // Written out, since a repeat becomes a loop.
+        let out = &slot.tensor;
+        let mut inputs: [_; MAX_INPUTS] = [out, out, out, out];
         let mut count = 0;
         while let Some(input) =
             slot.operands.get(count).and_then(|&input| self.slots().get(usize::from(input)))
@@ -139,6 +141,6 @@ impl Graph<'_> {
         }
         // SAFETY: recording applied the shape rule, and the plan allows only the op's own in-place operands.
         let steps = unsafe { Steps::now(&self.context) };
-        prepare(&Call { inputs: &inputs[..count], out: &slot.tensor, attributes: &slot.attributes, steps })
+        prepare(&Call { inputs: &inputs[..count], out, attributes: &slot.attributes, steps })
     }
 }

@@ -2,7 +2,8 @@
 
 use super::Code;
 use super::op::{Call, Definition, Prepare, Storage};
-use crate::error::Result;
+use crate::Descriptor;
+use crate::error::{Error, Result};
 use crate::kernel::step::Kernel;
 use crate::kernel::strided::Axis;
 use crate::kernel::update::Moments;
@@ -41,36 +42,46 @@ pub(crate) fn moments(code: Code) -> usize {
 }
 
 fn check_gradient(call: &Call) -> Result<()> {
-    call.steps.walk(update::CHECK_GRADIENT.with(&()), &call.inputs[..1])
+    call.steps.walk(update::CHECK_GRADIENT.with(&()), &[call.first()])
 }
 
 fn accumulate(call: &Call) -> Result<()> {
     check_gradient(call)?;
     call.steps.walk(update::RESTART_SUM.with(&()), &[call.out])?;
-    call.steps.walk(arithmetic::ADD.with(&()), &[call.out, call.out, call.inputs[0]])
+    call.steps.walk(arithmetic::ADD.with(&()), &[call.out, call.out, call.first()])
 }
 
 fn square_sum(call: &Call) -> Result<()> {
-    call.steps.walk(update::SQUARE_SUM.with(&()), &[call.inputs[0], call.out, call.optional(1)])
+    call.steps.walk(update::SQUARE_SUM.with(&()), &[call.first(), call.out, call.optional(1)])
 }
 
 #[inline(never)]
 fn prepare_update(call: &Call, kernel: &Kernel<Moments>) -> Result<()> {
-    let (weight, gradient) = (call.inputs[0], call.inputs[1]);
+    let &[weight, gradient, ..] = call.inputs else { return Err(Error::Argument) };
+    let [moments, weights, ..] = call.out.desc.shape;
+    let numbers = Moments { second: if moments == 2 { weights } else { 0 } };
     // Each moment has the weight's shape, in row-major order, and the second follows the first.
-    let (mut first, [moments, weights, ..]) = (*weight, call.out.desc.shape);
+    let mut tensors = [weight, gradient, if moments == 0 { weight } else { call.out }, call.optional(2)];
+    if are_row_major(&weight.desc, &gradient.desc) {
+        const STEP: isize = size_of::<f32>() as isize;
+        let row = Axis { length: weights, steps: [STEP, STEP, STEP, 0] };
+        return call.steps.emit(kernel.with(&numbers), &tensors, &[row]);
+    }
+    let mut first = *weight;
     (first.data, first.desc.order, first.desc.offset) = (call.out.data, 0, 0);
     first.desc.fill_dense_strides();
-    let numbers = Moments { second: if moments == 2 { weights } else { 0 } };
-    let tensors = [weight, gradient, if moments == 0 { weight } else { &first }, call.optional(2)];
-    if weight.desc.same_strides(&first.desc) && gradient.desc.same_strides(&first.desc) {
-        const STEP: isize = size_of::<f32>() as isize;
-        call.steps.emit(
-            kernel.with(&numbers),
-            &tensors,
-            &[Axis { length: weights, steps: [STEP, STEP, STEP, 0] }],
-        )
-    } else {
-        call.steps.walk(kernel.with(&numbers), &tensors)
+    if moments != 0 {
+        tensors[2] = &first;
     }
+    call.steps.walk(kernel.with(&numbers), &tensors)
+}
+
+/// Whether two layouts of one shape both have consecutive elements, in row-major order.
+fn are_row_major(a: &Descriptor, b: &Descriptor) -> bool {
+    let mut stride = 1isize;
+    (0..a.rank()).rev().all(|axis| {
+        let fits = a.shape[axis] == 1 || (a.strides[axis] == stride && b.strides[axis] == stride);
+        stride = stride.wrapping_mul(a.shape[axis] as isize);
+        fits
+    })
 }

@@ -1,13 +1,15 @@
 //! Copies that keep every bit, for any dtype, and fills.
 
 use super::dtypes::for_size;
-use super::step::{Float, Kernel, Steps, kernel, numbers};
+use super::image::times;
+use super::step::{Float, Kernel, Numbers, Steps, kernel, numbers};
 use super::strided::Row;
 use super::{dense, map, strided};
+use crate::MAX_RANK;
 use crate::error::Result;
 use crate::tensor::RawTensor;
 use crate::tensor::number::Scalar;
-use crate::{DType, Descriptor, MAX_RANK};
+use core::mem::take;
 
 /// Its number is the logarithm of the element size.
 const COPY: Kernel<usize> = kernel!(copy, usize, |work, &shift| {
@@ -92,40 +94,54 @@ unsafe fn copy_row<T>(row: &Row) {
 }
 
 numbers! {
-    /// A tensor's elements in row-major order.
-    struct Sequence {
-        shift: usize,
-        rank: usize,
-        shape: [usize; MAX_RANK],
-        strides: [isize; MAX_RANK],
+    /// The numbers of a step on two tensors that are each taken in row-major order.
+    struct Sequences {
+        count: usize,
+        element_size: usize,
+        /// Each tensor's axes, the last first.
+        axes: [[Dimension; MAX_RANK]; 2],
     }
 }
 
-impl Sequence {
-    fn of(RawTensor { desc, .. }: &RawTensor) -> Self {
-        Self {
-            shift: desc.size_shift() as usize,
-            rank: desc.rank(),
-            shape: desc.shape,
-            strides: desc.strides,
-        }
-    }
-
-    #[inline(always)]
-    fn addresses(&self, first: *mut u8) -> impl Iterator<Item = *mut u8> {
-        let Self { shift, rank, shape, strides } = *self;
-        let layout = Descriptor { rank: rank as u8, shape, strides, ..Descriptor::scalar(DType::U8) };
-        layout.offsets().map(move |offset| first.wrapping_add(offset << shift))
+numbers! {
+    struct Dimension {
+        length: usize,
+        /// In bytes.
+        step: isize,
     }
 }
 
-const COPY_IN_ORDER: Kernel<[Sequence; 2]> = kernel!(copy_in_order, [Sequence; 2], |work, [out, source]| {
-    for (to, from) in out.addresses(work.data[0]).zip(source.addresses(work.data[1])) {
+const COPY_IN_ORDER: Kernel<Sequences> = kernel!(copy_in_order, Sequences, |work, sequences| {
+    let (mut indices, mut addresses) = ([[0; MAX_RANK]; 2], [work.data[0], work.data[1]]);
+    for _ in 0..sequences.count {
         // SAFETY: these are elements of two tensors that are apart.
-        unsafe { to.copy_from_nonoverlapping(from, 1 << out.shift) };
+        unsafe { addresses[0].copy_from_nonoverlapping(addresses[1], sequences.element_size) };
+        for ((address, indices), axes) in addresses.iter_mut().zip(&mut indices).zip(&sequences.axes) {
+            for (index, axis) in indices.iter_mut().zip(axes) {
+                *index += 1;
+                *address = address.wrapping_offset(axis.step);
+                if *index < axis.length {
+                    break;
+                }
+                *address = address.wrapping_offset(times(take(index), axis.step).wrapping_neg());
+            }
+        }
     }
     Ok(())
 });
+
+#[inline(never)]
+fn prepare_in_order(steps: Steps, tensors: &[&RawTensor; 2]) -> Result<()> {
+    let (mut sequences, shift) = (Sequences::zeroed(), tensors[0].desc.size_shift());
+    (sequences.count, sequences.element_size) = (tensors[0].desc.len(), 1 << shift);
+    for (axes, tensor) in sequences.axes.iter_mut().zip(tensors) {
+        for (back, axis) in axes.iter_mut().enumerate() {
+            let (length, stride) = tensor.desc.axis_from_end(back + 1);
+            *axis = Dimension { length, step: stride << shift };
+        }
+    }
+    steps.emit(COPY_IN_ORDER.with(&sequences), tensors, &[])
+}
 
 /// Copies in logical row-major order between two shapes with as many elements, of one size and apart. It uses
 /// `prepare`, which is `prepare_copy` or `prepare_rows`, if either tensor can be viewed in the other's shape.
@@ -142,13 +158,21 @@ pub(crate) fn prepare_reshaped(
     } else if reshaped_source.desc.view_of(&source.desc).is_ok() {
         prepare(steps, &reshaped_source, out)
     } else {
-        steps.emit(COPY_IN_ORDER.with(&[out, source].map(Sequence::of)), &[out, source], &[])
+        prepare_in_order(steps, &[out, source])
     }
 }
 
 const FILL: Kernel<Float> = kernel!(fill, Float, |work, value| {
-    // SAFETY: a row holds elements of the f32 result.
-    work.rows(&mut |row| unsafe { map::constant(row, value.get()) })
+    let value = value.get();
+    // SAFETY: a row holds elements of the f32 result, and the two loops cover it.
+    work.rows(&mut move |row| unsafe {
+        let mut rest = *row;
+        while rest.count >= 4 && rest.is_dense::<f32>(1) {
+            rest.at::<[f32; 4]>(0, 0).write([value, value, value, value]);
+            (rest.data[0], rest.count) = (rest.at(0, 4), rest.count - 4);
+        }
+        map::constant(&rest, value)
+    })
 });
 
 /// Sets every element of an f32 tensor.

@@ -53,7 +53,13 @@ impl Context {
 ///
 /// # Safety
 /// The type is a whole number of `isize` words with no padding, and any words are a valid value.
-pub(crate) unsafe trait Numbers: Copy {}
+pub(crate) unsafe trait Numbers: Copy {
+    /// Large numbers are filled in where they lie, since a copy would take as much stack again.
+    fn zeroed() -> Self {
+        // SAFETY: any words are a valid value.
+        unsafe { core::mem::zeroed() }
+    }
+}
 
 // SAFETY: no words.
 unsafe impl Numbers for () {}
@@ -297,11 +303,22 @@ impl<'a> Steps<'a> {
             recorder(prepared, tensors, axes);
             return Ok(());
         }
-        let data = core::array::from_fn(|index| {
-            tensors.get(index).map_or(core::ptr::null_mut(), |tensor| tensor.first())
-        });
+        let mut work = Work {
+            data: [core::ptr::null_mut(); MAX_TENSORS],
+            axes,
+            numbers: prepared.numbers,
+            context: self.context,
+        };
+        for (data, tensor) in work.data.iter_mut().zip(tensors) {
+            *data = tensor.data.cast();
+            // Most tensors start their buffers, and need no look at the dtype.
+            if tensor.desc.offset != 0 {
+                core::hint::cold_path();
+                *data = tensor.first();
+            }
+        }
         // SAFETY: it was prepared for these tensors, which whoever called `now` vouches for.
-        unsafe { (prepared.execute)(&Work { data, axes, numbers: prepared.numbers, context: self.context }) }
+        unsafe { (prepared.execute)(&work) }
     }
 
     /// A step over every element of the tensors' broadcast shape, in the memory order of the first.

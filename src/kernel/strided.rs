@@ -87,9 +87,12 @@ impl<F: FnMut(&Row)> Visit for F {
 /// axis from the end, so that the caller can loop over it: its lengths need not agree, and may be 0.
 #[inline(never)]
 pub(crate) fn push_axes(axes: &mut Axes, operands: &[&RawTensor], skipped: u8) {
-    let (first, operands) = (axes.len(), operands.get(..MAX_OPERANDS).unwrap_or(operands));
-    let rank = operands.iter().fold(0, |rank, tensor| tensor.desc.rank.max(rank));
-    for back in (0..usize::from(rank)).filter(|back| skipped >> back & 1 == 0) {
+    let first = axes.len();
+    let rank = operands.iter().fold(0, |rank, tensor| usize::from(tensor.desc.rank).max(rank));
+    for back in 0..rank {
+        if usize::from(skipped) >> back & 1 != 0 {
+            continue;
+        }
         let mut axis = Axis { length: 1, steps: [0; MAX_OPERANDS] };
         for (step, RawTensor { desc: layout, .. }) in axis.steps.iter_mut().zip(operands) {
             let at = usize::from(layout.rank).wrapping_sub(back + 1);
@@ -97,62 +100,73 @@ pub(crate) fn push_axes(axes: &mut Axes, operands: &[&RawTensor], skipped: u8) {
                 (axis.length, *step) = (layout.shape[at], layout.strides[at] << layout.size_shift());
             }
         }
-        if axis.length == 1 {
-            continue;
-        }
-        let (is_empty, pace) = (axis.length == 0, axis.pace());
-        if is_empty {
+        if axis.length == 0 {
             axes.clear();
         }
-        for known in axes.iter_mut().skip(first).filter(|known| pace < known.pace()) {
-            core::mem::swap(known, &mut axis);
+        if axis.length != 1 {
+            // There is room for every axis.
+            let _ = axes.push(axis);
         }
-        // There is room for every axis.
-        let _ = axes.push(axis);
-        if is_empty {
+        if axis.length == 0 {
             return;
         }
     }
-    merge(axes, first);
+    if let Some(added @ [_, _, ..]) = axes.get_mut(first..) {
+        let count = arrange(added);
+        axes.truncate(first + count);
+    }
 }
 
-/// Joins each run of axes that continue one another, from `first` on.
-#[inline(always)]
-fn merge(axes: &mut Axes, first: usize) {
-    let mut last = first;
-    for next in first + 1..axes.len() {
-        let slower = axes[next];
-        let Some(faster) = axes.get_mut(last) else { return };
-        if faster.is_continued_by(&slower) {
-            faster.length *= slower.length;
-        } else if let Some(place) = axes.get_mut(last + 1) {
-            (*place, last) = (slower, last + 1);
+/// Sorts the axes by pace, joins each run of them that continue one another, and gives how many are left.
+#[inline(never)]
+fn arrange(axes: &mut [Axis]) -> usize {
+    let mut rest = &mut *axes;
+    while let [faster, slower, ..] = rest {
+        if slower.pace() < faster.pace() {
+            core::mem::swap(faster, slower);
+            rest = axes;
+        } else {
+            rest = &mut rest[1..];
         }
     }
-    axes.truncate(last + 1);
+    let mut last = 0;
+    for next in 1..axes.len() {
+        // Word by word, since a copy of the whole would link `memmove`.
+        let Axis { length, steps: [a, b, c, d] } = axes[next];
+        let Some([faster, following]) = axes.get_mut(last..last + 2) else { break };
+        *following = Axis { length, steps: [a, b, c, d] };
+        if faster.is_continued_by(following) {
+            faster.length *= length;
+        } else {
+            last += 1;
+        }
+    }
+    last + 1
 }
 
 /// Visits the rows that `axes` cover, from the operands' first elements.
 #[inline(never)]
 pub(crate) fn walk(axes: &[Axis], data: &[*mut u8; MAX_OPERANDS], visitor: &mut dyn Visit) {
-    let (inner, outer) = axes.split_first().unwrap_or((&Axis { length: 1, steps: [0; MAX_OPERANDS] }, &[]));
-    let (mut row, mut indices) =
-        (Row { count: inner.length, data: *data, steps: inner.steps }, [0; MAX_RANK - 1]);
-    if row.count == 0 {
+    let inner = axes.first().unwrap_or(&Axis { length: 1, steps: [0; MAX_OPERANDS] });
+    if inner.length == 0 {
         return;
     }
-    'rows: loop {
-        visitor.visit(&row);
-        for (axis, index) in outer.iter().zip(&mut indices) {
-            *index += 1;
-            let carries = *index == axis.length;
-            row.advance(&axis.steps, if carries { 1 - axis.length as isize } else { 1 });
-            if !carries {
-                continue 'rows;
-            }
-            *index = 0;
-        }
+    let mut row = Row { count: inner.length, data: *data, steps: inner.steps };
+    visitor.visit(&row);
+    if axes.len() < 2 {
         return;
+    }
+    let (mut indices, mut place) = ([0; MAX_RANK - 1], 0);
+    while let (Some(axis), Some(index)) = (axes.get(place + 1), indices.get_mut(place)) {
+        *index += 1;
+        let carries = *index == axis.length;
+        row.advance(&axis.steps, if carries { 1 - axis.length as isize } else { 1 });
+        if carries {
+            (*index, place) = (0, place + 1);
+        } else {
+            visitor.visit(&row);
+            place = 0;
+        }
     }
 }
 
@@ -180,7 +194,7 @@ pub(crate) fn rows(operands: &[&RawTensor], skipped: u8, visit: &mut impl FnMut(
 
 /// The one copy of `rows`.
 pub(crate) fn visit_rows(operands: &[&RawTensor], skipped: u8, visitor: &mut dyn Visit) {
-    let (mut axes, mut data) = (Axes::new(), Row::SINGLE.data);
+    let (mut axes, mut data) = (Axes::new(), [core::ptr::null_mut(); MAX_OPERANDS]);
     push_axes(&mut axes, operands, skipped);
     data.iter_mut().zip(operands).for_each(|(data, tensor)| *data = tensor.first());
     walk(&axes, &data, visitor);

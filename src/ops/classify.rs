@@ -14,10 +14,11 @@ use crate::{DType, Descriptor};
 pub(crate) static CROSS_ENTROPY: Definition = Definition {
     gradient_nodes: [1, 0, 0, 0],
     shape: |inputs, _| {
-        inputs[0].require_dtype(DType::F32)?;
-        index::require_integer(inputs[1])?;
-        let samples = inputs[0].without_axes(1 << class_axis(inputs[0]));
-        require(inputs[0].rank > 0 && samples.same_shape(inputs[1]), Error::ShapeMismatch)?;
+        let [logits, labels, ..] = inputs else { return Err(Error::Argument) };
+        logits.require_dtype(DType::F32)?;
+        index::require_integer(labels)?;
+        let samples = logits.without_axes(1 << class_axis(logits));
+        require(logits.rank > 0 && samples.same_shape(labels), Error::ShapeMismatch)?;
         Ok(Descriptor::scalar(DType::F32))
     },
     check: Some(check_labels),
@@ -53,8 +54,8 @@ pub(crate) fn class_axis(logits: &Descriptor) -> usize {
 }
 
 fn check_labels(call: &Call) -> Result<()> {
-    let logits = &call.inputs[0].desc;
-    index::prepare_check(call.steps, index::CHECK_LABELS, call.inputs[1], logits.shape[class_axis(logits)])
+    let [logits, labels, ..] = call.inputs else { return Err(Error::Argument) };
+    index::prepare_check(call.steps, index::CHECK_LABELS, labels, logits.desc.shape[class_axis(&logits.desc)])
 }
 
 numbers! {

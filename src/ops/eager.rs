@@ -23,9 +23,10 @@ pub(crate) unsafe fn eager(
     run(&call, op.shape, op.in_place, [op.check, op.prepare])
 }
 
-fn run(call: &Call, shape: ShapeRule, in_place: u8, stages: [Option<Prepare>; 2]) -> Result<()> {
+fn run(call: &Call, shape: ShapeRule, in_place: u8, [check, prepare]: [Option<Prepare>; 2]) -> Result<()> {
     validate(call.inputs, call.attributes, call.out, shape, in_place)?;
-    stages.into_iter().flatten().try_for_each(|prepare| prepare(call))
+    check.map_or(Ok(()), |check| check(call))?;
+    prepare.map_or(Ok(()), |prepare| prepare(call))
 }
 
 /// Fails unless the tensors are valid, `out` is what `shape` gives, and it overlaps no input but an identical one

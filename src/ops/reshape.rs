@@ -26,7 +26,7 @@ pub(crate) static RESHAPE: Definition = Definition {
         let mut result = *inputs[0];
         result.resolve_shape(&attributes.0.map(|word| word as isize)[..rank(attributes)]).map(|()| result)
     },
-    prepare: Some(|call| copy::prepare_reshaped(call.steps, call.inputs[0], call.out, copy::prepare_rows)),
+    prepare: Some(|call| copy::prepare_reshaped(call.steps, call.first(), call.out, copy::prepare_rows)),
     gradient: Some(|pass, _| pass.emit_with(&RESHAPE, &[pass.gradient], &Attributes::NONE, pass.input(0))),
     batch: Some(reshape_batch_axes),
     ..Definition::new(Code::Reshape)
