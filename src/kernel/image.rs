@@ -6,56 +6,19 @@
 use super::step::numbers;
 use crate::Descriptor;
 
-numbers! {
-    /// A layout as `[sample, channel, row, column]`, or that of weights as `[output, input, row, column]`.
-    pub(crate) struct Frame {
-        pub shape: [usize; 4],
-        pub steps: [isize; 4],
-    }
+/// The length and the step of an axis of `[sample, channel, row, column]`, or of weights as
+/// `[output, input, row, column]`. `layout` is f32, of rank 3 or 4.
+pub(crate) fn image_axis(layout: &Descriptor, axis: usize) -> (usize, isize) {
+    let at = match (layout.rank, axis) {
+        (3, 2) => return (1, 0),
+        (3, 3) => 2,
+        _ => axis % 4,
+    };
+    (layout.shape[at], step(layout.strides[at]))
 }
 
-impl Frame {
-    /// `layout` is f32, of rank 3 or 4.
-    #[inline(never)]
-    pub fn of(layout: &Descriptor) -> Self {
-        let [outer, channels, mut rows, mut columns, ..] = layout.shape;
-        let [outer_stride, channel_stride, row_stride, mut column_stride, ..] = layout.strides;
-        if layout.rank == 3 {
-            (rows, columns, column_stride) = (1, rows, row_stride);
-        }
-        Self {
-            shape: [outer, channels, rows, columns],
-            steps: [step(outer_stride), step(channel_stride), step(row_stride), step(column_stride)],
-        }
-    }
-}
-
-/// A frame's elements.
-#[derive(Clone, Copy)]
-pub(crate) struct Image {
-    pub data: *mut f32,
-    pub shape: [usize; 4],
-    pub steps: [isize; 4],
-}
-
-impl Image {
-    #[inline(never)]
-    pub fn new(data: *mut f32, frame: &Frame) -> Self {
-        Self { data, shape: frame.shape, steps: frame.steps }
-    }
-
-    /// The address of a channel's first element; it need not exist.
-    #[inline(always)]
-    pub fn plane(&self, outer: usize, channel: usize) -> *mut f32 {
-        advance(advance(self.data, outer, self.steps[0]), channel, self.steps[1])
-    }
-
-    /// The address of an element of the channel that starts at `plane`; it need not exist.
-    #[inline(always)]
-    pub fn at(&self, plane: *mut f32, row: usize, column: usize) -> *mut f32 {
-        advance(advance(plane, row, self.steps[2]), column, self.steps[3])
-    }
-}
+/// Stands in for a missing bias and for padding. It must not be written.
+pub(crate) const ZERO: *mut f32 = core::ptr::from_ref(&0f32).cast_mut();
 
 /// One value for each channel.
 #[derive(Clone, Copy)]
@@ -65,9 +28,6 @@ pub(crate) struct Vector {
 }
 
 impl Vector {
-    /// Stands in for a missing bias and for padding. It must not be written.
-    pub const ZERO: Self = Self { data: core::ptr::from_ref(&0f32).cast_mut(), step: 0 };
-
     #[inline(always)]
     pub fn at(self, index: usize) -> *mut f32 {
         advance(self.data, index, self.step)

@@ -2,36 +2,66 @@
 //!
 //! A window is clipped once, and then taken through all the channels.
 
+use super::arch::{Core, Native};
+use super::arguments::squares::Squares;
 use super::copy;
-use super::image::{Frame, Image, Slide, Window, advance, repeat};
+use super::image::{Slide, Window, advance, image_axis, repeat};
 use super::reduce::total::Total;
-use super::step::{Kernel, Steps, Work, kernel, numbers};
+use super::step::{Kernel, Numbers, Steps, Work, kernel, numbers};
 use super::strided::Row;
 use crate::error::Result;
 use crate::tensor::RawTensor;
 
-/// The part of one window that is not padding, in every channel.
-struct Patches {
-    /// These start at the window. `shares` is the gradient of `x`, or else `x` again.
-    x: Image,
-    shares: Image,
-    /// It stands for its gradient if `is_backward`.
-    y: Image,
-    rows: usize,
-    columns: usize,
-    /// The size of the whole window.
-    area: f32,
-    is_backward: bool,
+/// The tensors of a step. `SHARES` is the gradient of `x`, or else `x` again. Going backward, `Y` stands for its
+/// own gradient.
+const X: usize = 0;
+const SHARES: usize = 1;
+const Y: usize = 2;
+
+const SAMPLES: usize = 0;
+const CHANNELS: usize = 1;
+const ROWS: usize = 2;
+const COLUMNS: usize = 3;
+
+numbers! {
+    /// The length and the step of each tensor, along one axis.
+    struct Axis {
+        lengths: [usize; 3],
+        steps: [isize; 3],
+    }
 }
 
-impl Patches {
-    /// Calls `visit` with each channel's corners in `x` and `shares`, and its element of `y`.
+numbers! {
+    pub(crate) struct Pooling {
+        axes: [Axis; 4],
+        window: Window,
+        is_backward: usize,
+        /// Whether `X` and `SHARES` have the same steps within a sample.
+        lie_alike: usize,
+    }
+}
+
+/// The part of one window that is not padding, in every channel.
+struct Patches<'a> {
+    pooling: &'a Pooling,
+    /// Where the first channel's starts in `X` and `SHARES`, and its element of `Y`.
+    corners: [*mut f32; 2],
+    result: *mut f32,
+    rows: usize,
+    columns: usize,
+    /// At least 1.
+    channels: usize,
+}
+
+impl Patches<'_> {
+    /// Calls `visit` with each channel's corners and result.
     #[inline(always)]
     fn each_channel(&self, mut visit: impl FnMut([*mut f32; 2], *mut f32)) {
-        let (mut corners, mut result) = ([self.x.data, self.shares.data], self.y.data);
-        repeat(self.y.shape[1], || {
+        let (mut corners, mut result, channels) = (self.corners, self.result, &self.pooling.axes[CHANNELS]);
+        repeat(self.channels, || {
             visit(corners, result);
-            (corners, result) = (self.moved(corners, 1), result.wrapping_byte_offset(self.y.steps[1]));
+            (corners, result) =
+                (self.moved(corners, CHANNELS), result.wrapping_byte_offset(channels.steps[Y]));
         });
     }
 
@@ -42,18 +72,16 @@ impl Patches {
             let mut elements = line;
             repeat(self.columns, || {
                 visit(elements);
-                elements = self.moved(elements, 3);
+                elements = self.moved(elements, COLUMNS);
             });
-            line = self.moved(line, 2);
+            line = self.moved(line, ROWS);
         });
     }
 
     #[inline(always)]
     fn moved(&self, [element, share]: [*mut f32; 2], axis: usize) -> [*mut f32; 2] {
-        [
-            element.wrapping_byte_offset(self.x.steps[axis]),
-            share.wrapping_byte_offset(self.shares.steps[axis]),
-        ]
+        let steps = &self.pooling.axes[axis].steps;
+        [element.wrapping_byte_offset(steps[X]), share.wrapping_byte_offset(steps[SHARES])]
     }
 }
 
@@ -66,7 +94,34 @@ fn clip(slide: &Slide, position: usize, length: usize) -> (usize, usize) {
 }
 
 /// The first of equal values wins, and so does the last NaN.
-unsafe fn maximum(patches: &Patches) {
+unsafe fn maximum(patches: &mut Patches) {
+    let Pooling { axes: [_, channels, rows, columns], lie_alike, .. } = patches.pooling;
+    if patches.rows == 2 && patches.columns == 2 && *lie_alike != 0 {
+        let [corner, share] = patches.corners;
+        let mut squares = Squares {
+            count: patches.channels,
+            corner,
+            share,
+            result: patches.result,
+            across: columns.steps[X],
+            down: rows.steps[X],
+            channel_step: channels.steps[X],
+            result_step: channels.steps[Y],
+        };
+        // SAFETY: these are the caller's patches.
+        unsafe { Native::max_of_squares(&mut squares) };
+        if squares.count == 0 {
+            return;
+        }
+        (patches.corners, patches.result) = ([squares.corner, squares.share], squares.result);
+        patches.channels = squares.count;
+    }
+    // SAFETY: these are the caller's patches, or the channels that are left of them.
+    unsafe { maximum_of_any(patches) }
+}
+
+#[inline(never)]
+unsafe fn maximum_of_any(patches: &Patches) {
     // SAFETY: the caller vouches for the patches and the results.
     patches.each_channel(|corners, result| unsafe {
         // One test of the sum is cheaper than testing each element for NaN.
@@ -82,7 +137,7 @@ unsafe fn maximum(patches: &Patches) {
         {
             (best, place) = (*element, share);
         }
-        if patches.is_backward { *place += *result } else { *result = best }
+        if patches.pooling.is_backward != 0 { *place += *result } else { *result = best }
     });
 }
 
@@ -105,42 +160,35 @@ const SMALL_WINDOW: usize = 16;
 #[inline(never)]
 unsafe fn total(patches: &Patches, corner: *mut f32) -> Total {
     let (mut total, mut line) = (Total::new(), Row { count: patches.columns, ..Row::SINGLE });
-    (line.data[0], line.steps[0]) = (corner.cast(), patches.x.steps[3]);
+    (line.data[0], line.steps[0]) = (corner.cast(), patches.pooling.axes[COLUMNS].steps[X]);
     repeat(patches.rows, || {
         // SAFETY: the caller vouches for the patch.
         unsafe { total.add_row(&line) };
-        line.data[0] = line.data[0].wrapping_offset(patches.x.steps[2]);
+        line.data[0] = line.data[0].wrapping_offset(patches.pooling.axes[ROWS].steps[X]);
     });
     total
 }
 
 /// Padding counts towards the divisor.
-unsafe fn average(patches: &Patches) {
+unsafe fn average(patches: &mut Patches) {
+    let [down, across] = &patches.pooling.window;
+    let area = down.size as f32 * across.size as f32;
     // SAFETY: the caller vouches for the patches and the results.
     patches.each_channel(|corners, result| unsafe {
-        if patches.is_backward {
-            let term = *result / patches.area;
+        if patches.pooling.is_backward != 0 {
+            let term = *result / area;
             patches.each_element(corners, |[_, share]| *share += term);
         } else if patches.rows * patches.columns > SMALL_WINDOW {
-            *result = total(patches, corners[0]).divided_by(patches.area);
+            *result = total(patches, corners[0]).divided_by(area);
         } else {
             let mut sum = 0.0;
             patches.each_element(corners, |[element, _]| sum += *element);
-            *result = sum / patches.area;
+            *result = sum / area;
         }
     });
 }
 
-numbers! {
-    /// The numbers of a step on `x`, `shares` and `y`, as `Patches` has them.
-    pub(crate) struct Pooling {
-        frames: [Frame; 3],
-        window: Window,
-        is_backward: usize,
-    }
-}
-
-// SAFETY: the frames are those of f32 tensors that the op's shape rule accepts.
+// SAFETY: the numbers are those of f32 tensors that the op's shape rule accepts.
 pub(crate) const MAXIMUM: Kernel<Pooling> =
     kernel!(max_pool, Pooling, |work, pooling| unsafe { pool(work, pooling, maximum) });
 // SAFETY: as above.
@@ -149,11 +197,10 @@ pub(crate) const AVERAGE: Kernel<Pooling> =
 
 /// Pools `x` into `y`. Given `x_gradient`, writes that instead, and `y` stands for its own gradient.
 /// The gradient of an average does not read `x`.
-#[inline(always)]
 pub(crate) fn prepare(
     steps: Steps,
     kernel: Kernel<Pooling>,
-    window: Window,
+    window: &Window,
     [x, y]: [&RawTensor; 2],
     x_gradient: Option<&RawTensor>,
 ) -> Result<()> {
@@ -163,44 +210,36 @@ pub(crate) fn prepare(
     if let Some(x_gradient) = x_gradient {
         copy::prepare_fill(steps, x_gradient, 0.0)?;
     }
-    let shares = x_gradient.unwrap_or(x);
-    let frames = [Frame::of(&x.desc), Frame::of(&shares.desc), Frame::of(&y.desc)];
-    steps.emit(
-        kernel.with(&Pooling { frames, window, is_backward: x_gradient.is_some().into() }),
-        &[x, shares, y],
-        &[],
-    )
+    let tensors = [x, x_gradient.unwrap_or(x), y];
+    let mut pooling = Pooling::zeroed();
+    (pooling.window, pooling.is_backward) = (*window, x_gradient.is_some().into());
+    for (index, axis) in pooling.axes.iter_mut().enumerate() {
+        for (place, tensor) in tensors.iter().enumerate() {
+            (axis.lengths[place], axis.steps[place]) = image_axis(&tensor.desc, index);
+        }
+    }
+    pooling.lie_alike =
+        pooling.axes[CHANNELS..].iter().all(|axis| axis.steps[X] == axis.steps[SHARES]).into();
+    steps.emit(kernel.with(&pooling), &tensors, &[])
 }
 
 /// `reduce` handles one window in every channel, in either direction.
 #[inline(never)]
-unsafe fn pool(
-    work: &Work,
-    Pooling { frames, window, is_backward }: &Pooling,
-    reduce: unsafe fn(&Patches),
-) -> Result<()> {
-    let mut patches = Patches {
-        x: Image::new(work.f32(0), &frames[0]),
-        shares: Image::new(work.f32(1), &frames[1]),
-        y: Image::new(work.f32(2), &frames[2]),
-        rows: 0,
-        columns: 0,
-        area: window[0].size as f32 * window[1].size as f32,
-        is_backward: *is_backward != 0,
-    };
-    let firsts = [patches.x.data, patches.shares.data, patches.y.data];
-    for sample in 0..patches.y.shape[0] {
-        for row in 0..patches.y.shape[2] {
-            for column in 0..patches.y.shape[3] {
-                let Patches { x, shares, y, rows, columns, .. } = &mut patches;
-                let (top, left);
-                (top, *rows) = clip(&window[0], row, x.shape[2]);
-                (left, *columns) = clip(&window[1], column, x.shape[3]);
-                x.data = x.at(advance(firsts[0], sample, x.steps[0]), top, left);
-                shares.data = shares.at(advance(firsts[1], sample, shares.steps[0]), top, left);
-                y.data = y.at(advance(firsts[2], sample, y.steps[0]), row, column);
+unsafe fn pool(work: &Work, pooling: &Pooling, reduce: unsafe fn(&mut Patches)) -> Result<()> {
+    let Pooling { axes, window, .. } = pooling;
+    let channels = axes[CHANNELS].lengths[Y];
+    for sample in 0..axes[SAMPLES].lengths[Y] {
+        for row in 0..axes[ROWS].lengths[Y] {
+            let (top, rows) = clip(&window[0], row, axes[ROWS].lengths[X]);
+            for column in 0..axes[COLUMNS].lengths[Y] {
+                let (left, columns) = clip(&window[1], column, axes[COLUMNS].lengths[X]);
+                let at = |tensor: usize, row, column| {
+                    let moved = |from, index, axis: usize| advance(from, index, axes[axis].steps[tensor]);
+                    moved(moved(moved(work.f32(tensor), sample, SAMPLES), row, ROWS), column, COLUMNS)
+                };
+                let (corners, result) = ([at(X, top, left), at(SHARES, top, left)], at(Y, row, column));
                 // SAFETY: the patches are clipped to the images, and the results exist.
-                unsafe { reduce(&patches) };
+                unsafe { reduce(&mut Patches { pooling, corners, result, rows, columns, channels }) };
             }
         }
     }

@@ -78,9 +78,8 @@ static INPUT_GRADIENT: Definition =
     Definition::derived(Code::ConvInputGradient, 0, |call| prepare(Pass::InputGradient, call));
 static WEIGHT_GRADIENT: Definition =
     Definition::derived(Code::ConvWeightGradient, 0, |call| prepare(Pass::WeightGradient, call));
-pub(crate) static CHANNEL_SUM: Definition = Definition::derived(Code::ChannelSum, 0, |call| {
-    prepare_channel_sum(call.steps, call.inputs[0], call.out)
-});
+pub(crate) static CHANNEL_SUM: Definition =
+    Definition::derived(Code::ChannelSum, 0, |call| prepare_channel_sum(call.steps, call.first(), call.out));
 
 #[inline(never)]
 fn shape(rank: usize, inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
@@ -110,7 +109,7 @@ fn prepare(pass: Pass, call: &Call) -> Result<()> {
     let (source, filter) = if pass == Pass::InputGradient { (second, first) } else { (first, second) };
     let weight = if pass == Pass::WeightGradient { call.out } else { filter };
     let window = window(call.out.desc.rank(), call.attributes, Some(&weight.desc));
-    convolution::prepare(call.steps, pass, [source, filter, call.out], rest.first().copied(), window)
+    convolution::prepare(call.steps, pass, [source, filter, call.out], rest.first().copied(), &window)
 }
 
 fn gradient(pass: &mut Backward, position: usize) -> Id {

@@ -90,7 +90,7 @@ fn prepare(kernel: Kernel<Pooling>, backward: bool, call: &Call) -> Result<()> {
     pool::prepare(
         call.steps,
         kernel,
-        window(call.out.desc.rank(), call.attributes, None),
+        &window(call.out.desc.rank(), call.attributes, None),
         tensors,
         x_gradient,
     )

@@ -3,10 +3,11 @@
 //! `build.rs` names the family, and this is the one place that picks it. All give the portable bits, except Helium.
 //!
 //! # Safety
-//! Each kernel has the contract of its namesake in `dense` or `matmul`, or of `Contraction`.
+//! Each kernel has the contract of its namesake in `dense` or `matmul`, or of the type that it is given.
 
 use super::arguments::contraction::Contraction;
 use super::arguments::product::Product;
+use super::arguments::squares::Squares;
 use super::arguments::update::Update;
 use formulas::Formula;
 pub(super) use lanes::{Eight, Lanes, Two};
@@ -75,6 +76,13 @@ pub(super) trait Core {
     unsafe fn contract(contraction: &Contraction) {
         // SAFETY: the contract is the same.
         unsafe { portable::contraction::contract(contraction) }
+    }
+
+    /// Takes each channel off `squares` as it does it. It stops at the first that holds a NaN.
+    #[inline(always)]
+    unsafe fn max_of_squares(squares: &mut Squares) {
+        // SAFETY: the contract is the same.
+        unsafe { portable::max_of_squares(squares) }
     }
 
     unsafe fn transpose(

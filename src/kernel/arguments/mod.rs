@@ -2,5 +2,6 @@
 
 pub(crate) mod contraction;
 pub(crate) mod product;
+pub(crate) mod squares;
 pub(crate) mod strip;
 pub(crate) mod update;

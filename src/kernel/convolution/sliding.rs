@@ -3,64 +3,72 @@
 //!
 //! The input gradient is the same computation, with the weights reversed.
 
-use crate::kernel::image::{Frame, Image, Vector, Window, advance};
+use super::runs::Line;
+use super::{Convolution, bias};
+use crate::error::Result;
+use crate::kernel::arguments::contraction::{FILTER, OUT, SOURCE, START};
+use crate::kernel::image::{Window, ZERO, advance};
+use crate::kernel::step::Work;
 
 const SIDE: usize = 3;
 
 /// Helium's contraction beats it.
 pub(super) const IS_FASTER: bool = cfg!(not(kernels = "helium"));
 
-/// The frames are the source, the weight and the result.
-pub(super) fn suits([source, weight, out]: &[Frame; 3], window: &Window) -> bool {
-    weight.shape[1] == 1
-        && source.shape[1] == out.shape[1]
+/// The pass is not the weight gradient.
+pub(super) fn suits(Convolution { fixed: [rows, _, depth, _], .. }: &Convolution, window: &Window) -> bool {
+    rows.count == 1
+        && depth.count == 1
         && window
             .iter()
             .all(|slide| slide.size == SIDE && slide.stride | slide.dilation == 1 && slide.padding < SIDE)
 }
 
 #[inline(never)]
-pub(super) unsafe fn convolve(images: &mut [Image; 3], bias: Vector, is_reversed: bool) {
+pub(super) unsafe fn convolve(work: &Work, Convolution { fixed, lines }: &Convolution) -> Result<()> {
+    let ([_, samples, _, channels], [down, across]) = (fixed, lines);
     // Lines run along the longer axis.
-    if images[2].shape[2] > images[2].shape[3] {
-        for image in &mut *images {
-            image.shape.swap(2, 3);
-            image.steps.swap(2, 3);
-        }
+    let (down, across) =
+        if down.lengths[OUT] > across.lengths[OUT] { (across, down) } else { (down, across) };
+    let (mut taps, mut tap_steps) = (work.f32(FILTER), [down.steps[FILTER], across.steps[FILTER]]);
+    if down.tap_scale < 0 {
+        taps = advance(taps, SIDE - 1, tap_steps[0].wrapping_add(tap_steps[1]));
+        tap_steps = [tap_steps[0].wrapping_neg(), tap_steps[1].wrapping_neg()];
     }
-    let [source, weight, out] = images;
-    if is_reversed {
-        weight.data = weight.at(weight.data, SIDE - 1, SIDE - 1);
-        (weight.steps[2], weight.steps[3]) = (-weight.steps[2], -weight.steps[3]);
-    }
-    for sample in 0..out.shape[0] {
-        for channel in 0..out.shape[1] {
-            let planes = [source.plane(sample, channel), out.plane(sample, channel)];
-            let taps = weight.plane(channel, 0);
+    for sample in 0..samples.count {
+        for channel in 0..channels.count {
+            let at = |first, operand: usize| advance(first, channel, channels.steps[operand]);
+            let start =
+                |operand: usize| at(advance(work.f32(operand), sample, samples.steps[operand]), operand);
             // SAFETY: the sample and the channel exist, and the kernel has nine taps.
             unsafe {
                 let column = |column| {
-                    [*weight.at(taps, 0, column), *weight.at(taps, 1, column), *weight.at(taps, 2, column)]
+                    let top = advance(at(taps, FILTER), column, tap_steps[1]);
+                    [*top, *advance(top, 1, tap_steps[0]), *advance(top, 2, tap_steps[0])]
                 };
-                plane(source, out, planes, [column(0), column(1), column(2)], *bias.at(channel));
+                let weights = [column(0), column(1), column(2)];
+                plane(down, across, [start(SOURCE), start(OUT)], weights, *at(bias(work), START));
             }
         }
     }
+    Ok(())
 }
 
 #[inline(always)]
-unsafe fn plane(source: &Image, out: &Image, planes: [*mut f32; 2], weights: [[f32; SIDE]; SIDE], bias: f32) {
-    let padding = |axis: usize| (out.shape[axis] + SIDE - 1 - source.shape[axis]) / 2;
-    let (out_step, out_length) = (out.steps[3], out.shape[3]);
-    for line in 0..out.shape[2] {
-        let source_line = |side: usize| match (line + side).wrapping_sub(padding(2)) {
-            index if index < source.shape[2] => (advance(planes[0], index, source.steps[2]), source.steps[3]),
-            _ => (Vector::ZERO.data, 0),
+unsafe fn plane(down: &Line, across: &Line, planes: [*mut f32; 2], weights: [[f32; SIDE]; SIDE], bias: f32) {
+    let padding = |line: &Line| (line.lengths[OUT] + SIDE - 1 - line.lengths[SOURCE]) / 2;
+    let (out_step, out_length) = (across.steps[OUT], across.lengths[OUT]);
+    for line in 0..down.lengths[OUT] {
+        let source_line = |side: usize| match (line + side).wrapping_sub(padding(down)) {
+            index if index < down.lengths[SOURCE] => {
+                (advance(planes[0], index, down.steps[SOURCE]), across.steps[SOURCE])
+            }
+            _ => (ZERO, 0),
         };
         let [mut upper, mut middle, mut lower] = [source_line(0), source_line(1), source_line(2)];
         // The result that the next step completes; at first it may come before the line.
-        let mut index = padding(3).wrapping_sub(SIDE - 1);
-        let mut result = advance(advance(planes[1], line, out.steps[2]), index, out_step);
+        let mut index = padding(across).wrapping_sub(SIDE - 1);
+        let mut result = advance(advance(planes[1], line, down.steps[OUT]), index, out_step);
         let mut finish = |sum: f32| {
             if index < out_length {
                 // SAFETY: the result exists.
@@ -70,7 +78,7 @@ unsafe fn plane(source: &Image, out: &Image, planes: [*mut f32; 2], weights: [[f
         };
         // The sums of the windows that have had two of their columns, and one.
         let (mut older, mut newer) = (bias, bias);
-        for _ in 0..source.shape[3] {
+        for _ in 0..across.lengths[SOURCE] {
             // SAFETY: each line has this many elements, or repeats the zero.
             let values = unsafe { [*upper.0, *middle.0, *lower.0] };
             upper.0 = upper.0.wrapping_byte_offset(upper.1);

@@ -1,9 +1,9 @@
-//! Tiles of four rows by four columns in registers, or by one column where rows do not share the source.
+//! Tiles of four rows by four columns, two or one in registers, and always by one where rows do not share the source.
 
 use core::arch::asm;
 use core::mem::offset_of;
 
-use crate::kernel::arguments::contraction::{Axis, Contraction, FILTER, OUT, SOURCE, START};
+use crate::kernel::arguments::contraction::{Contraction, FILTER, OUT, SOURCE, START, Span};
 use crate::kernel::arguments::strip::{Strip, TILE};
 
 #[inline(never)]
@@ -14,8 +14,8 @@ pub(super) unsafe fn contract(contraction: &Contraction) {
         unsafe {
             asm!(
                 include_str!("contraction.s"),
-                middle = const size_of::<Axis>(),
-                outer = const 2 * size_of::<Axis>(),
+                middle = const size_of::<Span>(),
+                outer = const 2 * size_of::<Span>(),
                 rows = const offset_of!(Contraction, rows.count),
                 row_steps = const offset_of!(Contraction, rows.steps),
                 first = const offset_of!(Contraction, first),

@@ -33,11 +33,12 @@
     \operation \s3, [r3]
 .endm
 
-.macro advance
+@ Moves the filter's rows, and these pointers into the source.
+.macro advance sources:vararg
     .irp pointer, r0, r1, r2, r3
         add \pointer, r10
     .endr
-    .irp pointer, r4, r5, r6, r7
+    .irp pointer, \sources
         add \pointer, r9
     .endr
 .endm
@@ -55,18 +56,35 @@
 .endm
 
 .macro four_columns
+    vldr s21, [r5]
+    vldr s22, [r6]
+    vldr s23, [r7]
     accumulate s0, s1, s2, s3, s20, s20, s20, s20
     accumulate s4, s5, s6, s7, s21, s21, s21, s21
     accumulate s8, s9, s10, s11, s22, s22, s22, s22
     accumulate s12, s13, s14, s15, s23, s23, s23, s23
 .endm
 
+.macro two_columns
+    vldr s21, [r5]
+    accumulate s0, s1, s2, s3, s20, s20, s20, s20
+    accumulate s4, s5, s6, s7, s21, s21, s21, s21
+.endm
+
 .macro one_column
+    accumulate s0, s1, s2, s3, s20, s20, s20, s20
+.endm
+
+@ One column, where each row has its own source.
+.macro own_sources
+    vldr s21, [r5]
+    vldr s22, [r6]
+    vldr s23, [r7]
     accumulate s0, s1, s2, s3, s20, s21, s22, s23
 .endm
 
 @ Runs `step` through the depth.
-.macro sum step
+.macro sum step, sources:vararg
     ldr lr, [r11, #{outer}]
     cmp lr, #0
     beq 30f
@@ -74,29 +92,35 @@
 3:  ldm r11, {{r8-r10}}
 4:  move_rows vldr, s16, s17, s18, s19
     vldr s20, [r4]
-    vldr s21, [r5]
-    vldr s22, [r6]
-    vldr s23, [r7]
-    advance
     \step
+    advance \sources
     subs r8, #1
     bne 4b
     ldrd r9, r10, [r11, #{middle} + 4]
-    advance
+    advance \sources
     subs r12, #1
     bne 3b
     ldrd r9, r10, [r11, #{outer} + 4]
-    advance
+    advance \sources
     subs lr, #1
     bne 2b
 .endm
 
+@ Starts a column's sums where the first column's start.
+.macro copy_start sum0, sum1, sum2, sum3
+    vmov.f32 \sum0, s0
+    vmov.f32 \sum1, s1
+    vmov.f32 \sum2, s2
+    vmov.f32 \sum3, s3
+.endm
+
 @ Stores the column at r0. The tile's first row is r5 bytes on, and the others are r6, r7 and r4 from that.
+@ It keeps the flags.
 .macro store_column s0, s1, s2, s3
     add r0, r5
-    adds r1, r0, r6
-    adds r2, r0, r7
-    adds r3, r0, r4
+    add r1, r0, r6
+    add r2, r0, r7
+    add r3, r0, r4
     move_rows vstr, \s0, \s1, \s2, \s3
 .endm
 
@@ -116,24 +140,26 @@
     ldm r12, {{r4-r7}}
     ldr r12, [r12, #{count}]
     cmp r12, #1
-    bne 21f
+    bne 22f
+    ldr r7, [r11, #{row_steps} + {source}]
+    cmp r7, #0
+    beq 21f
     spread r4, r5, r6, r7, {source}
-    sum one_column
+    sum own_sources, r4, r5, r6, r7
     b 30f
 21:
-    .irp sum, s4, s8, s12
-        vmov.f32 \sum, s0
-    .endr
-    .irp sum, s5, s9, s13
-        vmov.f32 \sum, s1
-    .endr
-    .irp sum, s6, s10, s14
-        vmov.f32 \sum, s2
-    .endr
-    .irp sum, s7, s11, s15
-        vmov.f32 \sum, s3
-    .endr
-    sum four_columns
+    sum one_column, r4
+    b 30f
+22:
+    copy_start s4, s5, s6, s7
+    cmp r12, #2
+    bne 23f
+    sum two_columns, r4, r5
+    b 30f
+23:
+    copy_start s8, s9, s10, s11
+    copy_start s12, s13, s14, s15
+    sum four_columns, r4, r5, r6, r7
 
 30: @ The sums are complete.
     vmov lr, r12, s26, s27
@@ -146,10 +172,11 @@
     mul r4, r4, r10
     store_column s0, s1, s2, s3
     ldr r0, [r12, #{count}]
-    cmp r0, #1
-    beq 31f
+    cmp r0, #2
+    blo 31f
     ldr r0, [r12, #{outs} + 4]
     store_column s4, s5, s6, s7
+    beq 31f
     ldr r0, [r12, #{outs} + 8]
     store_column s8, s9, s10, s11
     ldr r0, [r12, #{outs} + 12]
@@ -159,6 +186,9 @@
     bne 20b
     pop {{r6, r7}}
 
-.irp name, spread, load_lanes, move_rows, advance, accumulate, four_columns, one_column, sum, store_column
+.irp name, spread, load_lanes, move_rows, advance, accumulate, sum, copy_start, store_column
+    .purgem \name
+.endr
+.irp name, four_columns, two_columns, one_column, own_sources
     .purgem \name
 .endr

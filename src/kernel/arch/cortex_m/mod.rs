@@ -11,6 +11,7 @@ use super::lanes::{Four, LAST_NEGATIVE, Two};
 use super::{Core, formulas, portable};
 use crate::kernel::arguments::contraction::Contraction;
 use crate::kernel::arguments::product::Product;
+use crate::kernel::arguments::squares::Squares;
 use crate::kernel::arguments::update::Update;
 
 mod contraction;
@@ -105,6 +106,42 @@ impl Core for CortexM {
     unsafe fn contract(contraction: &Contraction) {
         // SAFETY: the contract is the same.
         unsafe { contraction::contract(contraction) }
+    }
+
+    #[inline(always)]
+    unsafe fn max_of_squares(squares: &mut Squares) {
+        let gap = squares.share.expose_provenance().wrapping_sub(squares.corner.addr());
+        // SAFETY: it reads the squares of `count` channels, and writes a result or one share of each.
+        unsafe {
+            asm!(
+                "2: add {best}, {corner}, {across}; add {below}, {corner}, {down}; add {last}, {below}, {across}",
+                "vldr s0, [{corner}]; vldr s1, [{best}]; vldr s2, [{below}]; vldr s3, [{last}]",
+                "vcmp.f32 s1, s0; vmrs APSR_nzcv, fpscr; bvs 5f",
+                "ite gt; vmovgt.f32 s0, s1; movle {best}, {corner}",
+                "vcmp.f32 s2, s0; vmrs APSR_nzcv, fpscr; bvs 5f",
+                "itt gt; vmovgt.f32 s0, s2; movgt {best}, {below}",
+                "vcmp.f32 s3, s0; vmrs APSR_nzcv, fpscr; bvs 5f",
+                "itt gt; vmovgt.f32 s0, s3; movgt {best}, {last}",
+                "add {corner}, {channel_step}",
+                "cmp {gap}, #0; bne 3f",
+                "vstr s0, [{result}]",
+                "add {result}, {result_step}; subs {count}, #1; bne 2b",
+                "b 5f",
+                "3: add {best}, {gap}",
+                "vldr s0, [{best}]; vldr s1, [{result}]; vadd.f32 s0, s0, s1",
+                "add {result}, {result_step}; subs {count}, #1",
+                "vstr s0, [{best}]; bne 2b",
+                "5:",
+                count = inout(reg) squares.count, corner = inout(reg) squares.corner,
+                result = inout(reg) squares.result, gap = in(reg) gap,
+                across = in(reg) squares.across, down = in(reg) squares.down,
+                channel_step = in(reg) squares.channel_step, result_step = in(reg) squares.result_step,
+                best = out(reg) _, below = out(reg) _, last = out(reg) _,
+                out("d0") _, out("d1") _,
+                options(nostack),
+            );
+        }
+        squares.share = squares.share.with_addr(squares.corner.addr().wrapping_add(gap));
     }
 
     binary!(add, Add, r"vadd.f32 \a, \a, \b");

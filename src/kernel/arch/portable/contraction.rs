@@ -1,6 +1,6 @@
 //! Plain loops. They define the results.
 
-use crate::kernel::arguments::contraction::{Axis, Contraction, FILTER, OUT, SOURCE, START};
+use crate::kernel::arguments::contraction::{Contraction, FILTER, OUT, SOURCE, START};
 use crate::kernel::arguments::strip::Strip;
 use crate::kernel::image::{advance, repeat};
 
@@ -28,17 +28,14 @@ pub(crate) fn each_term(
     mut term: [*mut f32; 2],
     mut visit: impl FnMut([*mut f32; 2]),
 ) {
-    let moved = |[source, filter]: [*mut f32; 2], axis: &Axis| {
-        [source.wrapping_byte_offset(axis.steps[SOURCE]), filter.wrapping_byte_offset(axis.steps[FILTER])]
-    };
     for _ in 0..outer.count {
         repeat(middle.count, || {
             repeat(inner.count, || {
                 visit(term);
-                term = moved(term, inner);
+                term = inner.moved(term);
             });
-            term = moved(term, middle);
+            term = middle.moved(term);
         });
-        term = moved(term, outer);
+        term = outer.moved(term);
     }
 }

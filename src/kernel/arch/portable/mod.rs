@@ -5,6 +5,7 @@ use core::ops::Range;
 use super::formulas::Term;
 use super::lanes::{Eight, Lanes};
 use crate::kernel::arguments::product::Product;
+use crate::kernel::arguments::squares::Squares;
 
 pub(super) mod contraction;
 
@@ -24,6 +25,27 @@ pub(super) unsafe fn multiply(product: &Product) {
                 *out.at(row, column) = sum;
             }
         }
+    }
+}
+
+#[inline(always)]
+pub(super) unsafe fn max_of_squares(squares: &mut Squares) {
+    let Squares { count, corner, share, result, across, down, .. } = squares;
+    while *count != 0 {
+        // SAFETY: the channel exists, and these are the offsets of its elements.
+        unsafe {
+            let at = |offset: isize| (*corner.byte_offset(offset), offset);
+            let [first, second, third, fourth] = [at(0), at(*across), at(*down), at(*down + *across)];
+            if first.0.is_nan() | second.0.is_nan() | third.0.is_nan() | fourth.0.is_nan() {
+                return;
+            }
+            let larger = |a: (f32, isize), b: (f32, isize)| if b.0 > a.0 { b } else { a };
+            let (best, offset) = larger(larger(larger(first, second), third), fourth);
+            if share != corner { *share.byte_offset(offset) += **result } else { **result = best }
+        }
+        *corner = corner.wrapping_byte_offset(squares.channel_step);
+        *share = share.wrapping_byte_offset(squares.channel_step);
+        (*result, *count) = (result.wrapping_byte_offset(squares.result_step), *count - 1);
     }
 }
 
