@@ -6,6 +6,7 @@ use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, all_f32};
 use crate::graph::{Code, Id};
 use crate::kernel::arguments::product::{Matrix, Product};
+use crate::kernel::copy;
 use crate::kernel::matmul::batched::{self, Form};
 use crate::kernel::matmul::multiply;
 use crate::tensor::RawTensor;
@@ -25,9 +26,9 @@ pub(crate) static LINEAR: Definition = Definition {
     arity: [2, 3],
     gradient_nodes: [1, 1, 1, 0],
     shape: |inputs, _| {
-        let bias_fits =
-            inputs.get(2).is_none_or(|bias| bias.rank == 1 && bias.shape[0] == inputs[1].shape[0]);
-        require(inputs[1].rank == 2 && bias_fits, Error::ShapeMismatch)?;
+        let [_, weight, bias @ ..] = inputs else { return Err(Error::Argument) };
+        let bias_fits = bias.first().is_none_or(|bias| bias.rank == 1 && bias.shape[0] == weight.shape[0]);
+        require(weight.rank == 2 && bias_fits, Error::ShapeMismatch)?;
         product_shape(inputs, true)
     },
     prepare: Some(|call| forward(call, true)),
@@ -54,8 +55,9 @@ fn product_shape(inputs: &[&Descriptor], linear: bool) -> Result<Descriptor> {
     let [left, right, _] = forms(a, b, linear);
     let ((a_batch, rows, a_depth), (b_batch, b_depth, columns)) = (left.split(a), right.split(b));
     require(a.rank > 0 && b.rank > 0 && a_depth.0 == b_depth.0, Error::ShapeMismatch)?;
-    let mut result = Descriptor { rank: a_batch as u8, ..**a };
-    result.broadcast_with(&Descriptor { rank: b_batch as u8, ..**b })?;
+    let (mut result, mut other) = (**a, **b);
+    (result.rank, other.rank) = (a_batch as u8, b_batch as u8);
+    result.broadcast_with(&other)?;
     let mut append = |length| {
         *result.shape.get_mut(usize::from(result.rank)).ok_or(Error::Rank)? = length;
         result.rank += 1;
@@ -71,13 +73,13 @@ fn product_shape(inputs: &[&Descriptor], linear: bool) -> Result<Descriptor> {
 }
 
 fn forward(call: &Call, linear: bool) -> Result<()> {
-    let (a, b) = (call.inputs[0], call.inputs[1]);
+    let &[a, b, ..] = call.inputs else { return Err(Error::Argument) };
     batched::prepare(
         call.steps,
         [a, b, call.out],
         forms(&a.desc, &b.desc, linear),
         call.inputs.get(2).copied(),
-        false,
+        None,
     )
 }
 
@@ -87,12 +89,13 @@ pub(crate) fn gradient_forms(&Attributes([a, b, out, ..]): &Attributes) -> [Form
 }
 
 fn prepare_gradient(call: &Call) -> Result<()> {
+    let &[a, b, ..] = call.inputs else { return Err(Error::Argument) };
     batched::prepare(
         call.steps,
-        [call.inputs[0], call.inputs[1], call.out],
+        [a, b, call.out],
         gradient_forms(call.attributes),
         None,
-        true,
+        Some(|steps, out| copy::prepare_fill(steps, out, 0.0)),
     )
 }
 
@@ -121,7 +124,15 @@ pub(crate) unsafe fn matmul_raw(a: &RawTensor, b: &RawTensor, out: &RawTensor) -
     let (rows, depth, columns) = (a.desc.shape[0], a.desc.shape[1], b.desc.shape[1]);
     // SAFETY: the three are valid (T1 to T4), their shapes agree, and `out` is apart.
     unsafe {
-        multiply(&Product { rows, columns, depth, a: matrix(a), b: matrix(b), start: None, out: matrix(out) })
+        multiply(&Product {
+            rows,
+            columns,
+            depth,
+            a: matrix(a),
+            b: matrix(b),
+            start: Matrix::NONE,
+            out: matrix(out),
+        })
     };
     Ok(())
 }

@@ -55,7 +55,7 @@ fn random_product<C: Core>(seed: u64, rows: usize, columns: usize, depth: usize)
     let mut bias = Operand::new(random, [rows, columns], true);
     let mut result = Operand::new(random, [rows, columns], false);
     let out = result.matrix();
-    let start = [None, Some(bias.matrix()), Some(out)][random.usize(..3)];
+    let start = [Matrix::NONE, bias.matrix(), out][random.usize(..3)];
     // SAFETY: each buffer spans its matrix.
     unsafe { C::multiply(&Product { rows, columns, depth, a: a.matrix(), b: b.matrix(), start, out }) };
     bits(&result.buffer)

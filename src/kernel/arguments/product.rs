@@ -10,6 +10,13 @@ pub(crate) struct Matrix {
 }
 
 impl Matrix {
+    pub const NONE: Self = Self { data: core::ptr::null_mut(), row_stride: 0, column_stride: 0 };
+
+    #[inline(always)]
+    pub fn present(self) -> Option<Self> {
+        (!self.data.is_null()).then_some(self)
+    }
+
     /// The address of an element; it need not exist.
     #[inline(always)]
     pub fn at(self, row: usize, column: usize) -> *mut f32 {
@@ -33,8 +40,8 @@ pub(crate) struct Product {
     pub depth: usize,
     pub a: Matrix,
     pub b: Matrix,
-    /// What each sum starts from: a bias (with a zero stride), `out` itself, or +0 if `None`.
-    pub start: Option<Matrix>,
+    /// What each sum starts from: a bias (with a zero stride), `out` itself, or +0 if it is `Matrix::NONE`.
+    pub start: Matrix,
     pub out: Matrix,
 }
 
@@ -49,7 +56,7 @@ impl Product {
             depth: self.depth,
             a: self.b.transposed(),
             b: self.a.transposed(),
-            start: self.start.map(Matrix::transposed),
+            start: self.start.transposed(),
             out: self.out.transposed(),
         }
     }

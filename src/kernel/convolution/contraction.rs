@@ -67,7 +67,7 @@ impl Contraction {
                 depth: depth.count,
                 a: matrix(first[FILTER], rows.steps[FILTER], depth.other_step),
                 b: matrix(strip.sources[0], depth.source_step, line.source_step),
-                start: Some(matrix(first[START], rows.steps[START], 0)),
+                start: matrix(first[START], rows.steps[START], 0),
                 out: matrix(strip.outs[0], rows.steps[OUT], line.other_step),
             };
             // SAFETY: it is part of this contraction.

@@ -4,8 +4,8 @@ use super::multiply;
 use crate::error::Result;
 use crate::kernel::arguments::product::{Matrix, Product};
 use crate::kernel::step::{ABSENT, Kernel, Steps, Work, kernel, numbers};
+use crate::kernel::strided;
 use crate::kernel::strided::{Axes, Axis, MAX_OPERANDS};
-use crate::kernel::{copy, strided};
 use crate::tensor::RawTensor;
 use crate::{Descriptor, MAX_RANK};
 
@@ -63,7 +63,7 @@ numbers! {
         pub rows: usize,
         pub columns: usize,
         pub depth: usize,
-        /// The row stride and the column stride of each tensor.
+        /// The row stride and the column stride of each tensor. Those of an absent `START` are 0.
         pub strides: [[isize; 2]; MAX_OPERANDS],
     }
 }
@@ -107,8 +107,7 @@ impl Sides {
             let [row_stride, column_stride] = self.strides[operand];
             Matrix { data: data[operand].cast(), row_stride, column_stride }
         };
-        let (Self { rows, columns, depth, .. }, start) =
-            (*self, (!data[START].is_null()).then(|| matrix(START)));
+        let (Self { rows, columns, depth, .. }, start) = (*self, matrix(START));
         // SAFETY: the contract is the same.
         unsafe {
             multiply(&Product { rows, columns, depth, a: matrix(A), b: matrix(B), start, out: matrix(OUT) })
@@ -133,14 +132,17 @@ const PRODUCTS: Kernel<Sides> = kernel!(products, Sides, |work, sides| {
     Ok(())
 });
 
+/// Makes a tensor zero.
+pub(crate) type Clear = fn(Steps, &RawTensor) -> Result<()>;
+
 /// `out = a × b + bias`, where `tensors` is `[a, b, out]`: f32, with shapes that agree in these forms, and `out` apart
-/// from the rest. With `sums`, it is summed over the batch axes that `out` lacks, and there is no bias.
+/// from the rest. Given a way to `clear` it, `out` is summed over the batch axes that it lacks, and there is no bias.
 pub(crate) fn prepare(
     steps: Steps,
     tensors: [&RawTensor; 3],
     forms: [Form; 3],
     bias: Option<&RawTensor>,
-    sums: bool,
+    clear: Option<Clear>,
 ) -> Result<()> {
     let ([a, b, out], mut start, mut axes) = (tensors, bias.unwrap_or(ABSENT), Axes::new());
     let (mut sides, ranks) = Sides::of(tensors, forms);
@@ -150,8 +152,8 @@ pub(crate) fn prepare(
             return Ok(());
         }
         sides.push_batch_axes(&mut axes, tensors, ranks);
-        if sums && !axes.is_empty() {
-            copy::prepare_fill(steps, out, 0.0)?;
+        if let Some(clear) = clear.filter(|_| !axes.is_empty()) {
+            clear(steps, out)?;
             (start, sides.strides[START]) = (out, sides.strides[OUT]);
         }
     }

@@ -61,7 +61,7 @@ struct Strip {
 
 #[inline(never)]
 pub(super) unsafe fn multiply(product: &Product) {
-    // SAFETY: `outer` takes the whole of the caller's product, or the tiles and the edges share it out.
+    // SAFETY: `scale_rows` takes the whole of the caller's product, or the tiles and the edges share it out.
     unsafe {
         if product.rows >= TILE && product.columns >= TILE {
             let Product { a, b, out, .. } = product;
@@ -77,10 +77,12 @@ pub(super) unsafe fn multiply(product: &Product) {
                 flipped = product.transposed();
                 product = &flipped;
             }
-            if product.depth == 1 && suits_outer(product) {
-                return outer(product);
+            if product.depth == 1 && scale_rows(product) {
+                return;
             }
             tiles(product);
+        } else if product.rows == 1 && scale_rows(product) {
+            return;
         }
         let (spare_rows, spare_columns) = (product.rows % TILE, product.columns % TILE);
         // The corner goes with the thinner edge, where it wastes less.
@@ -109,7 +111,6 @@ unsafe fn tiles(product: &Product) {
     };
     let single_steps = depth - turns * UNROLL;
     let (a, b) = (Plane::new(a), Plane::new(b));
-    let nothing = Plane { data: core::ptr::null_mut(), row_bytes: 0, column_bytes: 0 };
     let mut strip = Strip {
         a: a.data,
         a_row_bytes: a.row_bytes,
@@ -121,7 +122,7 @@ unsafe fn tiles(product: &Product) {
         single_steps,
         layout,
         columns: product.columns - product.columns % TILE,
-        start: product.start.map_or(nothing, Plane::new),
+        start: Plane::new(product.start),
         out: Plane::new(product.out),
     };
     for _ in 0..product.rows / TILE {
@@ -165,7 +166,7 @@ unsafe fn last_columns(product: &Product, rows: usize, count: usize) {
                 out = const offset_of!(Product, out),
                 depth = const offset_of!(Product, depth),
                 in("r0") last_row * size_of::<f32>(),
-                in("r1") product.start.as_ref().map_or(core::ptr::null(), core::ptr::from_ref),
+                in("r1") if product.start.data.is_null() { core::ptr::null() } else { &raw const product.start },
                 in("r11") product,
                 in("lr") column * size_of::<f32>(),
                 out("r2") _, out("r3") _, out("r4") _, out("r5") _,
@@ -177,46 +178,65 @@ unsafe fn last_columns(product: &Product, rows: usize, count: usize) {
     }
 }
 
-const OUTER_COLUMNS: usize = 8;
+const SCALED_COLUMNS: usize = 8;
 
-#[inline(always)]
-fn suits_outer(product: &Product) -> bool {
-    let Product { columns, b, start, out, .. } = product;
-    start.is_none() && b.column_stride == 1 && out.column_stride == 1 && *columns >= OUTER_COLUMNS
-}
-
-/// A product of depth 1, such as the gradient of weights for one sample. Eight elements of `b` stay in
-/// registers for all the rows. The last eight columns may overlap those before, and get the same values.
+/// A product of one row or of depth 1, as both gradients of a linear layer are for one sample. It scales rows of `b`,
+/// eight columns at a time. The last eight may overlap those before, and get the same values.
+///
+/// Gives false, and does nothing, if the layouts do not suit it.
 #[inline(never)]
-unsafe fn outer(product: &Product) {
+unsafe fn scale_rows(product: &Product) -> bool {
+    let Product { rows, columns, depth, a, b, start, out } = *product;
+    if !start.data.is_null() || b.column_stride != 1 || out.column_stride != 1 || columns < SCALED_COLUMNS || depth == 0 {
+        return false;
+    }
+    let a_stride = if depth == 1 { a.row_stride } else { a.column_stride };
     let mut end = 0;
-    while end != product.columns {
-        end = product.columns.min(end + OUTER_COLUMNS);
-        let column = end - OUTER_COLUMNS;
-        // SAFETY: there is a row, and by `suits_outer` these columns of `b` and `out` are consecutive.
+    loop {
+        end = columns.min(end + SCALED_COLUMNS);
+        let column = end - SCALED_COLUMNS;
+        // SAFETY: the product is not empty, and these columns of `b` and `out` are consecutive.
         unsafe {
             asm!(
+                ".macro each_sum operation",
+                r"\operation s8, s0; \operation s9, s1; \operation s10, s2; \operation s11, s3",
+                r"\operation s12, s4; \operation s13, s5; \operation s14, s6; \operation s15, s7",
+                ".endm",
+                r".macro scaled sum, value; vmul.f32 \sum, s16, \value; .endm",
+                r".macro added sum, value; vadd.f32 \sum, \sum, \value; .endm",
+                // The first step of depth, for every row.
                 "vldmia {b}, {{s0-s7}}",
-                "mov {b}, #0; vmov s17, {b}",
+                "vmov s17, {zero}",
                 "2: vldr s16, [{a}]",
-                "add {a}, {a}, {a_stride}, lsl #2",
-                "vmul.f32 s8, s16, s0; vmul.f32 s9, s16, s1; vmul.f32 s10, s16, s2; vmul.f32 s11, s16, s3",
-                "vmul.f32 s12, s16, s4; vmul.f32 s13, s16, s5; vmul.f32 s14, s16, s6; vmul.f32 s15, s16, s7",
+                "add {a}, {a_step}",
+                "each_sum scaled",
                 // A sum that starts from +0 is never -0.
-                r".irp sum, s8, s9, s10, s11, s12, s13, s14, s15; vadd.f32 \sum, s17, \sum; .endr",
+                r".irp sum, s8, s9, s10, s11, s12, s13, s14, s15; added \sum, s17; .endr",
                 "vstmia {out}, {{s8-s15}}",
-                "add {out}, {out}, {out_stride}, lsl #2",
+                "add {out}, {out_step}",
                 "subs {rows}, #1; bne 2b",
-                a = inout(reg) product.a.data => _,
-                a_stride = in(reg) product.a.row_stride,
-                b = inout(reg) product.b.data.add(column) => _,
-                out = inout(reg) product.out.data.add(column) => _,
-                out_stride = in(reg) product.out.row_stride,
-                rows = inout(reg) product.rows => _,
+                // The other steps, for the only row.
+                "subs {depth}, #1; beq 4f",
+                "3: add {b}, {b_step}",
+                "vldmia {b}, {{s0-s7}}; vldr s16, [{a}]",
+                "add {a}, {a_step}",
+                r".irp value, s0, s1, s2, s3, s4, s5, s6, s7; scaled \value, \value; .endr",
+                "each_sum added",
+                "subs {depth}, #1; bne 3b",
+                "subs {out}, {out_step}",
+                "vstmia {out}, {{s8-s15}}",
+                "4: .purgem each_sum; .purgem scaled; .purgem added",
+                a = inout(reg) a.data => _, a_step = in(reg) a_stride << 2,
+                b = inout(reg) b.data.add(column) => _, b_step = in(reg) b.row_stride << 2,
+                out = inout(reg) out.data.add(column) => _, out_step = in(reg) out.row_stride << 2,
+                rows = inout(reg) rows => _, depth = inout(reg) depth => _, zero = in(reg) 0,
                 out("d0") _, out("d1") _, out("d2") _, out("d3") _, out("d4") _, out("d5") _, out("d6") _,
                 out("d7") _, out("d8") _,
                 options(nostack),
             );
+        }
+        if end == columns {
+            return true;
         }
     }
 }

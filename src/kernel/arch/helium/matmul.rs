@@ -53,15 +53,54 @@ pub(super) unsafe fn multiply(product: &Product) {
         return;
     }
     let thin = rows.min(columns) < TILE && depth >= 2 * TILE && a.column_stride == 1 && b.row_stride == 1;
-    let flip = if thin { rows < columns } else { b.column_stride != 1 && a.row_stride == 1 };
+    let flip = if thin {
+        rows < columns
+    } else {
+        a.row_stride == 1 && (b.column_stride != 1 || (depth == 1 && product.out.column_stride != 1))
+    };
     let flipped;
     let mut product = product;
     if flip {
         flipped = product.transposed();
         product = &flipped;
     }
-    // SAFETY: this is the caller's product, and `thin` is what `dots` needs.
-    unsafe { if thin { dots(product) } else { tiles(product) } }
+    // SAFETY: this is the caller's product, and each test is what its kernel needs.
+    unsafe {
+        if thin {
+            dots(product)
+        } else if depth == 1
+            && product.start.data.is_null()
+            && product.b.column_stride == 1
+            && product.out.column_stride == 1
+        {
+            outer(product)
+        } else {
+            tiles(product)
+        }
+    }
+}
+
+/// A product of depth 1 that starts from zero, such as the gradient of weights for one sample. The rows of `b` and
+/// `out` are consecutive.
+#[inline(never)]
+unsafe fn outer(&Product { rows, columns, a, b, out, .. }: &Product) {
+    for row in 0..rows {
+        // SAFETY: the row exists, and the loop is predicated, so it covers `columns` elements and no more.
+        unsafe {
+            asm!(
+                "wlstp.32 lr, {columns}, 3f",
+                "2: vldrw.u32 q0, [{b}], #16",
+                "vmov.i32 q1, #0; vfma.f32 q1, q0, {factor}",
+                "vstrw.32 q1, [{out}], #16",
+                "letp lr, 2b",
+                "3:",
+                columns = in(reg) columns, factor = in(reg) *a.at(row, 0),
+                b = inout(reg) b.data => _, out = inout(reg) out.at(row, 0) => _,
+                out("q0") _, out("q1") _, out("lr") _,
+                options(nostack),
+            );
+        }
+    }
 }
 
 #[inline(never)]
@@ -79,7 +118,7 @@ unsafe fn tiles(product: &Product) {
         a_step_bytes: a.column_stride << 2,
         depth,
         columns,
-        start: Rows { rows: unset, column_stride: start.map_or(0, |start| start.column_stride) },
+        start: Rows { rows: unset, column_stride: start.column_stride },
         out: Rows { rows: unset, column_stride: out.column_stride },
     };
     let mut row = 0;
@@ -87,7 +126,7 @@ unsafe fn tiles(product: &Product) {
         let left = rows - row;
         strip.a = four_rows(product.a, row, 0, left);
         strip.out.rows = four_rows(product.out, row, 0, left);
-        if let Some(start) = product.start {
+        if let Some(start) = product.start.present() {
             strip.start.rows = four_rows(start, row, 0, left);
         }
         if left < TILE && strip.a_by_columns != 0 {
@@ -125,7 +164,7 @@ unsafe fn dots(product: &Product) {
             unsafe {
                 let lines = four_rows(product.a, row, 0, left);
                 let mut sums = four_dots(product.depth, lines, product.b.at(0, column));
-                if let Some(start) = product.start {
+                if let Some(start) = product.start.present() {
                     let start = four_rows(start, row, column, left);
                     sums =
                         [sums[0] + *start[0], sums[1] + *start[1], sums[2] + *start[2], sums[3] + *start[3]];

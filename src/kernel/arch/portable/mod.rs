@@ -16,7 +16,7 @@ pub(super) unsafe fn multiply(product: &Product) {
             let (mut left, mut right) = (a.at(row, 0), b.at(0, column));
             // SAFETY: every index is in range, so the caller vouches for the element.
             unsafe {
-                let mut sum = start.map_or(0.0, |start| *start.at(row, column));
+                let mut sum = start.present().map_or(0.0, |start| *start.at(row, column));
                 for _ in 0..depth {
                     sum += *left * *right;
                     (left, right) =

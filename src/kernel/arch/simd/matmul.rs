@@ -55,14 +55,14 @@ pub(super) unsafe fn in_panels<Row: TileRow>(product: &Product) {
     for column in (0..product.columns).step_by(Row::WIDTH) {
         for step in (0..product.depth.max(1)).step_by(PANEL_DEPTH) {
             let from = |matrix: Matrix, row, column| Matrix { data: matrix.at(row, column), ..matrix };
-            let start = if step == 0 { product.start } else { Some(product.out) };
+            let start = if step == 0 { product.start } else { product.out };
             let mut panel = Product {
                 rows: product.rows,
                 columns: Row::WIDTH.min(product.columns - column),
                 depth: PANEL_DEPTH.min(product.depth - step),
                 a: from(product.a, 0, step),
                 b: from(product.b, step, column),
-                start: start.map(|start| from(start, 0, column)),
+                start: start.present().map_or(start, |start| from(start, 0, column)),
                 out: from(product.out, 0, column),
             };
             // SAFETY: the panel is part of the caller's product, and its `b` ends up with whole rows.
@@ -124,7 +124,7 @@ unsafe fn tile<Row: TileRow, const ROWS: usize>(panel: &Product, first_row: usiz
     let mut sums = [Row::zero(); ROWS];
     // SAFETY: the rows are in range, and a row is moved whole only if it has every column.
     unsafe {
-        if let Some(start) = start {
+        if let Some(start) = start.present() {
             // Only a copy is addressed by column, so that the sums can stay in registers.
             let mut staged = sums;
             for (row, staged) in staged.iter_mut().enumerate() {
