@@ -86,14 +86,18 @@ unsafe fn apply(
     require(unsafe { rule(count, update, places) }, Error::NotFinite)
 }
 
-/// For one sample, whose gradient is the outer product of two vectors: each of its rows is `b`, scaled.
+/// For one sample, whose gradient is the outer product of two vectors: each of its rows is `b`, scaled. With
+/// `skips_zeros`, a gradient of zero changes nothing, so a row behind a ReLU that was off costs nothing.
 #[inline(never)]
-unsafe fn by_rows(work: &Work, sides: &Sides, rule: Rule, update: &Update) -> Result<()> {
+unsafe fn by_rows(work: &Work, sides: &Sides, rule: Rule, update: &Update, skips_zeros: bool) -> Result<()> {
     let mut scaled = *update;
     // SAFETY: `a` has a value for each row, and `b` is dense with one for each column.
     (0..sides.rows).try_for_each(|row| unsafe {
-        scaled.gradient_scale =
-            update.gradient_scale * *work.f32(A).offset(row as isize * sides.strides[A][0]);
+        let factor = *work.f32(A).offset(row as isize * sides.strides[A][0]);
+        if skips_zeros && factor.to_bits() << 1 == 0 {
+            return Ok(());
+        }
+        scaled.gradient_scale = update.gradient_scale * factor;
         apply(work, sides, rule, &scaled, [row * sides.columns, sides.columns], work.f32(B))
     })
 }
@@ -141,6 +145,14 @@ unsafe fn by_blocks(
 /// The update that makes SGD add the gradient to its weights, which are then a sum of gradients.
 const ADDING: Update = Update { gradient_scale: 1.0, rate: -1.0, ..Update::NONE };
 
+/// (sum, the same again, gradient): adds to a sum that starts afresh with each batch. The update checks the result.
+pub(crate) const ADD_TO_SUM: Kernel<()> = kernel!(add_to_sum, (), |work, ()| {
+    // SAFETY: the rows hold f32 elements, and an addition may write over its operand.
+    work.rows(&mut |row| unsafe {
+        if work.context.restarts { row.set_each(0, |index| row.get(2, index)) } else { arithmetic::add(row) }
+    })
+});
+
 /// The two forms of an update that computes its own gradient.
 pub(crate) struct Fused {
     /// For a depth of 1 and a dense `b`. It has no axes, and needs no block.
@@ -149,11 +161,11 @@ pub(crate) struct Fused {
 }
 
 macro_rules! fused {
-    ($by_rows:ident, $by_blocks:ident, $rule:ident, |$work:pat_param| $update:expr) => {
+    ($by_rows:ident, $by_blocks:ident, $rule:ident, $has_no_moments:literal, |$work:pat_param| $update:expr) => {
         Fused {
             // SAFETY: the tensors are those of `Blocks`, and the weights are writable.
             by_rows: kernel!($by_rows, Sides, |work @ $work, sides| unsafe {
-                by_rows(work, sides, $rule, $update)
+                by_rows(work, sides, $rule, $update, $has_no_moments && $update.weight_decay == 0.0)
             }),
             // SAFETY: as above.
             by_blocks: kernel!($by_blocks, Blocks, |work @ $work, blocks| unsafe {
@@ -163,8 +175,8 @@ macro_rules! fused {
     };
 }
 
-pub(crate) const SGD: Fused = fused!(sgd_by_rows, sgd_by_blocks, sgd, |step| &step.context.update);
+pub(crate) const SGD: Fused = fused!(sgd_by_rows, sgd_by_blocks, sgd, true, |step| &step.context.update);
 pub(crate) const MOMENTUM: Fused =
-    fused!(momentum_by_rows, momentum_by_blocks, momentum, |step| &step.context.update);
-pub(crate) const ADAM: Fused = fused!(adam_by_rows, adam_by_blocks, adam, |step| &step.context.update);
-pub(crate) const SUM: Fused = fused!(sum_by_rows, sum_by_blocks, sgd, |_| &ADDING);
+    fused!(momentum_by_rows, momentum_by_blocks, momentum, false, |step| &step.context.update);
+pub(crate) const ADAM: Fused = fused!(adam_by_rows, adam_by_blocks, adam, false, |step| &step.context.update);
+pub(crate) const SUM: Fused = fused!(sum_by_rows, sum_by_blocks, sgd, true, |_| &ADDING);

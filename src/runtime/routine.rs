@@ -12,6 +12,7 @@
 use super::optimizer::{Coefficients, OptimizerOptions};
 use crate::kernel::step::{Execute, Float, numbers};
 use crate::kernel::strided::Axis;
+use core::slice::from_raw_parts;
 
 /// What a routine is made of. All that it points to is constant.
 //
@@ -33,6 +34,8 @@ numbers! {
     pub(crate) struct Header {
         /// How many words the routine has.
         pub words: usize,
+        /// The index of the first step's first word.
+        pub first_step: usize,
         /// The size of the model's RAM.
         pub model_bytes: usize,
         pub inputs: usize,
@@ -112,43 +115,18 @@ impl Port {
     }
 }
 
-/// Where a step's tensor starts, as a word.
-pub(crate) enum Place {
-    Absent,
-    /// Bytes into the constants.
-    Constant(usize),
-    /// Bytes into the model's RAM, or, past its end, into the input whose `Port::place` comes last before this.
-    Memory(usize),
-}
+/// Where a step's tensor starts, as a word. 0 is a tensor that is absent. A negative word is the complement of an
+/// offset into the constants. Any other is an offset into the model's RAM, or, past its end, into the input whose
+/// `Port::place` comes last before it.
+pub(crate) type Place = isize;
 
-impl Place {
-    #[cfg(feature = "std")]
-    pub fn word(self) -> isize {
-        match self {
-            Self::Absent => 0,
-            Self::Constant(offset) => !(offset as isize),
-            Self::Memory(offset) => offset as isize,
-        }
-    }
-
-    #[inline(always)]
-    pub fn of(word: isize) -> Self {
-        match word {
-            0 => Self::Absent,
-            ..0 => Self::Constant(!word as usize),
-            _ => Self::Memory(word as usize),
-        }
-    }
-}
-
-/// What comes first in a step.
-#[derive(Clone, Copy)]
+/// What comes first in a step. It is packed into `HEAD_WORDS`, and [`Step`] reads it from there.
+#[cfg(feature = "std")]
 pub(crate) struct StepHead {
-    pub kernel: u16,
+    pub kernel: u8,
     pub layer: u16,
     /// A run of fewer or more samples skips it. Its words are those for the most.
-    pub fewest: u16,
-    pub most: u16,
+    pub batches: core::ops::RangeInclusive<u16>,
     pub tensors: u8,
     pub numbers: u8,
     pub axes: u8,
@@ -166,49 +144,92 @@ numbers! {
     }
 }
 
-pub(crate) const HEAD_WORDS: usize = 3;
+const HEAD_WORDS: usize = 3;
 pub(crate) const AXIS_WORDS: usize = size_of::<Axis>() / size_of::<isize>();
-pub(crate) const PATCH_WORDS: usize = size_of::<Patch>() / size_of::<isize>();
-/// The most words of numbers and axes in a step that has patches.
-pub(crate) const MAX_PATCHED_WORDS: usize = 48;
+const PATCH_WORDS: usize = size_of::<Patch>() / size_of::<isize>();
+/// The most words of numbers and axes in a step, so that a copy of them can be patched on the stack.
+pub(crate) const MAX_ARGUMENT_WORDS: usize = 48;
 
+#[cfg(feature = "std")]
 impl StepHead {
-    #[cfg(feature = "std")]
-    pub fn words(self) -> [isize; HEAD_WORDS] {
+    pub fn words(&self) -> [isize; HEAD_WORDS] {
+        let rest =
+            [(self.tensors, 1), (self.numbers, 1), (self.axes, AXIS_WORDS), (self.patches, PATCH_WORDS)];
+        let length =
+            HEAD_WORDS + rest.iter().map(|&(count, words)| usize::from(count) * words).sum::<usize>();
         let halves = |low: u16, high: u16| (u32::from(high) << 16 | u32::from(low)) as i32 as isize;
-        let counts = [self.tensors, self.numbers, self.patches, self.axes << 1 | u8::from(self.spends_sum)];
-        [halves(self.kernel, self.layer), halves(self.fewest, self.most), i32::from_le_bytes(counts) as isize]
+        [
+            halves(u16::from_le_bytes([length as u8, self.kernel]), self.layer),
+            halves(*self.batches.start(), *self.batches.end()),
+            i32::from_le_bytes([self.tensors, self.numbers, self.axes, self.spends_sum.into()]) as isize,
+        ]
+    }
+}
+
+/// A step among a routine's words.
+#[derive(Clone, Copy)]
+pub(crate) struct Step<'r>(&'r [isize; HEAD_WORDS], *const isize);
+
+impl<'r> Step<'r> {
+    #[inline(always)]
+    fn byte(self, word: usize, byte: usize) -> usize {
+        usize::from((self.0[word] >> (8 * byte)) as u8)
+    }
+
+    /// How many words it has, with its head.
+    #[inline(always)]
+    pub fn length(self) -> usize {
+        self.byte(0, 0)
     }
 
     #[inline(always)]
-    pub fn of(&[names, samples, counts]: &[isize; HEAD_WORDS]) -> Self {
-        let [tensors, numbers, patches, last] = (counts as i32).to_le_bytes();
-        Self {
-            kernel: names as u16,
-            layer: (names >> 16) as u16,
-            fewest: samples as u16,
-            most: (samples >> 16) as u16,
-            tensors,
-            numbers,
-            axes: last >> 1,
-            patches,
-            spends_sum: last & 1 != 0,
+    pub fn layer(self) -> usize {
+        usize::from((self.0[0] >> 16) as u16)
+    }
+
+    /// How many samples a batch is short of the one that its words are for. `None` if it skips that batch.
+    #[inline(always)]
+    pub fn shortfall(self, batch: u16) -> Option<u16> {
+        ((self.0[1] >> 16) as u16).checked_sub(batch).filter(|_| batch >= self.0[1] as u16)
+    }
+
+    #[inline(always)]
+    pub fn spends_sum(self) -> bool {
+        self.byte(2, 3) != 0
+    }
+
+    #[inline(always)]
+    pub fn places(self) -> &'r [Place] {
+        // SAFETY: they follow the head, which counts them (R).
+        unsafe { from_raw_parts(self.1.add(HEAD_WORDS), self.byte(2, 0)) }
+    }
+
+    /// Where its numbers start.
+    #[inline(always)]
+    pub fn arguments(self) -> *const isize {
+        self.1.wrapping_add(HEAD_WORDS + self.byte(2, 0))
+    }
+
+    /// # Safety
+    /// `arguments` are the step's, or a copy of them, and last as long as the result.
+    #[inline(always)]
+    pub unsafe fn axes(self, arguments: *const isize) -> &'r [Axis] {
+        // SAFETY: they follow the numbers, and the head counts both (R).
+        unsafe { from_raw_parts(arguments.add(self.byte(2, 1)).cast(), self.byte(2, 2)) }
+    }
+
+    /// The words of its numbers and axes, and its patches.
+    #[inline(always)]
+    pub fn patched(self) -> (&'r [isize], &'r [Patch]) {
+        let count = self.byte(2, 1) + self.byte(2, 2) * AXIS_WORDS;
+        let patches = (self.length() - HEAD_WORDS - self.byte(2, 0) - count) / PATCH_WORDS;
+        // SAFETY: the patches are the rest of the step (R).
+        unsafe {
+            (
+                from_raw_parts(self.arguments(), count),
+                from_raw_parts(self.arguments().add(count).cast(), patches),
+            )
         }
-    }
-
-    /// The words of its numbers and axes.
-    #[inline(always)]
-    pub fn argument_words(self) -> usize {
-        usize::from(self.numbers) + usize::from(self.axes) * AXIS_WORDS
-    }
-
-    /// The words of the whole step.
-    #[inline(always)]
-    pub fn step_words(self) -> usize {
-        HEAD_WORDS
-            + usize::from(self.tensors)
-            + self.argument_words()
-            + usize::from(self.patches) * PATCH_WORDS
     }
 }
 
@@ -227,24 +248,21 @@ impl Routine {
         // SAFETY: they follow the header, which counts them.
         unsafe {
             let header = self.header();
-            core::slice::from_raw_parts(
-                self.words.cast::<Header>().add(1).cast(),
-                header.inputs + header.outputs,
-            )
+            from_raw_parts(self.words.cast::<Header>().add(1).cast(), header.inputs + header.outputs)
         }
     }
 
-    /// The index of the first step's first word.
+    /// `first` is the index of a step's first word.
     #[inline(always)]
-    pub(crate) unsafe fn first_step(&self) -> usize {
-        // SAFETY: the contract is the same.
-        (size_of::<Header>() + size_of_val(unsafe { self.ports() })) / size_of::<isize>()
+    pub(crate) unsafe fn step(&self, first: usize) -> Step<'_> {
+        // SAFETY: a step starts with its head.
+        unsafe { Step(&*self.words.add(first).cast(), self.words.add(first)) }
     }
 
     #[inline(always)]
-    pub(crate) unsafe fn kernel(&self, head: StepHead) -> Execute {
+    pub(crate) unsafe fn kernel(&self, step: Step) -> Execute {
         // SAFETY: a step names one of the kernels, which are functions of this type.
-        unsafe { self.kernels.cast::<Execute>().add(head.kernel.into()).read() }
+        unsafe { self.kernels.cast::<Execute>().add(step.byte(0, 1)).read() }
     }
 
     #[inline(always)]

@@ -3,13 +3,12 @@
 
 use super::model::{Address, Ram, STATE_BYTES};
 use super::optimizer::count_batch;
-use super::routine::{HEAD_WORDS, Header, MAX_PATCHED_WORDS, Patch, Place, Port, Routine, StepHead};
+use super::routine::{Header, MAX_ARGUMENT_WORDS, Place, Port, Routine, Step};
 use crate::error::{Error, Result, require};
 use crate::kernel::step::{Context, Execute, MAX_TENSORS, Work};
 use crate::layout::dtype::size_shift;
 use crate::tensor::{byte_range, ranges_meet};
 use core::mem::MaybeUninit;
-use core::slice::from_raw_parts;
 
 /// Hears of each step's layer: before the step with false, and after it with true.
 pub(crate) type Hook<'h> = Option<&'h mut dyn FnMut(usize, bool)>;
@@ -47,7 +46,7 @@ impl Ram {
                 self.port_address(index).write(given);
             }
             let state = self.state();
-            (state.routine.0, state.cursor) = (routine, routine.first_step() as u32);
+            (state.routine.0, state.cursor) = (routine, header.first_step as u32);
             (state.samples, state.sample, state.losses) = (samples as u16, 0, 0.0);
         }
         Ok(())
@@ -81,30 +80,28 @@ impl Ram {
         // SAFETY: the cursor is at a step or at the end (R), and the caller vouches for the rest.
         unsafe {
             let (header, mut context) = (routine.header(), self.context(routine));
-            let samples = self.state().samples;
             loop {
-                let batch = if header.by_sample == 0 { samples } else { self.take_sample(&mut context) };
+                let batch =
+                    if header.by_sample == 0 { self.state().samples } else { self.take_sample(&mut context) };
                 while let cursor = self.state().cursor as usize
                     && cursor < header.words
                 {
-                    let head = StepHead::of(&*routine.words.add(cursor).cast());
-                    let is_due = (head.fewest..=head.most).contains(&batch);
-                    let Some(left) = steps.checked_sub(is_due.into()) else { return Ok(false) };
-                    (steps, self.state().cursor) = (left, (cursor + head.step_words()) as u32);
-                    if is_due {
-                        hook.iter_mut().for_each(|hook| hook(head.layer.into(), false));
-                        let outcome = self.execute(
-                            routine,
-                            head,
-                            routine.words.add(cursor + HEAD_WORDS),
-                            batch,
-                            &context,
-                        );
-                        hook.iter_mut().for_each(|hook| hook(head.layer.into(), true));
-                        if outcome.is_err() && head.spends_sum && context.applies {
+                    let step = routine.step(cursor);
+                    let shortfall = step.shortfall(batch);
+                    if shortfall.is_some() && steps == 0 {
+                        return Ok(false);
+                    }
+                    self.state().cursor = (cursor + step.length()) as u32;
+                    let Some(shortfall) = shortfall else { continue };
+                    steps -= 1;
+                    hook.iter_mut().for_each(|hook| hook(step.layer(), false));
+                    let outcome = self.execute(routine, cursor, shortfall, &context);
+                    hook.iter_mut().for_each(|hook| hook(step.layer(), true));
+                    if outcome.is_err() {
+                        if step.spends_sum() && context.applies {
                             self.state().progress.pending = 0;
                         }
-                        outcome?;
+                        return outcome.map(|()| true);
                     }
                 }
                 if header.by_sample == 0 || !self.next_sample(routine) {
@@ -164,7 +161,7 @@ impl Ram {
             for (index, port) in ports.iter().enumerate() {
                 *self.port_address(index) = (*self.port_address(index)).wrapping_add(port.sample_bytes);
             }
-            state.cursor = routine.first_step() as u32;
+            state.cursor = routine.header().first_step as u32;
         }
         true
     }
@@ -188,71 +185,72 @@ impl Ram {
         }
     }
 
-    /// `places` is the word after the step's head.
-    #[inline(always)]
+    /// Executes the step whose first word is `first`.
+    #[inline(never)]
     unsafe fn execute(
         self,
         routine: &Routine,
-        head: StepHead,
-        places: *const isize,
-        batch: u16,
+        first: usize,
+        shortfall: u16,
         context: &Context,
     ) -> Result<()> {
-        // SAFETY: the step has the words that its head counts, and they were prepared for its kernel (R).
+        // SAFETY: the step's words were prepared for its kernel (R), and `start` stored an address for each input.
         unsafe {
-            let mut data = [core::ptr::null_mut(); MAX_TENSORS];
-            for (address, &place) in data.iter_mut().zip(from_raw_parts(places, head.tensors.into())) {
-                *address = self.locate(routine, Place::of(place));
+            let (step, model_bytes) = (routine.step(first), routine.header().model_bytes);
+            let (numbers, places) = (step.arguments(), step.places());
+            let mut work = Work {
+                data: [core::ptr::null_mut(); MAX_TENSORS],
+                axes: step.axes(numbers),
+                numbers,
+                context,
+            };
+            for (address, &place) in work.data.iter_mut().zip(places) {
+                let is_in_ram = (place as usize).wrapping_sub(1) < model_bytes;
+                *address = if is_in_ram { self.at(place as usize) } else { self.locate(routine, place) };
             }
-            let numbers = places.add(head.tensors.into());
-            let axes = from_raw_parts(numbers.add(head.numbers.into()).cast(), head.axes.into());
-            let work = Work { data, axes, numbers, context };
-            if head.patches == 0 || batch == head.most {
-                routine.kernel(head)(&work)
+            if shortfall == 0 {
+                routine.kernel(step)(&work)
             } else {
-                execute_patched(routine.kernel(head), &work, head, head.most - batch)
+                execute_patched(routine.kernel(step), &work, step, shortfall)
             }
         }
     }
 
-    #[inline(always)]
+    /// The address of a place outside the RAM.
+    #[inline(never)]
     unsafe fn locate(self, routine: &Routine, place: Place) -> *mut u8 {
-        // SAFETY: R, and `start` stored an address for each input.
+        if place <= 0 {
+            return if place == 0 {
+                core::ptr::null_mut()
+            } else {
+                routine.constants.wrapping_add(!place as usize).cast_mut()
+            };
+        }
+        // SAFETY: such a place lies in one of the inputs (R), whose addresses `start` stored.
         unsafe {
-            match place {
-                Place::Absent => core::ptr::null_mut(),
-                Place::Constant(offset) => routine.constants.wrapping_add(offset).cast_mut(),
-                Place::Memory(offset) if offset < routine.header().model_bytes => self.at(offset),
-                Place::Memory(offset) => {
-                    let inputs = routine.ports().iter().take(routine.header().inputs);
-                    let mut address = core::ptr::null_mut();
-                    for (index, port) in inputs.enumerate().take_while(|(_, port)| port.place <= offset) {
-                        address = (*self.port_address(index)).wrapping_add(offset - port.place);
-                    }
-                    address
+            let (ports, mut index) = (routine.ports().as_ptr(), routine.header().inputs);
+            loop {
+                index -= 1;
+                if let Some(offset) = (place as usize).checked_sub((*ports.add(index)).place) {
+                    return (*self.port_address(index)).wrapping_add(offset);
                 }
             }
         }
     }
 }
 
-/// Executes `work` with its words as they are for a batch that is `short` of the step's most.
+/// Executes `work` with its words as they are for a batch that falls short of the step's own.
 #[inline(never)]
-unsafe fn execute_patched(kernel: Execute, work: &Work, head: StepHead, short: u16) -> Result<()> {
-    let mut words = [MaybeUninit::<isize>::uninit(); MAX_PATCHED_WORDS];
-    let numbers = words.as_mut_ptr().cast::<isize>();
-    // SAFETY: a step with patches has few enough words, and its patches follow them and index them (R).
+unsafe fn execute_patched(kernel: Execute, work: &Work, step: Step, shortfall: u16) -> Result<()> {
+    let (mut copy, (words, patches)) = ([MaybeUninit::<isize>::uninit(); MAX_ARGUMENT_WORDS], step.patched());
+    let numbers = copy.as_mut_ptr().cast::<isize>();
+    // SAFETY: a step has few enough words, and its patches index them (R). The copy outlasts the kernel's call.
     unsafe {
-        numbers.copy_from_nonoverlapping(work.numbers, head.argument_words());
-        for patch in
-            from_raw_parts(work.numbers.add(head.argument_words()).cast::<Patch>(), head.patches.into())
-        {
-            *numbers.add(patch.index) -= patch.slope * short as isize;
+        numbers.copy_from_nonoverlapping(words.as_ptr(), words.len());
+        for patch in patches {
+            *numbers.add(patch.index) =
+                (*numbers.add(patch.index)).wrapping_sub(patch.slope.wrapping_mul(shortfall as isize));
         }
-        kernel(&Work {
-            numbers,
-            axes: from_raw_parts(numbers.add(head.numbers.into()).cast(), head.axes.into()),
-            ..*work
-        })
+        kernel(&Work { numbers, axes: step.axes(numbers), ..*work })
     }
 }

@@ -36,6 +36,10 @@ static ACCUMULATE: Definition = effect(Code::Accumulate, |call| {
     prepare(call, &fused::SUM, call.out, ABSENT)
 });
 
+static ADD_TO_SUM: Definition = effect(Code::Accumulate, |call| {
+    call.steps.walk(fused::ADD_TO_SUM.with(&()), &[call.out, call.out, call.inputs[0]])
+});
+
 /// A gradient as a product whose rows are those of the weights.
 struct Product<'a> {
     tensors: [&'a RawTensor; 3],
@@ -93,6 +97,9 @@ pub(crate) fn fuse(graph: &mut Graph, by_sample: bool) {
             _ => continue,
         };
         if uses[usize::from(gradient)] != 1 || !can_wait(graph, gradient) {
+            if op.code == Code::Accumulate {
+                graph.slot_mut(id).op = &ADD_TO_SUM;
+            }
             continue;
         }
         let (Slot { operands: [a, b, ..], attributes, .. }, own) =

@@ -127,7 +127,7 @@ impl Memory {
     }
 
     pub fn place(address: usize) -> Place {
-        address.checked_sub(2 * REGION).map_or(Place::Memory(address), Place::Constant)
+        address.checked_sub(2 * REGION).map_or(address as Place, |offset| !(offset as Place))
     }
 
     fn add_constant(&mut self, bytes: &[u8], align: usize) -> Result<usize, FileError> {

@@ -194,6 +194,7 @@ impl Compiler<'_> {
         }
         let header = Header {
             words: 0,
+            first_step: (size_of::<Header>() + size_of_val(&described[..])) / size_of::<isize>(),
             model_bytes: 0,
             inputs: input_count,
             outputs: outputs.len(),

@@ -24,7 +24,7 @@ impl From<Prepared<'_>> for KernelName {
 #[derive(Clone)]
 pub(crate) struct Step {
     pub kernel: KernelName,
-    pub places: Vec<isize>,
+    pub places: Vec<Place>,
     pub numbers: Vec<isize>,
     pub axes: Vec<isize>,
 }
@@ -35,11 +35,11 @@ impl Step {
         // Only a word that nothing uses, such as the step of an axis of length 1, can exceed 32 bits.
         let narrow = |&word: &isize| word as i32 as isize;
         let place = |tensor: &&RawTensor| match tensor.data.is_null() || tensor.desc.is_empty() {
-            true => Place::Absent.word(),
-            false => Memory::place(tensor.first::<u8>().addr()).word(),
+            true => 0,
+            false => Memory::place(tensor.first::<u8>().addr()),
         };
-        let mut places: Vec<isize> = tensors.iter().map(place).collect();
-        while places.pop_if(|place| *place == Place::Absent.word()).is_some() {}
+        let mut places: Vec<Place> = tensors.iter().map(place).collect();
+        while places.pop_if(|place| *place == 0).is_some() {}
         Self {
             kernel: prepared.into(),
             places,

@@ -3,7 +3,7 @@
 use super::CompiledRoutine;
 use super::steps::Span;
 use crate::kernel::step::words_of;
-use crate::runtime::routine::{AXIS_WORDS, MAX_PATCHED_WORDS, Patch, StepHead};
+use crate::runtime::routine::{AXIS_WORDS, MAX_ARGUMENT_WORDS, Patch, StepHead};
 use std::vec::Vec;
 
 pub(super) fn push_span(routine: &mut CompiledRoutine, span: &Span, layer: u16, spends_sum: bool) {
@@ -15,14 +15,13 @@ pub(super) fn push_span(routine: &mut CompiledRoutine, span: &Span, layer: u16, 
             routine.kernels.len() - 1
         });
         let count = step.arguments().count();
-        assert!(count <= MAX_PATCHED_WORDS, "the runner has no room for the words of {}", step.kernel.name);
+        assert!(count <= MAX_ARGUMENT_WORDS, "the runner has no room for the words of {}", step.kernel.name);
         let own = slopes.by_ref().take(count).enumerate().filter(|&(_, &slope)| slope != 0);
         let patches: Vec<Patch> = own.map(|(index, &slope)| Patch { index, slope }).collect();
         let head = StepHead {
-            kernel: kernel as u16,
+            kernel: kernel.try_into().expect("there are fewer than 256 kernels"),
             layer,
-            fewest: *span.batches.start() as u16,
-            most: *span.batches.end() as u16,
+            batches: *span.batches.start() as u16..=*span.batches.end() as u16,
             tensors: step.places.len() as u8,
             numbers: step.numbers.len() as u8,
             axes: (step.axes.len() / AXIS_WORDS) as u8,
