@@ -98,7 +98,7 @@ numbers! {
     struct Sequences {
         count: usize,
         element_size: usize,
-        /// Each tensor's axes, the last first.
+        /// Each tensor's axes, the last first. The rest are zeros.
         axes: [[Dimension; MAX_RANK]; 2],
     }
 }
@@ -134,10 +134,9 @@ const COPY_IN_ORDER: Kernel<Sequences> = kernel!(copy_in_order, Sequences, |work
 fn prepare_in_order(steps: Steps, tensors: &[&RawTensor; 2]) -> Result<()> {
     let (mut sequences, shift) = (Sequences::zeroed(), tensors[0].desc.size_shift());
     (sequences.count, sequences.element_size) = (tensors[0].desc.len(), 1 << shift);
-    for (axes, tensor) in sequences.axes.iter_mut().zip(tensors) {
-        for (back, axis) in axes.iter_mut().enumerate() {
-            let (length, stride) = tensor.desc.axis_from_end(back + 1);
-            *axis = Dimension { length, step: stride << shift };
+    for (axes, RawTensor { desc, .. }) in sequences.axes.iter_mut().zip(tensors) {
+        for (axis, at) in axes.iter_mut().zip((0..desc.rank()).rev()) {
+            *axis = Dimension { length: desc.shape[at], step: desc.strides[at] << shift };
         }
     }
     steps.emit(COPY_IN_ORDER.with(&sequences), tensors, &[])
