@@ -108,6 +108,14 @@ static void products_match_for_every_tail_and_layout(void) {
     }
 }
 
+static void products_of_one_row_or_depth_one_match_for_every_tail(void) {
+    for (size_t turn = 0; turn < 8 * 26; turn++) {
+        size_t columns = 1 + turn / 8, side = turn % 8;
+        check_product(1, columns, side, (Order)below(3), BY_ROWS);
+        check_product(1 + side, columns, 1, (Order)below(3), BY_ROWS);
+    }
+}
+
 static void transposing_matches_for_every_tail(void) {
     for (size_t rows = 1; rows < 10; rows++) {
         for (size_t columns = 1; columns < 10; columns++) {
@@ -322,6 +330,7 @@ int main(void) {
     randomize(b);
     randomize(c);
     RUN(products_match_for_every_tail_and_layout);
+    RUN(products_of_one_row_or_depth_one_match_for_every_tail);
     RUN(transposing_matches_for_every_tail);
     RUN(arithmetic_matches_for_every_tail_and_in_place);
     RUN(relu_and_exp_match_for_every_tail_and_special_value);
