@@ -13,11 +13,13 @@ pub(crate) static ADD_GRADIENTS: Definition = Definition::derived(Code::Add, 0b1
 pub(crate) static SUM_TO_SHAPE: Definition = Definition::derived(Code::Sum, 0, sum);
 
 fn seed(call: &Call) -> Result<()> {
-    // SAFETY: the result and the loss each hold one f32.
-    const SEED: Kernel<()> = kernel!(seed, (), |work, ()| unsafe {
-        require(!work.context.guarded || work.f32(1).read().is_finite(), Error::NotFinite)?;
-        work.f32(0).write(1.0);
-        Ok(())
+    const SEED: Kernel<()> = kernel!(seed, (), |work, ()| {
+        // SAFETY: the result and the loss each hold one f32.
+        unsafe {
+            require(!work.context.guarded || work.f32(1).read().is_finite(), Error::NotFinite)?;
+            work.f32(0).write(1.0);
+            Ok(())
+        }
     });
     call.steps.emit(SEED.with(&()), &[call.out, call.first()], &[])
 }

@@ -55,8 +55,10 @@ pub(crate) unsafe fn mul(row: &Row) {
 }
 
 /// (result, a, b), where the result may be an operand.
-// SAFETY: the rows hold f32 elements of those three.
-pub(crate) const ADD: Kernel<()> = kernel!(add, (), |work, ()| work.rows(&mut |row| unsafe { add(row) }));
+pub(crate) const ADD: Kernel<()> = kernel!(add, (), |work, ()| {
+    // SAFETY: the rows hold f32 elements of those three.
+    work.rows(&mut |row| unsafe { add(row) })
+});
 
 /// NaN if either is.
 #[inline(always)]

@@ -48,12 +48,14 @@ unsafe fn check_range(work: &Work, range: &Range, error: Error) -> Result<()> {
     require(below, error)
 }
 
-// SAFETY: the contract is the same.
-pub(crate) const CHECK_INDICES: Kernel<Range> =
-    kernel!(check_indices, Range, |work, range| unsafe { check_range(work, range, Error::Index) });
-// SAFETY: the contract is the same.
-pub(crate) const CHECK_LABELS: Kernel<Range> =
-    kernel!(check_labels, Range, |work, range| unsafe { check_range(work, range, Error::Label) });
+pub(crate) const CHECK_INDICES: Kernel<Range> = kernel!(check_indices, Range, |work, range| {
+    // SAFETY: the contract is the same.
+    unsafe { check_range(work, range, Error::Index) }
+});
+pub(crate) const CHECK_LABELS: Kernel<Range> = kernel!(check_labels, Range, |work, range| {
+    // SAFETY: the contract is the same.
+    unsafe { check_range(work, range, Error::Label) }
+});
 
 /// A step of one of those two, which fails unless every one of the integer `indices` is in `0..end`.
 #[inline(always)]

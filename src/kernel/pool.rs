@@ -188,12 +188,14 @@ unsafe fn average(patches: &mut Patches) {
     });
 }
 
-// SAFETY: the numbers are those of f32 tensors that the op's shape rule accepts.
-pub(crate) const MAXIMUM: Kernel<Pooling> =
-    kernel!(max_pool, Pooling, |work, pooling| unsafe { pool(work, pooling, maximum) });
-// SAFETY: as above.
-pub(crate) const AVERAGE: Kernel<Pooling> =
-    kernel!(average_pool, Pooling, |work, pooling| unsafe { pool(work, pooling, average) });
+pub(crate) const MAXIMUM: Kernel<Pooling> = kernel!(max_pool, Pooling, |work, pooling| {
+    // SAFETY: the numbers are those of f32 tensors that the op's shape rule accepts.
+    unsafe { pool(work, pooling, maximum) }
+});
+pub(crate) const AVERAGE: Kernel<Pooling> = kernel!(average_pool, Pooling, |work, pooling| {
+    // SAFETY: as for `MAXIMUM`.
+    unsafe { pool(work, pooling, average) }
+});
 
 /// Pools `x` into `y`. Given `x_gradient`, writes that instead, and `y` stands for its own gradient.
 /// The gradient of an average does not read `x`.

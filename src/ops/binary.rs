@@ -120,14 +120,11 @@ fn power(base: f32, exponent: f32) -> f32 {
     }
 }
 
-/// `choose` gives the kernel for a dtype.
+/// Gives the kernel for a dtype.
+type Choose = fn(DType) -> Result<unsafe fn(&Row)>;
+
 #[inline(never)]
-unsafe fn on_numbers(
-    a: &RawTensor,
-    b: &RawTensor,
-    out: &RawTensor,
-    choose: fn(DType) -> Result<unsafe fn(&Row)>,
-) -> Result<()> {
+unsafe fn on_numbers(a: &RawTensor, b: &RawTensor, out: &RawTensor, choose: Choose) -> Result<()> {
     eager::validate(&[a, b], &Attributes::NONE, out, broadcast_alike, 0b11)?;
     let kernel = choose(out.desc.dtype())?;
     // SAFETY: the rows hold elements of valid tensors, of the kernel's dtype.
@@ -145,7 +142,7 @@ macro_rules! binary_ops {
                 unsafe { $dense(len, a.first_f32(), b.first_f32(), out.first_f32()) };
                 return Ok(());
             })?
-            let choose: fn(DType) -> Result<unsafe fn(&Row)> =
+            let choose: Choose =
                 |dtype| Ok(for_number!($($sharing)? ALL, dtype, $f32, elementwise::$name));
             // SAFETY: the caller vouches for the buffers.
             unsafe { on_numbers(a, b, out, choose) }

@@ -107,43 +107,54 @@ unsafe fn spread(work: &Work, samples: &Samples, write: impl Fn(&Row, f32)) -> R
     work.rows(&mut |lane| write(lane, share))
 }
 
-// SAFETY: the logits are f32, and an earlier step has found each label to be one of their classes.
-const LABELLED: Kernel<Samples> = kernel!(cross_entropy, Samples, |work, samples| unsafe {
-    let dtype = samples.target.get();
-    average(work, samples, |lane| -LogSoftmax::of(lane).apply(lane.get(0, index::load(lane.data[1], dtype))))
-});
-
-// SAFETY: as for `LABELLED`, whose check of the labels comes before this too.
-const LABELLED_GRADIENT: Kernel<Samples> = kernel!(cross_entropy_gradient, Samples, |work, samples| unsafe {
-    let dtype = samples.target.get();
-    spread(work, samples, |lane, share| {
-        softmax::softmax(lane, share);
-        *lane.at::<f32>(1, index::load(lane.data[2], dtype)) -= share;
-    })
-});
-
-// SAFETY: the lanes hold f32 elements.
-const SOFT: Kernel<Samples> = kernel!(soft_cross_entropy, Samples, |work, samples| unsafe {
-    average(work, samples, |lane| {
-        let log_softmax = LogSoftmax::of(lane);
-        -sum_of(lane.count, |class| lane.get(1, class) * log_softmax.apply(lane.get(0, class)))
-    })
-});
-
-// SAFETY: the lanes hold f32 elements.
-const SOFT_LOGITS_GRADIENT: Kernel<Samples> =
-    kernel!(soft_cross_entropy_gradient, Samples, |work, samples| unsafe {
-        spread(work, samples, |lane, share| {
-            softmax::softmax(lane, sum_of(lane.count, |class| lane.get(2, class)));
-            lane.set_each(1, |class| (lane.get(1, class) - lane.get(2, class)) * share);
+const LABELLED: Kernel<Samples> = kernel!(cross_entropy, Samples, |work, samples| {
+    // SAFETY: the logits are f32, and an earlier step has found each label to be one of their classes.
+    unsafe {
+        let dtype = samples.target.get();
+        average(work, samples, |lane| {
+            -LogSoftmax::of(lane).apply(lane.get(0, index::load(lane.data[1], dtype)))
         })
+    }
+});
+
+const LABELLED_GRADIENT: Kernel<Samples> = kernel!(cross_entropy_gradient, Samples, |work, samples| {
+    // SAFETY: as for `LABELLED`, whose check of the labels comes before this too.
+    unsafe {
+        let dtype = samples.target.get();
+        spread(work, samples, |lane, share| {
+            softmax::softmax(lane, share);
+            *lane.at::<f32>(1, index::load(lane.data[2], dtype)) -= share;
+        })
+    }
+});
+
+const SOFT: Kernel<Samples> = kernel!(soft_cross_entropy, Samples, |work, samples| {
+    // SAFETY: the lanes hold f32 elements.
+    unsafe {
+        average(work, samples, |lane| {
+            let log_softmax = LogSoftmax::of(lane);
+            -sum_of(lane.count, |class| lane.get(1, class) * log_softmax.apply(lane.get(0, class)))
+        })
+    }
+});
+
+const SOFT_LOGITS_GRADIENT: Kernel<Samples> =
+    kernel!(soft_cross_entropy_gradient, Samples, |work, samples| {
+        // SAFETY: the lanes hold f32 elements.
+        unsafe {
+            spread(work, samples, |lane, share| {
+                softmax::softmax(lane, sum_of(lane.count, |class| lane.get(2, class)));
+                lane.set_each(1, |class| (lane.get(1, class) - lane.get(2, class)) * share);
+            })
+        }
     });
 
-// SAFETY: the lanes hold f32 elements.
-const SOFT_TARGET_GRADIENT: Kernel<Samples> =
-    kernel!(probabilities_gradient, Samples, |work, samples| unsafe {
+const SOFT_TARGET_GRADIENT: Kernel<Samples> = kernel!(probabilities_gradient, Samples, |work, samples| {
+    // SAFETY: the lanes hold f32 elements.
+    unsafe {
         spread(work, samples, |lane, share| {
             let log_softmax = LogSoftmax::of(lane);
             lane.set_each(1, |class| -log_softmax.apply(lane.get(0, class)) * share);
         })
-    });
+    }
+});

@@ -18,7 +18,7 @@ impl Contraction {
     /// Computes the rectangle where two runs cross, at each place along `copies`, which is not empty. It arranges
     /// the axes for speed, in the same way on every core.
     #[inline(always)]
-    pub unsafe fn compute(
+    pub(super) unsafe fn compute(
         first: [*mut f32; 4],
         rows: &Axis,
         [across, down]: [&Run; 2],

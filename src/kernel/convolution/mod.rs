@@ -93,8 +93,8 @@ impl Convolution {
                 Pass::InputGradient => (1, -dilation, padding, slide.stride),
                 Pass::WeightGradient => (slide.dilation, slide.stride as isize, -padding, 1),
             };
-            for operand in SOURCE..START {
-                (line.lengths[operand], line.steps[operand]) = image_axis(&tensors[operand].desc, axis);
+            for (operand, tensor) in tensors[..START].iter().enumerate() {
+                (line.lengths[operand], line.steps[operand]) = image_axis(&tensor.desc, axis);
             }
             // With no channels or samples to sum over, the tensors' size sets no bound on the taps.
             if self.fixed[OUT].count == 0 {

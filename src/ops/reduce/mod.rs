@@ -99,17 +99,19 @@ pub(crate) static MIN: Definition =
 static EQUAL: Definition = Definition::derived(Code::Equal, 1, formula!(equal: |a, b| f32::from(a == b)));
 
 fn prepare_max(call: &Call) -> Result<()> {
-    // SAFETY: the rows hold f32 elements of the operand and the result.
-    const KERNEL: Kernel<()> = kernel!(max, (), |work, ()| work
-        .rows(&mut |row| unsafe { reduce::fold_row(row, arithmetic::maximum) }));
+    const KERNEL: Kernel<()> = kernel!(max, (), |work, ()| {
+        // SAFETY: the rows hold f32 elements of the operand and the result.
+        work.rows(&mut |row| unsafe { reduce::fold_row(row, arithmetic::maximum) })
+    });
     copy::prepare_fill(call.steps, call.out, f32::NEG_INFINITY)?;
     call.steps.walk(KERNEL.with(&()), &[call.inputs[0], call.out])
 }
 
 fn prepare_min(call: &Call) -> Result<()> {
-    // SAFETY: the rows hold f32 elements of the operand and the result.
-    const KERNEL: Kernel<()> = kernel!(min, (), |work, ()| work
-        .rows(&mut |row| unsafe { reduce::fold_row(row, arithmetic::minimum) }));
+    const KERNEL: Kernel<()> = kernel!(min, (), |work, ()| {
+        // SAFETY: the rows hold f32 elements of the operand and the result.
+        work.rows(&mut |row| unsafe { reduce::fold_row(row, arithmetic::minimum) })
+    });
     copy::prepare_fill(call.steps, call.out, f32::INFINITY)?;
     call.steps.walk(KERNEL.with(&()), &[call.inputs[0], call.out])
 }

@@ -1,4 +1,4 @@
-//! Tiles of four rows by four columns, two or one in registers, and always by one where rows do not share the source.
+//! Tiles of four rows by four, two or one columns, in registers. Rows that do not share the source take one.
 
 use core::arch::asm;
 use core::mem::offset_of;
