@@ -112,7 +112,7 @@ unsafe fn by_blocks(
     let ([mut top, mut left], mut part, gradient) = ([0; 2], *sides, work.f32(BLOCK));
     while top < sides.rows {
         (part.rows, part.columns) = (block[0].min(sides.rows - top), block[1].min(sides.columns - left));
-        (part.strides[OUT], part.strides[START]) = ([part.columns as isize, 1], [part.columns as isize, 1]);
+        (part.strides[OUT], part.strides[START]) = ([part.columns as isize, 1], [0; 2]);
         let a = work.f32(A).wrapping_offset(top as isize * sides.strides[A][0]);
         let b = work.f32(B).wrapping_offset(left as isize * sides.strides[B][1]);
         let (mut start, is_whole) = (core::ptr::null_mut(), part.columns == sides.columns);
@@ -121,7 +121,8 @@ unsafe fn by_blocks(
         // SAFETY: the part lies within the product, the block has room for it, and there is at least one position.
         unsafe {
             strided::each_position(work.axes, &[a.cast(), b.cast(), start, start], |&[a, b, ..]| {
-                part.multiply(&[a, b, gradient.cast(), core::mem::replace(&mut start, gradient.cast())])
+                part.multiply(&[a, b, gradient.cast(), start]);
+                (start, part.strides[START]) = (gradient.cast(), part.strides[OUT]);
             });
             for line in 0..lines {
                 apply(
