@@ -321,6 +321,15 @@ impl<'a> Steps<'a> {
         unsafe { (prepared.execute)(&work) }
     }
 
+    /// Does `work` at once, where steps execute. A recorder is instead given a step with no name, which does nothing.
+    pub fn opaque(self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        #[cfg(feature = "std")]
+        if self.recorder.is_some() {
+            return self.emit(Kernel::new(|_| Ok(()), "").with(&()), &[], &[]);
+        }
+        work()
+    }
+
     /// A step over every element of the tensors' broadcast shape, in the memory order of the first.
     #[inline(always)]
     pub fn walk(self, prepared: Prepared, tensors: &[&RawTensor]) -> Result<()> {

@@ -3,7 +3,6 @@
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, MAX_INPUTS};
-use crate::kernel::step::Kernel;
 use crate::layout::descriptor::TENSOR_READ_ONLY;
 use crate::tensor::RawTensor;
 use crate::{DType, Descriptor, Graph, MAX_RANK, Node};
@@ -106,20 +105,10 @@ fn operands(call: &Call) -> [RawTensor; MAX_INPUTS] {
     })
 }
 
-/// A callback needs whole tensors, so the step's one address is that of the call. It has no name, and so no program
-/// can hold it.
+/// A callback needs whole tensors, so no program can hold it.
 fn call_back(call: &Call, callback: unsafe fn(&Call) -> Result<()>) -> Result<()> {
-    type Pending<'a> = (&'a Call<'a>, unsafe fn(&Call) -> Result<()>);
-    const KERNEL: Kernel<()> = Kernel::new(
-        // SAFETY: a step that executes does so at once, while `pending` lives, and on live tensors.
-        |work| unsafe {
-            let (call, callback) = *work.data[0].cast::<Pending>();
-            callback(call)
-        },
-        "",
-    );
-    let mut pending: Pending = (call, callback);
-    call.steps.emit(KERNEL.with(&()), &[&RawTensor::blank((&raw mut pending).cast(), 0)], &[])
+    // SAFETY: `opaque` runs it only where steps execute at once, and so on live tensors.
+    call.steps.opaque(|| unsafe { callback(call) })
 }
 
 unsafe fn forward(call: &Call) -> Result<()> {
