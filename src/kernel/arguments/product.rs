@@ -40,7 +40,7 @@ pub(crate) struct Product {
     pub depth: usize,
     pub a: Matrix,
     pub b: Matrix,
-    /// What each sum starts from: a bias (with a zero stride), `out` itself, or +0 if it is `Matrix::NONE`.
+    /// What each sum starts from: a bias (with a zero stride), `out` itself, or +0 if its address is null.
     pub start: Matrix,
     pub out: Matrix,
 }

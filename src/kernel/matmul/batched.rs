@@ -63,7 +63,7 @@ numbers! {
         pub rows: usize,
         pub columns: usize,
         pub depth: usize,
-        /// The row stride and the column stride of each tensor. Those of an absent `START` are 0.
+        /// The row stride and the column stride of each tensor.
         pub strides: [[isize; 2]; MAX_OPERANDS],
     }
 }

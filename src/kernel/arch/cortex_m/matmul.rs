@@ -147,7 +147,9 @@ unsafe fn tiles(product: &Product) {
         }
         let below = |data: *mut f32, row_bytes: isize| data.wrapping_byte_offset(row_bytes << 2);
         strip.a = below(strip.a, strip.a_row_bytes);
-        strip.start.data = below(strip.start.data, strip.start.row_bytes);
+        if !strip.start.data.is_null() {
+            strip.start.data = below(strip.start.data, strip.start.row_bytes);
+        }
         strip.out.data = below(strip.out.data, strip.out.row_bytes);
     }
 }
