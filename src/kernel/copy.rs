@@ -83,7 +83,11 @@ fn unit_axis(tensor: &RawTensor) -> Option<usize> {
 
 unsafe fn copy_row<T>(row: &Row) {
     let row = *row;
-    // SAFETY: the caller vouches for the row, whose two operands are apart.
+    // A compiled model's input may already lie where it is copied to.
+    if row.data[0] == row.data[1] {
+        return;
+    }
+    // SAFETY: the caller vouches for the row, whose two operands are otherwise apart.
     unsafe {
         if row.is_dense::<T>(2) {
             row.at::<T>(0, 0).copy_from_nonoverlapping(row.at(1, 0), row.count);
