@@ -1,21 +1,21 @@
-//! Devices that run graphs: the CPU and, with the feature `std`, WebGPU and CUDA.
+//! Devices that run graphs: the CPU and, with the feature `gpu`, WebGPU and CUDA.
 
 use crate::error::Result;
-#[cfg(feature = "std")]
+#[cfg(feature = "gpu")]
 use crate::gpu;
 use crate::graph::Graph;
-#[cfg(not(feature = "std"))]
+#[cfg(not(feature = "gpu"))]
 use crate::{
     error::{Error, require},
     graph::node::NO_ID,
 };
 
-#[cfg(feature = "std")]
+#[cfg(feature = "gpu")]
 pub use crate::gpu::DeviceInfo;
 pub use crate::graph::device::Device;
 
 impl Device {
-    /// Opens a device by name. GPUs need the feature `std`.
+    /// Opens a device by name. GPUs need the feature `gpu`.
     ///
     /// | Name | Device |
     /// |---|---|
@@ -26,9 +26,9 @@ impl Device {
     /// | `cuda:0`, `webgpu:1` | A device from `Device::list` |
     /// | `cuda+tf32`, `cuda:0+tf32` | The same, letting cuBLAS round a product's operands to 11 bits |
     pub fn open(name: &str) -> Result<Self> {
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         return gpu::open(name).map_err(|fault| fault.error);
-        #[cfg(not(feature = "std"))]
+        #[cfg(not(feature = "gpu"))]
         require(matches!(name, "cpu" | "best"), Error::FeatureOff).map(|()| Self::cpu())
     }
 }
@@ -36,9 +36,9 @@ impl Device {
 impl Graph<'_> {
     /// As [`set_device`](Self::set_device), by name. The graph's error message says why a device did not open.
     pub fn set_device_named(&mut self, name: &str) -> Result<()> {
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         return gpu::open_for(self, name);
-        #[cfg(not(feature = "std"))]
+        #[cfg(not(feature = "gpu"))]
         Device::open(name).or_else(|error| self.fail(error, NO_ID)).and_then(|cpu| self.set_device(&cpu))
     }
 }

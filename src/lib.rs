@@ -22,7 +22,9 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `std` | GPU back ends, the module `exchange` for safetensors, `.npy` and DLPack, and the command-line tool |
+//! | `std` | `host` and `gpu` |
+//! | `host` | The module `exchange` for safetensors, `.npy` and DLPack, and the command-line tool |
+//! | `gpu` | GPU back ends |
 //! | `wgpu-31` | Adopting a device that the program opened with wgpu 31 |
 //! | `heap` | `Heap`: tensors that are freed in any order, inside a region that the caller gives |
 //! | `defmt` | `defmt::Format` for the public types, and a trace of graph runs |
@@ -30,20 +32,20 @@
 #![no_std]
 #![deny(unsafe_code, missing_docs, clippy::undocumented_unsafe_blocks)]
 
-#[cfg(any(feature = "std", test))]
+#[cfg(any(feature = "host", feature = "gpu", test))]
 extern crate std;
 
 pub mod compiled;
 pub mod device;
 mod error;
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 pub mod exchange;
 mod ffi;
 pub mod format;
-#[cfg(feature = "std")]
+#[cfg(feature = "gpu")]
 mod gpu;
 mod graph;
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 mod host;
 mod kernel;
 mod layout;

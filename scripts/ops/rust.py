@@ -57,14 +57,14 @@ pub(crate) enum Code {{
 pub(crate) fn op_name(number: u32) -> Option<&'static str> {{ match number {{ {names} _ => None, }} }}
 
 /// A pattern for the maps, the losses and their gradients.
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 #[rustfmt::skip]
 macro_rules! maps_and_losses {{
     () => {{
         {pattern}
     }};
 }}
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 pub(crate) use maps_and_losses;
 """
 

@@ -337,7 +337,7 @@ pub(crate) fn op_name(number: u32) -> Option<&'static str> {
 }
 
 /// A pattern for the maps, the losses and their gradients.
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 #[rustfmt::skip]
 macro_rules! maps_and_losses {
     () => {
@@ -362,5 +362,5 @@ macro_rules! maps_and_losses {
             | Code::SoftCrossEntropyGradient | Code::ProbabilitiesGradient
     };
 }
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 pub(crate) use maps_and_losses;

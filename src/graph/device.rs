@@ -1,6 +1,6 @@
 //! The device that a graph runs on.
 
-#[cfg(feature = "std")]
+#[cfg(feature = "gpu")]
 use super::backend::Opened;
 use super::node::NO_ID;
 use super::{Graph, Phase};
@@ -24,7 +24,7 @@ use crate::error::{Error, Result, require};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Device {
-    #[cfg(feature = "std")]
+    #[cfg(feature = "gpu")]
     pub(crate) gpu: Option<std::sync::Arc<Opened>>,
 }
 
@@ -32,7 +32,7 @@ impl Device {
     /// The CPU, where every graph starts.
     pub const fn cpu() -> Self {
         Self {
-            #[cfg(feature = "std")]
+            #[cfg(feature = "gpu")]
             gpu: None,
         }
     }
@@ -40,7 +40,7 @@ impl Device {
     /// The name that opens this very device, such as `cuda:0`. An adopted device is `webgpu:adopted`,
     /// which opens nothing.
     pub fn name(&self) -> &str {
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         if let Some(gpu) = &self.gpu {
             return &gpu.name;
         }
@@ -54,17 +54,17 @@ impl Graph<'_> {
     ///
     /// On a GPU, a run writes the parameters and states that it changes back to the caller's tensors, so
     /// dropping the graph loses nothing. [`defer_downloads`](Self::defer_downloads) saves that copy.
-    #[cfg_attr(not(feature = "std"), allow(unused_variables))]
+    #[cfg_attr(not(feature = "gpu"), allow(unused_variables))]
     pub fn set_device(&mut self, device: &Device) -> Result<()> {
         self.require_idle().or_else(|error| self.fail(error, NO_ID))?;
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         self.move_to(device).or_else(|fault| self.fail_on_device(fault))?;
         Ok(())
     }
 
     /// The name of the device that the graph is on.
     pub fn device_name(&self) -> &str {
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         if let Some(backend) = &self.backend {
             return backend.device().name();
         }
@@ -75,7 +75,7 @@ impl Graph<'_> {
     /// Call [`download`](Self::download) before reading those tensors or dropping the graph.
     #[inline]
     pub fn defer_downloads(&mut self) {
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         {
             self.write_back.is_deferred = true;
         }
@@ -85,7 +85,7 @@ impl Graph<'_> {
     /// does nothing.
     #[inline]
     pub fn download(&self) -> Result<()> {
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         if let Some(backend) = &self.backend {
             backend.download(self).map_err(|fault| fault.error)?;
         }
@@ -97,7 +97,7 @@ impl Graph<'_> {
     /// them. On the CPU it does nothing.
     #[inline]
     pub fn upload(&self) -> Result<()> {
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         if let Some(backend) = &self.backend {
             backend.upload(self).map_err(|fault| fault.error)?;
         }
@@ -107,7 +107,7 @@ impl Graph<'_> {
     /// Brings changed parameters and states back to the caller's tensors. It does not touch the arena.
     #[inline]
     pub(crate) fn write_back(&self) -> Result<()> {
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         if let Some(backend) = &self.backend {
             backend.write_back(self).map_err(|fault| fault.error)?;
         }

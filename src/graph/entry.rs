@@ -69,7 +69,7 @@ impl Graph<'_> {
     }
 
     /// For a graph that has never run: selects `entry` at its largest batch.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "host")]
     pub(crate) fn select_whole(&mut self, entry: Id) -> Selection {
         self.activate(entry);
         self.survey();

@@ -20,7 +20,7 @@ pub(crate) struct Failure {
     /// What the error concerns, if no node or code names it.
     pub subject: &'static str,
     /// What a GPU's driver said.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "gpu")]
     pub detail: Option<std::boxed::Box<str>>,
 }
 
@@ -33,7 +33,7 @@ impl Failure {
         given: None,
         figure: 0,
         subject: "",
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         detail: None,
     };
 }
@@ -106,7 +106,7 @@ impl Graph<'_> {
             text.put(": ");
             text.put(failure.subject);
         }
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         if let Some(detail) = &failure.detail {
             text.put(": ");
             text.put(detail);

@@ -182,7 +182,7 @@ impl<'a> Graph<'a> {
         self.require_free(checked, false)?;
         self.release_inputs(Some(id));
         let slot = self.slot_mut(id);
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         {
             slot.marks = slot.marks & !mark::PINNED | if given.is_pinned() { mark::PINNED } else { 0 };
         }
@@ -193,7 +193,7 @@ impl<'a> Graph<'a> {
 
     /// Tells a device that the memory of one input, or of all, is the caller's again.
     fn release_inputs(&self, _input: Option<Id>) {
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         if let Some(backend) = &self.backend {
             backend.release(_input);
         }

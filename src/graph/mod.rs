@@ -2,7 +2,7 @@
 //!
 //! This layer knows no particular op beyond the few that every reverse pass needs; `ops` adds the rest.
 
-#[cfg(feature = "std")]
+#[cfg(feature = "gpu")]
 pub(crate) mod backend;
 pub(crate) mod backward;
 mod batch;

@@ -59,7 +59,7 @@ pub(crate) mod mark {
     /// Loading to predict keeps it. The model writer works this out.
     pub const PREDICTS: u8 = 64;
     /// An input that is bound to a pinned tensor.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "gpu")]
     pub const PINNED: u8 = 128;
 }
 
@@ -99,7 +99,7 @@ impl LastUser {
     }
 
     /// The last node during which the value is live, in a graph that ends with `last`.
-    #[cfg(feature = "std")]
+    #[cfg(any(feature = "host", feature = "gpu"))]
     pub fn last_live(self, last: Id) -> Option<Id> {
         (self != Self::NOBODY).then_some(self.0.min(last))
     }

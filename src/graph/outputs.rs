@@ -96,7 +96,7 @@ impl<'a> Graph<'a> {
         require(slot.has(mark::KEPT) || base.is_leaf() || id == self.selection.entry, Error::NotAnOutput)?;
         require(self.phase == Phase::Finished && slot.has(mark::ACTIVE), Error::NotComputed)?;
         require(base.code() != Code::Input || self.covers_batch(base), Error::Unbound)?;
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         if base.is_written_leaf() {
             self.download()?;
         }

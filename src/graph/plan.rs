@@ -186,7 +186,7 @@ impl<'a> Graph<'a> {
     }
 
     /// For a planned node with arena memory of its own: its offset, its size, and the last node that uses it.
-    #[cfg(feature = "std")]
+    #[cfg(any(feature = "host", feature = "gpu"))]
     pub(crate) fn placement(&self, id: Id) -> Option<(usize, usize, Id)> {
         let slot = self.slot(id);
         let offset = slot.tensor.data.addr().wrapping_sub(self.arena.addr());

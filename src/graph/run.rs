@@ -38,7 +38,7 @@ impl<'a> Graph<'a> {
         let bound = inputs.iter().try_for_each(|(input, tensor)| self.bind(*input, &tensor.raw));
         // SAFETY: only these inputs are bound, and only the `Run`, which borrows them, can go on.
         bound.and_then(|()| unsafe { self.begin(entry, batch) }).inspect_err(|_| self.unbind_all())?;
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         {
             self.write_back.in_this_run = self.backend.is_some() && !self.write_back.is_deferred;
         }

@@ -94,7 +94,7 @@ impl Graph<'_> {
     }
 
     fn compute(&mut self, mut kernels: usize) -> Result<bool> {
-        #[cfg(feature = "std")]
+        #[cfg(feature = "gpu")]
         if self.backend.is_some() {
             return self.run_on_device().map(|()| true);
         }

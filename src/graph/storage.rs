@@ -84,9 +84,9 @@ pub struct Graph<'a> {
     pub(crate) persistent_bytes: usize,
     pub(super) failure: Failure,
     pub(crate) optimizer: Option<Optimizer>,
-    #[cfg(feature = "std")]
+    #[cfg(feature = "gpu")]
     pub(crate) backend: Option<std::boxed::Box<dyn super::backend::Backend>>,
-    #[cfg(feature = "std")]
+    #[cfg(feature = "gpu")]
     pub(crate) write_back: super::backend::WriteBack,
     borrow: PhantomData<&'a mut [u8]>,
 }
@@ -127,9 +127,9 @@ impl<'a> Graph<'a> {
             context: Context::PREDICTING,
             optimizer: None,
             failure: Failure::NONE,
-            #[cfg(feature = "std")]
+            #[cfg(feature = "gpu")]
             backend: None,
-            #[cfg(feature = "std")]
+            #[cfg(feature = "gpu")]
             write_back: Default::default(),
             borrow: PhantomData,
         })

@@ -1,5 +1,5 @@
 //! Kernels that do the work of two nodes. Only the compiler prepares them.
-#![cfg_attr(not(feature = "std"), allow(dead_code))]
+#![cfg_attr(not(feature = "host"), allow(dead_code))]
 
 use super::arguments::contraction::OUT as IMAGE_OUT;
 use super::arguments::update::Update;

@@ -70,7 +70,7 @@ unsafe impl Numbers for usize {}
 // SAFETY: an array has no padding.
 unsafe impl<T: Numbers, const N: usize> Numbers for [T; N] {}
 
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 pub(crate) fn words_of<T: Numbers>(numbers: &T) -> &[isize] {
     match size_of::<T>() / size_of::<isize>() {
         0 => &[],
@@ -177,7 +177,7 @@ pub(crate) type Execute = unsafe fn(&Work) -> Result<()>;
 /// A kernel whose numbers are a `T`. [`kernel!`] makes one.
 pub(crate) struct Kernel<T> {
     execute: Execute,
-    #[cfg(feature = "std")]
+    #[cfg(feature = "host")]
     name: &'static str,
     numbers: PhantomData<T>,
 }
@@ -187,20 +187,20 @@ pub(crate) struct Kernel<T> {
 pub(crate) struct Prepared<'n> {
     pub execute: Execute,
     /// The end of its symbol. Empty if it has none, and so cannot be compiled.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "host")]
     pub name: &'static str,
-    #[cfg(feature = "std")]
+    #[cfg(feature = "host")]
     pub words: &'n [isize],
     numbers: *const isize,
     borrow: PhantomData<&'n ()>,
 }
 
 impl<T: Numbers> Kernel<T> {
-    #[cfg_attr(not(feature = "std"), expect(unused_variables))]
+    #[cfg_attr(not(feature = "host"), expect(unused_variables))]
     pub const fn new(execute: Execute, name: &'static str) -> Self {
         Self {
             execute,
-            #[cfg(feature = "std")]
+            #[cfg(feature = "host")]
             name,
             numbers: PhantomData,
         }
@@ -212,9 +212,9 @@ impl<T: Numbers> Kernel<T> {
             if size_of::<T>() == 0 { core::ptr::dangling() } else { core::ptr::from_ref(numbers).cast() };
         Prepared {
             execute: self.execute,
-            #[cfg(feature = "std")]
+            #[cfg(feature = "host")]
             name: self.name,
-            #[cfg(feature = "std")]
+            #[cfg(feature = "host")]
             words: words_of(numbers),
             numbers: start,
             borrow: PhantomData,
@@ -248,14 +248,14 @@ macro_rules! kernel {
 pub(crate) use kernel;
 
 /// Keeps a step for later.
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 pub(crate) type Recorder<'a> = &'a dyn Fn(Prepared, &[&RawTensor], &[Axis]);
 
 /// Where prepared steps go.
 #[derive(Clone, Copy)]
 pub(crate) struct Steps<'a> {
     context: &'a Context,
-    #[cfg(feature = "std")]
+    #[cfg(feature = "host")]
     recorder: Option<Recorder<'a>>,
 }
 
@@ -269,7 +269,7 @@ impl<'a> Steps<'a> {
     pub unsafe fn now(context: &'a Context) -> Self {
         Self {
             context,
-            #[cfg(feature = "std")]
+            #[cfg(feature = "host")]
             recorder: None,
         }
     }
@@ -285,7 +285,7 @@ impl<'a> Steps<'a> {
     }
 
     /// Executes nothing, so the tensors' addresses may be made up. Of `context`, only `training` counts.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "host")]
     pub fn recorded(context: &'a Context, recorder: Recorder<'a>) -> Self {
         Self { context, recorder: Some(recorder) }
     }
@@ -298,7 +298,7 @@ impl<'a> Steps<'a> {
     /// A step over these axes.
     #[inline(never)]
     pub fn emit(self, prepared: Prepared, tensors: &[&RawTensor], axes: &[Axis]) -> Result<()> {
-        #[cfg(feature = "std")]
+        #[cfg(feature = "host")]
         if let Some(recorder) = self.recorder {
             recorder(prepared, tensors, axes);
             return Ok(());
@@ -323,7 +323,7 @@ impl<'a> Steps<'a> {
 
     /// Does `work` at once, where steps execute. A recorder is instead given a step with no name, which does nothing.
     pub fn opaque(self, work: impl FnOnce() -> Result<()>) -> Result<()> {
-        #[cfg(feature = "std")]
+        #[cfg(feature = "host")]
         if self.recorder.is_some() {
             return self.emit(Kernel::new(|_| Ok(()), "").with(&()), &[], &[]);
         }

@@ -37,7 +37,7 @@ pub(crate) struct State {
 
 const READY: u32 = 0x6274_7264;
 pub(crate) const STATE_BYTES: usize = 56;
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 pub(crate) const PORT_BYTES: usize = size_of::<Address<*mut u8>>();
 const _: () = assert!(size_of::<State>() == STATE_BYTES);
 

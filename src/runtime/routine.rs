@@ -65,7 +65,7 @@ numbers! {
 }
 
 impl Settings {
-    #[cfg(feature = "std")]
+    #[cfg(feature = "host")]
     pub fn of(options: &OptimizerOptions) -> Self {
         Self {
             momentum: Float::new(options.momentum),
@@ -121,7 +121,7 @@ impl Port {
 pub(crate) type Place = isize;
 
 /// What comes first in a step. It is packed into `HEAD_WORDS`, and [`Step`] reads it from there.
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 pub(crate) struct StepHead {
     pub kernel: u8,
     pub layer: u16,
@@ -150,7 +150,7 @@ const PATCH_WORDS: usize = size_of::<Patch>() / size_of::<isize>();
 /// The most words of numbers and axes in a step, so that a copy of them can be patched on the stack.
 pub(crate) const MAX_ARGUMENT_WORDS: usize = 48;
 
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 impl StepHead {
     pub fn words(&self) -> [isize; HEAD_WORDS] {
         let rest =

@@ -67,12 +67,12 @@ pub unsafe extern "C" fn tensor_device_list(
     bytes: usize,
     needed: *mut usize,
 ) -> tensor_status_t {
-    #[cfg(feature = "std")]
+    #[cfg(feature = "gpu")]
     let lines: &std::string::String = &crate::graph::device::Device::list()
         .iter()
         .map(|info| std::format!("{}\t{}\n", info.name, info.description))
         .collect();
-    #[cfg(not(feature = "std"))]
+    #[cfg(not(feature = "gpu"))]
     let lines = "cpu\tCPU\n";
     // SAFETY: by the contract.
     status(|| unsafe { args::text(buffer, bytes, needed, &|text| text.put(lines)) })

@@ -1,24 +1,24 @@
 //! DLPack. Its calls exist in every build, so that the archive's symbols do not depend on a feature.
-#![cfg_attr(not(feature = "std"), allow(unused_variables))]
+#![cfg_attr(not(feature = "host"), allow(unused_variables))]
 
 use crate::error::status::tensor_status_t;
 use crate::tensor::RawTensor;
 use core::ffi::c_void;
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 use {crate::ffi::args, crate::ffi::args::output, crate::ffi::args::status, crate::host::dlpack};
 
 /// Tells the owner of a buffer that a consumer has finished with it.
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 struct Loan {
     release: Option<unsafe extern "C" fn(context: *mut c_void)>,
     context: *mut c_void,
 }
 
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 // SAFETY: `tensor_to_dlpack` says that any thread may call `release`.
 unsafe impl Send for Loan {}
 
-#[cfg(feature = "std")]
+#[cfg(feature = "host")]
 impl Drop for Loan {
     fn drop(&mut self) {
         if let Some(release) = self.release {
@@ -29,14 +29,14 @@ impl Drop for Loan {
 }
 
 /// Runs the body if the feature is on.
-macro_rules! with_std {
+macro_rules! with_host {
     ($body:expr) => {{
-        #[cfg(feature = "std")]
+        #[cfg(feature = "host")]
         // SAFETY: by the contract.
         unsafe {
             $body
         }
-        #[cfg(not(feature = "std"))]
+        #[cfg(not(feature = "host"))]
         crate::Error::FeatureOff.status()
     }};
 }
@@ -52,18 +52,18 @@ pub unsafe extern "C" fn tensor_to_dlpack(
     context: *mut c_void,
     managed: *mut *mut c_void,
 ) -> tensor_status_t {
-    with_std!(output(managed, || Ok(dlpack::export(args::tensor(tensor)?, Loan { release, context }))))
+    with_host!(output(managed, || Ok(dlpack::export(args::tensor(tensor)?, Loan { release, context }))))
 }
 
 /// Views the elements of a `DLManagedTensorVersioned` in host memory, with no copy. The caller still owns
 /// `managed`, and the view is valid until `tensor_dlpack_release`. Needs the feature `std`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_from_dlpack(managed: *const c_void, view: *mut RawTensor) -> tensor_status_t {
-    with_std!(output(view, || dlpack::import(managed)))
+    with_host!(output(view, || dlpack::import(managed)))
 }
 
 /// Calls the deleter of a `DLManagedTensorVersioned`, of any version. Needs the feature `std`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_dlpack_release(managed: *mut c_void) -> tensor_status_t {
-    with_std!(status(|| dlpack::release(managed)))
+    with_host!(status(|| dlpack::release(managed)))
 }
