@@ -51,6 +51,8 @@ numbers! {
 }
 
 /// A walk's loops, the innermost first. None is a single element, and a first one of length 0 is no element.
+///
+/// cbindgen:ignore
 pub(crate) type Axes = heapless::Vec<Axis, MAX_RANK>;
 
 impl Axis {
