@@ -632,6 +632,9 @@ typedef void (*tensor_skipped_t)(void *context, const char *name, uint32_t reaso
 /** The device's driver reported an error. */
 #define TENSOR_ERR_DEVICE_FAILURE 59
 
+/** A compiled model's self-test got other results than the host did. */
+#define TENSOR_ERR_SELF_TEST 60
+
 /** The call does not support a dtype: the status is this number plus that dtype's code. */
 #define TENSOR_ERR_UNSUPPORTED_DTYPE 1000
 
