@@ -114,16 +114,16 @@ impl Ram {
     }
 
     pub fn is_ready(self) -> bool {
-        // SAFETY: the state is read at once.
-        unsafe { self.state() }.seal == READY
+        // SAFETY: M. It only reads, so a shared borrow of the RAM will do.
+        unsafe { (*self.0).seal == READY }
     }
 
     /// Fails unless the model is set up, and between runs.
     #[inline(never)]
     pub fn require_idle(self) -> Result<()> {
         require(self.is_ready(), Error::Uninitialized)?;
-        // SAFETY: the state is read at once.
-        require(unsafe { self.state() }.routine.0.is_null(), Error::Running)
+        // SAFETY: as in `is_ready`.
+        require(unsafe { (*self.0).routine.0 }.is_null(), Error::Running)
     }
 
     pub fn set_learning_rate(self, learning_rate: f32) -> Result<()> {
@@ -146,6 +146,11 @@ impl Ram {
         // SAFETY: the state is written at once.
         unsafe { self.state() }.hook = hook.map(Address);
         Ok(())
+    }
+
+    /// The start of the scratch, which has at least a byte for each persistent tensor.
+    pub fn scratch(self, initial: &Initial) -> *mut u8 {
+        self.at(initial.offset as usize + (initial.count + initial.zeros) as usize * size_of::<u32>())
     }
 
     /// Lends the persistent tensors, between runs. If `visit` leaves them part old and part new, the model needs

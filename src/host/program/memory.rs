@@ -194,6 +194,8 @@ impl Memory {
                 roles,
             });
         }
+        // Restoring by name borrows a byte of scratch for each.
+        self.end = self.end.max(self.persistent_end + persistents.len());
         let progress = original.training.map_or([0; 4], |training| {
             let [updates, pending, training_runs] = training.counters;
             [updates, pending, training_runs, training.options.learning_rate.to_bits()]
