@@ -11,7 +11,7 @@
     tensor_graph_mse_loss, tensor_graph_l1_loss, tensor_graph_bce_with_logits, tensor_graph_cross_entropy, \
     tensor_graph_soft_cross_entropy
 #define GRAPH_UNARY_WITH_FLOAT \
-    tensor_graph_leaky_relu
+    tensor_graph_leaky_relu, tensor_graph_elu
 #define GRAPH_BINARY_WITH_FLOAT \
     tensor_graph_huber_loss
 #define GRAPH_ALONG_AXIS \
@@ -23,7 +23,7 @@
     tensor_div, tensor_pow, tensor_mse_loss, tensor_l1_loss, tensor_bce_with_logits, tensor_cross_entropy, \
     tensor_soft_cross_entropy
 #define EAGER_UNARY_WITH_FLOAT \
-    tensor_leaky_relu
+    tensor_leaky_relu, tensor_elu
 #define EAGER_BINARY_WITH_FLOAT \
     tensor_huber_loss
 #define EAGER_ALONG_AXIS \

@@ -1612,6 +1612,12 @@ tensor_status_t tensor_silu(const tensor_t *x, const tensor_t *out);
 tensor_status_t tensor_leaky_relu(const tensor_t *x, float slope, const tensor_t *out);
 
 /**
+ * `x` where it is positive, else `alpha * (exp(x) - 1)`.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_elu(const tensor_t *x, float alpha, const tensor_t *out);
+
+/**
  * Softmax along an axis. A row of minus infinities gives NaN.
  * On f32; `out` may be `x`.
  */
@@ -1807,6 +1813,9 @@ tensor_node_t tensor_graph_leaky_relu(tensor_graph_t *graph, tensor_node_t x, fl
 
 /** `x`, held between `low` and `high`. */
 tensor_node_t tensor_graph_clamp(tensor_graph_t *graph, tensor_node_t x, float low, float high);
+
+/** `x` where it is positive, else `alpha * (exp(x) - 1)`. */
+tensor_node_t tensor_graph_elu(tensor_graph_t *graph, tensor_node_t x, float alpha);
 
 /**
  * The sum over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
@@ -2030,6 +2039,9 @@ const void *tensor_op_leaky_relu(void);
 
 /** The op `clamp` and its gradient, for a loader. */
 const void *tensor_op_clamp(void);
+
+/** The op `elu` and its gradient, for a loader. */
+const void *tensor_op_elu(void);
 
 /** The op `sum` and its gradient, for a loader. */
 const void *tensor_op_sum(void);

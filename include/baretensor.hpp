@@ -221,6 +221,7 @@ inline Status(silu)(In<float> x, Out<float> out) { return detail::call(tensor_si
 inline Status(leaky_relu)(In<float> x, float slope, Out<float> out) {
     return detail::call(tensor_leaky_relu, x, slope, out);
 }
+inline Status(elu)(In<float> x, float alpha, Out<float> out) { return detail::call(tensor_elu, x, alpha, out); }
 inline Status(softmax)(In<float> x, int32_t axis, Out<float> out) { return detail::call(tensor_softmax, x, axis, out); }
 inline Status(log_softmax)(In<float> x, int32_t axis, Out<float> out) {
     return detail::call(tensor_log_softmax, x, axis, out);
@@ -351,6 +352,7 @@ class Graph {
     Node(silu)(Node x) { return record(tensor_graph_silu, x); }
     Node(leaky_relu)(Node x, float slope = 0.01f) { return record(tensor_graph_leaky_relu, x, slope); }
     Node(clamp)(Node x, float low, float high) { return record(tensor_graph_clamp, x, low, high); }
+    Node(elu)(Node x, float alpha = 1.0f) { return record(tensor_graph_elu, x, alpha); }
     Node(sum)(Node x, List<int32_t> axes = {}, bool keep_axes = false) {
         return record(tensor_graph_sum, x, axes.size, axes.data, keep_axes);
     }

@@ -72,10 +72,11 @@ def element_wise() -> None:
             row(special, varies=False)
     for name, function, settings in [
         ("leaky_relu", F.leaky_relu, [[0.1], [-0.5], [0.0]]),
+        ("elu", F.elu, [[1.0], [0.3], [-2.0]]),
         ("clamp", torch.clamp, [[-1.0, 0.5], [0.0, 0.0], [1.0, -1.0]]),
     ]:
         for arguments in settings:
-            op(name, function, exact=True)(normal(N, 2, 7), *arguments)
+            op(name, function, exact=name != "elu")(normal(N, 2, 7), *arguments)
             op(name, function)(torch.cat([kinks, values(INF, -INF, NAN)]), *arguments, varies=False)
     for name in ["add", "sub", "mul", "div", "minimum", "maximum", "pow"]:
         row = op(name, getattr(torch, name), exact=name != "pow")

@@ -99,6 +99,8 @@ pub(crate) enum Code {
     /// (x).
     Clamp = 54,
     /// (x).
+    Elu = 55,
+    /// (x).
     Sum = 60,
     /// (x).
     Mean = 61,
@@ -210,6 +212,8 @@ pub(crate) enum Code {
     LeakyReluGradient,
     /// (x, gradient).
     ClampGradient,
+    /// (x, gradient).
+    EluGradient,
     /// (gradient).
     MeanGradient,
     /// (x less its mean, gradient).
@@ -307,6 +311,7 @@ pub(crate) fn op_name(number: u32) -> Option<&'static str> {
         52 => Some("silu"),
         53 => Some("leaky_relu"),
         54 => Some("clamp"),
+        55 => Some("elu"),
         60 => Some("sum"),
         61 => Some("mean"),
         62 => Some("variance"),
@@ -353,13 +358,14 @@ macro_rules! maps_and_losses {
             | Code::ReluGradient | Code::Relu6 | Code::Relu6Gradient
             | Code::Gelu | Code::GeluGradient | Code::Silu
             | Code::SiluGradient | Code::LeakyRelu | Code::LeakyReluGradient
-            | Code::Clamp | Code::ClampGradient | Code::Softmax
-            | Code::SoftmaxGradient | Code::LogSoftmax | Code::LogSoftmaxGradient
-            | Code::MseLoss | Code::MseGradient | Code::L1Loss
-            | Code::L1Gradient | Code::HuberLoss | Code::HuberGradient
-            | Code::BceWithLogits | Code::BceGradient | Code::BceTargetGradient
-            | Code::CrossEntropy | Code::CrossEntropyGradient | Code::SoftCrossEntropy
-            | Code::SoftCrossEntropyGradient | Code::ProbabilitiesGradient
+            | Code::Clamp | Code::ClampGradient | Code::Elu
+            | Code::EluGradient | Code::Softmax | Code::SoftmaxGradient
+            | Code::LogSoftmax | Code::LogSoftmaxGradient | Code::MseLoss
+            | Code::MseGradient | Code::L1Loss | Code::L1Gradient
+            | Code::HuberLoss | Code::HuberGradient | Code::BceWithLogits
+            | Code::BceGradient | Code::BceTargetGradient | Code::CrossEntropy
+            | Code::CrossEntropyGradient | Code::SoftCrossEntropy | Code::SoftCrossEntropyGradient
+            | Code::ProbabilitiesGradient
     };
 }
 #[cfg(feature = "host")]

@@ -56,6 +56,16 @@ static LEAKY_RELU_GRADIENT: Definition = gradient_op(
     formula!(leaky_relu_gradient: LeakyRelu { slope } => |x, gradient| if x > 0.0 { gradient } else { gradient * slope }),
 );
 
+pub(crate) static ELU: Definition = unary(
+    Code::Elu,
+    formula!(elu: Elu { alpha } => |x| if x > 0.0 { x } else { alpha * libm::expm1f(x) }),
+    |pass, _| from_operand(pass, &ELU_GRADIENT),
+);
+static ELU_GRADIENT: Definition = gradient_op(
+    Code::EluGradient,
+    formula!(elu_gradient: Elu { alpha } => |x, gradient| if x <= 0.0 { gradient * alpha * math::exp(x) } else { gradient }),
+);
+
 pub(crate) static CLAMP: Definition = unary(
     Code::Clamp,
     formula!(clamp: Clamp { low, high } => |x| minimum(maximum(x, low), high)),

@@ -213,6 +213,25 @@ impl Named for Clamp {
 }
 
 #[derive(Clone, Copy)]
+pub(crate) struct Elu {
+    pub alpha: f32,
+}
+
+impl Named for Elu {
+    const SIZES: u8 = 0b0;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self { alpha: f32::from_bits(words[0] as u32) }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([float_word(self.alpha)])
+    }
+}
+
+#[derive(Clone, Copy)]
 pub(crate) struct Reduction {
     pub axes: usize,
     pub correction: usize,

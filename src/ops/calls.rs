@@ -2,7 +2,7 @@
 
 //! The graph methods and eager calls that only pass their arguments on.
 
-use super::activations::{CLAMP, GELU, LEAKY_RELU, RELU, RELU6, SIGMOID, SILU, TANH};
+use super::activations::{CLAMP, ELU, GELU, LEAKY_RELU, RELU, RELU6, SIGMOID, SILU, TANH};
 use super::binary::{ADD, DIV, MAXIMUM, MINIMUM, MUL, POW, SCALAR, SUB};
 use super::cast::CAST;
 use super::classify::{CROSS_ENTROPY, SOFT_CROSS_ENTROPY};
@@ -184,6 +184,11 @@ impl Graph<'_> {
         self.record(&CLAMP, &[x], attributes::Clamp { low, high }.words())
     }
 
+    /// `x` where it is positive, else `alpha * (exp(x) - 1)`.
+    pub fn elu(&mut self, x: Node, alpha: f32) -> Node {
+        self.record(&ELU, &[x], attributes::Elu { alpha }.words())
+    }
+
     /// Softmax along an axis. A row of minus infinities gives NaN.
     pub fn softmax(&mut self, x: Node, axis: i32) -> Node {
         self.record(&SOFTMAX, &[x], attributes::Axis { axis }.words())
@@ -349,6 +354,13 @@ pub fn silu(x: impl Input, out: &mut TensorMut) -> Result<()> {
 pub fn leaky_relu(x: impl Input, slope: f32, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the views borrow their elements.
     unsafe { eager(&LEAKY_RELU, &[out.operand(&x)], attributes::LeakyRelu { slope }.words(), &out.raw) }
+}
+
+/// `x` where it is positive, else `alpha * (exp(x) - 1)`.
+/// On f32; `out` may be `x`.
+pub fn elu(x: impl Input, alpha: f32, out: &mut TensorMut) -> Result<()> {
+    // SAFETY: the views borrow their elements.
+    unsafe { eager(&ELU, &[out.operand(&x)], attributes::Elu { alpha }.words(), &out.raw) }
 }
 
 /// Softmax along an axis. A row of minus infinities gives NaN.

@@ -3,7 +3,7 @@
 //! The forward ops that a loader may use.
 
 use super::op::{Kind, Op};
-use crate::ops::activations::{CLAMP, GELU, LEAKY_RELU, RELU, RELU6, SIGMOID, SILU, TANH};
+use crate::ops::activations::{CLAMP, ELU, GELU, LEAKY_RELU, RELU, RELU6, SIGMOID, SILU, TANH};
 use crate::ops::binary::{ADD, DIV, MAXIMUM, MINIMUM, MUL, POW, SCALAR, SUB};
 use crate::ops::carry::CARRY;
 use crate::ops::cast::CAST;
@@ -103,6 +103,8 @@ impl Op {
     pub const LEAKY_RELU: Self = Self(Kind::Forward(&LEAKY_RELU));
     /// The op `clamp` and its gradient, for a loader.
     pub const CLAMP: Self = Self(Kind::Forward(&CLAMP));
+    /// The op `elu` and its gradient, for a loader.
+    pub const ELU: Self = Self(Kind::Forward(&ELU));
     /// The op `sum` and its gradient, for a loader.
     pub const SUM: Self = Self(Kind::Forward(&SUM));
     /// The op `mean` and its gradient, for a loader.
@@ -197,6 +199,7 @@ impl Op {
         Self::SILU,
         Self::LEAKY_RELU,
         Self::CLAMP,
+        Self::ELU,
         Self::SUM,
         Self::MEAN,
         Self::VARIANCE,

@@ -61,6 +61,8 @@ formulas! {
         Gelu = "a * normal_below(a)",
         Silu = "a * logistic(a)",
         LeakyRelu = "select(a * p, a, below(0.0f, a))",
+        // exp(a) - 1, in a form that does not cancel near 0.
+        Elu = "select(p * (hyperbolic_tangent(0.5f * a) * (exponential(a) + 1.0f)), a, below(0.0f, a))",
         Clamp = "minimum(maximum(a, p), q)",
         DivGradient = "-c * (a / b)",
         MaximumGradient = "select(select(c, 0.5f * c, equal(a, b)), 0.0f, below(a, b))",
@@ -77,6 +79,7 @@ formulas! {
         GeluGradient = "b * (normal_below(a) + a * (exponential(-0.5f * a * a) * 0.39894228f))",
         SiluGradient = "b * (logistic(a) * (1.0f + a * (1.0f - logistic(a))))",
         LeakyReluGradient = "select(b * p, b, below(0.0f, a))",
+        EluGradient = "select(b, b * p * exponential(a), at_most(a, 0.0f))",
         ClampGradient = "select(0.0f, b, at_most(p, a) && at_most(a, q))",
     }
     ops {

@@ -5,7 +5,7 @@
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::run_eager;
 use crate::graph::op::{Attributes, Named};
-use crate::ops::activations::{GELU, LEAKY_RELU, RELU, RELU6, SIGMOID, SILU, TANH};
+use crate::ops::activations::{ELU, GELU, LEAKY_RELU, RELU, RELU6, SIGMOID, SILU, TANH};
 use crate::ops::attributes;
 use crate::ops::binary::{DIV, POW};
 use crate::ops::classify::{CROSS_ENTROPY, SOFT_CROSS_ENTROPY};
@@ -152,6 +152,18 @@ pub unsafe extern "C" fn tensor_leaky_relu(
 ) -> tensor_status_t {
     // SAFETY: C passes null, or tensors over live memory.
     unsafe { run_eager(&LEAKY_RELU, [x], attributes::LeakyRelu { slope }.words(), out) }
+}
+
+/// `x` where it is positive, else `alpha * (exp(x) - 1)`.
+/// On f32; `out` may be `x`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_elu(
+    x: *const RawTensor,
+    alpha: f32,
+    out: *const RawTensor,
+) -> tensor_status_t {
+    // SAFETY: C passes null, or tensors over live memory.
+    unsafe { run_eager(&ELU, [x], attributes::Elu { alpha }.words(), out) }
 }
 
 /// Softmax along an axis. A row of minus infinities gives NaN.

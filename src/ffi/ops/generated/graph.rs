@@ -409,6 +409,17 @@ pub unsafe extern "C" fn tensor_graph_clamp(
     unsafe { record(graph, |graph| graph.clamp(Node(x), low, high)) }
 }
 
+/// `x` where it is positive, else `alpha * (exp(x) - 1)`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_elu(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    alpha: f32,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.elu(Node(x), alpha)) }
+}
+
 /// The sum over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
 /// `axes` has `count` items.
 #[unsafe(no_mangle)]

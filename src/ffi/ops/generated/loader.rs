@@ -246,6 +246,12 @@ pub extern "C" fn tensor_op_clamp() -> *const c_void {
     handle(&Op::CLAMP)
 }
 
+/// The op `elu` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_elu() -> *const c_void {
+    handle(&Op::ELU)
+}
+
 /// The op `sum` and its gradient, for a loader.
 #[unsafe(no_mangle)]
 pub extern "C" fn tensor_op_sum() -> *const c_void {
