@@ -5,7 +5,7 @@
 use super::arch::{Core, Native};
 use super::arguments::squares::Squares;
 use super::copy;
-use super::image::{Slide, Window, advance, image_axis, repeat};
+use super::image::{Slide, Window, advance, image_axis, repeat, times};
 use super::reduce::total::Total;
 use super::step::{Kernel, Numbers, Steps, Work, kernel, numbers};
 use super::strided::Row;
@@ -96,15 +96,16 @@ fn clip(slide: &Slide, position: usize, length: usize) -> (usize, usize) {
 /// The first of equal values wins, and so does the last NaN.
 unsafe fn maximum(patches: &mut Patches) {
     let Pooling { axes: [_, channels, rows, columns], lie_alike, .. } = patches.pooling;
-    if patches.rows == 2 && patches.columns == 2 && *lie_alike != 0 {
+    if patches.rows <= 2 && patches.columns <= 2 && *lie_alike != 0 {
+        // A side of one element takes it twice.
         let [corner, share] = patches.corners;
         let mut squares = Squares {
             count: patches.channels,
             corner,
             share,
             result: patches.result,
-            across: columns.steps[X],
-            down: rows.steps[X],
+            across: times(patches.columns - 1, columns.steps[X]),
+            down: times(patches.rows - 1, rows.steps[X]),
             channel_step: channels.steps[X],
             result_step: channels.steps[Y],
         };

@@ -356,17 +356,17 @@ static void poolings_match_for_any_geometry(void) {
 }
 
 /* The first of equal values wins, and so does the last NaN. Each channel is one window. */
-static void check_square_pooling(size_t channels, Layout layout) {
+static void check_small_pooling(size_t channels, size_t rows, size_t columns, Layout layout) {
     static const float choices[] = {0.0f, -0.0f, 1, 1, 2, -3, INFINITY, -INFINITY, -INFINITY, NAN};
     static _Alignas(TENSOR_ARENA_ALIGN) uint8_t arena[1024];
     tensor_t maxima, shares;
-    create(&x, 4, (size_t[]){1, channels, 2, 2}, layout);
+    create(&x, 4, (size_t[]){1, channels, rows, columns}, layout);
     create(&y, 4, (size_t[]){1, channels, 1, 1}, ANY_LAYOUT);
     for (size_t number = 0; number < x.count; number++) {
         *element(&x.tensor, number) = x.values[number] = choices[below(sizeof choices / sizeof *choices)];
     }
     new_graph(1);
-    tensor_node_t result = tensor_graph_max_pool2d(&graph, leaves[0], (size_t[]){2, 2}, NULL, NULL);
+    tensor_node_t result = tensor_graph_max_pool2d(&graph, leaves[0], (size_t[]){rows, columns}, NULL, NULL);
     tensor_graph_output(&graph, NULL, result);
     tensor_node_t entry = tensor_graph_backward(&graph, result, tensor_graph_frozen(&graph, NULL, &y.tensor), true);
     tensor_node_t gradient = tensor_graph_gradient(&graph, leaves[0]);
@@ -375,21 +375,23 @@ static void check_square_pooling(size_t channels, Layout layout) {
                CHECK_OK(tensor_graph_run(&graph, entry, 1)) && CHECK_OK(tensor_graph_read(&graph, result, &maxima)) &&
                CHECK_OK(tensor_graph_read(&graph, gradient, &shares));
     for (size_t channel = 0; ran && channel < channels; channel++) {
-        size_t first = 4 * channel, best = first;
-        for (size_t number = first; number < first + 4; number++) {
+        size_t first = rows * columns * channel, end = first + rows * columns, best = first;
+        for (size_t number = first; number < end; number++) {
             if (x.values[number] > x.values[best] || isnan(x.values[number])) best = number;
         }
         CHECK(memcmp(element(&maxima, channel), &x.values[best], sizeof(float)) == 0);
-        for (size_t number = first; number < first + 4; number++) {
+        for (size_t number = first; number < end; number++) {
             CHECK(*element(&shares, number) == (number == best ? y.values[channel] : 0));
         }
     }
     CHECK_OK(tensor_graph_deinit(&graph));
 }
 
-static void square_poolings_match_for_ties_and_special_values(void) {
+static void small_poolings_match_for_ties_and_special_values(void) {
     begin(7);
-    for (size_t turn = 0; turn < 90; turn++) check_square_pooling(1 + turn % 7, turn % 2 ? DENSE : ANY_LAYOUT);
+    for (size_t turn = 0; turn < 150; turn++) {
+        check_small_pooling(1 + turn % 7, turn % 3 ? 2 : 1, turn % 5 ? 2 : 1, turn % 2 ? DENSE : ANY_LAYOUT);
+    }
 }
 
 static const float EPSILON = 0.25f;
@@ -464,7 +466,7 @@ int main(void) {
     RUN(depthwise_convolutions_match);
     RUN(pointwise_deep_and_empty_convolutions_match);
     RUN(poolings_match_for_any_geometry);
-    RUN(square_poolings_match_for_ties_and_special_values);
+    RUN(small_poolings_match_for_ties_and_special_values);
     RUN(normalisations_match_for_every_tail);
     return CHECK_REPORT();
 }
