@@ -189,7 +189,12 @@ const SCALED_COLUMNS: usize = 8;
 #[inline(never)]
 unsafe fn scale_rows(product: &Product) -> bool {
     let Product { rows, columns, depth, a, b, start, out } = *product;
-    if !start.data.is_null() || b.column_stride != 1 || out.column_stride != 1 || columns < SCALED_COLUMNS || depth == 0 {
+    if !start.data.is_null()
+        || b.column_stride != 1
+        || out.column_stride != 1
+        || columns < SCALED_COLUMNS
+        || depth == 0
+    {
         return false;
     }
     let a_stride = if depth == 1 { a.row_stride } else { a.column_stride };
