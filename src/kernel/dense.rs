@@ -37,6 +37,8 @@ native! {
     fn transpose(
         rows: usize, columns: usize, source: *const u32, source_stride: isize, out: *mut u32, out_stride: isize
     );
+    /// `weight -= step × gradient`, for a caller that knows the results to be finite.
+    fn descend(count: usize, step: f32, gradient: *const f32, weight: *mut f32);
     /// Each update stops, and gives false, before it would store NaN or an infinity.
     fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) -> bool;
     fn momentum(

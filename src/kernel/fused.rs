@@ -6,7 +6,7 @@ use super::arguments::update::Update;
 use super::convolution::{Convolution, convolve, convolve_depthwise};
 use super::matmul::batched::{A, B, OUT, START, Sides, product};
 use super::step::{Kernel, Work, kernel, numbers};
-use super::update::{Rule, adam, momentum, sgd};
+use super::update::{Places, Rule, adam, momentum, sgd};
 use super::{arithmetic, dense, strided};
 use crate::error::{Error, Result, require};
 
@@ -86,20 +86,39 @@ unsafe fn apply(
     require(unsafe { rule(count, update, places) }, Error::NotFinite)
 }
 
-/// For one sample, whose gradient is the outer product of two vectors: each of its rows is `b`, scaled. With
-/// `skips_zeros`, a gradient of zero changes nothing, so a row behind a ReLU that was off costs nothing.
+/// For one sample, whose gradient is the outer product of two vectors: each of its rows is `b`, scaled.
 #[inline(never)]
-unsafe fn by_rows(work: &Work, sides: &Sides, rule: Rule, update: &Update, skips_zeros: bool) -> Result<()> {
+unsafe fn by_rows(work: &Work, sides: &Sides, rule: Rule, update: &Update) -> Result<()> {
     let mut scaled = *update;
     // SAFETY: `a` has a value for each row, and `b` is dense with one for each column.
     (0..sides.rows).try_for_each(|row| unsafe {
         let factor = *work.f32(A).offset(row as isize * sides.strides[A][0]);
-        if skips_zeros && factor.to_bits() << 1 == 0 {
-            return Ok(());
-        }
         scaled.gradient_scale = update.gradient_scale * factor;
         apply(work, sides, rule, &scaled, [row * sides.columns, sides.columns], work.f32(B))
     })
+}
+
+/// The same for SGD. With no decay, a row behind a ReLU that was off costs nothing. Nor need the results be tested,
+/// if no change reaches 2^64: that is too small to carry a finite weight past the largest f32.
+#[inline(never)]
+unsafe fn descend_by_rows(work: &Work, sides: &Sides, rule: Rule, update: &Update) -> Result<()> {
+    let (rows, columns, stride) = (sides.rows, sides.columns, sides.strides[A][0]);
+    let (a, b, weights) = (work.f32(A), work.f32(B), work.f32(WEIGHTS));
+    // SAFETY: as for `by_rows`, and the weights have `rows` rows of `columns`.
+    unsafe {
+        let step = |row: usize| update.rate * (update.gradient_scale * *a.offset(row as isize * stride));
+        let steps: f32 = (0..rows).map(|row| step(row) * step(row)).sum();
+        if update.weight_decay != 0.0 || !(steps * dense::dot(columns, b, b)).is_finite() {
+            return by_rows(work, sides, rule, update);
+        }
+        for row in 0..rows {
+            let step = step(row);
+            if step.to_bits() << 1 != 0 {
+                dense::descend(columns, step, b, weights.add(row * columns));
+            }
+        }
+    }
+    Ok(())
 }
 
 #[inline(never)]
@@ -143,8 +162,16 @@ unsafe fn by_blocks(
     Ok(())
 }
 
-/// The update that makes SGD add the gradient to its weights, which are then a sum of gradients.
-const ADDING: Update = Update { gradient_scale: 1.0, rate: -1.0, ..Update::NONE };
+/// The rule that adds a gradient to a sum of them, in place of weights. The update checks the result.
+unsafe fn add_up(count: usize, update: &Update, [sum, gradient, ..]: Places) -> bool {
+    if update.gradient_scale.to_bits() << 1 != 0 {
+        // SAFETY: the caller vouches for `count` elements of each.
+        unsafe { dense::descend(count, -update.gradient_scale, gradient, sum) };
+    }
+    true
+}
+
+const UNSCALED: Update = Update { gradient_scale: 1.0, ..Update::NONE };
 
 /// (sum, the same again, gradient): adds to a sum that starts afresh with each batch. The update checks the result.
 pub(crate) const ADD_TO_SUM: Kernel<()> = kernel!(add_to_sum, (), |work, ()| {
@@ -162,11 +189,11 @@ pub(crate) struct Fused {
 }
 
 macro_rules! fused {
-    ($by_rows:ident, $by_blocks:ident, $rule:ident, $has_no_moments:literal, |$work:pat_param| $update:expr) => {
+    ($by_rows:ident, $by_blocks:ident, $rule:ident, $rows:ident, |$work:pat_param| $update:expr) => {
         Fused {
             // SAFETY: the tensors are those of `Blocks`, and the weights are writable.
             by_rows: kernel!($by_rows, Sides, |work @ $work, sides| unsafe {
-                by_rows(work, sides, $rule, $update, $has_no_moments && $update.weight_decay == 0.0)
+                $rows(work, sides, $rule, $update)
             }),
             // SAFETY: as above.
             by_blocks: kernel!($by_blocks, Blocks, |work @ $work, blocks| unsafe {
@@ -176,8 +203,10 @@ macro_rules! fused {
     };
 }
 
-pub(crate) const SGD: Fused = fused!(sgd_by_rows, sgd_by_blocks, sgd, true, |step| &step.context.update);
+pub(crate) const SGD: Fused =
+    fused!(sgd_by_rows, sgd_by_blocks, sgd, descend_by_rows, |step| &step.context.update);
 pub(crate) const MOMENTUM: Fused =
-    fused!(momentum_by_rows, momentum_by_blocks, momentum, false, |step| &step.context.update);
-pub(crate) const ADAM: Fused = fused!(adam_by_rows, adam_by_blocks, adam, false, |step| &step.context.update);
-pub(crate) const SUM: Fused = fused!(sum_by_rows, sum_by_blocks, sgd, true, |_| &ADDING);
+    fused!(momentum_by_rows, momentum_by_blocks, momentum, by_rows, |step| &step.context.update);
+pub(crate) const ADAM: Fused =
+    fused!(adam_by_rows, adam_by_blocks, adam, by_rows, |step| &step.context.update);
+pub(crate) const SUM: Fused = fused!(sum_by_rows, sum_by_blocks, add_up, by_rows, |_| &UNSCALED);

@@ -175,6 +175,12 @@ pub(super) trait Core {
         (0..count).for_each(|at| unsafe { *out.add(at) = super::math::log(*x.add(at)) });
     }
 
+    #[inline(always)]
+    unsafe fn descend(count: usize, step: f32, gradient: *const f32, weight: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { Self::apply(count, updates::Descend { step, gradient, weight }) };
+    }
+
     unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) -> bool {
         // SAFETY: the contract is the same.
         unsafe { Self::apply(count, updates::Sgd::new(update, gradient, weight)) }

@@ -122,12 +122,13 @@ fn element_wise_results<C: Core>(count: usize, weight_decay: f32) -> Vec<Vec<u32
                 8 => report(C::adam(count, update, a, b, c, d)),
                 9 => *c = C::block_sum(count, a),
                 10 => *c = C::block_dot(count, a, b),
+                11 => C::descend(count, update.rate, a, b),
                 _ => C::sum_rows(count, 1 + count % 5, a.add(12), -3, b),
             }
         }
         bits(&buffers.concat())
     };
-    (0..12).map(run).collect()
+    (0..13).map(run).collect()
 }
 
 #[test]

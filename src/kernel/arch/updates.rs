@@ -53,6 +53,25 @@ impl Formula for Sgd {
     }
 }
 
+/// `Sgd` with no decay and no test of the result.
+pub(super) struct Descend {
+    pub step: f32,
+    pub gradient: *const f32,
+    pub weight: *mut f32,
+}
+
+impl Formula for Descend {
+    #[inline(always)]
+    unsafe fn compute<V: Lanes>(&self, at: usize) -> bool {
+        // SAFETY: the caller vouches for these elements.
+        unsafe {
+            let step = V::load(self.gradient.add(at)).mul(V::splat(self.step));
+            V::load(self.weight.add(at)).sub(step).store(self.weight.add(at));
+        }
+        true
+    }
+}
+
 pub(super) struct Momentum {
     pub update: Update,
     pub gradient: *const f32,

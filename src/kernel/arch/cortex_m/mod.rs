@@ -213,6 +213,12 @@ impl Core for CortexM {
     }
 
     #[inline(always)]
+    unsafe fn descend(count: usize, step: f32, gradient: *const f32, weight: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { updates::descend(count, step, gradient, weight) }
+    }
+
+    #[inline(always)]
     unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) -> bool {
         // SAFETY: the contract is the same.
         unsafe { updates::sgd(count, update, gradient, weight) }

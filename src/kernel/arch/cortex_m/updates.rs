@@ -5,11 +5,56 @@
 use core::arch::asm;
 
 use crate::kernel::arch::formulas::apply;
-use crate::kernel::arch::updates::{Adam, Sgd};
+use crate::kernel::arch::updates::{Adam, Descend, Sgd};
 use crate::kernel::arguments::update::Update;
 
 /// The exponent field, which is all ones in NaN and the infinities.
 const EXPONENT: u32 = f32::INFINITY.to_bits();
+
+/// An assembler macro that takes `s24` times the next eight gradients off eight registers.
+macro_rules! define_descend {
+    () => {
+        concat!(
+            ".macro descend a, b, c, d, e, f, g, h",
+            "\n",
+            "vldmia {gradient}!, {{s16-s23}}",
+            "\n",
+            r".irp term, s16, s17, s18, s19, s20, s21, s22, s23; vmul.f32 \term, \term, s24; .endr",
+            "\n",
+            r"vsub.f32 \a, \a, s16; vsub.f32 \b, \b, s17; vsub.f32 \c, \c, s18; vsub.f32 \d, \d, s19",
+            "\n",
+            r"vsub.f32 \e, \e, s20; vsub.f32 \f, \f, s21; vsub.f32 \g, \g, s22; vsub.f32 \h, \h, s23",
+            "\n",
+            ".endm",
+            "\n",
+        )
+    };
+}
+
+#[inline(always)]
+pub(super) unsafe fn descend(count: usize, step: f32, mut gradient: *const f32, mut weight: *mut f32) {
+    // SAFETY: the two loops cover `count` elements, and read each before they write it.
+    unsafe {
+        if count >= 16 {
+            asm!(
+                define_descend!(),
+                "vmov s24, {step}",
+                "2: vldmia {weight}, {{s0-s15}}",
+                "descend s0, s1, s2, s3, s4, s5, s6, s7",
+                "descend s8, s9, s10, s11, s12, s13, s14, s15",
+                "vstmia {weight}!, {{s0-s15}}",
+                "cmp {weight}, {end}; bne 2b",
+                ".purgem descend",
+                gradient = inout(reg) gradient, end = in(reg) weight.add(count - count % 16),
+                weight = inout(reg) weight, step = in(reg) step, out("s24") _,
+                out("d0") _, out("d1") _, out("d2") _, out("d3") _, out("d4") _, out("d5") _, out("d6") _,
+                out("d7") _, out("d8") _, out("d9") _, out("d10") _, out("d11") _,
+                options(nostack),
+            );
+        }
+        apply::<f32>(count % 16, Descend { step, gradient, weight });
+    }
+}
 
 pub(super) unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) -> bool {
     let mut sgd = Sgd::new(update, gradient, weight);
@@ -17,12 +62,7 @@ pub(super) unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, we
     unsafe {
         if sgd.decay == 0.0 && count >= 16 {
             asm!(
-                ".macro descend a, b, c, d, e, f, g, h",
-                "vldmia {gradient}!, {{s16-s23}}",
-                r".irp term, s16, s17, s18, s19, s20, s21, s22, s23; vmul.f32 \term, \term, s24; .endr",
-                r"vsub.f32 \a, \a, s16; vsub.f32 \b, \b, s17; vsub.f32 \c, \c, s18; vsub.f32 \d, \d, s19",
-                r"vsub.f32 \e, \e, s20; vsub.f32 \f, \f, s21; vsub.f32 \g, \g, s22; vsub.f32 \h, \h, s23",
-                ".endm",
+                define_descend!(),
                 ".macro gather a, b",
                 r"vadd.f32 s16, s16, \a; vadd.f32 s17, s17, \b",
                 ".endm",
