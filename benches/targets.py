@@ -21,7 +21,7 @@ class AtMost:
     limit: float
 
     def __str__(self) -> str:
-        return f"at most {self.limit:,g}"
+        return f"at most {self.limit:,.10g}"
 
     def is_met(self, ours: float, peer: float = 0) -> bool:
         return ours <= self.limit
