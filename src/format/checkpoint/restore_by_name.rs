@@ -146,7 +146,7 @@ impl Checkpoints<'_> {
     ) -> Result<()> {
         if has_others {
             let outcome = self.flash.read_file_once(head, &mut |cursor, end| {
-                cursor.read_tensors(end, &mut |_, stored, part, _| match matches.target(stored) {
+                cursor.read_tensors_again(end, &mut |_, stored, part, _| match matches.target(stored) {
                     Err(reason) if part == Part::End => {
                         checked_name(stored.name()).map(|name| skipped(name, reason))
                     }
@@ -163,7 +163,7 @@ impl Checkpoints<'_> {
     #[inline(never)]
     fn copy_matches(&mut self, head: &Head, matches: &Matches<impl Checkpointed>) -> Result<()> {
         self.read(head, &mut |cursor, end| {
-            cursor.read_tensors(end, &mut |cursor, stored, part, end| match matches.target(stored) {
+            cursor.read_tensors_again(end, &mut |cursor, stored, part, end| match matches.target(stored) {
                 // A misread name must not reach a tensor that the next attempt would leave as it is.
                 Ok(id) if part == Part::Data && matches.has(id, ITS_VALUES) => {
                     cursor.copy_values(end, matches.model, id, part)

@@ -99,6 +99,15 @@ impl Cursor<'_, '_> {
         self.read_summary(end, &mut Summary::default(), &mut [], visit)
     }
 
+    /// As `read_tensors`, with less stack, for a file that has been through that.
+    #[inline(always)]
+    pub fn read_tensors_again(&mut self, end: usize, visit: Visit) -> Result<()> {
+        self.each_field(end, |cursor, raw, end| match raw.number {
+            field::TENSORS => cursor.read_tensor(end, visit),
+            _ => Ok(()),
+        })
+    }
+
     #[inline(never)]
     fn check_features(&mut self, end: usize) -> Result<()> {
         let mut buffer = [0; MAX_NAME];

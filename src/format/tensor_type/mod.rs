@@ -57,9 +57,10 @@ impl TensorType {
     /// The type of a layout.
     #[inline(never)]
     pub fn of(layout: &Descriptor) -> Result<Self> {
-        let (layout, mut kind) = (layout.with_axes(), Self::default());
-        kind.base = layout.dtype().into();
-        for &length in layout.shape() {
+        let mut kind = Self { base: layout.dtype().into(), ..Self::default() };
+        // The shape of `with_axes`, whose copy would deepen the stack of every checkpoint call.
+        let shape = if layout.rank() == 0 && layout.is_empty() { &[0] } else { layout.shape() };
+        for &length in shape {
             kind.push(i32::try_from(length).map_err(|_| Error::Overflow)?)?;
         }
         Ok(kind)
