@@ -6,7 +6,7 @@
 use crate::error::{Error, Result, require};
 use crate::format::{Checkpoints, Skipped};
 use crate::runtime::model::Ram;
-use crate::runtime::persistent::Persistents;
+use crate::runtime::persistent::{Persistents, Progress};
 use crate::runtime::runner::Hook;
 use bytemuck::Pod;
 use core::marker::PhantomData;
@@ -73,6 +73,12 @@ impl<P: Compiled<WORDS>, const WORDS: usize> Memory<P, WORDS> {
         unsafe { Ram::of(self.words.as_mut_ptr().cast()) }
     }
 
+    /// Nothing may write through the result.
+    fn shared_ram(&self) -> Ram {
+        // SAFETY: as in `ram`.
+        unsafe { Ram::of(self.words.as_ptr().cast_mut().cast()) }
+    }
+
     pub fn init(&mut self) {
         // SAFETY: it is this model's.
         unsafe { self.ram().init(P::INITIAL) }
@@ -124,17 +130,26 @@ impl<P: Compiled<WORDS>, const WORDS: usize> Memory<P, WORDS> {
     }
 
     /// The room of one of predicting's inputs or outputs, which must be `COUNT` values.
-    pub fn room<T: Pod, const COUNT: usize>(&mut self, port: usize) -> &mut [T; COUNT] {
-        let ram = self.ready();
+    pub fn room<T: Pod, const COUNT: usize>(&self, port: usize) -> &[T; COUNT] {
+        // SAFETY: a room is plain, initialised bytes of the RAM, which the result borrows.
+        unsafe { &*Self::find_room(self.shared_ram(), port) }
+    }
+
+    pub fn room_mut<T: Pod, const COUNT: usize>(&mut self, port: usize) -> &mut [T; COUNT] {
+        // SAFETY: as in `room`.
+        unsafe { &mut *Self::find_room(self.ready(), port) }
+    }
+
+    fn find_room<T, const COUNT: usize>(ram: Ram, port: usize) -> *mut [T; COUNT] {
+        if COUNT == 0 {
+            return core::ptr::dangling_mut();
+        }
         // SAFETY: the routine is this model's.
         let port = P::PREDICT.and_then(|routine| unsafe { routine.ports() }.get(port));
         let room = port
             .filter(|port| port.bytes == size_of::<[T; COUNT]>())
             .map(|port| ram.at(port.room).cast::<[T; COUNT]>());
-        // SAFETY: a room is plain, initialised bytes of the RAM, which the result borrows.
-        unsafe {
-            &mut *room.filter(|room| room.is_aligned()).expect("generated code names a room by its own type")
-        }
+        room.filter(|room| room.is_aligned()).expect("generated code names a room by its own type")
     }
 
     pub fn set_learning_rate(&mut self, learning_rate: f32) -> Result<()> {
@@ -146,11 +161,21 @@ impl<P: Compiled<WORDS>, const WORDS: usize> Memory<P, WORDS> {
         unsafe { self.ready().with_persistents(P::TABLE, visit) }
     }
 
-    pub fn parameter(&mut self, name: &str) -> Result<&[f32]> {
-        let values =
-            self.with_persistents(|tensors| tensors.find(name.as_bytes()).map(core::ptr::from_ref))?;
-        // SAFETY: they lie in the constants, or in the RAM, which the result borrows.
-        Ok(unsafe { &*values })
+    pub fn parameter(&self, name: &str) -> Result<&[f32]> {
+        let ram = self.shared_ram();
+        let start = match ram.require_idle() {
+            // The initial values are an image of that part of the RAM.
+            Err(Error::Uninitialized) => {
+                P::INITIAL.values.cast::<u8>().cast_mut().wrapping_sub(P::INITIAL.offset as usize)
+            }
+            outcome => outcome.map(|()| ram.at(0))?,
+        };
+        // SAFETY: the table is this model's, and `find` only reads. The values lie in the constants, or in the RAM,
+        // which the result borrows.
+        unsafe {
+            let mut unused = Progress::default();
+            Ok(&*core::ptr::from_ref(Persistents::new(P::TABLE, start, &mut unused).find(name.as_bytes())?))
+        }
     }
 
     pub fn reset_state(&mut self, name: Option<&str>) -> Result<()> {
@@ -169,14 +194,19 @@ impl<P: Compiled<WORDS>, const WORDS: usize> Memory<P, WORDS> {
         self.with_persistents(|tensors| checkpoints.restore_into(tensors, note))
     }
 
-    /// `scratch` has a byte for each of the table's tensors.
     pub fn restore_by_name(
         &mut self,
         checkpoints: &mut Checkpoints,
-        scratch: &mut [u8],
         skipped: &mut dyn FnMut(&str, Skipped),
     ) -> Result<usize> {
-        self.with_persistents(|tensors| checkpoints.restore_by_name_into(tensors, scratch, skipped))
+        let ram = self.ready();
+        // SAFETY: as in `with_persistents`. The scratch is initialised, and lies apart from the tensors.
+        unsafe {
+            let scratch = core::slice::from_raw_parts_mut(ram.scratch(P::INITIAL), P::TABLE.count);
+            ram.with_persistents(P::TABLE, |tensors| {
+                checkpoints.restore_by_name_into(tensors, scratch, skipped)
+            })
+        }
     }
 
     pub fn self_test(&mut self) -> Result<()> {
@@ -185,7 +215,8 @@ impl<P: Compiled<WORDS>, const WORDS: usize> Memory<P, WORDS> {
     }
 }
 
-/// A compiled model's run in progress. Dropping one that is part-way through finishes it.
+/// A compiled model's run in progress. Dropping one that is part-way through finishes it. If one is leaked instead,
+/// the model gives [`Error::Running`] until its `init`.
 #[must_use = "a run computes nothing until it is advanced, finished or dropped"]
 pub struct Run<'r> {
     ram: Ram,
@@ -205,7 +236,8 @@ impl Run<'_> {
     }
 
     /// As [`advance`](Self::advance). `hook` gets the index of each step's layer in the model's `LAYERS`: with false
-    /// before the step, and with true after it.
+    /// before the step, and with true after it. If it panics, the run is abandoned, and the model gives
+    /// [`Error::Running`] until its `init`.
     pub fn advance_with(&mut self, steps: usize, mut hook: impl FnMut(usize, bool)) -> Result<bool> {
         self.proceed(steps, Some(&mut hook))
     }
@@ -217,6 +249,8 @@ impl Run<'_> {
 
     fn proceed(&mut self, steps: usize, hook: Hook) -> Result<bool> {
         if self.outcome == Ok(false) {
+            // A hook that unwinds may skip a step, such as the check of the labels, so no later step may run.
+            self.outcome = Err(Error::Running);
             self.outcome = self.ram.advance(steps, hook);
         }
         self.outcome

@@ -46,9 +46,11 @@ calls! {
 
     /// `finished` may be null.
     fn advance(ram, steps: usize, finished: *mut bool) {
-        let [hook, context] = ram.hook()?;
-        let mut hear = core::mem::transmute::<*mut (), Hook>(hook).map(|hook| move |layer, after| hook(context.cast(), layer, after));
-        let outcome = ram.advance(steps, hear.as_mut().map(|hear| hear as _));
+        let outcome = ram.hook().and_then(|[hook, context]| {
+            let hook = core::mem::transmute::<*mut (), Hook>(hook);
+            let mut hear = hook.map(|hook| move |layer, after| hook(context.cast(), layer, after));
+            ram.advance(steps, hear.as_mut().map(|hear| hear as _))
+        });
         if let Some(finished) = finished.as_mut() {
             *finished = outcome != Ok(false);
         }
@@ -99,15 +101,14 @@ calls! {
         args::report(saved_note_bytes, ram.with_persistents(table, |tensors| checkpoints.restore_into(tensors, note))?)
     }
 
-    /// `scratch` has a byte for each of the table's tensors.
     fn restore_by_name(
-        ram, table: &PersistentTable, scratch: *mut u8, flash: *const tensor_flash_t, skipped: tensor_skipped_t,
+        ram, table: &PersistentTable, initial: &Initial, flash: *const tensor_flash_t, skipped: tensor_skipped_t,
         context: *mut c_void, restored: *mut usize
     ) {
         let (mut medium, geometry) = checked(flash, false)?;
         require(restored.is_aligned(), Error::Misaligned)?;
         let mut checkpoints = Checkpoints::over(&mut medium, geometry);
-        let scratch = core::slice::from_raw_parts_mut(scratch, table.count);
+        let scratch = core::slice::from_raw_parts_mut(ram.scratch(initial), table.count);
         let count = ram.with_persistents(table, |tensors| {
             checkpoints.restore_by_name_into(tensors, scratch, &mut hear_skipped(skipped, context))
         })?;

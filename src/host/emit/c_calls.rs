@@ -214,16 +214,6 @@ impl Sources<'_> {
             "Gives a state its first values again. NULL means every recurrent state.",
             ["reset_state", "const char *name", &format!("reset({table}, name)")],
         );
-        let scratch = format!("unsigned char scratch[{}];\n", self.program.persistents.len());
-        let mut by_name = self.passed_on(
-            "As tensor_checkpoint_restore_by_name: for a checkpoint of another version of the model.",
-            [
-                "restore_by_name",
-                "const tensor_flash_t *flash, tensor_skipped_t skipped, void *context, size_t *restored",
-                &format!("restore_by_name({table}, scratch, flash, skipped, context, restored)"),
-            ],
-        );
-        by_name.body.insert_str(0, &scratch);
         let checkpoints = [
             self.passed_on(
                 "As tensor_checkpoint_bytes: the size of a checkpoint with a note this long.",
@@ -241,7 +231,15 @@ impl Sources<'_> {
                     &format!("restore({table}, flash, note, note_bytes, saved_note_bytes)"),
                 ],
             ),
-            by_name,
+            self.passed_on(
+                "As tensor_checkpoint_restore_by_name: for a checkpoint of another version of the model. Like a run, it\n\
+                 writes over the room for inputs and outputs.",
+                [
+                    "restore_by_name",
+                    "const tensor_flash_t *flash, tensor_skipped_t skipped, void *context, size_t *restored",
+                    &format!("restore_by_name({table}, &{name}_initial, flash, skipped, context, restored)"),
+                ],
+            ),
         ];
         [read].into_iter().chain(self.has_states().then_some(reset)).chain(checkpoints).collect()
     }

@@ -1,12 +1,15 @@
 //! A model's C header.
 
 use super::c_calls::{Call, c_type};
-use super::{Sources, count, listed};
+use super::{Sources, count, described, listed};
 use crate::host::program::Port;
 use std::format;
-use std::string::String;
+use std::string::{String, ToString};
 
 const LINE: usize = 116;
+/// How the macros for the ports' lengths end. No name can make one of them look like the other.
+const PREDICTING: &str = "COUNT";
+const TRAINING: &str = "PER_BATCH";
 
 impl Sources<'_> {
     pub(super) fn c_header(&self) -> String {
@@ -32,50 +35,61 @@ impl Sources<'_> {
         text + "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n"
     }
 
-    fn count_macro(&self, port: &Port) -> String {
-        format!("{}_{}_COUNT", self.prefix, self.identifier(port).to_ascii_uppercase())
+    /// The macro for the length of a port's array.
+    fn length_macro(&self, port: &Port, ending: &str) -> String {
+        format!("{}_{}_{ending}", self.prefix, self.identifier(port).to_ascii_uppercase())
     }
 
     /// The lines of a program that uses the model.
     fn usage(&self) -> String {
         let name = self.name;
         let mut lines = std::vec![format!("static {name}_t model;"), format!("{name}_init(&model);")];
-        let declared = |port: &Port, suffix: &str, length: String| {
-            format!("static {} {}{suffix}[{length}];", c_type(port.layout.dtype()), self.identifier(port))
+        let declared = |port: &Port, identifier: &str, ending: &str, role: &str| {
+            let (element, length) = (c_type(port.layout.dtype()), self.length_macro(port, ending));
+            format!("static {element} {identifier}[{length}]; // {role}: {}", described(port))
         };
         if let Some(routine) = &self.program.predict {
-            let ports = || routine.inputs.iter().chain(&routine.outputs);
-            lines.extend(ports().map(|port| declared(port, "", self.count_macro(port))));
-            lines.push(format!(
-                "{name}_predict(&model, {});",
-                listed(ports().map(|port| self.identifier(port)))
-            ));
+            lines.push(String::new());
+            for (ports, role) in [(&routine.inputs, "in"), (&routine.outputs, "out")] {
+                lines
+                    .extend(ports.iter().map(|port| declared(port, self.identifier(port), PREDICTING, role)));
+            }
+            let arrays = routine.inputs.iter().chain(&routine.outputs).map(|port| self.identifier(port));
+            lines.push(format!("{name}_predict(&model, {});", listed(arrays)));
         }
         if let Some(routine) = &self.program.train {
+            let batches = self.identifiers.of_batches(routine.inputs.iter().map(|port| &port.name[..]));
+            lines.push(String::new());
             lines.extend(
-                routine.inputs.iter().map(|port| declared(port, "_batch", format!("{}", count(port).max(1)))),
+                routine
+                    .inputs
+                    .iter()
+                    .zip(&batches)
+                    .map(|(port, batch)| declared(port, batch, TRAINING, "in")),
             );
-            let batches = routine.inputs.iter().map(|port| format!("{}_batch", self.identifier(port)));
             lines.extend([
                 "float loss;".into(),
-                format!("{name}_train(&model, {});", listed(batches.chain(["&loss".into()]))),
+                format!("{name}_train(&model, {});", listed(batches.into_iter().chain(["&loss".into()]))),
             ]);
         }
-        lines.iter().map(|line| format!(" *     {line}\n")).collect()
+        lines.iter().map(|line| format!(" *     {line}").trim_end().to_string() + "\n").collect()
     }
 
     fn macros(&self) -> String {
         let mut text = String::new();
+        let define =
+            |port, ending| format!("#define {} {}\n", self.length_macro(port, ending), count(port).max(1));
         if let Some(routine) = &self.program.predict {
             text += "/* The length of an array for each input and output of predicting. */\n";
-            let define = |port: &Port| format!("#define {} {}\n", self.count_macro(port), count(port).max(1));
-            text.extend(routine.inputs.iter().chain(&routine.outputs).map(define));
+            text.extend(routine.inputs.iter().chain(&routine.outputs).map(|port| define(port, PREDICTING)));
         }
         if let Some(routine) = &self.program.train {
             text += &format!(
-                "/* The samples in a training step. */\n#define {}_BATCH {}\n",
+                "/* The samples in a training step, and the length of an array for each of its inputs. */\n\
+                 #define {}_BATCH {}\n",
                 self.prefix, routine.header.most
             );
+            text.extend(routine.inputs.iter().map(|port| define(port, TRAINING)));
         }
         text + &format!(
             "/* The layers that a hook hears of. */\n#define {}_LAYERS {}\n",

@@ -21,7 +21,7 @@ const RUNTIME: [(&str, &str); 12] = [
     ("restore", "const void *, const tensor_flash_t *, void *, size_t, size_t *"),
     (
         "restore_by_name",
-        "const void *, unsigned char *, const tensor_flash_t *, tensor_skipped_t, void *, size_t *",
+        "const void *, const void *, const tensor_flash_t *, tensor_skipped_t, void *, size_t *",
     ),
     ("self_test", "const void *, const void *, size_t"),
 ];

@@ -57,7 +57,7 @@ impl Sources<'_> {
             ),
         ];
         format!(
-            "\n#[allow(clippy::unreadable_literal)]\n#[rustfmt::skip]\nconst _: () = {{\n{}}};\n",
+            "\n#[allow(clippy::all, clippy::pedantic)]\n#[rustfmt::skip]\nconst _: () = {{\n{}}};\n",
             constants.join("\n")
         )
     }
