@@ -61,6 +61,12 @@ impl HostModel {
             .map_err(|error| FileError::in_graph(error, &graph))?;
 
         let mut model = Self::of_graph(&graph, file, batch)?;
+        if training.is_none() && model.outputs.is_empty() {
+            return Err(FileError::new(
+                Error::NotFound,
+                "the graph's only named outputs are groups, which have no value",
+            ));
+        }
         if let Some(training) = training {
             model.choose_training(training, has_parameters)?;
         }
