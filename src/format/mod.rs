@@ -29,7 +29,7 @@
 pub(crate) mod checkpoint;
 pub(crate) mod model;
 mod tensor_type;
-mod wire;
+pub(crate) mod wire;
 
 pub use checkpoint::Checkpoints;
 pub use checkpoint::restore_by_name::Skipped;

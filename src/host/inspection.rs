@@ -4,6 +4,10 @@
 
 use super::layers::layer_names;
 use super::{Array, FileError};
+use crate::format::model::op;
+use crate::format::model::records::NodeRecord;
+use crate::format::wire::Repeated;
+use crate::format::wire::frame::{HEADER_BYTES, field};
 use crate::format::{LoadOptions, Model};
 use crate::graph::code::maps_and_losses;
 use crate::graph::node::{Slot, mark};
@@ -20,6 +24,15 @@ use std::vec::Vec;
 const POINTER_BYTES_32: usize = 4;
 const NODE_BYTES_32: usize = 40 + 24 * POINTER_BYTES_32;
 const _: () = assert!(NODE_BYTES == NODE_BYTES_32 + 24 * (size_of::<usize>() - POINTER_BYTES_32));
+
+/// The index and the op's number of the first node whose op this version lacks, in a file that does not open.
+pub fn unknown_op(file: &[u8]) -> Option<(usize, u32)> {
+    let nodes = Repeated { rest: file.get(HEADER_BYTES..)?, number: field::NODES };
+    nodes.contents().enumerate().find_map(|(index, message)| {
+        let mut node = NodeRecord::default();
+        (node.read(message).is_ok() && op::name(node.op).is_none()).then_some((index, node.op))
+    })
+}
 
 /// A model as firmware would load it. The sizes are exact for a 32-bit target.
 ///
