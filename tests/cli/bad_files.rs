@@ -5,8 +5,14 @@ use crc::{CRC_32_ISO_HDLC, Crc};
 
 #[track_caller]
 fn all_refuse(folder: &Folder, name: &str, cause: &str) {
-    for command in ["inspect {}", "plan {} -o out.svg", "convert {} -o out.safetensors", "embed {} -o out.h"]
-    {
+    for command in [
+        "inspect {}",
+        "plan {} -o out.svg",
+        "convert {} -o out.safetensors",
+        "embed {} -o out.h",
+        "compile {} --name net --board m4 -o out",
+        "run {} -o out.npy",
+    ] {
         folder.refuses(&command.replace("{}", name), cause);
     }
 }
@@ -64,18 +70,21 @@ fn an_endless_input_of_another_kind_is_refused_from_its_start() {
 
 #[test]
 fn damage_under_a_valid_crc_never_crashes_the_tool() {
+    const COMMANDS: [&str; 4] = [
+        "inspect bad",
+        "plan bad --train -o -",
+        "embed bad -o -",
+        "compile bad --train --self-test --name net --board m4 -o out",
+    ];
     let folder = Folder::new();
     let model = folder.read("cnn.btm");
     let (mut random, mut outcomes) = (fastrand::Rng::with_seed(6), [0; 2]);
     // The nodes come before the first tensor's name.
     let nodes = 19..model.windows(11).position(|bytes| bytes == b"conv.weight").unwrap();
-    for round in 0..150 {
+    for round in 0..200 {
         let offset = random.usize(nodes.clone());
         folder.write("bad", patched(&model, offset, &[model[offset] ^ 1 << random.u8(..7)]));
-        let output = folder
-            .tool(["inspect bad", "plan bad --train -o -", "embed bad -o -"][round % 3])
-            .output()
-            .unwrap();
+        let output = folder.tool(COMMANDS[round % COMMANDS.len()]).output().unwrap();
         let code = output.status.code().filter(|code| (0..=1).contains(code));
         outcomes[code.unwrap_or_else(|| panic!("byte {offset}: {output:?}")) as usize] += 1;
     }

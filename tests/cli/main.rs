@@ -2,10 +2,15 @@
 #![cfg(feature = "std")]
 
 mod bad_files;
+mod compile;
 mod convert;
 mod embed;
 mod folder;
+#[allow(dead_code)]
+#[path = "../format/forge.rs"]
+mod forge;
 mod inspect;
 mod models;
 mod outputs;
 mod plan;
+mod run;

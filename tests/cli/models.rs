@@ -144,3 +144,32 @@ pub fn needless() -> Vec<u8> {
     graph.output("y", group);
     bytes_of(ModelWriter::graph(&mut graph).unwrap())
 }
+
+/// Two inputs and two outputs, and no loss: `x` times a matrix, and that plus the row of a table that `picks` gives.
+pub fn two_by_two() -> Vec<u8> {
+    let [mut matrix, table] = [&[3, 3], &[5, 3]].map(|shape| random(shape));
+    let mut storage = aligned(&[0; 16 * NODE_BYTES]);
+    let mut graph = Graph::new(storage.as_bytes_mut()).unwrap();
+    let (x, picks) = (graph.input("x", DType::F32, &[4, 3]), graph.input("picks", DType::I32, &[4]));
+    let matrix = graph.parameter("matrix", Parameter::new(matrix.view_mut()));
+    let table = graph.frozen("table", table.view());
+    let product = graph.linear(x, matrix, None);
+    let product = graph.output("product", product);
+    let rows = graph.index_select(table, 0, picks);
+    let sum = graph.add(product, rows);
+    graph.output("sum", sum);
+    bytes_of(ModelWriter::graph(&mut graph).unwrap())
+}
+
+/// The sum of every `x` so far.
+pub fn running_total() -> Vec<u8> {
+    let mut total = Array::zeros(DType::F32, &[1, 1]).unwrap();
+    let mut storage = aligned(&[0; 8 * NODE_BYTES]);
+    let mut graph = Graph::new(storage.as_bytes_mut()).unwrap();
+    let x = graph.input("x", DType::F32, &[1, 1]);
+    let total = graph.state("total", Parameter::new(total.view_mut()), true);
+    let sum = graph.add(total, x);
+    let y = graph.carry(total, sum);
+    graph.output("y", y);
+    bytes_of(ModelWriter::graph(&mut graph).unwrap())
+}

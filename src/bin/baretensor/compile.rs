@@ -113,7 +113,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         without_passes: arguments.no_passes,
     };
     let failed = |error| about(&arguments.file)(format!("cannot compile the model: {error}"));
-    let program = Program::compile(&file.model()?, &options).map_err(failed)?;
+    let program = Program::compile(&file.graph()?, &options).map_err(failed)?;
     let sources = Sources::new(&program, name, arguments.self_test).map_err(failed)?;
     let files = if arguments.rust { sources.rust() } else { sources.c() };
     let files: Vec<_> = files.into_iter().map(|(name, text)| (arguments.output.join(name), text)).collect();

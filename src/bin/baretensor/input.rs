@@ -103,7 +103,7 @@ impl File {
     pub fn contents(&self) -> Result<Contents<'_>> {
         let (bytes, path) = (self.bytes.as_bytes(), &self.path);
         let arrays = match self.format {
-            Format::Model => return Model::open(bytes).map(Contents::Model).map_err(about(path)),
+            Format::Model => return open(bytes).map(Contents::Model).map_err(about(path)),
             Format::Safetensors => {
                 exchange::read_safetensors(bytes).map_err(about(path))?.into_iter().collect()
             }
@@ -125,6 +125,23 @@ impl File {
             ))),
         }
     }
+
+    /// Fails unless the file is a model file with a graph.
+    pub fn graph(&self) -> Result<Model<'_>> {
+        match self.contents()? {
+            Contents::Model(model) if model.has_graph() => Ok(model),
+            _ => Err(about(&self.path)(format!("this {} holds tensors, but no graph", self.format.name()))),
+        }
+    }
+}
+
+fn open(bytes: &[u8]) -> Result<Model<'_>> {
+    Model::open(bytes).map_err(|error| match (error, exchange::inspection::unknown_op(bytes)) {
+        (baretensor::Error::NewerFormat, Some((node, op))) => {
+            format!("node {node} has the unknown op {op}: {error}")
+        }
+        _ => error.to_string(),
+    })
 }
 
 impl Contents<'_> {

@@ -32,6 +32,15 @@ pub fn require_distinct(input: &Path, output: &Path) -> Result<()> {
     }
 }
 
+/// Whether writing both would leave one file.
+pub fn are_one_file(first: &Path, second: &Path) -> bool {
+    let place = |path: &Path| {
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).ok()?;
+        Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?))
+    };
+    first == second || place(first).is_some_and(|first| Some(first) == place(second))
+}
+
 /// Fails if `path`, or the file that it links to, has an extension other than these. A name with none,
 /// such as `-` or a device's, claims no format.
 pub fn require_extension(path: &Path, extensions: &[&str]) -> Result<()> {
@@ -94,11 +103,13 @@ pub fn save_all(files: &[(PathBuf, impl AsRef<[u8]>)]) -> Result<()> {
     Ok(())
 }
 
-/// As `save_all`, for files in a folder that may not exist yet.
+/// As `save_all`, for files in a folder that may not exist yet. A failure leaves no new folder.
 pub fn save_in_folder(folder: &Path, files: &[(PathBuf, String)]) -> Result<()> {
+    let missing: Vec<_> = folder.ancestors().take_while(|path| fs::symlink_metadata(path).is_err()).collect();
     fs::create_dir_all(folder)
-        .map_err(|error| format!("cannot make the folder {}: {error}", folder.display()))?;
-    save_all(files)
+        .map_err(|error| format!("cannot make the folder {}: {error}", folder.display()))
+        .and_then(|()| save_all(files))
+        .inspect_err(|_| missing.iter().for_each(|made| _ = fs::remove_dir(made)))
 }
 
 /// A temporary file with the contents, and the path that it is to replace. A pipe or a device is not ours to replace,

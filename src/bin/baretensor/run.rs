@@ -33,7 +33,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let file = File::read(&arguments.file)?;
     let options = CompileOptions { without_passes: arguments.no_passes, ..CompileOptions::default() };
-    let program = Program::compile(&file.model()?, &options).map_err(about(&arguments.file))?;
+    let program = Program::compile(&file.graph()?, &options).map_err(about(&arguments.file))?;
     let (inputs, outputs) = program.predict_ports().ok_or("the model has no named output")?;
     let format = check_outputs(arguments, outputs)?;
     if arguments.inputs.len() != inputs.len() {
@@ -79,7 +79,7 @@ fn check_outputs(arguments: &Arguments, outputs: &[Port]) -> Result<Format> {
             .iter()
             .chain([&arguments.file])
             .try_for_each(|input| output::require_distinct(input, path))?;
-        if arguments.output[..index].contains(path) {
+        if arguments.output[..index].iter().any(|earlier| output::are_one_file(earlier, path)) {
             return Err(about(path)("two outputs cannot share a file"));
         }
     }
@@ -109,6 +109,9 @@ fn read_input(port: &Port, path: &Path) -> Result<Array> {
         } else {
             format!("is {each}")
         }));
+    }
+    if port.is_batched && shape[0] == 0 {
+        return Err(mismatch("needs at least one sample"));
     }
     let converted = converted(array, wanted.dtype())
         .ok_or_else(|| mismatch(&format!("is {}, which cannot hold its values", wanted.dtype())))?;
@@ -147,9 +150,10 @@ fn predict(program: &Program, given: &[Array]) -> Result<Vec<Array>> {
                 port.name
             ));
         }
-        if *runs.get_or_insert(samples / each) != samples / each {
+        let expected = *runs.get_or_insert(samples / each) * each;
+        if samples != expected {
             return Err(format!(
-                "{:?} has {samples} samples, and the inputs before it have another number",
+                "{:?} has {samples} samples, and the inputs before it have {expected}",
                 port.name
             ));
         }
