@@ -1,4 +1,5 @@
-# Use with add_subdirectory or FetchContent, and link baretensor::baretensor. See docs/firmware.md.
+# Use with add_subdirectory or FetchContent, and link baretensor::baretensor or call baretensor_compile_model.
+# See docs/firmware.md.
 cmake_minimum_required(VERSION 3.18)
 
 file(STRINGS Cargo.toml version_line REGEX "^version = ")
@@ -9,8 +10,10 @@ string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 set(BARETENSOR_FEATURES "" CACHE STRING "Cargo features: any of heap, portable and std")
 set(BARETENSOR_CPU_FLAGS "" CACHE STRING "The firmware's CPU flags, if they are set on its targets only")
 set(BARETENSOR_RUST_TARGET "" CACHE STRING "The Rust target, in place of the one that the compiler flags imply")
+set(BARETENSOR_TOOL "" CACHE FILEPATH "The baretensor tool, in place of building it")
 option(BARETENSOR_INSTALL "Add baretensor's install rules" ${top_level})
 
+include(cmake/baretensorModel.cmake)
 include(cmake/baretensorTarget.cmake)
 baretensor_rust_target(RUST_TARGET RUST_CPU RUST_CPU_FEATURES)
 list(JOIN RUST_CPU_FEATURES "," RUST_CPU_FEATURES)
@@ -65,8 +68,29 @@ add_custom_target(baretensor_archive ALL
   COMMENT "Building libbaretensor.a"
   VERBATIM)
 
-baretensor_import("${archive}" "${PROJECT_SOURCE_DIR}/include" "${RUST_TARGET}" GLOBAL)
+baretensor_import("${archive}" "${PROJECT_SOURCE_DIR}/include" "${RUST_TARGET}" "${RUST_CPU}" GLOBAL)
 add_dependencies(baretensor::baretensor baretensor_archive)
+
+# The tool, for the build machine. Only baretensor_compile_model asks for it. Unoptimised, it is ready far sooner.
+set(tool_features host)
+set(tool_name baretensor)
+if(CMAKE_HOST_WIN32)
+  set(tool_name baretensor.exe)
+endif()
+set(cargo cargo)
+if(DEFINED ENV{CARGO})
+  set(cargo "$ENV{CARGO}")
+endif()
+set(tool "${PROJECT_BINARY_DIR}/tool/${tool_name}")
+add_custom_target(baretensor_tool
+  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MFLAGS
+          "${cargo}" build --quiet --bin baretensor --features ${tool_features} --target-dir "${cargo_folder}"
+  COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${cargo_folder}/debug/${tool_name}" "${tool}"
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  BYPRODUCTS "${tool}"
+  COMMENT "Building the baretensor tool"
+  VERBATIM)
+set_target_properties(baretensor_tool PROPERTIES BARETENSOR_PATH "${tool}")
 
 if(BARETENSOR_INSTALL)
   set(VERSION "${PROJECT_VERSION}")
@@ -78,6 +102,6 @@ if(BARETENSOR_INSTALL)
   install(FILES "${archive}" DESTINATION lib)
   install(DIRECTORY include/ DESTINATION include)
   install(FILES "${PROJECT_BINARY_DIR}/baretensor.pc" DESTINATION lib/pkgconfig)
-  install(FILES cmake/baretensorTarget.cmake "${PROJECT_BINARY_DIR}/baretensorConfig.cmake"
+  install(FILES cmake/baretensorModel.cmake cmake/baretensorTarget.cmake "${PROJECT_BINARY_DIR}/baretensorConfig.cmake"
                 "${PROJECT_BINARY_DIR}/baretensorConfigVersion.cmake" DESTINATION lib/cmake/baretensor)
 endif()

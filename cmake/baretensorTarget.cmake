@@ -198,11 +198,29 @@ function(baretensor_link_flags result target)
   set(${result} "${flags}" PARENT_SCOPE)
 endfunction()
 
+# The board that `baretensor compile` knows a Rust target and CPU as.
+function(baretensor_board result target cpu)
+  if(NOT target MATCHES "^(thumb|riscv32)")
+    set(board host)
+  elseif(target MATCHES "^riscv32")
+    set(board rv32)
+  elseif(cpu STREQUAL "cortex-m55")
+    set(board m55)
+  elseif(target MATCHES "eabihf$" OR cpu MATCHES "^cortex-m(4|7|33)$")
+    set(board m4)
+  else()
+    set(board m0)
+  endif()
+  set(${result} ${board} PARENT_SCOPE)
+endfunction()
+
 # Further arguments go to add_library.
-function(baretensor_import archive include_folder target)
+function(baretensor_import archive include_folder target cpu)
   baretensor_link_flags(flags "${target}")
+  baretensor_board(board "${target}" "${cpu}")
   add_library(baretensor::baretensor STATIC IMPORTED ${ARGN})
   set_target_properties(baretensor::baretensor PROPERTIES
+    BARETENSOR_BOARD ${board}
     IMPORTED_LOCATION "${archive}"
     INTERFACE_INCLUDE_DIRECTORIES "${include_folder}"
     INTERFACE_LINK_LIBRARIES "${flags}")

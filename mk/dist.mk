@@ -7,7 +7,7 @@ define dist_board
 	@mkdir -p build/dist/$(DIST)/$1/lib/{cmake/baretensor,pkgconfig}
 	@cp -R include build/dist/$(DIST)/$1/
 	@cp $(call archive,$1,$(FEATURES)) build/dist/$(DIST)/$1/lib/
-	@cp cmake/baretensorTarget.cmake build/dist/$(DIST)/$1/lib/cmake/baretensor/
+	@cp cmake/baretensor{Model,Target}.cmake build/dist/$(DIST)/$1/lib/cmake/baretensor/
 	@for file in cmake/baretensor/baretensorConfig{,Version}.cmake pkgconfig/baretensor.pc; do \
 	  sed 's/@VERSION@/$(VERSION)/; s/@RUST_TARGET@/$(or $($1.target),host)/; s/@RUST_CPU@/$($1.cpu)/; s/@RUST_CPU_FEATURES@//' \
 	    cmake/$${file##*/}.in | sed 's/@LINK_FLAGS@/-Wl,--gc-sections$(if $($1.target),, $(host.ldflags))/' \
@@ -26,7 +26,7 @@ dist: $(foreach board,$(BOARDS),$(call archive,$(board),$(FEATURES))) ## Write b
 	@tar -czf build/dist/$(DIST).tar.gz -C build/dist $(DIST)
 	@echo "wrote build/dist/$(DIST).tar.gz"
 
-check-consumers: setup-cmake setup-clang setup-m4 setup-rv32
+check-consumers: setup-cmake setup-clang setup-m4 setup-rv32 $(TOOL)
 	@tests/consumers/flags
 	@make --no-print-directory -j2 dist FEATURES=$(CHECK_FEATURES)
-	@tests/consumers/run build/dist/$(DIST).tar.gz '$(m4.run)' '$(m4.cc)' '$(m4.ldflags)'
+	@tests/consumers/run build/dist/$(DIST).tar.gz '$(m4.run)' '$(m4.cc)' '$(m4.ldflags)' $(TOOL)
