@@ -171,7 +171,9 @@ unsafe fn add_up(count: usize, update: &Update, [sum, gradient, ..]: Places) -> 
     true
 }
 
-const UNSCALED: Update = Update { gradient_scale: 1.0, ..Update::NONE };
+fn unscaled(_: &Work) -> &'static Update {
+    &Update { gradient_scale: 1.0, ..Update::NONE }
+}
 
 /// (sum, the same again, gradient): adds to a sum that starts afresh with each batch. The update checks the result.
 pub(crate) const ADD_TO_SUM: Kernel<()> = kernel!(add_to_sum, (), |work, ()| {
@@ -188,25 +190,27 @@ pub(crate) struct Fused {
     pub by_blocks: Kernel<Blocks>,
 }
 
+fn run_update<'a>(work: &Work<'a>) -> &'a Update {
+    &work.context.update
+}
+
 macro_rules! fused {
-    ($by_rows:ident, $by_blocks:ident, $rule:ident, $rows:ident, |$work:pat_param| $update:expr) => {
+    ($by_rows:ident, $by_blocks:ident, $rule:ident, $rows:ident, $update:expr) => {
         Fused {
             // SAFETY: the tensors are those of `Blocks`, and the weights are writable.
-            by_rows: kernel!($by_rows, Sides, |work @ $work, sides| unsafe {
-                $rows(work, sides, $rule, $update)
+            by_rows: kernel!($by_rows, Sides, |work, sides| unsafe {
+                $rows(work, sides, $rule, $update(work))
             }),
             // SAFETY: as above.
-            by_blocks: kernel!($by_blocks, Blocks, |work @ $work, blocks| unsafe {
-                by_blocks(work, blocks, $rule, $update)
+            by_blocks: kernel!($by_blocks, Blocks, |work, blocks| unsafe {
+                by_blocks(work, blocks, $rule, $update(work))
             }),
         }
     };
 }
 
-pub(crate) const SGD: Fused =
-    fused!(sgd_by_rows, sgd_by_blocks, sgd, descend_by_rows, |step| &step.context.update);
+pub(crate) const SGD: Fused = fused!(sgd_by_rows, sgd_by_blocks, sgd, descend_by_rows, run_update);
 pub(crate) const MOMENTUM: Fused =
-    fused!(momentum_by_rows, momentum_by_blocks, momentum, by_rows, |step| &step.context.update);
-pub(crate) const ADAM: Fused =
-    fused!(adam_by_rows, adam_by_blocks, adam, by_rows, |step| &step.context.update);
-pub(crate) const SUM: Fused = fused!(sum_by_rows, sum_by_blocks, add_up, by_rows, |_| &UNSCALED);
+    fused!(momentum_by_rows, momentum_by_blocks, momentum, by_rows, run_update);
+pub(crate) const ADAM: Fused = fused!(adam_by_rows, adam_by_blocks, adam, by_rows, run_update);
+pub(crate) const SUM: Fused = fused!(sum_by_rows, sum_by_blocks, add_up, by_rows, unscaled);

@@ -225,7 +225,7 @@ fn the_specification_lists_each_op_that_a_reader_knows() {
         let numbers = cells[1].split(", ").map(|number| number.parse::<u64>().unwrap());
         listed.extend(numbers.zip(cells[2].split(", ").map(|name| name.trim_matches('`'))));
     }
-    let in_fixture: Vec<_> = model("every_op").ops(true).chain(["sgd", "adam"]).collect();
+    assert!(model("every_op").ops(true).all(|released| listed.iter().any(|row| row.1 == released)));
     for op in 0..1100 {
         let file = Forge::graph(&[node(op, &[], &[], &[text(4, "n"), number(6, 1), tensor_type(9, 0, &[])])])
             .ones("t", &[]);
@@ -233,7 +233,7 @@ fn the_specification_lists_each_op_that_a_reader_knows() {
         let opened = open(&file.file());
         assert_eq!(opened.is_ok(), name.is_some(), "op {op}");
         if let Some(chosen) = opened.ok().and_then(|model| model.ops(true).next()) {
-            assert!(name == Some(chosen) && in_fixture.contains(&chosen), "op {op} is {chosen}");
+            assert_eq!(name, Some(chosen), "op {op}");
         }
     }
 }
