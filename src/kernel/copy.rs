@@ -13,6 +13,10 @@ use core::mem::take;
 
 /// Its number is the logarithm of the element size.
 const COPY: Kernel<usize> = kernel!(copy, usize, |work, &shift| {
+    // A program's input is found to be the result only now, if the caller has put it in the model's RAM.
+    if work.data[0] == work.data[1] {
+        return Ok(());
+    }
     let copy_row = for_size!(shift, copy_row);
     // SAFETY: a row holds elements of the result and the source, of the size chosen here.
     work.rows(&mut |row| unsafe { copy_row(row) })
