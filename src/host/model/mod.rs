@@ -114,6 +114,20 @@ impl HostModel {
         uses
     }
 
+    /// The nodes whose memory this one reads, once for each operand. A view reads nothing.
+    pub fn bases_read_by(&self, index: usize) -> impl Iterator<Item = usize> {
+        let node = &self.nodes[index];
+        node.operands.iter().filter(move |_| node.base == index).map(|&operand| self.nodes[operand].base)
+    }
+
+    /// How often each node's memory is read, through any view, by an op or as a root.
+    pub fn readers(&self) -> Vec<usize> {
+        let mut readers = vec![0; self.nodes.len()];
+        let operands = (0..self.nodes.len()).flat_map(|index| self.bases_read_by(index));
+        operands.chain(self.roots().map(|root| self.nodes[root].base)).for_each(|base| readers[base] += 1);
+        readers
+    }
+
     /// The value of a frozen tensor, or of a view of one.
     pub fn constant(&self, index: usize) -> Option<Tensor<'_>> {
         let node = &self.nodes[index];
@@ -127,6 +141,20 @@ impl HostModel {
             node.operands.is_empty() && node.batch_axes != 0 && node.layout.shape[0] != self.batch
         };
         !self.nodes.iter().any(|node| node.needs_full_batch || has_another_batch(node))
+    }
+
+    /// Marks as unbatched each input whose axis 0 does not follow the batch, so that every sample gets all of it.
+    pub fn share_fixed_inputs(&mut self) {
+        for node in
+            self.nodes.iter_mut().filter(|node| node.is_batched_input() && node.layout.shape[0] != self.batch)
+        {
+            node.attributes.0[0] |= TENSOR_INPUT_UNBATCHED as i32;
+        }
+    }
+
+    /// Whether some input has a row for each sample.
+    pub fn takes_samples(&self) -> bool {
+        self.nodes.iter().any(|node| node.is_batched_input() && node.layout.shape[0] == self.batch)
     }
 
     /// Lowers the largest batch to 1, in a model that `follows_batch`. It then needs a `refresh`.

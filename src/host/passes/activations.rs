@@ -10,7 +10,7 @@ pub(crate) fn fuse(producer: &Step, activation: &Step) -> Option<Step> {
     const DENSE: isize = size_of::<f32>() as isize;
     let names = (producer.kernel.name, activation.kernel.name);
     let (.., kernel) = ACTIVATED.iter().find(|&&(first, second, _)| (first, second) == names)?;
-    let is_in_place = activation.places == [producer.places[OUT]; 2];
+    let is_in_place = activation.places == [*producer.places.get(OUT)?; 2];
     (is_in_place && matches!(activation.axes[..], [_, DENSE, DENSE, _, _])).then(|| Step {
         kernel: kernel.with(&()).into(),
         axes: activation.axes.clone(),

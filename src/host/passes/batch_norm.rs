@@ -10,7 +10,7 @@ use std::vec;
 use std::vec::Vec;
 
 pub(super) fn fold(model: &mut HostModel) -> Result<(), FileError> {
-    let uses = model.uses();
+    let (uses, readers) = (model.uses(), model.readers());
     for index in 0..uses.len() {
         let norm = &model.nodes[index];
         let Some(&producer) = norm.operands.first().filter(|_| norm.code() == Code::BatchNorm) else {
@@ -21,9 +21,13 @@ pub(super) fn fold(model: &mut HostModel) -> Result<(), FileError> {
             (layer.code(), layer.layout.rank()),
             (Code::Conv1d | Code::Conv2d, _) | (Code::Linear, 2)
         );
-        // Weights that another layer shares would be in flash twice.
-        let is_alone = |used: usize| uses.get(used).is_none_or(|&uses| uses == 1);
-        if !(has_channels_second && is_alone(producer) && is_alone(layer.operands[1])) {
+        if !(has_channels_second && uses[producer] == 1) {
+            continue;
+        }
+        // Weights that another layer shares would be in flash twice, and those that a view repeats many times.
+        let weight = &model.nodes[layer.operands[1]];
+        let is_shared = readers.get(weight.base).is_some_and(|&readers| readers > 1);
+        if is_shared || !(1..=model.nodes[weight.base].layout.len()).contains(&weight.layout.len()) {
             continue;
         }
         let Some([weight, bias]) = folded(model, &layer, norm) else { continue };

@@ -52,6 +52,8 @@ fn takes_bias(model: &HostModel, sum: usize, producer: usize, bias: usize) -> bo
         model.nodes[bias.base].op.storage == Storage::Leaf && model.nodes[bias.base].code() != Code::Input;
     is_tensor
         && bias.batch_axes == 0
+        // Channels that are the batch would shrink with it, and the bias would not.
+        && !sum.needs_full_batch
         && producer.layout.same_shape(&sum.layout)
         && (bias.layout.len(), bias.layout.axis_from_end(axes_from_end).0) == (channels, channels)
         && channels != 0
