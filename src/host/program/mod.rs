@@ -171,8 +171,15 @@ fn compile_training(
             "the model's largest batch is 1, and its states or its accumulation forbid repeating that";
         return Err(FileError::new(Error::Batch, cause));
     }
+    if batch > whole.batch && !whole.takes_samples() {
+        return Err(FileError::new(
+            Error::Batch,
+            format!("the batch is {batch}, and no input has a batch axis"),
+        ));
+    }
     if batch > whole.batch || may_gain {
         let mut single = whole.clone();
+        single.share_fixed_inputs();
         single.take_one_sample();
         // Any count above 1 makes the optimiser record sums of gradients. The runtime says when they are applied.
         single.training.iter_mut().for_each(|training| training.options.accumulation_steps = 2);
