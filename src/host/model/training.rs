@@ -5,12 +5,13 @@ use super::{HostModel, HostNode, Training};
 use crate::format::model::load_options::is_under;
 use crate::graph::Code;
 use crate::graph::leaves::{INPUT, PARAMETER, TENSOR_INPUT_UNBATCHED};
-use crate::graph::op::{Attributes, Named};
+use crate::graph::op::{Attributes, Named, size_word};
 use crate::graph::optimizer::Algorithm;
 use crate::host::FileError;
 use crate::ops::attributes::{Axis, HuberLoss};
 use crate::ops::classify::{CROSS_ENTROPY, SOFT_CROSS_ENTROPY, class_axis};
 use crate::ops::loss::{BCE_WITH_LOGITS, HUBER_LOSS, L1_LOSS, MSE_LOSS};
+use crate::ops::reshape::{RESHAPE, shape_attributes};
 use crate::{DType, Descriptor, Error, OptimizerOptions};
 use std::string::{String, ToString};
 use std::vec::Vec;
@@ -136,6 +137,9 @@ impl HostModel {
         let is_named = |node: &HostNode, name: &String| is_under(node.name.as_bytes(), name.as_bytes());
         let is_unknown = |name: &&String| !weights.iter().any(|&weight| is_named(&self.nodes[weight], name));
         only.iter().find(is_unknown).map_or(Ok(()), |name| Err(unknown_parameter(name)))?;
+        if weights.is_empty() {
+            return refused("the model has no weights to train");
+        }
         for weight in weights {
             let node = &mut self.nodes[weight];
             if only.is_empty() || only.iter().any(|name| is_named(node, name)) {
@@ -164,13 +168,24 @@ impl HostModel {
             _ => return refused(format!("--loss-on must say which output the loss is of: {}", names())),
         };
         let node = &self.nodes[prediction];
-        let (layout, is_batched) = (node.layout, node.batch_axes == 1 || self.batch == 1);
+        let (layout, batch_axes) = (node.layout, node.batch_axes);
         let classes = class_axis(&layout);
+        let has_classes = matches!(loss, Loss::CrossEntropy | Loss::SoftCrossEntropy);
+        if has_classes && batch_axes >> classes & 1 != 0 {
+            return refused(format!(
+                "cross-entropy needs classes on axis {classes} of the output, and that is the batch"
+            ));
+        }
         // These losses take logits, so a model that ends in probabilities is trained on what comes before.
         let ends_in_probabilities = match (loss, node.code()) {
-            (Loss::CrossEntropy | Loss::SoftCrossEntropy, Code::Softmax) => {
-                layout.axis(Axis::of(&node.attributes).axis) == Ok(classes)
-            }
+            (_, Code::Softmax) if has_classes => match layout.axis(Axis::of(&node.attributes).axis)? {
+                axis if axis == classes => true,
+                axis => {
+                    return refused(format!(
+                        "cross-entropy needs classes on axis {classes} of the output, which is a softmax along axis {axis}"
+                    ));
+                }
+            },
             (Loss::Bce, Code::Sigmoid) => true,
             _ => false,
         };
@@ -196,12 +211,29 @@ impl HostModel {
         } else {
             ("target", Descriptor::new(DType::F32, layout.shape())?)
         };
+        let target = self.add_target(name, target, batch_axes)?;
+        Ok(self.push(HostNode::new(op, vec![prediction, target], attributes)))
+    }
+
+    /// Adds an input, and gives its values in `layout`, for an output that has these batch axes.
+    fn add_target(&mut self, name: &str, layout: Descriptor, batch_axes: u8) -> Result<usize, FileError> {
         let mut name = name.to_string();
         while self.nodes.iter().any(|node| node.name == name) {
             name.push('_');
         }
+        let follows_batch =
+            self.batch == 1 || (batch_axes == 1 && layout.shape[0].is_multiple_of(self.batch));
+        let is_batched = follows_batch && self.takes_samples();
         let flags = Attributes::new([if is_batched { 0 } else { TENSOR_INPUT_UNBATCHED as i32 }]);
-        let target = self.push(HostNode { name, layout: target, ..HostNode::new(&INPUT, Vec::new(), flags) });
-        Ok(self.push(HostNode::new(op, vec![prediction, target], attributes)))
+        let input = HostNode { name, layout, ..HostNode::new(&INPUT, Vec::new(), flags) };
+        if !is_batched || layout.shape().first() == Some(&self.batch) {
+            return Ok(self.push(input));
+        }
+        // A batched input has one row for each sample, though the output has merged or dropped that axis.
+        let rows = [self.batch, layout.len() / self.batch];
+        let rows = Descriptor::new(layout.dtype(), &rows[..if rows[1] == 1 { 1 } else { 2 }])?;
+        let input = self.push(HostNode { layout: rows, ..input });
+        let shape = shape_attributes(layout.shape().iter().map(|&length| size_word(length)));
+        Ok(self.push(HostNode::new(&RESHAPE, vec![input], shape)))
     }
 }
