@@ -30,6 +30,9 @@ static COPY: Definition = Definition {
     ..Definition::new(Code::Reshape)
 };
 
+/// The same for a view of a state, which shows what the run has carried into it.
+static LATE_COPY: Definition = Definition { prepare: None, commit: COPY.prepare, ..COPY };
+
 pub(crate) struct CompiledRoutine {
     pub header: Header,
     pub inputs: Vec<Port>,
@@ -70,7 +73,8 @@ pub(super) fn predict(
     for position in 0..model.outputs.len() {
         let node = &model.nodes[model.outputs[position]];
         if !node.layout.measure()?.row_major || model.nodes[node.base].op.storage == Storage::Leaf {
-            let copy = HostNode::new(&COPY, vec![model.outputs[position]], Attributes::NONE);
+            let op = if model.nodes[node.base].code() == Code::State { &LATE_COPY } else { &COPY };
+            let copy = HostNode::new(op, vec![model.outputs[position]], Attributes::NONE);
             model.outputs[position] = model.push(HostNode { name: node.name.clone(), ..copy });
         }
     }
