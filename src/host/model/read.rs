@@ -51,14 +51,16 @@ impl HostModel {
             return Err(FileError::new(Error::NotFound, "the graph has no named output to predict"));
         }
         let options = options.batch(batch);
-        // The loader's own account of a failure comes from the recording.
-        let sizes =
-            file.sizes(&options, &mut []).map_or((0, 0), |sizes| (sizes.storage_bytes, sizes.weight_bytes));
+        let measured = file.sizes(&options, &mut []);
+        let sizes = measured.map_or((0, 0), |sizes| (sizes.storage_bytes, sizes.weight_bytes));
         let (mut storage, mut weights) =
             (Array::zeros(DType::U8, &[sizes.0])?, Array::zeros(DType::U8, &[sizes.1])?);
         let mut graph = Graph::new(storage.as_bytes_mut())?;
-        file.record(&mut graph, &options, weights.as_bytes_mut())
-            .map_err(|error| FileError::in_graph(error, &graph))?;
+        // The loader's own account of a failure comes from the recording, unless that only missed its buffers.
+        file.record(&mut graph, &options, weights.as_bytes_mut()).map_err(|error| match measured {
+            Err(cause) if cause != error => cause.into(),
+            _ => FileError::in_graph(error, &graph),
+        })?;
 
         let mut model = Self::of_graph(&graph, file, batch)?;
         if training.is_none() && model.outputs.is_empty() {
@@ -88,6 +90,11 @@ impl HostModel {
             let mut node = HostNode::new(slot.op, operands, saved_attributes(slot));
             node.adopt(slot);
             (node.name, node.base) = (String::from_utf8_lossy(graph.name(id)).into(), index(slot.base));
+            if slot.is_leaf() && slot.batch_axes != 0 && node.layout.shape[0] > batch {
+                let cause =
+                    format!("its batch is {}, and the model's largest is {batch}", node.layout.shape[0]);
+                return Err(FileError::new(Error::Malformed, cause).in_tensor(&node.name));
+            }
             if let Some(record) = stored.get(graph.name(id)) {
                 node.values = Some(Array::copy_of(record.tensor()?)?.into());
                 node.roles = record.roles.map(|role| (!role.is_empty()).then(|| role.into()));

@@ -20,6 +20,9 @@ use std::vec::Vec;
 /// One of a node's stages: its check, its work or its commit.
 type Task = (Id, Prepare);
 
+/// Every task is prepared for every short batch. This many take a few seconds.
+const MOST_PREPARATIONS: usize = 1 << 21;
+
 pub(super) struct Schedule<'a> {
     tasks: Vec<Task>,
     /// The made-up address of each node that has memory of its own.
@@ -62,6 +65,7 @@ impl<'a> Schedule<'a> {
     ) -> Result<(usize, Vec<Span>), FileError> {
         let (mut spans, mut fewest) = (Vec::<Vec<Span>>::new(), *batches.end());
         spans.resize_with(self.tasks.len(), Vec::new);
+        let largest = fewest;
         for batch in batches.rev() {
             let prepared = graph
                 .select_entry(graph.selection.entry, batch)
@@ -71,6 +75,13 @@ impl<'a> Schedule<'a> {
                 Err(error) if batch < fewest && error.kind() == Error::Batch => break,
                 outcome => outcome?,
             };
+            if batch < largest && self.tasks.len() * largest > MOST_PREPARATIONS {
+                let most = MOST_PREPARATIONS / self.tasks.len();
+                let cause = format!(
+                    "the batch is {largest}, and a model of this size compiles for at most {most}; lower it with --batch"
+                );
+                return Err(FileError::new(Error::Batch, cause));
+            }
             for (task, (spans, steps)) in spans.iter_mut().zip(tasks).enumerate() {
                 if !spans.last_mut().is_some_and(|span| span.extend(&steps)) {
                     spans.push(Span { task, batches: batch..=batch, steps, slopes: Vec::new() });

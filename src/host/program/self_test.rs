@@ -4,7 +4,7 @@ use super::memory::aligned;
 use super::{CompiledRoutine, Instance, Port, Program};
 use crate::error::Result;
 use crate::host::{Array, FileError};
-use crate::{DType, Random};
+use crate::{DType, Error, Random};
 use std::format;
 use std::vec::Vec;
 
@@ -25,8 +25,27 @@ pub(crate) struct SelfTest {
 /// The integers that inputs are drawn below, until a run accepts them: pixels, then labels and indices.
 const INTEGER_LIMITS: [f32; 3] = [100.0, 2.0, 1.0];
 
+/// More than a microcontroller's flash has to spare.
+const MOST_BYTES: usize = 1 << 24;
+
+fn trial_samples(routine: &CompiledRoutine) -> usize {
+    routine.header.fewest.max(routine.header.most.min(2))
+}
+
+fn trial_bytes(routine: &CompiledRoutine) -> usize {
+    let samples = (routine.header.most > 1).then(|| trial_samples(routine));
+    routine.inputs.iter().chain(&routine.outputs).map(|port| port.layout_for(samples).required_bytes()).sum()
+}
+
 impl SelfTest {
     pub fn new(program: &Program) -> Result<Self, FileError> {
+        let bytes: usize = program.routines().map(trial_bytes).sum();
+        if bytes > MOST_BYTES {
+            let cause = format!(
+                "the self-test's inputs and results would take {bytes} bytes, and its limit is {MOST_BYTES}"
+            );
+            return Err(FileError::new(Error::Overflow, cause));
+        }
         let mut outcomes = INTEGER_LIMITS.iter().map(|&limit| Self::with_integers_below(program, limit));
         let first = outcomes.by_ref().take(INTEGER_LIMITS.len() - 1).find(Result::is_ok);
         first.or_else(|| outcomes.next()).expect("there is a limit").map_err(|error| {
@@ -42,8 +61,7 @@ impl SelfTest {
         let (mut test, mut before) = (Self { trials: Vec::new(), data: Vec::new() }, None);
         let again = program.predict.as_ref().filter(|_| program.train.is_some());
         for routine in program.predict.iter().chain(&program.train).chain(again) {
-            let (trains, samples) =
-                (routine.optimizer.is_some(), routine.header.fewest.max(routine.header.most.min(2)));
+            let (trains, samples) = (routine.optimizer.is_some(), trial_samples(routine));
             let (inputs, offset) = match before.take_if(|_| !trains) {
                 Some(earlier) => earlier,
                 None => test.draw_inputs(routine, samples, limit, &mut random)?,
@@ -70,14 +88,15 @@ impl SelfTest {
     ) -> Result<(Vec<Array>, usize)> {
         let (offset, samples) = (size_of_val(&self.data[..]), (routine.header.most > 1).then_some(samples));
         let mut draw = |port: &Port| {
+            // It fills the buffer, which may hold far fewer values than the shape.
             let layout = port.layout_for(samples);
-            let mut values = Array::zeros(DType::F32, layout.shape())?;
+            let mut values = Array::zeros(DType::F32, &[layout.required_bytes() / layout.dtype().size()])?;
             // Floats are above 0, which suits a logarithm, a root and a probability.
             let (low, high) = if layout.dtype().is_integer() { (0.0, limit - 0.01) } else { (0.05, 1.0) };
             random.uniform(low, high, &mut values.view_mut())?;
-            let bytes = port.lay_out(values.cast(layout.dtype())?.view(), samples)?;
-            self.data.extend(aligned(&bytes.as_bytes()[..layout.required_bytes()]));
-            Ok(bytes)
+            let values = values.cast(layout.dtype())?;
+            self.data.extend(aligned(values.as_bytes()));
+            Ok(values)
         };
         Ok((routine.inputs.iter().map(&mut draw).collect::<Result<_>>()?, offset))
     }
