@@ -19,6 +19,8 @@ impl<'p> Instance<'p> {
     /// The model as it was compiled.
     pub fn new(program: &'p Program) -> Result<Self> {
         let mut instance = Self { program, ram: Array::zeros(DType::U8, &[program.ram_bytes()])? };
+        // A chip's RAM may hold anything. This reads as NaN, so a step that relied on it would show.
+        instance.ram.as_bytes_mut().fill(0xff);
         let start = &program.start;
         let values = program.constants.as_ptr().wrapping_byte_add(start.values).cast();
         let initial = Initial {
@@ -49,6 +51,11 @@ impl<'p> Instance<'p> {
         Ok(bytemuck::pod_read_unaligned(outputs[0].as_bytes()))
     }
 
+    /// Sets the learning rate of the steps to come.
+    pub fn set_learning_rate(&mut self, learning_rate: f32) -> Result<()> {
+        self.ram().set_learning_rate(learning_rate)
+    }
+
     /// The values of a parameter or a state.
     pub fn read(&self, name: &str) -> Result<Tensor<'_>> {
         let found =
@@ -61,6 +68,7 @@ impl<'p> Instance<'p> {
     }
 
     fn run(&mut self, compiled: &CompiledRoutine, samples: usize, inputs: &[Tensor]) -> Result<Vec<Array>> {
+        require((compiled.header.fewest..=compiled.header.most).contains(&samples), Error::Batch)?;
         require(inputs.len() == compiled.inputs.len(), Error::Unbound)?;
         let varies = compiled.header.most > 1;
         let laid_out = compiled
@@ -71,7 +79,7 @@ impl<'p> Instance<'p> {
         self.run_on_bytes(compiled, samples, &laid_out.collect::<Result<Vec<_>>>()?)
     }
 
-    /// Each input is as `Port::lay_out` gives it.
+    /// Each input holds the buffer of its port's layout for these samples.
     pub(super) fn run_on_bytes(
         &mut self,
         compiled: &CompiledRoutine,
@@ -111,7 +119,7 @@ impl Port {
     }
 
     /// The bytes that firmware would pass for `input`.
-    pub(super) fn lay_out(&self, input: Tensor, samples: Option<usize>) -> Result<Array> {
+    fn lay_out(&self, input: Tensor, samples: Option<usize>) -> Result<Array> {
         let (layout, mut bytes) =
             (self.layout_for(samples), Array::zeros(DType::U8, &[self.layout.required_bytes()])?);
         require(input.descriptor().dtype() == layout.dtype(), Error::DTypeMismatch)?;
