@@ -1,6 +1,7 @@
 //! How graphs behave: errors, guards, batches, entries and memory plans. `tests/ops` checks their numbers.
 
 mod batches;
+mod builder;
 mod entries;
 mod errors;
 mod guards;
@@ -8,3 +9,5 @@ mod planning;
 mod random_graphs;
 mod seeding;
 mod support;
+
+use support::parameter;

@@ -43,7 +43,7 @@ impl Backend<'_> {
 }
 
 /// Checks every item in every way, then fails with the first failure of each item.
-fn check_all<Item: std::fmt::Display, Way: std::fmt::Debug>(
+pub fn check_all<Item: std::fmt::Display, Way: std::fmt::Debug>(
     items: &[Item],
     ways: impl Fn(&Item) -> Vec<Way>,
     check: impl Fn(&Item, &Way) -> Outcome,

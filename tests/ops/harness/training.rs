@@ -10,7 +10,7 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 
 /// A model's error adds up over its layers and steps, so it may be this many times one op's.
-const LENIENCE: f32 = 10.0;
+pub const LENIENCE: f32 = 10.0;
 
 type Named = BTreeMap<String, Array>;
 
@@ -21,16 +21,16 @@ pub struct Training {
     algorithm: String,
     options: OptimizerOptions,
     /// Inputs and targets, used in turn. The first has the largest batch.
-    batches: Vec<Vec<Array>>,
+    pub batches: Vec<Vec<Array>>,
     /// The learning rate and the loss of each step.
-    rates: Vec<f32>,
-    losses: Vec<f32>,
+    pub rates: Vec<f32>,
+    pub losses: Vec<f32>,
     /// The loss on the first batch, after the last step and not training.
     predicting_loss: Array,
     before: Named,
     /// The first gradients of the tensors that are trained.
     gradients: Named,
-    after: Named,
+    pub after: Named,
 }
 
 impl std::fmt::Display for Training {
@@ -126,10 +126,9 @@ impl Training {
     }
 
     fn record<'a>(&'a self, graph: &mut Graph<'a>, shared: &[Parameter<'a>], layout: Layout) -> Recorded<'a> {
-        let inputs = self
-            .lay_out_batch(0, layout)
-            .1
-            .map(|buffer| graph.input_with("", &buffer.largest, InputFlags::NONE));
+        let (_, [x, target]) = self.lay_out_batch(0, layout);
+        let inputs = [("x", x), ("target", target)]
+            .map(|(name, buffer)| graph.input_with(name, &buffer.largest, InputFlags::NONE));
         let leaf = |(name, &tensor): (&'a String, &Parameter<'a>)| {
             let node = match name.as_str() {
                 "hidden" => graph.state(name, tensor, true),
@@ -142,6 +141,26 @@ impl Training {
         let tensors = self.before.keys().zip(shared).map(leaf).collect();
         let loss = Net { graph, tensors: &tensors }.loss(&self.model, inputs[0], inputs[1]);
         Recorded { inputs, tensors, loss }
+    }
+
+    fn optimize(&self, graph: &mut Graph, loss: Node) -> Node {
+        match self.algorithm.as_str() {
+            "sgd" => graph.sgd(loss, &self.options),
+            "adam" => graph.adam(loss, &self.options),
+            _ => graph.adamw(loss, &self.options),
+        }
+    }
+
+    /// Lends the graph as it is before the first step.
+    #[allow(dead_code, reason = "it serves the compiler's tests")]
+    pub fn with_graph<T>(&self, layout: Layout, visit: impl FnOnce(&mut Graph) -> T) -> Outcome<T> {
+        let mut buffers = self.lay_out_tensors(layout);
+        let shared = share(&mut buffers);
+        let record = |graph: &mut _| {
+            let loss = self.record(graph, &shared, layout).loss;
+            self.optimize(graph, loss)
+        };
+        with_graph(&Backend::CPU, record, &mut Default::default(), |graph, _| Ok(visit(graph)))
     }
 
     fn check_gradients(&self, backend: &Backend, layout: Layout) -> Outcome {
@@ -170,11 +189,7 @@ impl Training {
         let shared = share(&mut buffers);
         let record = |graph: &mut _| {
             let model = self.record(graph, &shared, layout);
-            let step = match self.algorithm.as_str() {
-                "sgd" => graph.sgd(model.loss, &self.options),
-                "adam" => graph.adam(model.loss, &self.options),
-                _ => graph.adamw(model.loss, &self.options),
-            };
+            let step = self.optimize(graph, model.loss);
             (model, step)
         };
         with_graph(backend, record, &mut Default::default(), |graph, (model, step)| {
