@@ -3,7 +3,7 @@
 use crate::net::*;
 use crate::pair::{Pair, agree};
 use baretensor::format::Model;
-use baretensor::{DType, Error, Node, OptimizerOptions};
+use baretensor::{DType, Descriptor, Error, Flags, InputFlags, Node, OptimizerOptions};
 
 pub const BATCH: usize = 4;
 const LENGTH: usize = 32;
@@ -218,6 +218,23 @@ fn a_loss_that_is_not_a_mean_keeps_the_samples_together() {
 }
 
 #[test]
+fn an_input_whose_samples_do_not_lie_one_after_another_keeps_them_together() {
+    for (stride, by_sample) in [(3 * LENGTH as isize, true), (-2 * LENGTH as isize, false), (0, false)] {
+        let file = file(|net| {
+            let strides = [stride, LENGTH as isize, 1];
+            let layout =
+                Descriptor::with_layout(DType::F32, &[BATCH, 2, LENGTH], Some(&strides), Flags::NONE);
+            let x = net.input_with("x", &layout.unwrap(), InputFlags::NONE);
+            let weight = net.trained("weight", &[4, 2, 3]);
+            let y = net.convolved(x, weight, None);
+            let loss = net.energy(y);
+            net.descend(loss)
+        });
+        assert_eq!(agree(file, &training())[1].trains_by_sample(), by_sample, "a stride of {stride}");
+    }
+}
+
+#[test]
 fn accumulation_keeps_the_samples_together() {
     let mut options = OptimizerOptions::new(0.05);
     options.accumulation_steps = 2;
@@ -249,4 +266,15 @@ fn a_file_for_one_sample_is_refused_a_batch_that_it_cannot_repeat() {
     });
     assert_refused(unbatched, &larger, "no input has a batch axis");
     assert_refused(convolutional(2, classifier, Net::sgd, &options), &larger, "largest batch is 2");
+}
+
+/// The count of a mean over pairs of samples is the square of the batch, which no one patch can follow.
+#[test]
+fn a_loss_over_pairs_of_samples_trains_on_every_short_batch() {
+    let pairs: Head = |net, y| {
+        let rows = net.mean(y, &[2], false);
+        let likeness = net.linear(rows, rows, None);
+        net.energy(likeness)
+    };
+    agree(convolutional(8, pairs, Net::sgd, &OptimizerOptions::new(0.5)), &training());
 }
