@@ -138,7 +138,8 @@ fn arrange(axes: &mut [Axis]) -> usize {
         let Some([faster, following]) = axes.get_mut(last..last + 2) else { break };
         *following = Axis { length, steps: [a, b, c, d] };
         if faster.is_continued_by(following) {
-            faster.length *= length;
+            // Only the axes of an empty tensor can overflow, and nothing walks those.
+            faster.length = faster.length.wrapping_mul(length);
         } else {
             last += 1;
         }
