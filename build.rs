@@ -1,4 +1,5 @@
-//! Picks the family of tuned kernels, as `cfg(kernels = "...")`, and gives compiled programs their version.
+//! Picks the family of tuned kernels, as `cfg(kernels = "...")` and for int8 `cfg(integers = "...")`, and gives
+//! compiled programs their version.
 //!
 //! Stable Rust does not show Arm's 32-bit target features to `cfg`, so this reads the target's name and
 //! the compiler flags.
@@ -10,16 +11,43 @@ fn variable(name: &str) -> String {
     env::var(name).unwrap_or_default()
 }
 
+const HELIUM_CPUS: [&str; 3] = ["cortex-m52", "cortex-m55", "cortex-m85"];
+
+fn values<'a>(flags: &'a str, option: &'a str) -> impl DoubleEndedIterator<Item = &'a str> {
+    flags.split('\x1f').filter_map(move |flag| Some(flag.split_once(option)?.1))
+}
+
 /// Whether the flags ask for a core with Helium floats. Later flags win, as they do in the compiler.
 fn has_helium_floats(flags: &str) -> bool {
-    let values = |option| flags.split('\x1f').filter_map(move |flag| Some(flag.split_once(option)?.1));
-    let cpu = values("target-cpu=").next_back();
-    let by_cpu = matches!(cpu, Some("cortex-m52" | "cortex-m55" | "cortex-m85"));
-    values("target-feature=").flat_map(|list| list.split(',')).fold(by_cpu, |has, feature| match feature {
-        "+mve.fp" => true,
-        "-mve.fp" | "-mve" => false,
-        _ => has,
+    let by_cpu = values(flags, "target-cpu=").next_back().is_some_and(|cpu| HELIUM_CPUS.contains(&cpu));
+    values(flags, "target-feature=").flat_map(|list| list.split(',')).fold(by_cpu, |has, feature| {
+        match feature {
+            "+mve.fp" => true,
+            "-mve.fp" | "-mve" => false,
+            _ => has,
+        }
     })
+}
+
+/// Whether the flags leave the core these instructions: `by_default` unless `-feature` or `+feature` says otherwise.
+fn has_arm_feature(flags: &str, feature: &str, by_default: bool) -> bool {
+    let changes = values(flags, "target-feature=").flat_map(|list| list.split(','));
+    let mut own =
+        changes.filter_map(|change| change.split_at_checked(1)).filter(|&(_, name)| name == feature);
+    own.next_back().map_or(by_default, |(sign, _)| sign == "+")
+}
+
+/// The integer instructions that the int8 kernels may use, whatever the float ABI. Their loops read unaligned words.
+fn integer_extensions() -> Vec<&'static str> {
+    let (target, flags) = (variable("TARGET"), variable("CARGO_ENCODED_RUSTFLAGS"));
+    if !target.starts_with("thumbv") || has_arm_feature(&flags, "strict-align", false) {
+        return Vec::new();
+    }
+    let cpu = values(&flags, "target-cpu=").next_back().unwrap_or_default();
+    let helium = has_helium_floats(&flags) || has_arm_feature(&flags, "mve", HELIUM_CPUS.contains(&cpu));
+    let dsp = target.starts_with("thumbv7em") || matches!(cpu, "cortex-m33" | "cortex-m35p");
+    let dsp = helium || has_arm_feature(&flags, "dsp", dsp || HELIUM_CPUS.contains(&cpu));
+    [("dsp", dsp), ("helium", helium)].into_iter().filter_map(|(name, has)| has.then_some(name)).collect()
 }
 
 fn family() -> &'static str {
@@ -70,5 +98,7 @@ fn main() -> io::Result<()> {
         r#"cargo::rustc-check-cfg=cfg(kernels, values("portable", "cortex_m", "helium", "avx2", "neon"))"#
     );
     println!(r#"cargo::rustc-cfg=kernels="{}""#, family());
+    println!(r#"cargo::rustc-check-cfg=cfg(integers, values("dsp", "helium"))"#);
+    integer_extensions().iter().for_each(|name| println!(r#"cargo::rustc-cfg=integers="{name}""#));
     Ok(())
 }

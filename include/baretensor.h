@@ -2121,6 +2121,72 @@ const void *tensor_op_cross_entropy(void);
 /** The op `soft_cross_entropy` and its gradient, for a loader. */
 const void *tensor_op_soft_cross_entropy(void);
 
+/** The op `with_scale` and its gradient, for a loader. */
+const void *tensor_op_with_scale(void);
+
+/** The op `quantize` and its gradient, for a loader. */
+const void *tensor_op_quantize(void);
+
+/** The op `dequantize` and its gradient, for a loader. */
+const void *tensor_op_dequantize(void);
+
+/** The op `requantize` and its gradient, for a loader. */
+const void *tensor_op_requantize(void);
+
+/** The op `quantized_conv2d` and its gradient, for a loader. */
+const void *tensor_op_quantized_conv2d(void);
+
+/** The op `quantized_depthwise_conv2d` and its gradient, for a loader. */
+const void *tensor_op_quantized_depthwise_conv2d(void);
+
+/** The op `quantized_linear` and its gradient, for a loader. */
+const void *tensor_op_quantized_linear(void);
+
+/** The op `quantized_add` and its gradient, for a loader. */
+const void *tensor_op_quantized_add(void);
+
+/** The op `quantized_sub` and its gradient, for a loader. */
+const void *tensor_op_quantized_sub(void);
+
+/** The op `quantized_mul` and its gradient, for a loader. */
+const void *tensor_op_quantized_mul(void);
+
+/** The op `quantized_max_pool2d` and its gradient, for a loader. */
+const void *tensor_op_quantized_max_pool2d(void);
+
+/** The op `quantized_avg_pool2d` and its gradient, for a loader. */
+const void *tensor_op_quantized_avg_pool2d(void);
+
+/** The op `quantized_mean` and its gradient, for a loader. */
+const void *tensor_op_quantized_mean(void);
+
+/** The op `quantized_softmax` and its gradient, for a loader. */
+const void *tensor_op_quantized_softmax(void);
+
+/** The op `quantized_sigmoid` and its gradient, for a loader. */
+const void *tensor_op_quantized_sigmoid(void);
+
+/** The op `quantized_tanh` and its gradient, for a loader. */
+const void *tensor_op_quantized_tanh(void);
+
+/** The op `quantized_hard_swish` and its gradient, for a loader. */
+const void *tensor_op_quantized_hard_swish(void);
+
+/** The op `quantized_leaky_relu` and its gradient, for a loader. */
+const void *tensor_op_quantized_leaky_relu(void);
+
+/** The op `quantized_clamp` and its gradient, for a loader. */
+const void *tensor_op_quantized_clamp(void);
+
+/** The op `quantized_pad` and its gradient, for a loader. */
+const void *tensor_op_quantized_pad(void);
+
+/** The op `quantized_concat` and its gradient, for a loader. */
+const void *tensor_op_quantized_concat(void);
+
+/** The op `argmax` and its gradient, for a loader. */
+const void *tensor_op_argmax(void);
+
 /**
  * Takes the slices of `x` at `indices` on one axis; `out` has the axes of `indices` in place of that one.
  * `x` has any dtype, and `indices` any integer one. A negative index is out of range.

@@ -1,5 +1,6 @@
 """The library's generated Rust: codes, attributes, calls, the loader's entries, and the C ABI's wrappers."""
 
+import itertools
 from collections.abc import Iterable
 
 from table import Op, Parameter, Table
@@ -12,7 +13,11 @@ WORDS = {
     "f32": ("float_word({})", "f32::from_bits({} as u32)"),
     "usize": ("size_word({})", "{} as usize"),
     "isize": ("index_word({})", "{} as isize"),
+    "u16": ("i32::from({})", "{} as u16"),
+    "i8": ("i32::from({} as u8)", "{} as i8"),
 }
+# The types that share a word, from its low end.
+NARROW_BITS = {"u16": 16, "i8": 8}
 
 
 def doc(*texts: str) -> str:
@@ -69,12 +74,32 @@ pub(crate) use maps_and_losses;
 """
 
 
+def places(fields: list[Parameter]) -> list[tuple[int, int]]:
+    """Each attribute's word, and its lowest bit there."""
+    found, end = [], 0
+    for item in fields:
+        bits = NARROW_BITS.get(item.type, 32)
+        start = -(-end // bits) * bits
+        found.append(divmod(start, 32))
+        end = start + bits
+    return found
+
+
 def attributes(table: Table) -> str:
+    def read(item: Parameter, word: int, bit: int) -> str:
+        return WORDS[item.type][1].format(f"(words[{word}] >> {bit})" if bit else f"words[{word}]")
+
+    def write(item: Parameter, bit: int) -> str:
+        value = WORDS[item.type][0].format(f"self.{item.name}")
+        return f"({value} << {bit})" if bit else value
+
     structs = []
     for name, fields in {op.attributes_struct: op.attributes for op in table.ops if op.attributes}.items():
-        reads = listed(f"{item.name}: {WORDS[item.type][1].format(f'words[{at}]')}" for at, item in enumerate(fields))
-        words = listed(WORDS[item.type][0].format(f"self.{item.name}") for item in fields)
-        sizes = sum(1 << at for at, item in enumerate(fields) if item.type == "usize")
+        placed = list(zip(fields, places(fields), strict=True))
+        reads = listed(f"{item.name}: {read(item, *place)}" for item, place in placed)
+        shared = itertools.groupby(placed, lambda pair: pair[1][0])
+        words = listed(" | ".join(write(item, bit) for item, (_, bit) in word) for _, word in shared)
+        sizes = sum(1 << word for item, (word, _) in placed if item.type == "usize")
         structs.append(f"""
 #[derive(Clone, Copy)]
 pub(crate) struct {name} {{ {listed(f"pub {item.name}: {item.type}" for item in fields)} }}

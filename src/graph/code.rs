@@ -150,6 +150,50 @@ pub(crate) enum Code {
     CrossEntropy = 104,
     /// (logits, probabilities).
     SoftCrossEntropy = 105,
+    /// (x).
+    WithScale = 110,
+    /// (x).
+    Quantize = 111,
+    /// (x).
+    Dequantize = 112,
+    /// (x).
+    Requantize = 113,
+    /// (x, weight, multipliers, bias?).
+    QuantizedConv2d = 114,
+    /// (x, weight, multipliers, bias?).
+    QuantizedDepthwiseConv2d = 115,
+    /// (x, weight, multipliers, bias?).
+    QuantizedLinear = 116,
+    /// (a, b).
+    QuantizedAdd = 117,
+    /// (a, b).
+    QuantizedSub = 118,
+    /// (a, b).
+    QuantizedMul = 119,
+    /// (x).
+    QuantizedMaxPool2d = 120,
+    /// (x).
+    QuantizedAvgPool2d = 121,
+    /// (x).
+    QuantizedMean = 122,
+    /// (x).
+    QuantizedSoftmax = 123,
+    /// (x).
+    QuantizedSigmoid = 124,
+    /// (x).
+    QuantizedTanh = 125,
+    /// (x).
+    QuantizedHardSwish = 126,
+    /// (x).
+    QuantizedLeakyRelu = 127,
+    /// (x).
+    QuantizedClamp = 128,
+    /// (x).
+    QuantizedPad = 129,
+    /// (parts*).
+    QuantizedConcat = 130,
+    /// (x).
+    Argmax = 131,
     /// Never a node: names a C call whose arguments could not be read.
     Arguments,
     /// (loss): 1, after checking that the loss is finite in a guarded run.
@@ -168,6 +212,10 @@ pub(crate) enum Code {
     Momentum,
     /// As `Sgd`; persistent f32[2, len], the two moments.
     Adam,
+    /// Memory that the node which takes it may use as it likes. Only the compiler makes one.
+    Scratch,
+    /// (x, constants, scratch, optional residual): a quantised layer that the compiler has repacked for a board.
+    Packed,
     /// (gradient).
     SliceGradient,
     /// (gradient).
@@ -337,6 +385,28 @@ pub(crate) fn op_name(number: u32) -> Option<&'static str> {
         103 => Some("bce_with_logits"),
         104 => Some("cross_entropy"),
         105 => Some("soft_cross_entropy"),
+        110 => Some("with_scale"),
+        111 => Some("quantize"),
+        112 => Some("dequantize"),
+        113 => Some("requantize"),
+        114 => Some("quantized_conv2d"),
+        115 => Some("quantized_depthwise_conv2d"),
+        116 => Some("quantized_linear"),
+        117 => Some("quantized_add"),
+        118 => Some("quantized_sub"),
+        119 => Some("quantized_mul"),
+        120 => Some("quantized_max_pool2d"),
+        121 => Some("quantized_avg_pool2d"),
+        122 => Some("quantized_mean"),
+        123 => Some("quantized_softmax"),
+        124 => Some("quantized_sigmoid"),
+        125 => Some("quantized_tanh"),
+        126 => Some("quantized_hard_swish"),
+        127 => Some("quantized_leaky_relu"),
+        128 => Some("quantized_clamp"),
+        129 => Some("quantized_pad"),
+        130 => Some("quantized_concat"),
+        131 => Some("argmax"),
         _ => None,
     }
 }

@@ -227,6 +227,12 @@ fn multiply_adds(graph: &Graph, slot: &Slot) -> u128 {
             let matrices = broadcast_shape(&a, &[&b]).map_or(0, |batch| count(batch.shape()));
             matrices.saturating_mul(count(&[rows.0, depth.0, columns.0]))
         }
+        QuantizedConv2d | QuantizedLinear => convolution(out, operand(1)),
+        QuantizedDepthwiseConv2d => count(out.shape()).saturating_mul(count(&operand(1).shape[..2])),
+        WithScale | Quantize | Dequantize | Requantize | QuantizedAdd | QuantizedSub | QuantizedMul
+        | QuantizedMaxPool2d | QuantizedAvgPool2d | QuantizedMean | QuantizedSoftmax | QuantizedSigmoid
+        | QuantizedTanh | QuantizedHardSwish | QuantizedLeakyRelu | QuantizedClamp | QuantizedPad
+        | QuantizedConcat | Argmax | Scratch | Packed => 0,
         maps_and_losses!() => 0,
         Input | Parameter | Frozen | State | Scalar | Carry | Group | Custom | Arguments | Seed | End => 0,
         CheckFinite | Accumulate | SquareSum | Sgd | Momentum | Adam => 0,

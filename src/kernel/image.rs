@@ -75,3 +75,18 @@ numbers! {
 
 /// The slides down the rows and along the columns.
 pub(crate) type Window = [Slide; 2];
+
+impl Slide {
+    /// The taps of the window at `position` that lie within an axis of this length, each with its index there.
+    #[inline(always)]
+    pub fn taps_within(
+        &self,
+        position: usize,
+        length: usize,
+    ) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let (start, Self { size, padding, dilation, .. }) = (position * self.stride, *self);
+        let taps_before = |index: usize| index.saturating_sub(start).div_ceil(dilation.max(1)).min(size);
+        (taps_before(padding)..taps_before(padding + length))
+            .map(move |tap| (tap, start + tap * dilation - padding))
+    }
+}

@@ -17,6 +17,7 @@ pub(crate) mod finite;
 pub(crate) mod fused;
 pub(crate) mod image;
 pub(crate) mod index;
+pub(crate) mod int8;
 pub(crate) mod map;
 pub(crate) mod math;
 pub(crate) mod matmul;

@@ -327,3 +327,423 @@ impl Named for HuberLoss {
         Attributes::new([float_word(self.delta)])
     }
 }
+
+#[derive(Clone, Copy)]
+pub(crate) struct Scaled {
+    pub scale: f32,
+    pub zero_point: i32,
+}
+
+impl Named for Scaled {
+    const SIZES: u8 = 0b0;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self { scale: f32::from_bits(words[0] as u32), zero_point: words[1] }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([float_word(self.scale), self.zero_point])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Requantize {
+    pub x_scale: f32,
+    pub x_zero_point: i32,
+    pub scale: f32,
+    pub zero_point: i32,
+    pub unsigned: u32,
+}
+
+impl Named for Requantize {
+    const SIZES: u8 = 0b0;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self {
+            x_scale: f32::from_bits(words[0] as u32),
+            x_zero_point: words[1],
+            scale: f32::from_bits(words[2] as u32),
+            zero_point: words[3],
+            unsigned: words[4] as u32,
+        }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([
+            float_word(self.x_scale),
+            self.x_zero_point,
+            float_word(self.scale),
+            self.zero_point,
+            self.unsigned as i32,
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct QuantizedConv {
+    pub row_stride: u16,
+    pub column_stride: u16,
+    pub row_dilation: u16,
+    pub column_dilation: u16,
+    pub top: u16,
+    pub bottom: u16,
+    pub left: u16,
+    pub right: u16,
+    pub x_zero_point: i8,
+    pub zero_point: i8,
+    pub low: i8,
+    pub high: i8,
+    pub scale: f32,
+}
+
+impl Named for QuantizedConv {
+    const SIZES: u8 = 0b0;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self {
+            row_stride: words[0] as u16,
+            column_stride: (words[0] >> 16) as u16,
+            row_dilation: words[1] as u16,
+            column_dilation: (words[1] >> 16) as u16,
+            top: words[2] as u16,
+            bottom: (words[2] >> 16) as u16,
+            left: words[3] as u16,
+            right: (words[3] >> 16) as u16,
+            x_zero_point: words[4] as i8,
+            zero_point: (words[4] >> 8) as i8,
+            low: (words[4] >> 16) as i8,
+            high: (words[4] >> 24) as i8,
+            scale: f32::from_bits(words[5] as u32),
+        }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([
+            i32::from(self.row_stride) | (i32::from(self.column_stride) << 16),
+            i32::from(self.row_dilation) | (i32::from(self.column_dilation) << 16),
+            i32::from(self.top) | (i32::from(self.bottom) << 16),
+            i32::from(self.left) | (i32::from(self.right) << 16),
+            i32::from(self.x_zero_point as u8)
+                | (i32::from(self.zero_point as u8) << 8)
+                | (i32::from(self.low as u8) << 16)
+                | (i32::from(self.high as u8) << 24),
+            float_word(self.scale),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct QuantizedLinear {
+    pub x_zero_point: i8,
+    pub zero_point: i8,
+    pub low: i8,
+    pub high: i8,
+    pub scale: f32,
+}
+
+impl Named for QuantizedLinear {
+    const SIZES: u8 = 0b0;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self {
+            x_zero_point: words[0] as i8,
+            zero_point: (words[0] >> 8) as i8,
+            low: (words[0] >> 16) as i8,
+            high: (words[0] >> 24) as i8,
+            scale: f32::from_bits(words[1] as u32),
+        }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([
+            i32::from(self.x_zero_point as u8)
+                | (i32::from(self.zero_point as u8) << 8)
+                | (i32::from(self.low as u8) << 16)
+                | (i32::from(self.high as u8) << 24),
+            float_word(self.scale),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct QuantizedPair {
+    pub a_scale: f32,
+    pub b_scale: f32,
+    pub scale: f32,
+    pub a_zero_point: i8,
+    pub b_zero_point: i8,
+    pub zero_point: i8,
+    pub low: i8,
+    pub high: i8,
+}
+
+impl Named for QuantizedPair {
+    const SIZES: u8 = 0b0;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self {
+            a_scale: f32::from_bits(words[0] as u32),
+            b_scale: f32::from_bits(words[1] as u32),
+            scale: f32::from_bits(words[2] as u32),
+            a_zero_point: words[3] as i8,
+            b_zero_point: (words[3] >> 8) as i8,
+            zero_point: (words[3] >> 16) as i8,
+            low: (words[3] >> 24) as i8,
+            high: words[4] as i8,
+        }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([
+            float_word(self.a_scale),
+            float_word(self.b_scale),
+            float_word(self.scale),
+            i32::from(self.a_zero_point as u8)
+                | (i32::from(self.b_zero_point as u8) << 8)
+                | (i32::from(self.zero_point as u8) << 16)
+                | (i32::from(self.low as u8) << 24),
+            i32::from(self.high as u8),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct QuantizedPool {
+    pub rows: u16,
+    pub columns: u16,
+    pub row_stride: u16,
+    pub column_stride: u16,
+    pub top: u16,
+    pub bottom: u16,
+    pub left: u16,
+    pub right: u16,
+    pub low: i8,
+    pub high: i8,
+}
+
+impl Named for QuantizedPool {
+    const SIZES: u8 = 0b0;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self {
+            rows: words[0] as u16,
+            columns: (words[0] >> 16) as u16,
+            row_stride: words[1] as u16,
+            column_stride: (words[1] >> 16) as u16,
+            top: words[2] as u16,
+            bottom: (words[2] >> 16) as u16,
+            left: words[3] as u16,
+            right: (words[3] >> 16) as u16,
+            low: words[4] as i8,
+            high: (words[4] >> 8) as i8,
+        }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([
+            i32::from(self.rows) | (i32::from(self.columns) << 16),
+            i32::from(self.row_stride) | (i32::from(self.column_stride) << 16),
+            i32::from(self.top) | (i32::from(self.bottom) << 16),
+            i32::from(self.left) | (i32::from(self.right) << 16),
+            i32::from(self.low as u8) | (i32::from(self.high as u8) << 8),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct QuantizedMean {
+    pub axes: usize,
+    pub x_scale: f32,
+    pub x_zero_point: i32,
+    pub scale: f32,
+    pub zero_point: i32,
+}
+
+impl Named for QuantizedMean {
+    const SIZES: u8 = 0b1;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self {
+            axes: words[0] as usize,
+            x_scale: f32::from_bits(words[1] as u32),
+            x_zero_point: words[2],
+            scale: f32::from_bits(words[3] as u32),
+            zero_point: words[4],
+        }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([
+            size_word(self.axes),
+            float_word(self.x_scale),
+            self.x_zero_point,
+            float_word(self.scale),
+            self.zero_point,
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct QuantizedSoftmax {
+    pub x_scale: f32,
+    pub beta: f32,
+}
+
+impl Named for QuantizedSoftmax {
+    const SIZES: u8 = 0b0;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self { x_scale: f32::from_bits(words[0] as u32), beta: f32::from_bits(words[1] as u32) }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([float_word(self.x_scale), float_word(self.beta)])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Rescaled {
+    pub x_scale: f32,
+    pub x_zero_point: i32,
+    pub scale: f32,
+    pub zero_point: i32,
+}
+
+impl Named for Rescaled {
+    const SIZES: u8 = 0b0;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self {
+            x_scale: f32::from_bits(words[0] as u32),
+            x_zero_point: words[1],
+            scale: f32::from_bits(words[2] as u32),
+            zero_point: words[3],
+        }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([
+            float_word(self.x_scale),
+            self.x_zero_point,
+            float_word(self.scale),
+            self.zero_point,
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct QuantizedLeakyRelu {
+    pub x_scale: f32,
+    pub x_zero_point: i32,
+    pub scale: f32,
+    pub zero_point: i32,
+    pub slope: f32,
+}
+
+impl Named for QuantizedLeakyRelu {
+    const SIZES: u8 = 0b0;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self {
+            x_scale: f32::from_bits(words[0] as u32),
+            x_zero_point: words[1],
+            scale: f32::from_bits(words[2] as u32),
+            zero_point: words[3],
+            slope: f32::from_bits(words[4] as u32),
+        }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([
+            float_word(self.x_scale),
+            self.x_zero_point,
+            float_word(self.scale),
+            self.zero_point,
+            float_word(self.slope),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct QuantizedClamp {
+    pub x_scale: f32,
+    pub x_zero_point: i32,
+    pub scale: f32,
+    pub zero_point: i32,
+    pub low: i8,
+    pub high: i8,
+}
+
+impl Named for QuantizedClamp {
+    const SIZES: u8 = 0b0;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self {
+            x_scale: f32::from_bits(words[0] as u32),
+            x_zero_point: words[1],
+            scale: f32::from_bits(words[2] as u32),
+            zero_point: words[3],
+            low: words[4] as i8,
+            high: (words[4] >> 8) as i8,
+        }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([
+            float_word(self.x_scale),
+            self.x_zero_point,
+            float_word(self.scale),
+            self.zero_point,
+            i32::from(self.low as u8) | (i32::from(self.high as u8) << 8),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct QuantizedPad {
+    pub axis: i32,
+    pub before: usize,
+    pub after: usize,
+    pub value: i8,
+}
+
+impl Named for QuantizedPad {
+    const SIZES: u8 = 0b110;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self { axis: words[0], before: words[1] as usize, after: words[2] as usize, value: words[3] as i8 }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([
+            self.axis,
+            size_word(self.before),
+            size_word(self.after),
+            i32::from(self.value as u8),
+        ])
+    }
+}

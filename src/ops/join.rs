@@ -15,7 +15,7 @@ use crate::{Descriptor, Element, Graph, MAX_RANK, Node, Tensor, TensorMut};
 pub(crate) static CONCAT: Definition = Definition {
     arity: [1, MAX_INPUTS as u8],
     gradient_nodes: [1; MAX_INPUTS],
-    shape: concat_shape,
+    shape: |inputs, attributes| all_f32(inputs).and_then(|()| concat_shape(inputs, attributes)),
     prepare: Some(|call| call.inputs.iter().try_fold(0, |start, part| place(call, part, start)).map(drop)),
     gradient: Some(|pass, operand| {
         let start = pass.inputs()[..operand].iter().map(|&earlier| joined_length(pass, earlier)).sum();
@@ -26,7 +26,7 @@ pub(crate) static CONCAT: Definition = Definition {
 
 pub(crate) static PAD: Definition = Definition {
     gradient_nodes: [1, 0, 0, 0],
-    shape: pad_shape,
+    shape: |inputs, attributes| all_f32(inputs).and_then(|()| pad_shape(inputs, attributes)),
     prepare: Some(prepare_pad),
     gradient: Some(|pass, _| cut_gradient(pass, 0, size_word(Pad::of(&pass.attributes()).before))),
     ..Definition::new(Code::Pad)
@@ -43,8 +43,8 @@ fn cut_gradient(pass: &mut Backward, operand: usize, start: i32) -> Id {
     pass.emit_inferred(&SLICE, &[pass.gradient], &Slice { axis, start, stop, step: 1 }.words())
 }
 
-fn concat_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
-    all_f32(inputs)?;
+#[inline(always)]
+pub(super) fn concat_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
     let (mut result, mut total) = (*inputs[0], 0usize);
     let axis = result.axis(Axis::of(attributes).axis)?;
     for input in inputs {
@@ -55,8 +55,8 @@ fn concat_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descr
     Ok(result)
 }
 
-fn pad_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
-    all_f32(inputs)?;
+#[inline(always)]
+pub(super) fn pad_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
     let (mut result, Pad { axis, before, after, .. }) = (*inputs[0], Named::checked(attributes)?);
     let length = &mut result.shape[inputs[0].axis(axis)?];
     *length = length.saturating_add(before + after);
@@ -64,7 +64,7 @@ fn pad_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descript
 }
 
 /// Copies `part` into the result from `start` on the joined axis, and returns where it ends.
-fn place(call: &Call, part: &RawTensor, start: usize) -> Result<usize> {
+pub(super) fn place(call: &Call, part: &RawTensor, start: usize) -> Result<usize> {
     let Axis { axis } = Named::of(call.attributes);
     let stop = start + part.desc.shape[part.desc.axis(axis)?];
     let slice = call.out.with(call.out.desc.slice(axis, start as isize, stop as isize, 1)?);

@@ -29,6 +29,7 @@ pub(crate) mod norm;
 pub(crate) mod pool;
 #[cfg(test)]
 mod properties;
+pub(crate) mod quantized;
 pub(crate) mod random;
 pub(crate) mod reduce;
 pub(crate) mod reshape;
@@ -55,5 +56,6 @@ pub use matmul::{linear, matmul};
 pub use norm::batch::frozen_batch_norm;
 pub use norm::layer::layer_norm;
 pub use pool::{PoolOptions, avg_pool1d, avg_pool2d, max_pool1d, max_pool2d};
+pub use quantized::{Multiplier, Quantization, QuantizedLayer, QuantizedWindow};
 pub use reduce::numbers::{argmax, argmax_f32, dot, dot_f32, sum, sum_f32};
 pub use reduce::{max, mean, min, variance};

@@ -16,6 +16,15 @@ use crate::ops::mask::{DROPOUT, WHERE};
 use crate::ops::matmul::{LINEAR, MATMUL};
 use crate::ops::norm::{BATCH_NORM, FROZEN_MOMENTS, LAYER_NORM, MOMENTS};
 use crate::ops::pool::{AVG_POOL1D, AVG_POOL2D, MAX_POOL1D, MAX_POOL2D};
+use crate::ops::quantized::activations::{
+    QUANTIZED_CLAMP, QUANTIZED_HARD_SWISH, QUANTIZED_LEAKY_RELU, QUANTIZED_SIGMOID, QUANTIZED_TANH,
+};
+use crate::ops::quantized::binary::{QUANTIZED_ADD, QUANTIZED_MUL, QUANTIZED_SUB};
+use crate::ops::quantized::convert::{DEQUANTIZE, QUANTIZE, REQUANTIZE, WITH_SCALE};
+use crate::ops::quantized::join::{QUANTIZED_CONCAT, QUANTIZED_PAD};
+use crate::ops::quantized::layers::{QUANTIZED_CONV2D, QUANTIZED_DEPTHWISE_CONV2D, QUANTIZED_LINEAR};
+use crate::ops::quantized::pool::{QUANTIZED_AVG_POOL2D, QUANTIZED_MAX_POOL2D};
+use crate::ops::quantized::reduce::{ARGMAX, QUANTIZED_MEAN, QUANTIZED_SOFTMAX};
 use crate::ops::reduce::{MAX, MEAN, MIN, SUM, VARIANCE};
 use crate::ops::reshape::{BROADCAST, RESHAPE};
 use crate::ops::softmax::{LOG_SOFTMAX, SOFTMAX};
@@ -156,6 +165,50 @@ impl Op {
     pub const CROSS_ENTROPY: Self = Self(Kind::Forward(&CROSS_ENTROPY));
     /// The op `soft_cross_entropy` and its gradient, for a loader.
     pub const SOFT_CROSS_ENTROPY: Self = Self(Kind::Forward(&SOFT_CROSS_ENTROPY));
+    /// The op `with_scale` and its gradient, for a loader.
+    pub const WITH_SCALE: Self = Self(Kind::Forward(&WITH_SCALE));
+    /// The op `quantize` and its gradient, for a loader.
+    pub const QUANTIZE: Self = Self(Kind::Forward(&QUANTIZE));
+    /// The op `dequantize` and its gradient, for a loader.
+    pub const DEQUANTIZE: Self = Self(Kind::Forward(&DEQUANTIZE));
+    /// The op `requantize` and its gradient, for a loader.
+    pub const REQUANTIZE: Self = Self(Kind::Forward(&REQUANTIZE));
+    /// The op `quantized_conv2d` and its gradient, for a loader.
+    pub const QUANTIZED_CONV2D: Self = Self(Kind::Forward(&QUANTIZED_CONV2D));
+    /// The op `quantized_depthwise_conv2d` and its gradient, for a loader.
+    pub const QUANTIZED_DEPTHWISE_CONV2D: Self = Self(Kind::Forward(&QUANTIZED_DEPTHWISE_CONV2D));
+    /// The op `quantized_linear` and its gradient, for a loader.
+    pub const QUANTIZED_LINEAR: Self = Self(Kind::Forward(&QUANTIZED_LINEAR));
+    /// The op `quantized_add` and its gradient, for a loader.
+    pub const QUANTIZED_ADD: Self = Self(Kind::Forward(&QUANTIZED_ADD));
+    /// The op `quantized_sub` and its gradient, for a loader.
+    pub const QUANTIZED_SUB: Self = Self(Kind::Forward(&QUANTIZED_SUB));
+    /// The op `quantized_mul` and its gradient, for a loader.
+    pub const QUANTIZED_MUL: Self = Self(Kind::Forward(&QUANTIZED_MUL));
+    /// The op `quantized_max_pool2d` and its gradient, for a loader.
+    pub const QUANTIZED_MAX_POOL2D: Self = Self(Kind::Forward(&QUANTIZED_MAX_POOL2D));
+    /// The op `quantized_avg_pool2d` and its gradient, for a loader.
+    pub const QUANTIZED_AVG_POOL2D: Self = Self(Kind::Forward(&QUANTIZED_AVG_POOL2D));
+    /// The op `quantized_mean` and its gradient, for a loader.
+    pub const QUANTIZED_MEAN: Self = Self(Kind::Forward(&QUANTIZED_MEAN));
+    /// The op `quantized_softmax` and its gradient, for a loader.
+    pub const QUANTIZED_SOFTMAX: Self = Self(Kind::Forward(&QUANTIZED_SOFTMAX));
+    /// The op `quantized_sigmoid` and its gradient, for a loader.
+    pub const QUANTIZED_SIGMOID: Self = Self(Kind::Forward(&QUANTIZED_SIGMOID));
+    /// The op `quantized_tanh` and its gradient, for a loader.
+    pub const QUANTIZED_TANH: Self = Self(Kind::Forward(&QUANTIZED_TANH));
+    /// The op `quantized_hard_swish` and its gradient, for a loader.
+    pub const QUANTIZED_HARD_SWISH: Self = Self(Kind::Forward(&QUANTIZED_HARD_SWISH));
+    /// The op `quantized_leaky_relu` and its gradient, for a loader.
+    pub const QUANTIZED_LEAKY_RELU: Self = Self(Kind::Forward(&QUANTIZED_LEAKY_RELU));
+    /// The op `quantized_clamp` and its gradient, for a loader.
+    pub const QUANTIZED_CLAMP: Self = Self(Kind::Forward(&QUANTIZED_CLAMP));
+    /// The op `quantized_pad` and its gradient, for a loader.
+    pub const QUANTIZED_PAD: Self = Self(Kind::Forward(&QUANTIZED_PAD));
+    /// The op `quantized_concat` and its gradient, for a loader.
+    pub const QUANTIZED_CONCAT: Self = Self(Kind::Forward(&QUANTIZED_CONCAT));
+    /// The op `argmax` and its gradient, for a loader.
+    pub const ARGMAX: Self = Self(Kind::Forward(&ARGMAX));
 
     /// Every op and optimiser.
     pub const ALL: Self = Self(Kind::Several(&[
@@ -225,6 +278,28 @@ impl Op {
         Self::BCE_WITH_LOGITS,
         Self::CROSS_ENTROPY,
         Self::SOFT_CROSS_ENTROPY,
+        Self::WITH_SCALE,
+        Self::QUANTIZE,
+        Self::DEQUANTIZE,
+        Self::REQUANTIZE,
+        Self::QUANTIZED_CONV2D,
+        Self::QUANTIZED_DEPTHWISE_CONV2D,
+        Self::QUANTIZED_LINEAR,
+        Self::QUANTIZED_ADD,
+        Self::QUANTIZED_SUB,
+        Self::QUANTIZED_MUL,
+        Self::QUANTIZED_MAX_POOL2D,
+        Self::QUANTIZED_AVG_POOL2D,
+        Self::QUANTIZED_MEAN,
+        Self::QUANTIZED_SOFTMAX,
+        Self::QUANTIZED_SIGMOID,
+        Self::QUANTIZED_TANH,
+        Self::QUANTIZED_HARD_SWISH,
+        Self::QUANTIZED_LEAKY_RELU,
+        Self::QUANTIZED_CLAMP,
+        Self::QUANTIZED_PAD,
+        Self::QUANTIZED_CONCAT,
+        Self::ARGMAX,
         Self::BACKWARD,
         Self::SGD,
         Self::ADAM,

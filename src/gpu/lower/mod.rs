@@ -195,7 +195,31 @@ impl Lowering<'_, '_> {
             }
             Sgd | Momentum | Adam => self.update(copy, code, inputs, out, slot.op.commit.is_some()),
             plain_maps!() => self.map(own_formula?.with_settings(p, q), out, inputs),
-            Custom => Err(Error::DeviceUnsupported),
+            Custom
+            | QuantizedConv2d
+            | QuantizedDepthwiseConv2d
+            | QuantizedLinear
+            | WithScale
+            | Quantize
+            | Dequantize
+            | Requantize
+            | QuantizedAdd
+            | QuantizedSub
+            | QuantizedMul
+            | QuantizedMaxPool2d
+            | QuantizedAvgPool2d
+            | QuantizedMean
+            | QuantizedSoftmax
+            | QuantizedSigmoid
+            | QuantizedTanh
+            | QuantizedHardSwish
+            | QuantizedLeakyRelu
+            | QuantizedClamp
+            | QuantizedPad
+            | QuantizedConcat
+            | Argmax
+            | Scratch
+            | Packed => Err(Error::DeviceUnsupported),
             // These have no kernel.
             Input | Parameter | Frozen | State | Group | Arguments | End | Transpose | Permute | Slice
             | Select | Flip | Broadcast | Windows | StopGradient => Ok(()),

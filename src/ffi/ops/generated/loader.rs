@@ -402,3 +402,135 @@ pub extern "C" fn tensor_op_cross_entropy() -> *const c_void {
 pub extern "C" fn tensor_op_soft_cross_entropy() -> *const c_void {
     handle(&Op::SOFT_CROSS_ENTROPY)
 }
+
+/// The op `with_scale` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_with_scale() -> *const c_void {
+    handle(&Op::WITH_SCALE)
+}
+
+/// The op `quantize` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantize() -> *const c_void {
+    handle(&Op::QUANTIZE)
+}
+
+/// The op `dequantize` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_dequantize() -> *const c_void {
+    handle(&Op::DEQUANTIZE)
+}
+
+/// The op `requantize` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_requantize() -> *const c_void {
+    handle(&Op::REQUANTIZE)
+}
+
+/// The op `quantized_conv2d` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_conv2d() -> *const c_void {
+    handle(&Op::QUANTIZED_CONV2D)
+}
+
+/// The op `quantized_depthwise_conv2d` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_depthwise_conv2d() -> *const c_void {
+    handle(&Op::QUANTIZED_DEPTHWISE_CONV2D)
+}
+
+/// The op `quantized_linear` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_linear() -> *const c_void {
+    handle(&Op::QUANTIZED_LINEAR)
+}
+
+/// The op `quantized_add` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_add() -> *const c_void {
+    handle(&Op::QUANTIZED_ADD)
+}
+
+/// The op `quantized_sub` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_sub() -> *const c_void {
+    handle(&Op::QUANTIZED_SUB)
+}
+
+/// The op `quantized_mul` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_mul() -> *const c_void {
+    handle(&Op::QUANTIZED_MUL)
+}
+
+/// The op `quantized_max_pool2d` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_max_pool2d() -> *const c_void {
+    handle(&Op::QUANTIZED_MAX_POOL2D)
+}
+
+/// The op `quantized_avg_pool2d` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_avg_pool2d() -> *const c_void {
+    handle(&Op::QUANTIZED_AVG_POOL2D)
+}
+
+/// The op `quantized_mean` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_mean() -> *const c_void {
+    handle(&Op::QUANTIZED_MEAN)
+}
+
+/// The op `quantized_softmax` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_softmax() -> *const c_void {
+    handle(&Op::QUANTIZED_SOFTMAX)
+}
+
+/// The op `quantized_sigmoid` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_sigmoid() -> *const c_void {
+    handle(&Op::QUANTIZED_SIGMOID)
+}
+
+/// The op `quantized_tanh` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_tanh() -> *const c_void {
+    handle(&Op::QUANTIZED_TANH)
+}
+
+/// The op `quantized_hard_swish` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_hard_swish() -> *const c_void {
+    handle(&Op::QUANTIZED_HARD_SWISH)
+}
+
+/// The op `quantized_leaky_relu` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_leaky_relu() -> *const c_void {
+    handle(&Op::QUANTIZED_LEAKY_RELU)
+}
+
+/// The op `quantized_clamp` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_clamp() -> *const c_void {
+    handle(&Op::QUANTIZED_CLAMP)
+}
+
+/// The op `quantized_pad` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_pad() -> *const c_void {
+    handle(&Op::QUANTIZED_PAD)
+}
+
+/// The op `quantized_concat` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_quantized_concat() -> *const c_void {
+    handle(&Op::QUANTIZED_CONCAT)
+}
+
+/// The op `argmax` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_argmax() -> *const c_void {
+    handle(&Op::ARGMAX)
+}

@@ -1,0 +1,53 @@
+//! Sums, differences and products, with broadcasting.
+
+use super::{Quantization, all_i8, check_bounds};
+use crate::error::Result;
+use crate::graph::Code;
+use crate::graph::op::{Attributes, Definition, Named, Prepare};
+use crate::kernel::int8::binary::{HEADROOM, PRODUCT, Product, SUM, Sum};
+use crate::kernel::int8::fixed::{Factor, Output};
+use crate::layout::broadcast_shape;
+use crate::ops::attributes::QuantizedPair;
+use crate::{DType, Descriptor};
+
+const fn binary(code: Code, prepare: Prepare) -> Definition {
+    Definition { arity: [2, 2], in_place: 0b11, shape, prepare: Some(prepare), ..Definition::new(code) }
+}
+
+pub(crate) static QUANTIZED_ADD: Definition =
+    binary(Code::QuantizedAdd, |call| call.map(SUM.with(&sum(&Named::of(call.attributes), 1))));
+pub(crate) static QUANTIZED_SUB: Definition =
+    binary(Code::QuantizedSub, |call| call.map(SUM.with(&sum(&Named::of(call.attributes), -1))));
+pub(crate) static QUANTIZED_MUL: Definition = binary(Code::QuantizedMul, |call| {
+    let pair = QuantizedPair::of(call.attributes);
+    let factor = Factor::new(f64::from(pair.a_scale) * f64::from(pair.b_scale) / f64::from(pair.scale));
+    call.map(PRODUCT.with(&Product { zero_points: zero_points(&pair), factor, result: output(&pair) }))
+});
+
+fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
+    let pair = QuantizedPair::of(attributes);
+    all_i8(inputs).and(check_bounds(pair.low, pair.high))?;
+    [pair.a_scale, pair.b_scale, pair.scale]
+        .iter()
+        .try_for_each(|&scale| Quantization::new(scale, 0).check(DType::I8))?;
+    broadcast_shape(inputs[0], &inputs[1..])
+}
+
+fn zero_points(pair: &QuantizedPair) -> [isize; 2] {
+    [pair.a_zero_point.into(), pair.b_zero_point.into()]
+}
+
+fn output(pair: &QuantizedPair) -> Output {
+    Output::new(pair.zero_point, pair.low, pair.high)
+}
+
+pub(crate) fn sum(pair: &QuantizedPair, sign: isize) -> Sum {
+    let shared = 2.0 * f64::from(pair.a_scale.max(pair.b_scale));
+    Sum {
+        zero_points: zero_points(pair),
+        factors: [pair.a_scale, pair.b_scale].map(|scale| Factor::new(f64::from(scale) / shared)),
+        sign,
+        factor: Factor::new(shared / (f64::from(1 << HEADROOM) * f64::from(pair.scale))),
+        result: output(pair),
+    }
+}
