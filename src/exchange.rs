@@ -29,5 +29,5 @@ pub mod compiler {
     pub use crate::host::emit::Sources;
     pub use crate::host::emit::names::{check_model_name, check_name, commented};
     pub use crate::host::model::{Loss, Optimizer, TrainingOptions};
-    pub use crate::host::program::{CompileOptions, Instance, Port, Program};
+    pub use crate::host::program::{Board, CompileOptions, Instance, Port, Program};
 }

@@ -4,7 +4,7 @@ use crate::input::File;
 use crate::text::{about, grouped, printable, table};
 use crate::{Result, output};
 use baretensor::exchange::compiler::{
-    self, CompileOptions, Loss, Optimizer, Program, Sources, TrainingOptions,
+    self, Board, CompileOptions, Loss, Optimizer, Program, Sources, TrainingOptions,
 };
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -70,21 +70,6 @@ struct Training {
     learning_rate: Option<f32>,
 }
 
-/// An f32 program is the same on all of them.
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Board {
-    /// Cortex-M0, and any other Cortex-M without an FPU
-    M0,
-    /// Cortex-M4, M7 or M33, with an FPU
-    M4,
-    /// Cortex-M55 or M85, with Helium
-    M55,
-    /// 32-bit RISC-V
-    Rv32,
-    /// This machine
-    Host,
-}
-
 fn model_name(name: &str) -> Result<String> {
     compiler::check_model_name(name).map(|()| name.into()).map_err(String::from)
 }
@@ -108,6 +93,7 @@ impl Training {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (file, name) = (File::read(&arguments.file)?, &arguments.name);
     let options = CompileOptions {
+        board: arguments.board,
         training: arguments.training.options(),
         batch: arguments.training.batch.map(NonZeroUsize::get),
         without_passes: arguments.no_passes,

@@ -3,6 +3,7 @@
 //! | Pass | Rewrites |
 //! |---|---|
 //! | `constants`, `bias`, `batch_norm` | The host model. `HostModel::refresh` drops what they leave dead |
+//! | `int8` | The host model; last of all, it packs layers for the board |
 //! | `samples` | Nothing: it finds whether training may take one sample at a time |
 //! | `updates` | The graph, after its reverse pass and before its plan |
 //! | `activations` | The prepared steps |
@@ -12,6 +13,7 @@ mod batch_norm;
 mod bias;
 #[allow(unsafe_code)]
 mod constants;
+pub(crate) mod int8;
 pub(crate) mod samples;
 pub(crate) mod updates;
 
@@ -20,7 +22,7 @@ use super::model::HostModel;
 
 /// Runs the passes over a refreshed host model.
 pub(crate) fn simplify(model: &mut HostModel) -> Result<(), FileError> {
-    for pass in [constants::freeze, constants::fold, bias::fuse, batch_norm::fold] {
+    for pass in [constants::freeze, constants::fold, bias::fuse, batch_norm::fold, int8::simplify] {
         pass(model)?;
         model.refresh()?;
     }

@@ -4,8 +4,10 @@
 //! file -> host model -> passes -> record -> reverse pass -> plan -> prepare -> words
 //! ```
 
+mod board;
 mod instance;
 mod memory;
+mod placement;
 mod routine;
 mod schedule;
 pub(crate) mod self_test;
@@ -23,6 +25,7 @@ use std::format;
 use std::string::String;
 use std::vec::Vec;
 
+pub use board::Board;
 pub use instance::Instance;
 pub(crate) use memory::{Persistent, Start};
 pub(crate) use routine::CompiledRoutine;
@@ -33,6 +36,8 @@ const MOST_SAMPLES: usize = u16::MAX as usize;
 /// What to compile.
 #[derive(Clone, Debug, Default)]
 pub struct CompileOptions {
+    /// The core that int8 layers are packed for.
+    pub board: Board,
     /// Adds a training step.
     pub training: Option<TrainingOptions>,
     /// The samples in a training step, if not the file's largest batch. It may be more only if that is 1.
@@ -96,7 +101,7 @@ impl Program {
         };
         let predict = match model.outputs.is_empty() {
             true => None,
-            false => Some(routine::predict(&model, fuses, &mut memory)?),
+            false => Some(routine::predict(&model, fuses.then_some(options.board), &mut memory)?),
         };
         let (start, persistents) = memory.start(&original)?;
         // Such a checkpoint may hold statistics that have moved, which a folded batch norm could not take.

@@ -3,7 +3,7 @@
 use super::memory::{Memory, REGION, require_fits};
 use super::schedule::Schedule;
 use super::steps::KernelName;
-use super::{Port, words};
+use super::{Board, Port, placement, words};
 use crate::format::model::persistent::roles;
 use crate::graph::op::{Attributes, Definition, Storage};
 use crate::graph::optimizer::Algorithm;
@@ -11,7 +11,7 @@ use crate::graph::{Code, Id};
 use crate::host::FileError;
 use crate::host::layers::layer_names;
 use crate::host::model::{HostModel, HostNode};
-use crate::host::passes::updates;
+use crate::host::passes::{int8, updates};
 use crate::kernel::copy;
 use crate::kernel::step::words_of;
 use crate::runtime::optimizer::Coefficients;
@@ -54,10 +54,10 @@ impl CompiledRoutine {
     }
 }
 
-/// For one sample, or for a full batch if some op needs that.
+/// For one sample, or for a full batch if some op needs that. Without a board, no pass runs.
 pub(super) fn predict(
     model: &HostModel,
-    fuses: bool,
+    board: Option<Board>,
     memory: &mut Memory,
 ) -> Result<CompiledRoutine, FileError> {
     let mut model = HostModel { training: None, ..model.clone() };
@@ -79,11 +79,13 @@ pub(super) fn predict(
         }
     }
     model.refresh()?;
+    board.map_or(Ok(()), |board| int8::pack_layers(&mut model, board))?;
     model.record(|graph, entry| {
         let names = layer_names(graph);
         inputs(&model).for_each(|(id, _)| graph.slot_mut(id).op = &ROOM);
-        let arena = memory.add_arena(graph.arena_bytes()?, 0)?;
-        let compiler = Compiler { model: &model, names, arena, fuses, by_sample: None };
+        let planned = graph.arena_bytes()?;
+        let arena = memory.add_arena(placement::improve(graph, planned), 0)?;
+        let compiler = Compiler { model: &model, names, arena, fuses: board.is_some(), by_sample: None };
         let mut routine = compiler.compile(graph, entry, &model.outputs, memory)?;
         routine
             .outputs

@@ -92,7 +92,11 @@ impl SelfTest {
             let layout = port.layout_for(samples);
             let mut values = Array::zeros(DType::F32, &[layout.required_bytes() / layout.dtype().size()])?;
             // Floats are above 0, which suits a logarithm, a root and a probability.
-            let (low, high) = if layout.dtype().is_integer() { (0.0, limit - 0.01) } else { (0.05, 1.0) };
+            let (low, high) = match layout.dtype() {
+                DType::I8 if limit == INTEGER_LIMITS[0] => (-128.99, 127.99),
+                dtype if dtype.is_integer() => (0.0, limit - 0.01),
+                _ => (0.05, 1.0),
+            };
             random.uniform(low, high, &mut values.view_mut())?;
             let values = values.cast(layout.dtype())?;
             self.data.extend(aligned(values.as_bytes()));

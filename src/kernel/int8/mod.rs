@@ -8,6 +8,7 @@ pub(crate) mod convert;
 pub(crate) mod curves;
 pub(crate) mod fixed;
 pub(crate) mod layer;
+#[cfg_attr(not(feature = "host"), allow(dead_code, reason = "only the compiler prepares these"))]
 pub(crate) mod packed;
 pub(crate) mod pool;
 pub(crate) mod reduce;

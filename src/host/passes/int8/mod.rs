@@ -1,0 +1,57 @@
+//! Rewrites of quantised layers. None changes a byte of any result.
+
+pub(crate) mod layer;
+pub(crate) mod packing;
+mod padding;
+mod residual;
+
+use crate::graph::Code;
+use crate::host::FileError;
+use crate::host::model::HostModel;
+use crate::host::program::Board;
+use layer::Layer;
+use packing::Packing;
+
+/// The board's quickest kernel that is exact for these weights, if it has one.
+fn pack(board: Board, layer: &Layer) -> Option<Packing> {
+    match board {
+        Board::M4 => None,
+
+        Board::M55 => None,
+
+        Board::M0 | Board::Rv32 => None,
+
+        Board::Host => None,
+    }
+}
+
+fn is_layer(code: Code) -> bool {
+    matches!(code, Code::QuantizedConv2d | Code::QuantizedDepthwiseConv2d | Code::QuantizedLinear)
+}
+
+/// The passes that leave a model of ordinary ops.
+pub(super) fn simplify(model: &mut HostModel) -> Result<(), FileError> {
+    padding::fold(model);
+    Ok(())
+}
+
+/// Gives each layer that takes one sample to a kernel of the board's. Nothing may change the batch afterwards.
+pub(crate) fn pack_layers(model: &mut HostModel, board: Board) -> Result<(), FileError> {
+    let sums = residual::sums(model);
+    for (index, sum) in sums.into_iter().enumerate() {
+        let node = &model.nodes[index];
+        if !is_layer(node.code()) || (node.batch_axes != 0 && model.batch > 1) {
+            continue;
+        }
+        let Some(layer) = Layer::of(model, index).filter(|layer| layer.is_dense) else { continue };
+        let Some(mut packing) = pack(board, &layer) else { continue };
+        match sum.filter(|_| !layer.is_depthwise) {
+            Some(sum) => {
+                let other = residual::fuse(model, index, sum, &layer, &mut packing);
+                packing.replace(model, [index, sum], Some(other))?;
+            }
+            None => packing.replace(model, [index, index], None)?,
+        }
+    }
+    model.refresh()
+}

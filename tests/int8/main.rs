@@ -1,0 +1,126 @@
+//! Each board's int8 kernels against a plain formula, on seeded layers of every geometry.
+#![cfg(feature = "host")]
+
+mod chain;
+
+use baretensor::exchange::compiler::{Board, CompileOptions, Instance, Program, Sources};
+use baretensor::{Tensor, format::Model};
+use chain::Chain;
+use clap::ValueEnum;
+use std::fmt::Write;
+
+const CHAINS: u64 = 400;
+/// Of those, this many run on each board.
+const CHAINS_ON_BOARDS: usize = 100;
+const CHAINS_IN_A_MODEL: usize = 50;
+
+fn compile(file: &Model, board: Board, without_passes: bool) -> Program {
+    Program::compile(file, &CompileOptions { board, without_passes, ..CompileOptions::default() }).unwrap()
+}
+
+fn check(board: Board, without_passes: bool) {
+    for seed in 0..CHAINS {
+        let chain = [Chain::new(seed)];
+        let program = compile(&chain::file(&chain), board, without_passes);
+        let input = Tensor::from_slice(&chain[0].input, &chain[0].input_shape()).unwrap();
+        let outputs = Instance::new(&program).unwrap().predict(&[input]).unwrap();
+        let found = outputs[0].view();
+        assert!(found.as_slice::<i8>().unwrap() == chain[0].expected(), "seed {seed}: {}", chain[0]);
+    }
+}
+
+#[test]
+fn plain_weights() {
+    check(Board::Host, true);
+}
+
+#[test]
+fn packed_for_m0() {
+    check(Board::M0, false);
+}
+
+#[test]
+fn packed_for_m4() {
+    check(Board::M4, false);
+}
+
+#[test]
+fn packed_for_m55() {
+    check(Board::M55, false);
+}
+
+#[test]
+fn packed_for_rv32() {
+    check(Board::Rv32, false);
+}
+
+#[test]
+fn packed_for_the_host() {
+    check(Board::Host, false);
+}
+
+fn array(name: &str, values: &[i8]) -> String {
+    let values: Vec<String> = values.iter().map(i8::to_string).collect();
+    format!("    static const int8_t {name}[] = {{{}}};\n", values.join(","))
+}
+
+/// A function that runs the model with its first input out of alignment, and the rest in their rooms.
+fn trial(name: &str, chains: &[Chain]) -> String {
+    let (mut code, mut inputs, mut outputs, mut checks) =
+        (String::new(), Vec::new(), Vec::new(), String::new());
+    for (index, chain) in chains.iter().enumerate() {
+        code += &array(&format!("x{index}"), &[&[0], &chain.input[..]].concat());
+        code += &array(&format!("y{index}"), &chain.expected());
+        let room = format!("{name}_input_x{index}(&model.{name})");
+        if index % 2 == 0 {
+            inputs.push(format!("x{index} + 1"));
+        } else {
+            writeln!(code, "    memcpy({room}, x{index} + 1, sizeof x{index} - 1);").unwrap();
+            inputs.push(room);
+        }
+        let output = format!("{name}_output_y{index}(&model.{name})");
+        writeln!(
+            checks,
+            "    check_that(!memcmp({output}, y{index}, sizeof y{index}), \"{name}\", {index}, \"{chain}\");"
+        )
+        .unwrap();
+        outputs.push(output);
+    }
+    format!(
+        "static void try_{name}(void) {{\n    memset(&model, 0xa5, sizeof model);\n    CHECK_OK({name}_init(&model.{name}));\n\
+         {code}    CHECK_OK({name}_predict(&model.{name}, {}, {}));\n{checks}}}\n",
+        inputs.join(", "),
+        outputs.join(", ")
+    )
+}
+
+/// mk/int8.mk builds and runs what this writes: the packed kernels, and those for plain weights.
+#[test]
+#[ignore = "it writes firmware for `make check-int8`"]
+fn write_firmware() {
+    let board_name = std::env::var("INT8_BOARD").unwrap();
+    let board = Board::from_str(&board_name, false).unwrap();
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("build/int8").join(board_name);
+    std::fs::create_dir_all(&folder).unwrap();
+    let chains: Vec<Chain> = (0..CHAINS_ON_BOARDS as u64).map(Chain::new).collect();
+    let (mut includes, mut members, mut trials, mut runs) = Default::default();
+    let [includes, members, trials, runs]: [&mut String; 4] =
+        [&mut includes, &mut members, &mut trials, &mut runs];
+    for (index, chains) in chains.chunks(CHAINS_IN_A_MODEL).enumerate() {
+        for (kind, without_passes) in [("packed", false), ("plain", true)] {
+            let (name, program) =
+                (format!("{kind}{index}"), compile(&chain::file(chains), board, without_passes));
+            for (file, text) in Sources::new(&program, &name, false).unwrap().c() {
+                std::fs::write(folder.join(file), text).unwrap();
+            }
+            writeln!(includes, "#include \"{name}.c\"").unwrap();
+            writeln!(members, "    {name}_t {name};").unwrap();
+            writeln!(runs, "    RUN(try_{name});").unwrap();
+            *trials += &trial(&name, chains);
+        }
+    }
+    let text = format!(
+        "{includes}static union {{\n{members}}} model;\n{trials}static void try_all(void) {{\n{runs}}}\n"
+    );
+    std::fs::write(folder.join("trials.h"), text).unwrap();
+}
