@@ -30,7 +30,7 @@ pub unsafe trait Compiled<const WORDS: usize> {
     const INITIAL: &'static Initial;
     const TABLE: &'static PersistentTable;
     const PREDICT: Option<&'static Routine>;
-    const TRAIN: Option<&'static Routine>;
+    const ROUTINES: &'static [&'static Routine];
     const TRIALS: &'static [Trial];
 }
 
@@ -94,13 +94,12 @@ impl<P: Compiled<WORDS>, const WORDS: usize> Memory<P, WORDS> {
     /// Each of the inputs and outputs must have exactly its port's size.
     pub fn start<'r, const INPUTS: usize, const OUTPUTS: usize>(
         &'r mut self,
-        trains: bool,
+        routine: usize,
         samples: usize,
         inputs: [&'r [u8]; INPUTS],
         outputs: [&'r mut [u8]; OUTPUTS],
     ) -> Result<Run<'r>> {
-        let (ram, routine) =
-            (self.ready(), if trains { P::TRAIN } else { P::PREDICT }.ok_or(Error::Argument)?);
+        let (ram, routine) = (self.ready(), *P::ROUTINES.get(routine).ok_or(Error::Argument)?);
         let (inputs, outputs) =
             (inputs.map(|input| core::ptr::from_ref(input).cast_mut()), outputs.map(core::ptr::from_mut));
         let given = || inputs.iter().chain(&outputs);

@@ -40,6 +40,9 @@ pub struct Arguments {
     /// Leave out the passes, which change how some values round, to get the bits of the model's graph
     #[arg(long)]
     no_passes: bool,
+    /// Keep the int8 channels that are constant or unread, to measure the kernels alone
+    #[arg(long)]
+    keep_channels: bool,
     #[command(flatten)]
     training: Training,
 }
@@ -96,6 +99,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         board: arguments.board,
         training: arguments.training.options(),
         batch: arguments.training.batch.map(NonZeroUsize::get),
+        keeps_channels: arguments.keep_channels,
         without_passes: arguments.no_passes,
     };
     let failed = |error| about(&arguments.file)(format!("cannot compile the model: {error}"));

@@ -1,7 +1,9 @@
 //! The calls of a model's C API. Each is written once, for its declaration and its definition.
 
 use super::names::commented;
-use super::{SYMBOL, Sources, described, listed};
+use super::{
+    FEATURES_DOC, PREDICT_DOC, PREDICT_HEAD_DOC, SYMBOL, Sources, TRAIN_HEAD_DOC, described, listed,
+};
 use crate::DType;
 use crate::host::program::{CompiledRoutine, Port};
 use std::string::{String, ToString};
@@ -39,12 +41,14 @@ impl Sources<'_> {
             "Sets the model up as it was compiled, whatever `model` held. Call it first.",
             ["init", "", &format!("init(model, &{}_initial)", self.name)],
         );
-        let everyday = [init].into_iter().chain(predict.map(|routine| self.predict(routine)));
+        let everyday =
+            [init].into_iter().chain(predict.map(|routine| self.predict("predict", PREDICT_DOC, routine)));
         let everyday = everyday
             .chain(train.into_iter().flat_map(|routine| self.training(routine)))
             .chain(self.self_test());
         let sections = [
             ("", everyday.collect()),
+            ("The backbone and the head, apart", self.parts()),
             ("Predicting with no copies", predict.map_or_else(Vec::new, |routine| self.rooms(routine))),
             ("A few steps at a time, and timing them", self.stepping()),
             ("Parameters, states and checkpoints", self.persistents()),
@@ -98,11 +102,36 @@ impl Sources<'_> {
         )
     }
 
-    fn predict(&self, routine: &CompiledRoutine) -> Call {
+    fn predict(&self, verb: &str, doc: &str, routine: &CompiledRoutine) -> Call {
         let (names, parameters) = self.pointers(routine);
         let ports = self.port_lines(&routine.inputs) + &self.port_lines(&routine.outputs);
-        let doc = format!("Computes the outputs from the inputs. A failure writes no output.{ports}");
-        self.call(&doc, "predict", &parameters, self.whole_run("start_predict", &names))
+        self.call(
+            &format!("{doc}{ports}"),
+            verb,
+            &parameters,
+            self.whole_run(&format!("start_{verb}"), &names),
+        )
+    }
+
+    fn parts(&self) -> Vec<Call> {
+        let Some(parts) = &self.program.parts else { return Vec::new() };
+        let (mut names, mut parameters) = self.pointers(&parts.train_head);
+        names.insert(0, "samples".into());
+        parameters.insert(0, "size_t samples".into());
+        let doc = format!(
+            "{TRAIN_HEAD_DOC} They are from {} to {}_BATCH.{}",
+            parts.train_head.header.fewest,
+            self.prefix,
+            self.port_lines(&parts.train_head.inputs)
+        );
+        let predict =
+            parts.predict_head.iter().map(|routine| self.predict("predict_head", PREDICT_HEAD_DOC, routine));
+        let train = self.call(&doc, "train_head", &parameters, self.whole_run("start_train_head", &names));
+        [self.predict("features", FEATURES_DOC, &parts.features)]
+            .into_iter()
+            .chain(predict)
+            .chain([train])
+            .collect()
     }
 
     fn training(&self, routine: &CompiledRoutine) -> Vec<Call> {
@@ -173,7 +202,7 @@ impl Sources<'_> {
                 if trains { "samples" } else { "1" }
             );
             let doc = format!(
-                "Starts to {verb}, and computes nothing yet. The buffers must last until the run ends."
+                "Starts {name}_{verb}, and computes nothing yet. The buffers must last until the run ends."
             );
             self.call(&doc, &format!("start_{verb}"), &parameters, body)
         };

@@ -79,9 +79,16 @@ impl Sources<'_> {
         let mut text = String::new();
         let define =
             |port, ending| format!("#define {} {}\n", self.length_macro(port, ending), count(port).max(1));
-        if let Some(routine) = &self.program.predict {
+        if self.sample_ports().next().is_some() {
             text += "/* The length of an array for each input and output of predicting. */\n";
-            text.extend(routine.inputs.iter().chain(&routine.outputs).map(|port| define(port, PREDICTING)));
+            text.extend(self.sample_ports().map(|port| define(port, PREDICTING)));
+        }
+        for (name, scale, zero_point) in self.scales() {
+            let own = format!("{}_{name}", self.prefix);
+            text += &format!(
+                "/* An integer stands for (integer - zero point) * scale. */\n\
+                 #define {own}_SCALE {scale:e}f\n#define {own}_ZERO_POINT ({zero_point})\n"
+            );
         }
         if let Some(routine) = &self.program.train {
             text += &format!(

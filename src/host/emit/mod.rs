@@ -11,6 +11,7 @@ use super::FileError;
 use super::program::self_test::SelfTest;
 use super::program::{CompiledRoutine, Port, Program};
 use crate::kernel::step::symbol;
+use crate::ops::Quantization;
 use crate::runtime::persistent::kind;
 use names::{Identifiers, commented};
 use std::string::{String, ToString};
@@ -19,6 +20,13 @@ use std::{format, vec};
 
 /// What every symbol that generated code links starts with.
 const SYMBOL: &str = symbol!("");
+
+const PREDICT_DOC: &str = "Computes the outputs from the inputs. A failure writes no output.";
+const FEATURES_DOC: &str =
+    "Runs only the frozen backbone. Training never changes its features, so they can be kept.";
+const PREDICT_HEAD_DOC: &str = "Computes the outputs from one sample's features.";
+const TRAIN_HEAD_DOC: &str =
+    "Takes a training step on these samples' features, without running the backbone.";
 
 /// A program under the name that firmware knows it by.
 pub struct Sources<'p> {
@@ -33,8 +41,9 @@ pub struct Sources<'p> {
 impl<'p> Sources<'p> {
     /// `name` has passed [`check_name`](names::check_name).
     pub fn new(program: &'p Program, name: &'p str, with_self_test: bool) -> Result<Self, FileError> {
-        let ports = program.routines().flat_map(|routine| &routine.inputs);
-        let ports = ports.chain(program.predict.iter().flat_map(|routine| &routine.outputs));
+        let inputs = program.routines().flat_map(|routine| &routine.inputs);
+        let predicting = program.routines().filter(|routine| routine.optimizer.is_none());
+        let ports = inputs.chain(predicting.flat_map(|routine| &routine.outputs));
         Ok(Self {
             program,
             name,
@@ -65,8 +74,22 @@ impl<'p> Sources<'p> {
 
     /// Each routine, after its verb.
     fn routines(&self) -> impl Iterator<Item = (&'static str, &CompiledRoutine)> {
-        let both = [("predict", &self.program.predict), ("train", &self.program.train)];
-        both.into_iter().filter_map(|(verb, routine)| Some((verb, routine.as_ref()?)))
+        self.program.named_routines()
+    }
+
+    /// The inputs and the outputs of predicting, and the features.
+    fn sample_ports(&self) -> impl Iterator<Item = &Port> {
+        let own =
+            self.program.predict.iter().flat_map(|routine| routine.inputs.iter().chain(&routine.outputs));
+        own.chain(self.program.parts.iter().flat_map(|parts| &parts.features.outputs))
+    }
+
+    /// For each of those that is quantised: its identifier in capitals, its scale and its zero point.
+    fn scales(&self) -> impl Iterator<Item = (String, f32, i32)> {
+        self.sample_ports().filter_map(|port| {
+            let Quantization { scale, zero_point } = port.quantization?;
+            Some((self.identifier(port).to_ascii_uppercase(), scale, zero_point))
+        })
     }
 
     /// The kernels and the optimiser that the routines link.

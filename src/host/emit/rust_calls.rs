@@ -1,7 +1,9 @@
 //! The type and the methods of a model's Rust module.
 
 use super::names::{commented, rust_string, type_name};
-use super::{Sources, count, described, lines, listed};
+use super::{
+    FEATURES_DOC, PREDICT_DOC, PREDICT_HEAD_DOC, Sources, TRAIN_HEAD_DOC, count, described, lines, listed,
+};
 use crate::DType;
 use crate::host::program::{CompiledRoutine, Port};
 use std::format;
@@ -42,11 +44,19 @@ impl Sources<'_> {
                 routine.header.most
             )
         });
+        let scales = self.scales().map(|(name, scale, zero_point)| {
+            format!(
+                "    /// An integer stands for (integer - zero point) * scale.\n    pub const {name}_SCALE: f32 = {scale:e};\n    \
+                 /// The integer that stands for 0.\n    pub const {name}_ZERO_POINT: i32 = {zero_point};\n"
+            )
+        });
+        let batch = batch + &scales.collect::<String>();
         let layers = lines(self.program.layers.iter().map(|layer| format!("    {}", rust_string(layer))), 1);
         let methods = [
             method("Makes the model as it was compiled again.", "init(&mut self)", "self.0.init()"),
             self.program.predict.as_ref().map_or(String::new(), |routine| self.rust_predicting(routine)),
             self.program.train.as_ref().map_or(String::new(), |routine| self.rust_training(routine)),
+            self.rust_parts(),
             self.rust_persistents(),
             self.self_test.as_ref().map_or(String::new(), |_| {
                 let doc = "Proves a board: runs built-in inputs, and fails unless the results are the host's. It leaves the\n\
@@ -107,13 +117,73 @@ impl Sources<'_> {
         listed(ports.iter().map(|port| format!("::baretensor::compiled::{cast}({})", self.identifier(port))))
     }
 
-    fn rust_predicting(&self, routine: &CompiledRoutine) -> String {
+    /// The index of a routine in the model's `ROUTINES`.
+    fn routine_index(&self, verb: &str) -> usize {
+        self.routines().take_while(|&(own, _)| own != verb).count()
+    }
+
+    /// The method of a routine that takes one sample, and the one that only starts it.
+    fn rust_one_sample(&self, verb: &str, doc: &str, routine: &CompiledRoutine) -> String {
         let (inputs, outputs) = (&routine.inputs[..], &routine.outputs[..]);
         let parameters = |life: &str| {
             self.parameters(inputs, |port| format!("&{life}{}", array(port)))
                 + &self.parameters(outputs, |port| format!("&{life}mut {}", array(port)))
         };
         let names = listed(inputs.iter().chain(outputs).map(|port| self.identifier(port)));
+        method(
+            &format!("{doc}\n{}{}", self.port_list(inputs), self.port_list(outputs)),
+            &format!("{verb}(&mut self{}) -> {RESULT}<()>", parameters("")),
+            &format!("self.start_{verb}({names})?.finish()"),
+        ) + &method(
+            &format!("As `{verb}`, but computes nothing until the run is advanced."),
+            &format!("start_{verb}<'r>(&'r mut self{}) -> {RESULT}<{RUN}<'r>>", parameters("'r ")),
+            &format!(
+                "self.0.start({}, 1, [{}], [{}])",
+                self.routine_index(verb),
+                self.as_bytes(inputs, "cast_slice"),
+                self.as_bytes(outputs, "cast_slice_mut")
+            ),
+        )
+    }
+
+    /// The method `name`, which trains on a number of samples, and the one that only starts it.
+    fn rust_samples(&self, [verb, name]: [&str; 2], doc: &str, routine: &CompiledRoutine) -> String {
+        let (inputs, fewest) = (&routine.inputs[..], routine.header.fewest);
+        let slices = |life: &str| self.parameters(inputs, |port| format!("&{life}[{}]", rust_type(port)));
+        let names: String = inputs.iter().map(|port| format!(", {}", self.identifier(port))).collect();
+        method(
+            &format!("{doc} The slices hold from {fewest} to `BATCH` samples."),
+            &format!("{name}(&mut self, samples: usize{}) -> {RESULT}<f32>", slices("")),
+            &format!(
+                "let mut loss = 0.0;\nlet status = self.start_{verb}(samples{names}, &mut loss)?.finish();\nstatus.map(|()| loss)"
+            ),
+        ) + &method(
+            &format!("As `{name}`, but computes nothing until the run is advanced."),
+            &format!(
+                "start_{verb}<'r>(&'r mut self, samples: usize{}, loss: &'r mut f32) -> {RESULT}<{RUN}<'r>>",
+                slices("'r ")
+            ),
+            &format!(
+                "let loss = ::baretensor::compiled::cast_slice_mut(::core::slice::from_mut(loss));\nself.0.start({}, samples, [{}], [loss])",
+                self.routine_index(verb),
+                self.as_bytes(inputs, "cast_slice")
+            ),
+        )
+    }
+
+    fn rust_parts(&self) -> String {
+        let Some(parts) = &self.program.parts else { return String::new() };
+        let predict = parts
+            .predict_head
+            .iter()
+            .map(|routine| self.rust_one_sample("predict_head", PREDICT_HEAD_DOC, routine));
+        self.rust_one_sample("features", FEATURES_DOC, &parts.features)
+            + &predict.collect::<String>()
+            + &self.rust_samples(["train_head"; 2], TRAIN_HEAD_DOC, &parts.train_head)
+    }
+
+    fn rust_predicting(&self, routine: &CompiledRoutine) -> String {
+        let (inputs, outputs) = (&routine.inputs[..], &routine.outputs[..]);
         let rooms = inputs.iter().chain(outputs).enumerate().map(|(index, port)| {
             let (kind, borrow, room, doc) = match index < inputs.len() {
                 true => (
@@ -136,24 +206,7 @@ impl Sources<'_> {
             )
         });
         [
-            method(
-                &format!(
-                    "Computes the outputs from the inputs. A failure writes no output.\n{}{}",
-                    self.port_list(inputs),
-                    self.port_list(outputs)
-                ),
-                &format!("predict(&mut self{}) -> {RESULT}<()>", parameters("")),
-                &format!("self.start_predict({names})?.finish()"),
-            ),
-            method(
-                "As `predict`, but computes nothing until the run is advanced.",
-                &format!("start_predict<'r>(&'r mut self{}) -> {RESULT}<{RUN}<'r>>", parameters("'r ")),
-                &format!(
-                    "self.0.start(false, 1, [{}], [{}])",
-                    self.as_bytes(inputs, "cast_slice"),
-                    self.as_bytes(outputs, "cast_slice_mut")
-                ),
-            ),
+            self.rust_one_sample("predict", PREDICT_DOC, routine),
             method(
                 "As `predict`, with no copies: from the inputs' rooms to the outputs'.",
                 &format!("predict_in_place(&mut self) -> {RESULT}<()>"),
@@ -171,7 +224,6 @@ impl Sources<'_> {
 
     fn rust_training(&self, routine: &CompiledRoutine) -> String {
         let inputs = &routine.inputs[..];
-        let slices = |life: &str| self.parameters(inputs, |port| format!("&{life}[{}]", rust_type(port)));
         let names: String = inputs.iter().map(|port| format!(", {}", self.identifier(port))).collect();
         [
             method(
@@ -183,19 +235,7 @@ impl Sources<'_> {
                 &format!("train(&mut self{}) -> {RESULT}<f32>", self.parameters(inputs, |port| format!("&{}", array(port)))),
                 &format!("self.train_samples(Self::BATCH{names})"),
             ),
-            method(
-                &format!("The same on a short batch: from {} to `BATCH` samples, which is what the slices hold.", routine.header.fewest),
-                &format!("train_samples(&mut self, samples: usize{}) -> {RESULT}<f32>", slices("")),
-                &format!("let mut loss = 0.0;\nlet status = self.start_train(samples{names}, &mut loss)?.finish();\nstatus.map(|()| loss)"),
-            ),
-            method(
-                "As `train_samples`, but computes nothing until the run is advanced.",
-                &format!("start_train<'r>(&'r mut self, samples: usize{}, loss: &'r mut f32) -> {RESULT}<{RUN}<'r>>", slices("'r ")),
-                &format!(
-                    "let loss = ::baretensor::compiled::cast_slice_mut(::core::slice::from_mut(loss));\nself.0.start(true, samples, [{}], [loss])",
-                    self.as_bytes(inputs, "cast_slice")
-                ),
-            ),
+            self.rust_samples(["train", "train_samples"], "The same on a short batch.", routine),
             method(
                 "Sets the learning rate of the steps to come.",
                 &format!("set_learning_rate(&mut self, learning_rate: f32) -> {RESULT}<()>"),

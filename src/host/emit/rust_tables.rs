@@ -11,10 +11,7 @@ const PATH: &str = "::baretensor::compiled";
 impl Sources<'_> {
     pub(super) fn rust_tables(&self) -> String {
         let (start, [identity, fingerprint]) = (&self.program.start, self.program.identity.map(halves));
-        let routine = |verb: &str, routine: &Option<_>| match routine {
-            Some(_) => format!("::core::option::Option::Some({verb})"),
-            None => "::core::option::Option::None".into(),
-        };
+        let predict = if self.program.predict.is_some() { "Some(PREDICT)" } else { "None" };
         let trials = self.self_test.iter().flat_map(|test| &test.trials).map(|trial| {
             let [inputs, expected] =
                 [trial.inputs, trial.expected].map(|offset| address("TEST_DATA", offset));
@@ -40,8 +37,8 @@ impl Sources<'_> {
                  values: {values}.cast(), offset: {}, count: {}, zeros: {}, progress: {:?},\n}};\n\
                  const TABLE: &'static {PATH}::PersistentTable = &{PATH}::PersistentTable {{\n    \
                  tensors: TENSORS.as_ptr(), count: TENSORS.len(), identity: [{identity}], fingerprint: [{fingerprint}],\n}};\n\
-                 const PREDICT: ::core::option::Option<&'static {PATH}::Routine> = {predict};\n\
-                 const TRAIN: ::core::option::Option<&'static {PATH}::Routine> = {train};\n\
+                 const PREDICT: ::core::option::Option<&'static {PATH}::Routine> = ::core::option::Option::{predict};\n\
+                 const ROUTINES: &'static [&'static {PATH}::Routine] = &[{routines}];\n\
                  const TRIALS: &'static [{PATH}::Trial] = &[\n{trials}];\n}}\n",
                 start.offset,
                 start.count,
@@ -51,8 +48,7 @@ impl Sources<'_> {
                 ram = self.program.ram_bytes() / size_of::<u64>(),
                 symbols = lines(self.symbols().into_iter(), 1),
                 values = address("CONSTANTS", start.values),
-                predict = routine("PREDICT", &self.program.predict),
-                train = routine("TRAIN", &self.program.train),
+                routines = listed(self.routines().map(|(verb, _)| verb.to_ascii_uppercase())),
                 trials = lines(trials, 1),
             ),
         ];

@@ -2,6 +2,7 @@
 //!
 //! It has no rules of its own. Recording it in a [`Graph`](crate::Graph) checks it, and gives each node its layout.
 
+mod parts;
 mod read;
 mod record;
 mod training;
@@ -9,8 +10,10 @@ mod training;
 use super::Array;
 use crate::graph::Code;
 use crate::graph::leaves::{FROZEN, TENSOR_INPUT_UNBATCHED};
-use crate::graph::op::{Attributes, Definition};
+use crate::graph::op::{Attributes, Definition, Named, Storage};
 use crate::graph::optimizer::Algorithm;
+use crate::ops::Quantization;
+use crate::ops::attributes::Scaled;
 use crate::runtime::persistent::ROLES;
 use crate::{DType, Descriptor, OptimizerOptions, Tensor};
 use std::rc::Rc;
@@ -133,6 +136,30 @@ impl HostModel {
         let node = &self.nodes[index];
         let base = Some(&self.nodes[node.base]).filter(|base| base.code() == Code::Frozen)?;
         Tensor::wrap(base.values.as_ref()?.as_bytes(), node.layout).ok()
+    }
+
+    /// What a value's integers stand for, if the op that sets that can be found.
+    pub fn quantization(&self, mut index: usize) -> Option<Quantization> {
+        use Code::*;
+        loop {
+            let node = &self.nodes[index];
+            if let Some(quantization) = Quantization::of_result(node.op, &node.attributes) {
+                return Some(quantization);
+            }
+            match node.code() {
+                Input => {
+                    let says = |user: &&HostNode| {
+                        matches!(user.code(), WithScale | Dequantize) && user.operands == [index]
+                    };
+                    let Scaled { scale, zero_point } = Named::of(&self.nodes.iter().find(says)?.attributes);
+                    return Some(Quantization { scale, zero_point });
+                }
+                Reshape | QuantizedMaxPool2d | QuantizedAvgPool2d | QuantizedPad | QuantizedConcat => {}
+                _ if node.op.storage == Storage::View => {}
+                _ => return None,
+            }
+            index = node.operands[0];
+        }
     }
 
     /// Whether every node can follow a smaller batch.

@@ -81,7 +81,7 @@ impl HostModel {
     }
 
     /// Keeps these nodes, in this order. They include all that they use.
-    fn reorder(&mut self, order: &[usize]) {
+    pub(super) fn reorder(&mut self, order: &[usize]) {
         let mut moved = vec![0; self.nodes.len()];
         order.iter().enumerate().for_each(|(new, &old)| moved[old] = new);
         self.nodes = order.iter().map(|&old| self.nodes[old].clone()).collect();

@@ -21,10 +21,10 @@ use super::FileError;
 use super::model::HostModel;
 
 /// Runs the passes over a refreshed host model.
-pub(crate) fn simplify(model: &mut HostModel) -> Result<(), FileError> {
-    for pass in [constants::freeze, constants::fold, bias::fuse, batch_norm::fold, int8::simplify] {
+pub(crate) fn simplify(model: &mut HostModel, keeps_channels: bool) -> Result<(), FileError> {
+    for pass in [constants::freeze, constants::fold, bias::fuse, batch_norm::fold] {
         pass(model)?;
         model.refresh()?;
     }
-    Ok(())
+    int8::simplify(model, keeps_channels)
 }

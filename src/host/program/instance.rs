@@ -51,6 +51,13 @@ impl<'p> Instance<'p> {
         Ok(bytemuck::pod_read_unaligned(outputs[0].as_bytes()))
     }
 
+    /// Makes the call of this name, such as `train_head`, on inputs that hold this many samples.
+    pub fn call(&mut self, name: &str, samples: usize, inputs: &[Tensor]) -> Result<Vec<Array>> {
+        let (_, routine) =
+            self.program.named_routines().find(|&(own, _)| own == name).ok_or(Error::NotFound)?;
+        self.run(routine, samples, inputs)
+    }
+
     /// Sets the learning rate of the steps to come.
     pub fn set_learning_rate(&mut self, learning_rate: f32) -> Result<()> {
         self.ram().set_learning_rate(learning_rate)

@@ -9,7 +9,6 @@ use crate::runtime::routine::Place;
 use crate::{Descriptor, Error};
 use std::collections::HashMap;
 use std::format;
-use std::rc::Rc;
 use std::string::String;
 use std::vec::Vec;
 
@@ -56,8 +55,8 @@ pub(super) struct Memory {
     persistent_end: usize,
     end: usize,
     constants: Vec<u8>,
-    /// The offset of each frozen tensor. Holding it keeps its address from being used again.
-    stored: HashMap<*const Array, (usize, Rc<Array>)>,
+    /// The offset of each frozen tensor, by its elements' size and its bytes. Each routine packs its own layers.
+    stored: HashMap<(usize, Vec<u8>), usize>,
     pub layers: Vec<String>,
     layer_numbers: HashMap<String, usize>,
 }
@@ -71,10 +70,14 @@ pub(super) fn require_fits(what: &str, bytes: usize) -> Result<usize, FileError>
     if bytes < REGION { Ok(bytes) } else { Err(FileError::new(Error::Overflow, cause())) }
 }
 
+/// The most inputs and outputs that a routine of this model can have.
+pub(super) fn port_count(model: &HostModel) -> usize {
+    model.nodes.iter().filter(|node| node.code() == Code::Input).count() + model.outputs.len().max(1)
+}
+
 impl Memory {
-    pub fn new(model: &HostModel) -> Result<Self, FileError> {
-        let ports =
-            model.nodes.iter().filter(|node| node.code() == Code::Input).count() + model.outputs.len().max(1);
+    /// `ports` is the most that any routine has.
+    pub fn new(model: &HostModel, ports: usize) -> Result<Self, FileError> {
         if ports > MOST_PORTS {
             let cause =
                 format!("the model has {ports} inputs and outputs, and a program's limit is {MOST_PORTS}");
@@ -100,30 +103,43 @@ impl Memory {
         })
     }
 
-    /// Gives the offset of an arena whose first `persistent` bytes last. Later arenas share the rest of it.
-    pub fn add_arena(&mut self, bytes: usize, persistent: usize) -> Result<usize, FileError> {
-        let offset = self.persistent_end;
+    /// Gives the offset of an arena that keeps nothing from run to run. Training's must have been added.
+    pub fn add_arena(&mut self, bytes: usize) -> Result<usize, FileError> {
+        self.reach(self.persistent_end, bytes)
+    }
+
+    /// Gives the offset of an arena whose first `persistent` bytes last. Every training routine shares those.
+    pub fn add_training_arena(&mut self, bytes: usize, persistent: usize) -> Result<usize, FileError> {
+        self.persistent_end = self.persistent_end.max(self.written_end + persistent);
+        self.reach(self.written_end, bytes)
+    }
+
+    fn reach(&mut self, offset: usize, bytes: usize) -> Result<usize, FileError> {
         self.end = self.end.max(require_fits("the RAM", offset.saturating_add(bytes))?);
-        self.persistent_end += persistent;
         Ok(offset)
     }
 
     pub fn set_roles(&mut self, parameter: &HostNode, roles: [Option<usize>; ROLES]) {
         if let Some((_, known)) = self.written.get_mut(&parameter.name) {
-            *known = roles.map(|role| role.map_or(NO_ROLE, |offset| offset as u32));
+            let roles = roles.map(|role| role.map_or(NO_ROLE, |offset| offset as u32));
+            assert!(
+                [[NO_ROLE; ROLES], roles].contains(known),
+                "two routines place the optimiser's state apart"
+            );
+            *known = roles;
         }
     }
 
     /// The made-up address of a parameter, a frozen tensor or a state.
-    pub fn address(&mut self, leaf: &HostNode, values: &Rc<Array>) -> Result<usize, FileError> {
+    pub fn address(&mut self, leaf: &HostNode, values: &Array) -> Result<usize, FileError> {
         if let Some(&(offset, _)) = self.written.get(&leaf.name).filter(|_| is_written(&leaf)) {
             return Ok(offset);
         }
-        if !self.stored.contains_key(&Rc::as_ptr(values)) {
-            let offset = self.add_constant(values.as_bytes(), leaf.layout.dtype().size())?;
-            self.stored.insert(Rc::as_ptr(values), (offset, values.clone()));
-        }
-        Ok(2 * REGION + self.stored[&Rc::as_ptr(values)].0)
+        let (size, bytes) = (leaf.layout.dtype().size(), values.as_bytes());
+        let key = (size, bytes.to_vec());
+        let offset = self.stored.get(&key).copied().map_or_else(|| self.add_constant(bytes, size), Ok)?;
+        self.stored.insert(key, offset);
+        Ok(2 * REGION + offset)
     }
 
     pub fn place(address: usize) -> Place {

@@ -12,13 +12,14 @@ mod routine;
 mod schedule;
 pub(crate) mod self_test;
 pub(crate) mod steps;
+mod training;
 mod words;
 
 use super::FileError;
 use super::model::{HostModel, TrainingOptions};
-use super::passes::{self, samples};
+use super::passes;
 use crate::format::Model;
-use crate::graph::Code;
+use crate::ops::Quantization;
 use crate::{Descriptor, Error};
 use memory::Memory;
 use std::format;
@@ -44,6 +45,8 @@ pub struct CompileOptions {
     pub batch: Option<usize>,
     /// Leaves the passes out, so that the program gives the bits of the graph.
     pub without_passes: bool,
+    /// Leaves out only the pass that removes needless int8 channels.
+    pub keeps_channels: bool,
 }
 
 /// An input or an output.
@@ -55,14 +58,25 @@ pub struct Port {
     pub layout: Descriptor,
     /// Whether axis 0 is the batch.
     pub is_batched: bool,
+    /// What its integers stand for, if the model says.
+    pub quantization: Option<Quantization>,
     /// Where it has room in the model's RAM, or 0.
     pub(crate) room: usize,
+}
+
+/// The routines of a model whose last layers train over a frozen backbone.
+pub(crate) struct PartRoutines {
+    pub features: CompiledRoutine,
+    /// `None` if the model has no named output.
+    pub predict_head: Option<CompiledRoutine>,
+    pub train_head: CompiledRoutine,
 }
 
 /// A compiled model.
 pub struct Program {
     pub(crate) predict: Option<CompiledRoutine>,
     pub(crate) train: Option<CompiledRoutine>,
+    pub(crate) parts: Option<PartRoutines>,
     /// The frozen tensors, and the first values of the others.
     pub(crate) constants: Vec<u64>,
     pub(crate) start: Start,
@@ -91,17 +105,34 @@ impl Program {
         let (mut model, fuses) = (original.clone(), !options.without_passes);
         model.refresh()?;
         if fuses {
-            passes::simplify(&mut model)?;
+            passes::simplify(&mut model, options.keeps_channels)?;
         }
+        let trains_some = options.training.as_ref().is_some_and(|training| !training.only.is_empty());
+        let parts = if trains_some { model.parts()? } else { None };
 
-        let mut memory = Memory::new(&model)?;
-        let train = match model.training {
-            Some(_) => Some(compile_training(&model, batch, fuses, &mut memory)?),
-            None => None,
+        let models =
+            [&model].into_iter().chain(parts.iter().flat_map(|parts| [&parts.backbone, &parts.head]));
+        let mut memory = Memory::new(&model, models.map(memory::port_count).max().unwrap_or(0))?;
+        let board = fuses.then_some(options.board);
+        let (mut train, mut train_head) = (None, None);
+        if model.training.is_some() {
+            // The two share the optimiser's state, so both sum their gradients or neither does.
+            let by_sample = training::is_by_sample(&model, batch, board)?.then_some(batch);
+            train = Some(training::compile(&model, by_sample, board, &mut memory)?);
+            let head =
+                parts.as_ref().map(|parts| training::compile(&parts.head, by_sample, board, &mut memory));
+            train_head = head.transpose()?;
+        }
+        let mut predicting = |model: &HostModel| {
+            (!model.outputs.is_empty()).then(|| routine::predict(model, board, &mut memory)).transpose()
         };
-        let predict = match model.outputs.is_empty() {
-            true => None,
-            false => Some(routine::predict(&model, fuses.then_some(options.board), &mut memory)?),
+        let predict = predicting(&model)?;
+        let parts = match parts.zip(train_head) {
+            Some((parts, train_head)) => {
+                let (features, predict_head) = (predicting(&parts.backbone)?, predicting(&parts.head)?);
+                features.map(|features| PartRoutines { features, predict_head, train_head })
+            }
+            None => None,
         };
         let (start, persistents) = memory.start(&original)?;
         // Such a checkpoint may hold statistics that have moved, which a folded batch norm could not take.
@@ -109,6 +140,7 @@ impl Program {
         let mut program = Self {
             predict,
             train,
+            parts,
             start,
             persistents,
             identity: [identity.identity, fingerprint],
@@ -116,11 +148,11 @@ impl Program {
             constants: memory.constants(),
             layers: memory.layers,
         };
-        program
-            .predict
-            .iter_mut()
-            .chain(&mut program.train)
-            .for_each(|routine| routine.finish(program.ram_bytes));
+        let parts = program.parts.iter_mut().flat_map(|parts| {
+            [&mut parts.features, &mut parts.train_head].into_iter().chain(&mut parts.predict_head)
+        });
+        let routines = program.predict.iter_mut().chain(&mut program.train).chain(parts);
+        routines.for_each(|routine| routine.finish(program.ram_bytes));
         Ok(program)
     }
 
@@ -154,46 +186,20 @@ impl Program {
         self.train.as_ref().is_some_and(|routine| routine.header.by_sample != 0)
     }
 
-    pub(crate) fn routines(&self) -> impl Iterator<Item = &CompiledRoutine> {
-        self.predict.iter().chain(&self.train)
+    /// Each routine, after the name of its call.
+    pub(crate) fn named_routines(&self) -> impl Iterator<Item = (&'static str, &CompiledRoutine)> {
+        let parts = self.parts.as_ref();
+        let all = [
+            ("predict", self.predict.as_ref()),
+            ("train", self.train.as_ref()),
+            ("features", parts.map(|parts| &parts.features)),
+            ("predict_head", parts.and_then(|parts| parts.predict_head.as_ref())),
+            ("train_head", parts.map(|parts| &parts.train_head)),
+        ];
+        all.into_iter().filter_map(|(name, routine)| Some((name, routine?)))
     }
-}
 
-/// Takes the samples one at a time if the file has only one, or if that saves a convolutional network RAM. It would
-/// only slow a network of products, whose tiles need a batch.
-fn compile_training(
-    model: &HostModel,
-    batch: usize,
-    fuses: bool,
-    memory: &mut Memory,
-) -> Result<CompiledRoutine, FileError> {
-    let mut whole = HostModel { outputs: Vec::new(), ..model.clone() };
-    whole.refresh()?;
-    let may_gain =
-        fuses && batch > 1 && whole.has(&[Code::Conv1d, Code::Conv2d]) && samples::are_independent(&whole);
-    if batch > whole.batch && !samples::can_repeat(&whole) {
-        let cause =
-            "the model's largest batch is 1, and its states or its accumulation forbid repeating that";
-        return Err(FileError::new(Error::Batch, cause));
+    pub(crate) fn routines(&self) -> impl Iterator<Item = &CompiledRoutine> {
+        self.named_routines().map(|(_, routine)| routine)
     }
-    if batch > whole.batch && !whole.takes_samples() {
-        return Err(FileError::new(
-            Error::Batch,
-            format!("the batch is {batch}, and no input has a batch axis"),
-        ));
-    }
-    if batch > whole.batch || may_gain {
-        let mut single = whole.clone();
-        single.share_fixed_inputs();
-        single.take_one_sample();
-        // Any count above 1 makes the optimiser record sums of gradients. The runtime says when they are applied.
-        single.training.iter_mut().for_each(|training| training.options.accumulation_steps = 2);
-        single.refresh()?;
-        if !may_gain
-            || routine::arena_bytes(&single, fuses, true)? < routine::arena_bytes(&whole, fuses, false)?
-        {
-            return routine::train(&single, Some(batch), fuses, memory);
-        }
-    }
-    routine::train(&whole, None, fuses, memory)
 }

@@ -4,14 +4,13 @@ use super::memory::{Memory, REGION, require_fits};
 use super::schedule::Schedule;
 use super::steps::KernelName;
 use super::{Board, Port, placement, words};
-use crate::format::model::persistent::roles;
 use crate::graph::op::{Attributes, Definition, Storage};
 use crate::graph::optimizer::Algorithm;
 use crate::graph::{Code, Id};
 use crate::host::FileError;
 use crate::host::layers::layer_names;
 use crate::host::model::{HostModel, HostNode};
-use crate::host::passes::{int8, updates};
+use crate::host::passes::int8;
 use crate::kernel::copy;
 use crate::kernel::step::words_of;
 use crate::runtime::optimizer::Coefficients;
@@ -70,6 +69,7 @@ pub(super) fn predict(
         model.take_one_sample();
         model.refresh()?;
     }
+    let scales: Vec<_> = model.outputs.iter().map(|&output| model.quantization(output)).collect();
     for position in 0..model.outputs.len() {
         let node = &model.nodes[model.outputs[position]];
         if !node.layout.measure()?.row_major || model.nodes[node.base].op.storage == Storage::Leaf {
@@ -84,66 +84,33 @@ pub(super) fn predict(
         let names = layer_names(graph);
         inputs(&model).for_each(|(id, _)| graph.slot_mut(id).op = &ROOM);
         let planned = graph.arena_bytes()?;
-        let arena = memory.add_arena(placement::improve(graph, planned), 0)?;
+        let arena = memory.add_arena(placement::improve(graph, planned))?;
         let compiler = Compiler { model: &model, names, arena, fuses: board.is_some(), by_sample: None };
         let mut routine = compiler.compile(graph, entry, &model.outputs, memory)?;
-        routine
-            .outputs
-            .iter_mut()
-            .zip(are_batched)
-            .for_each(|(output, is_batched)| output.is_batched = is_batched);
+        for ((output, is_batched), quantization) in routine.outputs.iter_mut().zip(are_batched).zip(scales) {
+            (output.is_batched, output.quantization) = (is_batched, quantization);
+        }
         Ok(routine)
     })
-}
-
-/// `by_sample` is the most samples in a step, if `model` is for one of them and sums its gradients.
-pub(super) fn train(
-    model: &HostModel,
-    by_sample: Option<usize>,
-    fuses: bool,
-    memory: &mut Memory,
-) -> Result<CompiledRoutine, FileError> {
-    model.record(|graph, entry| {
-        let names = layer_names(graph);
-        let bytes = plan_training(graph, fuses, by_sample.is_some())?;
-        let arena = memory.add_arena(bytes, graph.persistent_bytes)?;
-        for (id, node) in (0..).zip(&model.nodes).filter(|(_, node)| node.code() == Code::Parameter) {
-            let [first, second, sum] = roles(graph, id).map(|role| role.map(|offset| arena + offset.addr()));
-            memory.set_roles(node, [first, second, sum.filter(|_| by_sample.is_none())]);
-        }
-        let loss: Vec<usize> = model.roots().collect();
-        Compiler { model, names, arena, fuses, by_sample }.compile(graph, entry, &loss, memory)
-    })
-}
-
-pub(super) fn arena_bytes(model: &HostModel, fuses: bool, by_sample: bool) -> Result<usize, FileError> {
-    model.record(|graph, _| plan_training(graph, fuses, by_sample))
-}
-
-fn plan_training(graph: &mut Graph, fuses: bool, by_sample: bool) -> Result<usize, FileError> {
-    if fuses {
-        updates::fuse(graph, by_sample);
-    }
-    Ok(graph.arena_bytes()?)
 }
 
 fn inputs(model: &HostModel) -> impl Iterator<Item = (Id, &HostNode)> {
     (0..Id::MAX).zip(&model.nodes).filter(|(_, node)| node.code() == Code::Input)
 }
 
-struct Compiler<'m> {
-    model: &'m HostModel,
+pub(super) struct Compiler<'m> {
+    pub model: &'m HostModel,
     /// Each node's layer.
-    names: Vec<String>,
+    pub names: Vec<String>,
     /// The offset of the graph's arena in the RAM.
-    arena: usize,
-    fuses: bool,
-    by_sample: Option<usize>,
+    pub arena: usize,
+    pub fuses: bool,
+    pub by_sample: Option<usize>,
 }
 
 impl Compiler<'_> {
     /// `graph` has been laid out in an arena at address 0.
-    fn compile(
+    pub fn compile(
         self,
         graph: &mut Graph,
         entry: Id,
@@ -157,9 +124,9 @@ impl Compiler<'_> {
             *address = node.values.as_ref().map_or(Ok(*address), |values| memory.address(node, values))?;
         }
         let (mut ports, mut described, mut next) = (Vec::new(), Vec::new(), REGION);
-        for (id, node) in inputs(self.model) {
+        for (id, _) in inputs(self.model) {
             let room = core::mem::replace(&mut addresses[usize::from(id)], next);
-            let (port, sample_bytes) = self.input(node, if selection.training { 0 } else { room });
+            let (port, sample_bytes) = self.input(id, if selection.training { 0 } else { room });
             let (bytes, dtype) = (port.layout.required_bytes(), port.layout.dtype as usize);
             described.push(routine::Port { bytes, sample_bytes, dtype, room: port.room, place: next });
             next = REGION + require_fits("the inputs", (next - REGION).saturating_add(bytes + 1))?;
@@ -172,7 +139,7 @@ impl Compiler<'_> {
                 + if layout.is_empty() { 0 } else { node.layout.offset * layout.dtype().size() };
             let (bytes, dtype) = (layout.required_bytes(), layout.dtype as usize);
             described.push(routine::Port { bytes, sample_bytes: 0, dtype, room, place: 0 });
-            ports.push(Port { name: node.name.clone(), layout, is_batched: false, room });
+            ports.push(Port { name: node.name.clone(), layout, is_batched: false, quantization: None, room });
         }
 
         let schedule = Schedule::new(graph, &addresses, self.fuses);
@@ -229,7 +196,8 @@ impl Compiler<'_> {
     }
 
     /// The port of an input, and the bytes from one sample to the next where their number can change.
-    fn input(&self, node: &HostNode, room: usize) -> (Port, usize) {
+    fn input(&self, id: Id, room: usize) -> (Port, usize) {
+        let node = &self.model.nodes[usize::from(id)];
         let (mut layout, is_batched) = (node.layout, node.is_batched_input());
         let size = layout.dtype().size();
         if let Some(most) = self.by_sample.filter(|_| is_batched) {
@@ -240,6 +208,15 @@ impl Compiler<'_> {
         }
         let varies = is_batched && self.model.training.is_some() && layout.shape[0] > 1 && !layout.is_empty();
         let sample_bytes = if varies { layout.strides[0].max(0) as usize * size } else { 0 };
-        (Port { name: node.name.clone(), layout, is_batched, room }, sample_bytes)
+        (
+            Port {
+                name: node.name.clone(),
+                layout,
+                is_batched,
+                quantization: self.model.quantization(id.into()),
+                room,
+            },
+            sample_bytes,
+        )
     }
 }

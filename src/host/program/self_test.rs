@@ -39,7 +39,7 @@ fn trial_bytes(routine: &CompiledRoutine) -> usize {
 
 impl SelfTest {
     pub fn new(program: &Program) -> Result<Self, FileError> {
-        let bytes: usize = program.routines().map(trial_bytes).sum();
+        let bytes: usize = program.predict.iter().chain(&program.train).map(trial_bytes).sum();
         if bytes > MOST_BYTES {
             let cause = format!(
                 "the self-test's inputs and results would take {bytes} bytes, and its limit is {MOST_BYTES}"

@@ -1,9 +1,10 @@
 //! A quantised layer with its constants, as the passes see it.
 
+use crate::Tensor;
 use crate::graph::Code;
-use crate::host::Array;
-use crate::host::model::HostModel;
-use crate::kernel::image::Window;
+use crate::host::model::{HostModel, HostNode};
+use crate::host::{Array, FileError};
+use crate::kernel::image::{Slide, Window};
 use crate::ops::Multiplier;
 use crate::ops::quantized::layers::describe;
 use bytemuck::Pod;
@@ -74,6 +75,47 @@ impl Layer {
             low: numbers.result.low as i8,
             high: numbers.result.high as i8,
         })
+    }
+
+    /// Gives node `index` these constants, under the names of those that it has.
+    pub fn store(&self, model: &mut HostModel, index: usize) -> Result<(), FileError> {
+        let (outputs, old) = (self.output[2], model.nodes[index].operands.clone());
+        let (mut weights, mut shape) = (self.weights.clone(), model.nodes[old[1]].layout.shape().to_vec());
+        if self.is_depthwise {
+            weights = (0..self.depth())
+                .flat_map(|tap| self.weights[tap..].iter().step_by(self.depth()))
+                .copied()
+                .collect();
+            shape[2] = outputs;
+        } else {
+            shape[0] = outputs;
+            shape.splice(shape.len() - 1.., [self.input[2]]);
+        }
+        let rows = outputs.min(model.nodes[old[2]].layout.shape[0]);
+        let table: Vec<i32> =
+            self.multipliers[..rows].iter().flat_map(|each| [each.mantissa, each.shift]).collect();
+        let tensors = [
+            Tensor::from_slice(&weights, &shape)?,
+            Tensor::from_slice(&table, &[rows, 2])?,
+            Tensor::from_slice(&self.bias, &[outputs])?,
+        ];
+        model.nodes[index].operands.truncate(1);
+        for (position, tensor) in tensors.into_iter().enumerate() {
+            let name = model.nodes[model.nodes[*old.get(position + 1).unwrap_or(&old[1])].base].name.clone();
+            let constant = model.push(HostNode::frozen(name, Array::copy_of(tensor)?));
+            model.nodes[index].operands.push(constant);
+        }
+        Ok(())
+    }
+
+    /// What every tap sees of an input channel that is this byte everywhere, unless the padding would differ.
+    pub fn centred_everywhere(&self, byte: i8) -> Option<i32> {
+        let is_inside = |axis: usize| {
+            let Slide { size, stride, padding, dilation } = self.window[axis];
+            padding == 0 && (self.output[axis] - 1) * stride + (size - 1) * dilation < self.input[axis]
+        };
+        Some(i32::from(byte) - i32::from(self.x_zero_point))
+            .filter(|&centred| centred == 0 || (is_inside(0) && is_inside(1)))
     }
 
     /// The weights in one output's sum.

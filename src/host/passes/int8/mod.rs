@@ -1,5 +1,6 @@
 //! Rewrites of quantised layers. None changes a byte of any result.
 
+mod channels;
 pub(crate) mod layer;
 pub(crate) mod packing;
 mod padding;
@@ -25,18 +26,30 @@ fn pack(board: Board, layer: &Layer) -> Option<Packing> {
     }
 }
 
-fn is_layer(code: Code) -> bool {
-    matches!(code, Code::QuantizedConv2d | Code::QuantizedDepthwiseConv2d | Code::QuantizedLinear)
+const LAYERS: [Code; 3] = [Code::QuantizedConv2d, Code::QuantizedDepthwiseConv2d, Code::QuantizedLinear];
+
+pub(crate) fn is_layer(code: Code) -> bool {
+    LAYERS.contains(&code)
 }
 
 /// The passes that leave a model of ordinary ops.
-pub(super) fn simplify(model: &mut HostModel) -> Result<(), FileError> {
+pub(super) fn simplify(model: &mut HostModel, keeps_channels: bool) -> Result<(), FileError> {
+    if !model.has(&LAYERS) {
+        return Ok(());
+    }
     padding::fold(model);
-    Ok(())
+    model.refresh()?;
+    if !keeps_channels {
+        channels::remove(model)?;
+    }
+    model.refresh()
 }
 
 /// Gives each layer that takes one sample to a kernel of the board's. Nothing may change the batch afterwards.
 pub(crate) fn pack_layers(model: &mut HostModel, board: Board) -> Result<(), FileError> {
+    if !model.has(&LAYERS) {
+        return Ok(());
+    }
     let sums = residual::sums(model);
     for (index, sum) in sums.into_iter().enumerate() {
         let node = &model.nodes[index];
