@@ -169,7 +169,12 @@ impl Layer {
     }
 }
 
-fn frozen<T: Element + bytemuck::Pod>(graph: &mut Graph<'static>, name: String, values: &[T], shape: &[usize]) -> Node {
+fn frozen<T: Element + bytemuck::Pod>(
+    graph: &mut Graph<'static>,
+    name: String,
+    values: &[T],
+    shape: &[usize],
+) -> Node {
     graph.frozen(name.leak(), Tensor::from_slice(values.to_vec().leak(), shape).unwrap())
 }
 
@@ -194,6 +199,31 @@ impl Chain {
         Self { input, layers }
     }
 
+    /// Three or four layers, with many channels that are constant or that nothing reads.
+    pub fn with_needless_channels(seed: u64) -> Self {
+        let (mut chain, rng) = (Self::new(seed), &mut Rng::with_seed(!seed));
+        for _ in 0..2 {
+            let last = chain.layers.last().unwrap();
+            chain.layers.push(Layer::new(rng, last.output, last.zero_points[1]));
+        }
+        for layer in &mut chain.layers {
+            let ([inputs, outputs], depth) =
+                ([layer.input[2], layer.output[2]], layer.weights.len() / layer.output[2]);
+            let [unread, constant] =
+                [inputs, outputs].map(|count| Vec::from_iter((0..count).map(|_| rng.u8(..3) == 0)));
+            for (index, weight) in layer.weights.iter_mut().enumerate() {
+                let is_needless = match layer.kind {
+                    Kind::Depthwise => constant[index % outputs],
+                    _ => unread[index % inputs] || constant[index / depth],
+                };
+                *weight = if is_needless { 0 } else { *weight };
+            }
+            // A ReLU that is never on.
+            layer.bias.iter_mut().flatten().filter(|_| rng.u8(..5) == 0).for_each(|bias| *bias = -1 << 26);
+        }
+        chain
+    }
+
     pub fn input_shape(&self) -> [usize; 4] {
         let [rows, columns, channels] = self.layers[0].input;
         [1, rows, columns, channels]
@@ -214,7 +244,7 @@ impl fmt::Display for Chain {
 
 /// A model with the input `xN` and the output `yN` for each chain.
 pub fn file(chains: &[Chain]) -> Model<'static> {
-    let mut graph = Graph::new(memory(16 * chains.len() * NODE_BYTES)).unwrap();
+    let mut graph = Graph::new(memory(24 * chains.len() * NODE_BYTES)).unwrap();
     for (index, chain) in chains.iter().enumerate() {
         let x = graph.input(format!("x{index}").leak(), DType::I8, &chain.input_shape());
         let layers = chain.layers.iter().enumerate();

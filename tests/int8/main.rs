@@ -18,15 +18,32 @@ fn compile(file: &Model, board: Board, without_passes: bool) -> Program {
     Program::compile(file, &CompileOptions { board, without_passes, ..CompileOptions::default() }).unwrap()
 }
 
+fn check_chain(program: &Program, chain: &Chain, seed: u64) {
+    let input = Tensor::from_slice(&chain.input, &chain.input_shape()).unwrap();
+    let outputs = Instance::new(program).unwrap().predict(&[input]).unwrap();
+    assert!(outputs[0].view().as_slice::<i8>().unwrap() == chain.expected(), "seed {seed}: {chain}");
+}
+
 fn check(board: Board, without_passes: bool) {
     for seed in 0..CHAINS {
         let chain = [Chain::new(seed)];
-        let program = compile(&chain::file(&chain), board, without_passes);
-        let input = Tensor::from_slice(&chain[0].input, &chain[0].input_shape()).unwrap();
-        let outputs = Instance::new(&program).unwrap().predict(&[input]).unwrap();
-        let found = outputs[0].view();
-        assert!(found.as_slice::<i8>().unwrap() == chain[0].expected(), "seed {seed}: {}", chain[0]);
+        check_chain(&compile(&chain::file(&chain), board, without_passes), &chain[0], seed);
     }
+}
+
+#[test]
+fn removing_needless_channels_changes_no_byte() {
+    let (mut trimmed, mut whole) = (0, 0);
+    for seed in 0..CHAINS {
+        let chain = [Chain::with_needless_channels(seed)];
+        let file = chain::file(&chain);
+        let program = compile(&file, Board::Host, false);
+        check_chain(&program, &chain[0], seed);
+        let options = CompileOptions { keeps_channels: true, ..CompileOptions::default() };
+        trimmed += program.weight_bytes();
+        whole += Program::compile(&file, &options).unwrap().weight_bytes();
+    }
+    assert!(trimmed < whole * 3 / 4, "{trimmed} of {whole} bytes are left");
 }
 
 #[test]
