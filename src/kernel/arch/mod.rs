@@ -13,6 +13,7 @@ use formulas::Formula;
 pub(super) use lanes::{Eight, Lanes, Two};
 
 mod formulas;
+pub(super) mod int8;
 mod lanes;
 mod portable;
 #[cfg(test)]

@@ -4,4 +4,5 @@ pub(crate) mod contraction;
 pub(crate) mod product;
 pub(crate) mod squares;
 pub(crate) mod strip;
+pub(crate) mod sums;
 pub(crate) mod update;

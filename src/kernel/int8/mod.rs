@@ -7,6 +7,7 @@ pub(crate) mod binary;
 pub(crate) mod convert;
 pub(crate) mod curves;
 pub(crate) mod fixed;
+pub(crate) mod general;
 pub(crate) mod layer;
 #[cfg_attr(not(feature = "host"), allow(dead_code, reason = "only the compiler prepares these"))]
 pub(crate) mod packed;

@@ -6,7 +6,8 @@ use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, Named};
 use crate::kernel::int8::fixed::Output;
-use crate::kernel::int8::layer::{self, Layer};
+use crate::kernel::int8::general;
+use crate::kernel::int8::layer::Layer;
 use crate::kernel::strided::{self, Axes};
 use crate::ops::attributes::{QuantizedConv, QuantizedLinear};
 use crate::{DType, Descriptor, Graph, Node};
@@ -146,7 +147,8 @@ fn prepare(code: Code, call: &Call) -> Result<()> {
         require(code == Code::QuantizedLinear, Error::Batch)?;
     }
     strided::push_axes(&mut axes, &[call.out, x], (1 << inner) - 1);
-    call.steps.emit(layer::REFERENCE.with(&layer), &[call.out, x, weight, multipliers, bias], &axes)
+    let kernel = general::kernel_for(&layer, code == Code::QuantizedDepthwiseConv2d);
+    call.steps.emit(kernel.with(&layer), &[call.out, x, weight, multipliers, bias], &axes)
 }
 
 /// Whether the last `axes` axes are dense and row-major.

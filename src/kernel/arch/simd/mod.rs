@@ -13,7 +13,8 @@ mod contraction;
 mod instructions;
 mod matmul;
 
-use instructions::{Vector, available};
+use instructions::Vector;
+pub(super) use instructions::available;
 
 pub(crate) struct Simd;
 

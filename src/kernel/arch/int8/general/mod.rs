@@ -1,0 +1,42 @@
+//! The loops of the kernels on plain weights.
+//!
+//! # Safety
+//! Each has the contract of the type that it is given.
+
+mod portable;
+
+pub(crate) use crate::kernel::int8::fixed::multiply;
+
+cfg_select! {
+    integers = "helium" => {
+        mod helium;
+        pub(crate) use helium::add_dots;
+        pub(crate) use portable::sum_taps;
+    }
+    integers = "dsp" => {
+        mod dsp;
+        pub(crate) use dsp::add_dots;
+        pub(crate) use portable::sum_taps;
+    }
+    kernels = "avx2" => {
+        mod avx2;
+        pub(crate) use avx2::{add_dots, sum_taps};
+    }
+    _ => {
+        pub(crate) use portable::{add_dots, sum_taps};
+    }
+}
+
+/// A loop of at most four turns that is unrolled even in a build for size.
+macro_rules! unrolled {
+    ($index:ident < $count:expr => $body:expr) => {
+        unrolled!($index in [0, 1, 2, 3] < $count => $body)
+    };
+    ($index:ident in [$($value:literal),*] < $count:expr => $body:expr) => {{
+        $(let $index: usize = $value;
+        if $index < $count {
+            $body;
+        })*
+    }};
+}
+pub(crate) use unrolled;

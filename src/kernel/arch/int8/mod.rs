@@ -1,0 +1,3 @@
+//! The inner loops of the int8 kernels. Every family gives the same bytes.
+
+pub(crate) mod general;
