@@ -37,9 +37,13 @@ fn has_arm_feature(flags: &str, feature: &str, by_default: bool) -> bool {
     own.next_back().map_or(by_default, |(sign, _)| sign == "+")
 }
 
-/// The integer instructions that the int8 kernels may use, whatever the float ABI. Their loops read unaligned words.
+/// The integer instructions that the int8 kernels may use, whatever the float ABI. The DSP and Helium loops
+/// read unaligned words.
 fn integer_extensions() -> Vec<&'static str> {
     let (target, flags) = (variable("TARGET"), variable("CARGO_ENCODED_RUSTFLAGS"));
+    if target.starts_with("thumbv6m") || target.starts_with("thumbv8m.base") {
+        return vec!["thumb1"];
+    }
     if !target.starts_with("thumbv") || has_arm_feature(&flags, "strict-align", false) {
         return Vec::new();
     }
@@ -98,7 +102,7 @@ fn main() -> io::Result<()> {
         r#"cargo::rustc-check-cfg=cfg(kernels, values("portable", "cortex_m", "helium", "avx2", "neon"))"#
     );
     println!(r#"cargo::rustc-cfg=kernels="{}""#, family());
-    println!(r#"cargo::rustc-check-cfg=cfg(integers, values("dsp", "helium"))"#);
+    println!(r#"cargo::rustc-check-cfg=cfg(integers, values("thumb1", "dsp", "helium"))"#);
     integer_extensions().iter().for_each(|name| println!(r#"cargo::rustc-cfg=integers="{name}""#));
     Ok(())
 }

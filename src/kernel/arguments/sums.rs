@@ -1,4 +1,4 @@
-//! The sums of int8 layers on plain weights. They wrap, and each is over an input less its zero point.
+//! The sums of int8 layers whose weights are in their plain order. All of them wrap.
 
 use crate::kernel::image::repeat;
 
@@ -9,7 +9,7 @@ pub(crate) const WINDOW_BYTES: usize = 192;
 #[repr(C, align(4))]
 pub(crate) struct Windows(pub [[i8; WINDOW_BYTES]; 2]);
 
-/// Adds the product of each window with each row of weights to that pair's sum.
+/// Adds the product of each window, less the zero point, with each row of weights to that pair's sum.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct Dots {
@@ -29,7 +29,8 @@ pub(crate) struct Dots {
     pub zero_point: i32,
 }
 
-/// Sets the sums of some consecutive outputs of a depthwise layer, at one pixel. No count is 0.
+/// Sets the sums of some consecutive outputs of a depthwise layer at one pixel, over inputs less the zero point. No
+/// count is 0, but `outputs` may be.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct Taps {
@@ -69,5 +70,31 @@ impl Taps {
             });
             row = (row.0.wrapping_offset(self.x_steps[0]), row.1.wrapping_offset(self.weight_steps[0]));
         });
+    }
+}
+
+/// The pixels that a plain 32-bit core takes at once.
+pub(crate) const TILE_PIXELS: usize = 4;
+
+/// Sets the products of consecutive rows of weights with some windows, as they are. No count is 0.
+#[repr(C)]
+pub(crate) struct Rows {
+    pub weights: *const i8,
+    pub depth: usize,
+    pub outputs: usize,
+    /// By output, then by pixel. There is room for a multiple of 4 outputs, and the spare ones may change.
+    pub sums: *mut i32,
+}
+
+impl Rows {
+    /// Visits each four rows, with the first one's index. The last row stands in for any beyond it.
+    #[inline(always)]
+    pub fn each_four(&self, mut visit: impl FnMut(usize, [*const i8; 4])) {
+        let (mut first, last) = (0, self.outputs - 1);
+        while first <= last {
+            let row = |output: usize| self.weights.wrapping_add(if output < last { output } else { last } * self.depth);
+            visit(first, [row(first), row(first + 1), row(first + 2), row(first + 3)]);
+            first += 4;
+        }
     }
 }

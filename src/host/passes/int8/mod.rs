@@ -5,6 +5,7 @@ pub(crate) mod layer;
 pub(crate) mod packing;
 mod padding;
 mod residual;
+mod scalar;
 
 use crate::graph::Code;
 use crate::host::FileError;
@@ -20,7 +21,7 @@ fn pack(board: Board, layer: &Layer) -> Option<Packing> {
 
         Board::M55 => None,
 
-        Board::M0 | Board::Rv32 => None,
+        Board::M0 | Board::Rv32 => scalar::pack(layer),
 
         Board::Host => None,
     }

@@ -1,3 +1,4 @@
 //! The inner loops of the int8 kernels. Every family gives the same bytes.
 
 pub(crate) mod general;
+pub(crate) mod scalar;

@@ -9,6 +9,8 @@ use crate::kernel::strided::Row;
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
+pub(crate) mod scalar;
+
 /// The order of a step's tensors.
 const OUT: usize = 0;
 const X: usize = 1;

@@ -5,7 +5,7 @@
 
 mod portable;
 
-pub(crate) use crate::kernel::int8::fixed::multiply;
+
 
 cfg_select! {
     integers = "helium" => {
