@@ -189,10 +189,18 @@ impl Chain {
             0 => [1, 1, rng.usize(1..700)],
             _ => [rng.usize(1..=9), rng.usize(1..=9), channels(rng)],
         };
+        // A depthwise kernel may take a tall map in bands.
+        let is_tall = seed % 8 == 7;
+        if is_tall {
+            shape = [rng.usize(20..=48), rng.usize(1..=14), pick(rng, &[1, 4, 4, 5, 6])];
+        }
         let input = (0..shape.iter().product()).map(|_| rng.i8(..)).collect();
         let (mut layers, mut zero_point) = (Vec::new(), zero_point(rng));
         for _ in 0..rng.usize(1..=2) {
-            let layer = Layer::new(rng, shape, zero_point);
+            let mut layer = Layer::new(rng, shape, zero_point);
+            while is_tall && (layer.kind != Kind::Depthwise || layer.output[2] > 8) {
+                layer = Layer::new(rng, shape, zero_point);
+            }
             (shape, zero_point) = (layer.output, layer.zero_points[1]);
             layers.push(layer);
         }

@@ -4,6 +4,7 @@ mod channels;
 pub(crate) mod layer;
 pub(crate) mod packing;
 mod padding;
+mod planes;
 mod residual;
 mod scalar;
 
@@ -17,6 +18,7 @@ use packing::Packing;
 /// The board's quickest kernel that is exact for these weights, if it has one.
 fn pack(board: Board, layer: &Layer) -> Option<Packing> {
     match board {
+        Board::M4 if layer.is_depthwise => planes::pack(layer),
         Board::M4 => None,
 
         Board::M55 => None,

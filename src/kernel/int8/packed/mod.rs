@@ -10,6 +10,7 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 
 pub(crate) mod scalar;
+pub(crate) mod planes;
 
 /// The order of a step's tensors.
 const OUT: usize = 0;
