@@ -1,6 +1,7 @@
 //! Rewrites of quantised layers. None changes a byte of any result.
 
 mod channels;
+mod helium;
 pub(crate) mod layer;
 pub(crate) mod packing;
 mod padding;
@@ -21,7 +22,7 @@ fn pack(board: Board, layer: &Layer) -> Option<Packing> {
         Board::M4 if layer.is_depthwise => planes::pack(layer),
         Board::M4 => None,
 
-        Board::M55 => None,
+        Board::M55 => helium::pack(layer),
 
         Board::M0 | Board::Rv32 => scalar::pack(layer),
 

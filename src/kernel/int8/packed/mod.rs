@@ -3,6 +3,8 @@
 //! Such a kernel's constants hold all that it knows of the layer, in little-endian fields that are the same on every
 //! target. It runs on every core, so that the host can execute any board's program, and is quick on its own.
 
+pub(crate) mod helium;
+
 use super::binary::Sum;
 use crate::kernel::step::{Kernel, Work};
 use crate::kernel::strided::Row;

@@ -1,0 +1,234 @@
+//! The loops, in integer MVE. None that predicates is inlined, since `asm!` cannot declare the predicate register.
+
+use crate::kernel::arguments::helium::{Channels, Dots, Filters, Finish, LANES, Runs, Tiles, VECTOR};
+use core::arch::asm;
+use core::mem::offset_of;
+
+/// Assembles a file that may use every vector register, lr, and the `scale` macro.
+macro_rules! vector_asm {
+    ($file:literal, $keeps_negatives:expr, $($operand:tt)*) => {
+        asm!(
+            include_str!("scale.s"),
+            include_str!($file),
+            ".purgem scale",
+            keeps_negatives = const $keeps_negatives as u8,
+            $($operand)*
+            out("lr") _,
+            out("q0") _, out("q1") _, out("q2") _, out("q3") _, out("q4") _, out("q5") _, out("q6") _, out("q7") _,
+        )
+    };
+}
+
+/// Whether a negative value can escape the clamp, so that it matters which way its ties round.
+#[inline(always)]
+fn keeps_negatives(finish: &Finish) -> bool {
+    finish.low < finish.zero_point
+}
+
+/// The steps that the loops of `tiles.s` and `dots.s` unroll. The first turn jumps over those that it does not need.
+const UNROLLED: usize = 8;
+
+#[inline(always)]
+fn skipped_steps(vectors: usize) -> usize {
+    vectors.wrapping_neg() % UNROLLED
+}
+
+/// What `tiles.s` has no registers for, in the order that it loads them.
+#[repr(C)]
+struct TileFrame {
+    x_skip: usize,
+    out_step: usize,
+    out_end: usize,
+    group: usize,
+    x: [*const i8; 2],
+    scales: *const Filters,
+    outputs_left: usize,
+    scales_step: usize,
+    out_bytes: usize,
+    group_bytes: usize,
+    /// The steps to skip, and then the address that skips them.
+    entry: usize,
+}
+
+#[inline(always)]
+pub(crate) unsafe fn tiles(tiles: &Tiles) {
+    // SAFETY: the contract is the same.
+    unsafe {
+        if keeps_negatives(&(*tiles.filters).finish) { run_tiles::<true>(tiles) } else { run_tiles::<false>(tiles) }
+    }
+}
+
+#[inline(never)]
+unsafe fn run_tiles<const KEEPS_NEGATIVES: bool>(&Tiles { filters, pairs, x, out, x_step, out_step }: &Tiles) {
+    // SAFETY: it reads the filters and patches, writes the pixels and its frame, and restores r6 and r7.
+    unsafe {
+        let Filters { outputs, depth, scales_offset, scales_step, .. } = *filters;
+        let vectors = (depth as usize).div_ceil(VECTOR);
+        let mut frame = TileFrame {
+            x_skip: (2 * x_step).wrapping_sub(vectors * VECTOR),
+            out_step,
+            out_end: 0,
+            group: 0,
+            x: [x, x.add(x_step)],
+            scales: filters.byte_add(scales_offset as usize),
+            outputs_left: outputs as usize,
+            scales_step: scales_step as usize,
+            out_bytes: 2 * pairs * out_step,
+            group_bytes: (1 + LANES * vectors) * VECTOR,
+            entry: skipped_steps(vectors),
+        };
+        vector_asm!(
+            "tiles.s",
+            KEEPS_NEGATIVES,
+            unrolled = const UNROLLED,
+            out_end = const offset_of!(TileFrame, out_end),
+            x = const offset_of!(TileFrame, x),
+            scales = const offset_of!(TileFrame, scales),
+            outputs_left = const offset_of!(TileFrame, outputs_left),
+            out_bytes = const offset_of!(TileFrame, out_bytes),
+            entry = const offset_of!(TileFrame, entry),
+            inout("r0") filters => _, inout("r1") out => _, inout("r9") filters.add(1) => _, in("r11") &raw mut frame,
+            out("r2") _, out("r3") _, out("r4") _, out("r5") _, out("r8") _, out("r10") _, out("r12") _,
+        );
+    }
+}
+
+/// What `dots.s` has no registers for, in the order that it loads them.
+#[repr(C)]
+struct DotFrame {
+    x: *const i8,
+    scales_step: usize,
+    outputs_left: usize,
+    /// The steps to skip, and then the address that skips them.
+    entry: usize,
+}
+
+#[inline(always)]
+pub(crate) unsafe fn dots(dots: &Dots) {
+    // SAFETY: the contract is the same.
+    unsafe {
+        if keeps_negatives(&(*dots.filters).finish) { run_dots::<true>(dots) } else { run_dots::<false>(dots) }
+    }
+}
+
+#[inline(never)]
+unsafe fn run_dots<const KEEPS_NEGATIVES: bool>(&Dots { filters, x, out }: &Dots) {
+    // SAFETY: it reads the filters and the patch, writes the pixel and its frame, and restores r6 and r7.
+    unsafe {
+        let Filters { outputs, depth, scales_offset, scales_step, .. } = *filters;
+        let vectors = (depth as usize).div_ceil(VECTOR);
+        let mut frame = DotFrame {
+            x,
+            scales_step: scales_step as usize,
+            outputs_left: outputs as usize,
+            entry: skipped_steps(vectors),
+        };
+        vector_asm!(
+            "dots.s",
+            KEEPS_NEGATIVES,
+            unrolled = const UNROLLED,
+            outputs_left = const offset_of!(DotFrame, outputs_left),
+            entry = const offset_of!(DotFrame, entry),
+            inout("r0") filters => _, inout("r1") x => _, inout("r2") out => _,
+            inout("r3") filters.byte_add(scales_offset as usize) => _, inout("r5") filters.add(1) => _,
+            in("r9") x.add(vectors * VECTOR), in("r11") &raw mut frame,
+            out("r4") _, out("r8") _, out("r10") _, out("r12") _,
+        );
+    }
+}
+
+#[inline(always)]
+pub(crate) unsafe fn channels(channels: &Channels) {
+    // SAFETY: a `Finish` follows the distances, and the contract is the same.
+    unsafe {
+        let finish = channels.taps.add(1).cast::<[i32; 2]>().add((*channels.taps).pairs as usize).cast();
+        if keeps_negatives(&*finish) {
+            run_channels::<true>(channels, finish)
+        } else {
+            run_channels::<false>(channels, finish)
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn run_channels<const KEEPS_NEGATIVES: bool>(
+    &Channels { taps, x, out, count }: &Channels,
+    finish: *const Finish,
+) {
+    // SAFETY: it reads the constants and the vectors that they lead to, and writes `count` bytes.
+    unsafe {
+        vector_asm!(
+            "channels.s",
+            KEEPS_NEGATIVES,
+            inout("r0") x => _, inout("r1") out => _, inout("r2") count => _, inout("r3") finish.add(1) => _,
+            in("r4") taps.add(1), in("r5") (*taps).pairs, in("r8") 1 << 15,
+            out("r9") _, out("r10") _, out("r11") _, out("r12") _,
+        );
+    }
+}
+
+#[inline(always)]
+pub(crate) unsafe fn copy(&Runs { from, to, from_step, to_step, bytes, count }: &Runs) {
+    // SAFETY: each loop covers the runs' bytes and no others.
+    unsafe {
+        if count == 1 {
+            asm!(
+                "lsr lr, {bytes}, #6; wls lr, lr, 3f",
+                "2: .rept 4", "vldrb.u8 q0, [{from}], #16; vstrb.8 q0, [{to}], #16", ".endr", "le lr, 2b",
+                "3: and {bytes}, {bytes}, #63; wlstp.8 lr, {bytes}, 5f",
+                "4: vldrb.u8 q0, [{from}], #16; vstrb.8 q0, [{to}], #16; letp lr, 4b",
+                "5:",
+                from = inout(reg) from => _, to = inout(reg) to => _, bytes = inout(reg) bytes => _,
+                out("lr") _, out("q0") _,
+                options(nostack),
+            );
+        } else if bytes % (2 * VECTOR) == 0 {
+            for at in (0..bytes / (2 * VECTOR)).map(|pair| pair * 2 * VECTOR) {
+                asm!(
+                    "dls lr, {count}",
+                    "2: vldrb.u8 q0, [{from}]; vstrb.8 q0, [{to}]; vldrb.u8 q0, [{from}, #16]",
+                    "add {from}, {from_step}; vstrb.8 q0, [{to}, #16]; add {to}, {to_step}; le lr, 2b",
+                    from = inout(reg) from.add(at) => _, to = inout(reg) to.add(at) => _,
+                    from_step = in(reg) from_step, to_step = in(reg) to_step, count = in(reg) count,
+                    out("lr") _, out("q0") _,
+                    options(nostack),
+                );
+            }
+        } else {
+            copy_columns(from, to, &[from_step, to_step, count], bytes);
+        }
+    }
+}
+
+/// Copies the first vector of every run, then the second, and so on.
+#[inline(never)]
+unsafe fn copy_columns(from: *const i8, to: *mut i8, &[from_step, to_step, count]: &[usize; 3], bytes: usize) {
+    // SAFETY: the predicate holds each access to the run.
+    unsafe {
+        asm!(
+            "2: vctp.8 {bytes}; mov {source}, {from}; mov {target}, {to}; dls lr, {count}",
+            "3: vpstt; vldrbt.u8 q0, [{source}]; vstrbt.8 q0, [{target}]",
+            "add {source}, {from_step}; add {target}, {to_step}; le lr, 3b",
+            "add {from}, #16; add {to}, #16; subs {bytes}, #16; bgt 2b",
+            from = inout(reg) from => _, to = inout(reg) to => _, bytes = inout(reg) bytes => _,
+            from_step = in(reg) from_step, to_step = in(reg) to_step, count = in(reg) count,
+            source = out(reg) _, target = out(reg) _, out("lr") _, out("q0") _,
+            options(nostack),
+        );
+    }
+}
+
+/// Writes `vectors` vectors, at least 1.
+#[inline(always)]
+pub(crate) unsafe fn fill(to: *mut i8, value: i8, vectors: usize) {
+    // SAFETY: the caller vouches for this many vectors.
+    unsafe {
+        asm!(
+            "vdup.8 q0, {value}; dls lr, {vectors}",
+            "2: vstrb.8 q0, [{to}], #16; le lr, 2b",
+            to = inout(reg) to => _, value = in(reg) i32::from(value), vectors = in(reg) vectors,
+            out("lr") _, out("q0") _,
+            options(nostack),
+        );
+    }
+}
