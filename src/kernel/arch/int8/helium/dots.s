@@ -20,6 +20,7 @@
 
 2:  ldm r5!, {{r0, r2, r4, r6, r8, r10, r12, lr}}
     ldr pc, [r11, #{entry}]
+.balign 4                       @ or adr may be off by a halfword
 4:
 .rept {unrolled}
     vldrb.u8 q0, [r1], #16

@@ -40,6 +40,7 @@
     ldr pc, [r11, #{entry}]
 
 @ Each load lies between two multiplies, which hide it.
+.balign 4                       @ or adr may be off by a halfword
 4:
 .rept {unrolled}
     vldrb.u8 q2, [r5], #16
