@@ -3,7 +3,7 @@
 use crate::kernel::image::repeat;
 
 /// The most bytes of one window that a `Dots` takes. It is a multiple of 16.
-pub(crate) const WINDOW_BYTES: usize = 192;
+pub(crate) const WINDOW_BYTES: usize = 144;
 
 /// A part of the windows of two pixels.
 #[repr(C, align(4))]
