@@ -31,6 +31,8 @@ struct Layer {
 pub struct Chain {
     pub input: Vec<i8>,
     layers: Vec<Layer>,
+    /// Two axes of the input that are swapped where it is stored.
+    swapped: [usize; 2],
 }
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
@@ -136,7 +138,9 @@ impl Layer {
         let byte = |index: usize| {
             let (pixel, output) = (index / outputs, index % outputs);
             let Multiplier { mantissa, shift } = self.multipliers[output % self.multipliers.len()];
-            let sum = self.sum(x, [pixel / columns, pixel % columns], output) << shift.max(0);
+            let (mantissa, shift) = (mantissa.max(0), shift.clamp(-31, 30));
+            let sum =
+                i64::from((self.sum(x, [pixel / columns, pixel % columns], output) as i32) << shift.max(0));
             let product = (sum * i64::from(mantissa) + (1 << 30)).div_euclid(1 << 31);
             let scaled = (product as f64 * f64::from(shift.min(0)).exp2()).round() as i64;
             (scaled + i64::from(self.zero_points[1])).clamp(self.bounds[0].into(), self.bounds[1].into())
@@ -204,7 +208,26 @@ impl Chain {
             (shape, zero_point) = (layer.output, layer.zero_points[1]);
             layers.push(layer);
         }
-        Self { input, layers }
+        Self { input, layers, swapped: [0; 2] }
+    }
+
+    /// With biases and multipliers that no converter writes, or with an input that is not dense.
+    pub fn unusual(seed: u64) -> Self {
+        let (mut chain, rng) = (Self::new(seed), &mut Rng::with_seed(!seed));
+        chain.swapped = pick(rng, &[[0, 0], [0, 0], [0, 1], [1, 2]]);
+        let any = |rng: &mut Rng, range| {
+            let usual = rng.i32(range);
+            pick(rng, &[i32::MIN, i32::MAX, usual, usual, usual, usual])
+        };
+        for layer in chain.layers.iter_mut().filter(|_| chain.swapped == [0; 2]) {
+            layer.bias.iter_mut().flatten().for_each(|bias| *bias = any(rng, i32::MIN..=i32::MAX));
+            for multiplier in &mut layer.multipliers {
+                // The first range brings the largest sums within a byte.
+                let shifts = pick(rng, &[&(-33..=-23), &(-33..=33)]).clone();
+                *multiplier = Multiplier { mantissa: any(rng, -1 << 28..=i32::MAX), shift: any(rng, shifts) };
+            }
+        }
+        chain
     }
 
     /// Three or four layers, with many channels that are constant or that nothing reads.
@@ -233,12 +256,19 @@ impl Chain {
     }
 
     pub fn input_shape(&self) -> [usize; 4] {
-        let [rows, columns, channels] = self.layers[0].input;
-        [1, rows, columns, channels]
+        let mut shape = self.layers[0].input;
+        shape.swap(self.swapped[0], self.swapped[1]);
+        [1, shape[0], shape[1], shape[2]]
     }
 
     pub fn expected(&self) -> Vec<i8> {
-        self.layers.iter().fold(self.input.clone(), |x, layer| layer.apply(&x))
+        let ([_, columns, channels], stored) = (self.layers[0].input, self.input_shape());
+        let x = (0..self.input.len()).map(|index| {
+            let mut at = [index / channels / columns, index / channels % columns, index % channels];
+            at.swap(self.swapped[0], self.swapped[1]);
+            self.input[(at[0] * stored[2] + at[1]) * stored[3] + at[2]]
+        });
+        self.layers.iter().fold(x.collect(), |x, layer| layer.apply(&x))
     }
 }
 
@@ -255,6 +285,8 @@ pub fn file(chains: &[Chain]) -> Model<'static> {
     let mut graph = Graph::new(memory(24 * chains.len() * NODE_BYTES)).unwrap();
     for (index, chain) in chains.iter().enumerate() {
         let x = graph.input(format!("x{index}").leak(), DType::I8, &chain.input_shape());
+        let [a, b] = chain.swapped.map(|axis| axis as i32 + 1);
+        let x = if a == b { x } else { graph.transpose(x, a, b) };
         let layers = chain.layers.iter().enumerate();
         let y = layers.fold(x, |x, (at, layer)| layer.record(&mut graph, x, &format!("chain{index}_{at}")));
         graph.output(format!("y{index}").leak(), y);

@@ -14,6 +14,10 @@ const CHAINS: u64 = 400;
 const CHAINS_ON_BOARDS: usize = 100;
 const CHAINS_IN_A_MODEL: usize = 50;
 
+fn chain(seed: u64) -> Chain {
+    if seed % 8 == 7 { Chain::unusual(seed) } else { Chain::new(seed) }
+}
+
 fn compile(file: &Model, board: Board, without_passes: bool) -> Program {
     Program::compile(file, &CompileOptions { board, without_passes, ..CompileOptions::default() }).unwrap()
 }
@@ -26,7 +30,7 @@ fn check_chain(program: &Program, chain: &Chain, seed: u64) {
 
 fn check(board: Board, without_passes: bool) {
     for seed in 0..CHAINS {
-        let chain = [Chain::new(seed)];
+        let chain = [chain(seed)];
         check_chain(&compile(&chain::file(&chain), board, without_passes), &chain[0], seed);
     }
 }
@@ -119,7 +123,7 @@ fn write_firmware() {
     let board = Board::from_str(&board_name, false).unwrap();
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("build/int8").join(board_name);
     std::fs::create_dir_all(&folder).unwrap();
-    let chains: Vec<Chain> = (0..CHAINS_ON_BOARDS as u64).map(Chain::new).collect();
+    let chains: Vec<Chain> = (0..CHAINS_ON_BOARDS as u64).map(chain).collect();
     let (mut includes, mut members, mut trials, mut runs) = Default::default();
     let [includes, members, trials, runs]: [&mut String; 4] =
         [&mut includes, &mut members, &mut trials, &mut runs];
