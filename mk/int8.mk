@@ -8,6 +8,7 @@ build/int8/%/trials.h: FORCE setup-host
 
 $(foreach board,$(BOARDS),$(eval $(call program,$(board),int8,tests/int8/boards.c tests/c/check.h \
   build/int8/$(board)/trials.h,$(CHECK_FEATURES),-O1 -Ibuild/int8/$(board) -DCHECK_BOARD='"$(board)"' \
+  $(if $(filter m55,$(board)),-Tboards/an547-ddr.ld -Tpicolibc.ld) \
   $(if $(filter host,$(board)),$(SANITIZERS)))))
 
 .PHONY: check-int8
