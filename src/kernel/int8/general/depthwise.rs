@@ -3,7 +3,7 @@
 use super::Tensors;
 use super::scaling::Tile;
 use super::window::Inside;
-use crate::kernel::arch::int8::general::sum_taps;
+use crate::kernel::arch::int8::general::{sum_taps, try_depthwise};
 use crate::kernel::arguments::sums::Taps;
 use crate::kernel::int8::layer::Layer;
 use core::mem::MaybeUninit;
@@ -16,11 +16,22 @@ const BLOCK: usize = 64;
 /// # Safety
 /// The tensors are the layer's, and the channels of `x` are consecutive.
 pub(crate) unsafe fn compute(layer: &Layer, tensors: &Tensors) {
+    // SAFETY: the contract is the same.
+    unsafe {
+        if !try_depthwise(layer, tensors) {
+            by_blocks(layer, tensors);
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn by_blocks(layer: &Layer, tensors: &Tensors) {
     let ([rows, columns, outputs], width) = (layer.output, layer.window[1].size);
     let mut sums = MaybeUninit::<[i32; BLOCK]>::uninit();
     let sums = sums.as_mut_ptr().cast::<i32>();
     // A stretch of outputs either reads consecutive channels or shares one.
-    let (stretch, channel_step) = if layer.group_outputs == 1 { (outputs, 1) } else { (layer.group_outputs, 0) };
+    let (stretch, channel_step) =
+        if layer.group_outputs == 1 { (outputs, 1) } else { (layer.group_outputs, 0) };
     let mut taps = Taps {
         x: tensors.x,
         weights: tensors.weights,
@@ -39,7 +50,8 @@ pub(crate) unsafe fn compute(layer: &Layer, tensors: &Tensors) {
             let across = Inside::new(layer, 1, column);
             (taps.counts, taps.x_steps) = ([down.count, across.count], [down.step, across.step]);
             let mut x = tensors.x.wrapping_offset(down.offset).wrapping_offset(across.offset);
-            let weights = tensors.weights.wrapping_add((down.first * width + across.first).wrapping_mul(outputs));
+            let weights =
+                tensors.weights.wrapping_add((down.first * width + across.first).wrapping_mul(outputs));
             let mut stretch_end = stretch;
             tile.first = 0;
             while tile.first < outputs {

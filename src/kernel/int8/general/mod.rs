@@ -8,7 +8,7 @@ use crate::kernel::strided;
 pub(super) mod depthwise;
 mod products;
 pub(super) mod scaling;
-pub(super) mod window;
+pub(crate) mod window;
 
 /// One image of a layer.
 pub(crate) struct Tensors {

@@ -5,8 +5,6 @@
 
 mod portable;
 
-
-
 cfg_select! {
     integers = "helium" => {
         mod helium;
@@ -24,6 +22,23 @@ cfg_select! {
     }
     _ => {
         pub(crate) use portable::{add_dots, sum_taps};
+    }
+}
+
+cfg_select! {
+    integers = "dsp" => {
+        mod fours;
+        pub(crate) use fours::try_depthwise;
+    }
+    _ => {
+        /// Computes a depthwise layer and gives true, if the core has a whole kernel of its own for that layer.
+        #[inline(always)]
+        pub(crate) unsafe fn try_depthwise(
+            _: &crate::kernel::int8::layer::Layer,
+            _: &crate::kernel::int8::general::Tensors,
+        ) -> bool {
+            false
+        }
     }
 }
 

@@ -1,55 +1,44 @@
-//! A 3x3 depthwise layer at a stride of 1 or 2, for cores that multiply pairs of halfwords.
+//! Depthwise layers, for cores that multiply pairs of halfwords.
 //!
-//! Four channels at a time are widened into a padded plane in the scratch, a band of rows at a time. Each channel's
-//! weights then stay in registers while its window slides down each column. A channel is read before it is written,
-//! and no other touches its bytes, so the result may replace the input.
+//! Four channels at a time are widened into a padded plane in the scratch, a band of rows at a time, and a kernel then
+//! takes each of them alone. Where a channel has one output, its bytes are read before they are written and no other
+//! channel touches them, so the result may replace the input.
 
-use super::{Job, PackedKernel, packed_kernel};
-use crate::kernel::arch::int8::planes::{sweep, widen};
+use super::Job;
+use crate::kernel::arch::int8::planes::{clamp, widen};
+
+pub(crate) mod lines;
+pub(crate) mod square;
 
 /// The channels in a plane.
 pub(crate) const LANES: usize = 4;
-/// The taps along each axis.
-pub(crate) const SIZE: usize = 3;
 
 /// Two neighbouring columns of one row of a plane, for each lane.
 pub(crate) type Cell = [[i16; 2]; LANES];
 
-/// The constants are this, and then a `Filter` for each channel.
+/// A job's constants are this, then the kernel's own header if it has one, then each channel's filters.
 #[repr(C)]
 #[cfg_attr(feature = "host", derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable))]
 pub(crate) struct Planes {
-    pub channels: u32,
-    /// Rows and columns.
-    pub input: [u32; 2],
-    pub output: [u32; 2],
-    pub stride: u32,
-    /// Rows and columns before the input, fewer than `SIZE`. The input's first column starts a cell.
+    /// Rows, columns and channels.
+    pub input: [u32; 3],
+    pub output: [u32; 3],
+    pub stride: [u32; 2],
+    /// Rows and columns before the input, whose first column starts a cell. The rows are fewer than a window has.
     pub padding: [u32; 2],
+    /// The rows of a window that the next one down also covers.
+    pub shared_rows: u32,
     /// The cells in a row of the plane.
     pub pitch: u32,
     /// The rows of the result that one plane gives.
     pub band_rows: u32,
+    /// Where the plane starts in the scratch.
+    pub plane_offset: u32,
+    /// Where the filters start in the constants, and the bytes of one channel's.
+    pub filters_offset: u32,
+    pub filter_bytes: u32,
     pub x_zero_point: i32,
     pub bounds: [i32; 2],
-}
-
-/// One channel. Its weights and bias are doubled, so that the high word of a product is the first rounding.
-#[repr(C)]
-#[cfg_attr(feature = "host", derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable))]
-pub(crate) struct Filter {
-    /// To the right, from 1 to 31.
-    pub shift: u8,
-    pub zero_point: i8,
-    /// The right column's weight in the bottom row.
-    pub corner: i16,
-    /// The left and middle weights of each row.
-    pub pairs: [[i16; 2]; SIZE],
-    /// The right column's weights in the other rows.
-    pub singles: [i16; 2],
-    pub mantissa: i32,
-    /// For the input's integers as they are.
-    pub bias: i32,
 }
 
 /// Copies whole rows of the input into a plane, whose padding holds the zero point.
@@ -64,44 +53,20 @@ pub(crate) struct Widen {
     pub x_zero_point: i8,
 }
 
-/// Computes a band of the result, for the first `lanes` channels of a plane. No count is 0.
-pub(crate) struct Sweep {
-    pub filters: *const Filter,
+/// Some rows of the result, for the first `lanes` channels of a plane. No count is 0.
+pub(crate) struct Band {
+    pub filters: *const u8,
     pub lanes: usize,
     pub cells: *const Cell,
-    /// Its bytes, and those of a row of the result, fit in 16 bits.
     pub pitch: usize,
     /// The plane's column where the first window starts: 0 or 1.
     pub first: usize,
-    pub stride: usize,
+    pub stride: [usize; 2],
+    /// The first lane's first output, at the band's first pixel.
     pub out: *mut i8,
     pub rows: usize,
     pub columns: usize,
-    pub channels: usize,
-}
-
-/// For a zero point of -128 and bounds of a whole byte, where it does not matter how a negative value rounds.
-pub(crate) static RECTIFIED: PackedKernel =
-    packed_kernel!(int8_planes_rectified, int8_planes_rectified_with_residual, rectified);
-pub(crate) static SIGNED: PackedKernel =
-    packed_kernel!(int8_planes_signed, int8_planes_signed_with_residual, signed);
-
-unsafe fn rectified(job: &Job) {
-    // SAFETY: the contract is the same.
-    unsafe { compute(job, sweep::<false>) }
-}
-
-unsafe fn signed(job: &Job) {
-    // SAFETY: the constants start with a `Planes`, which has the result's shape.
-    unsafe {
-        compute(job, sweep::<true>);
-        let Planes { channels, output: [rows, columns], bounds: [low, high], .. } = *job.constants.cast();
-        if high - low < u8::MAX.into() {
-            for index in 0..rows as usize * columns as usize * channels as usize {
-                *job.out.add(index) = (*job.out.add(index)).max(low as i8).min(high as i8);
-            }
-        }
-    }
+    pub outputs: usize,
 }
 
 /// Sets every halfword of the cells from `start` to `end`.
@@ -129,43 +94,40 @@ unsafe fn move_down(mut start: *const Cell, end: *const Cell, mut to: *mut Cell)
     }
 }
 
+/// Has `kernel` compute every band, saturated to a byte, and then holds the result to its bounds.
 #[inline(never)]
-unsafe fn compute(job: &Job, sweep: unsafe fn(&Sweep)) {
+unsafe fn each_band(job: &Job, kernel: unsafe fn(&Band, &Job)) {
     // SAFETY: the constants start with one.
     let layer = unsafe { &*job.constants.cast::<Planes>() };
-    let (channels, stride, pitch) = (layer.channels as usize, layer.stride as usize, layer.pitch as usize);
-    let (height, width) = (layer.input[0] as usize, layer.input[1] as usize);
-    let (rows, columns) = (layer.output[0] as usize, layer.output[1] as usize);
+    let (height, width, channels) =
+        (layer.input[0] as usize, layer.input[1] as usize, layer.input[2] as usize);
+    let (rows, columns, outputs) =
+        (layer.output[0] as usize, layer.output[1] as usize, layer.output[2] as usize);
     let (top, left) = (layer.padding[0] as usize, layer.padding[1] as usize);
-    let (band_rows, shared_rows) = (layer.band_rows as usize, SIZE - stride);
-    let plane_row = |row: usize| job.scratch.cast::<Cell>().wrapping_add(row * pitch);
+    let (stride, pitch) = (layer.stride[0] as usize, layer.pitch as usize);
+    let (band_rows, shared_rows) = (layer.band_rows as usize, layer.shared_rows as usize);
+    let plane = job.scratch.wrapping_add(layer.plane_offset as usize).cast::<Cell>();
+    let plane_row = |row: usize| plane.wrapping_add(row * pitch);
     let band_end = plane_row(band_rows * stride + shared_rows);
-    let mut input = Widen {
-        x: job.x,
-        channels,
-        rows: 0,
-        columns: width,
-        cells: plane_row(0),
-        pitch,
-        x_zero_point: layer.x_zero_point as i8,
-    };
-    let mut band = Sweep {
-        filters: job.constants.wrapping_add(size_of::<Planes>()).cast(),
+    let x_zero_point = layer.x_zero_point as i8;
+    let mut input = Widen { x: job.x, channels, rows: 0, columns: width, cells: plane, pitch, x_zero_point };
+    let mut band = Band {
+        filters: job.constants.wrapping_add(layer.filters_offset as usize),
         lanes: 0,
-        cells: plane_row(0),
+        cells: plane,
         pitch,
         first: left % 2,
-        stride,
+        stride: [stride, layer.stride[1] as usize],
         out: job.out,
         rows: 0,
         columns,
-        channels,
+        outputs,
     };
     // SAFETY: the scratch holds a band's plane, whose rows are wide enough for the input and for every window. Only
     // rows that the input has are read.
     unsafe {
-        fill(plane_row(0), band_end, layer.x_zero_point);
-        let mut channel = 0;
+        fill(plane, band_end, layer.x_zero_point);
+        let (mut channel, multiplier) = (0, outputs / channels.max(1));
         while channel < channels {
             band.lanes = LANES.min(channels - channel);
             // The result's next row, the input's next row, and where in the plane that goes.
@@ -180,18 +142,23 @@ unsafe fn compute(job: &Job, sweep: unsafe fn(&Sweep)) {
                     if band.lanes == LANES { widen(&input) } else { input.lanes(band.lanes) }
                 }
                 if band_rows < rows {
-                    fill(plane_row(0), plane_row(if row == 0 { top } else { 0 }), layer.x_zero_point);
+                    fill(plane, plane_row(if row == 0 { top } else { 0 }), layer.x_zero_point);
                     fill(plane_row(place + input.rows), plane_row(needed), layer.x_zero_point);
                 }
-                band.out = job.out.add(row * columns * channels + channel);
-                sweep(&band);
+                band.out = job.out.add(row * columns * outputs + channel * multiplier);
+                kernel(&band, job);
                 (row, next, place) = (row + band.rows, next + input.rows, shared_rows);
                 if row == rows {
                     break;
                 }
-                move_down(plane_row(band_rows * stride), band_end, plane_row(0));
+                move_down(plane_row(band_rows * stride), band_end, plane);
             }
-            (channel, band.filters) = (channel + LANES, band.filters.add(band.lanes));
+            (channel, band.filters) =
+                (channel + LANES, band.filters.add(band.lanes * layer.filter_bytes as usize));
+        }
+        let [low, high] = layer.bounds;
+        if high - low < u8::MAX.into() {
+            clamp(core::slice::from_raw_parts_mut(job.out, rows * columns * outputs), low as i8, high as i8);
         }
     }
 }
