@@ -6,6 +6,7 @@ pub(crate) mod layer;
 pub(crate) mod packing;
 mod padding;
 mod planes;
+mod products;
 mod residual;
 mod scalar;
 
@@ -20,7 +21,7 @@ use packing::Packing;
 fn pack(board: Board, layer: &Layer) -> Option<Packing> {
     match board {
         Board::M4 if layer.is_depthwise => planes::pack(layer),
-        Board::M4 => None,
+        Board::M4 => products::pack(layer),
 
         Board::M55 => helium::pack(layer),
 

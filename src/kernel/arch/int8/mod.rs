@@ -2,5 +2,6 @@
 
 pub(crate) mod general;
 pub(crate) mod helium;
-pub(crate) mod scalar;
 pub(crate) mod planes;
+pub(crate) mod products;
+pub(crate) mod scalar;

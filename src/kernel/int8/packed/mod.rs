@@ -4,6 +4,7 @@
 //! target. It runs on every core, so that the host can execute any board's program, and is quick on its own.
 
 pub(crate) mod helium;
+pub(crate) mod products;
 
 use super::binary::Sum;
 use crate::kernel::step::{Kernel, Work};
@@ -11,8 +12,8 @@ use crate::kernel::strided::Row;
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
-pub(crate) mod scalar;
 pub(crate) mod planes;
+pub(crate) mod scalar;
 
 /// The order of a step's tensors.
 const OUT: usize = 0;
