@@ -16,6 +16,13 @@
     tensor_graph_huber_loss
 #define GRAPH_ALONG_AXIS \
     tensor_graph_flip, tensor_graph_softmax, tensor_graph_log_softmax
+#define GRAPH_SCALED \
+    tensor_graph_with_scale, tensor_graph_quantize, tensor_graph_dequantize, tensor_graph_quantized_sigmoid, \
+    tensor_graph_quantized_tanh
+#define GRAPH_RESCALED \
+    tensor_graph_quantized_hard_swish, tensor_graph_quantized_relu, tensor_graph_quantized_relu6
+#define GRAPH_QUANTIZED_PAIR \
+    tensor_graph_quantized_add, tensor_graph_quantized_sub, tensor_graph_quantized_mul
 #define EAGER_UNARY \
     tensor_neg, tensor_abs, tensor_sqrt, tensor_exp, tensor_log, tensor_sin, tensor_cos, tensor_tanh, \
     tensor_sigmoid, tensor_relu, tensor_relu6, tensor_gelu, tensor_silu

@@ -4,7 +4,7 @@
 
 #include "input.h"
 
-enum { MOST_STEPS = 24, MOST_LEAVES = 3 * MOST_STEPS, LEAF_BYTES = 4096 };
+enum { MOST_STEPS = 24, MOST_LEAVES = 4 * MOST_STEPS, LEAF_BYTES = 4096 };
 
 typedef enum { INPUT, PARAMETER, FROZEN, STATE, LEAF_KINDS } leaf_kind_t;
 
@@ -59,7 +59,7 @@ static tensor_node_t record_leaf(recording_t *r, leaf_kind_t kind, tensor_dtype_
     REQUIRE(tensor_create(tensor, allocate(bytes, 0), bytes, dtype, rank, shape, NULL, order) == TENSOR_OK);
     if (options & 8) tensor_flip(tensor, -1, tensor);
     fill(tensor, (uint32_t)r->leaf_count, options >= 192);
-    snprintf(leaf->name, sizeof leaf->name, "leaf%c", (char)('0' + r->leaf_count));
+    snprintf(leaf->name, sizeof leaf->name, "leaf%u", (unsigned)(uint8_t)r->leaf_count);
     leaf->kind = kind;
     tensor_graph_t *g = &r->graph;
     switch (kind) {
@@ -83,9 +83,18 @@ typedef struct {
     float values[2];
     tensor_dtype_t dtype;
     tensor_conv_options_t window;
+    tensor_quantization_t quantizations[3];
+    int8_t bounds[2];
 } step_t;
 
-enum { LEAF, UNARY, BINARY, REDUCTION, VIEW, JOIN, LAYER, TRAINING, GRADIENT_USER, FAMILIES };
+enum { LEAF, UNARY, BINARY, REDUCTION, VIEW, JOIN, LAYER, TRAINING, GRADIENT_USER, QUANTIZED, FAMILIES };
+
+/* Mostly valid, with scales from all over the range of a float. */
+static tensor_quantization_t any_quantization(void) {
+    float scale = rarely() ? any_float() : (1 + any_byte()) / 256.0f;
+    if (below(8) == 7) scale = ldexpf(scale, (int8_t)any_byte());
+    return (tensor_quantization_t){scale, rarely() ? (int32_t)any_signed(200) : (int8_t)any_byte()};
+}
 
 static step_t any_step(void) {
     step_t step = {.family = (uint8_t)below(FAMILIES)};
@@ -98,9 +107,15 @@ static step_t any_step(void) {
     step.numbers = any_list(4, 4, true);
     for (size_t i = 0; i < COUNT(step.values); i++) step.values[i] = any_float();
     step.dtype = any_dtype();
-    if (step.family == LAYER) step.window = any_conv_options();
+    if (step.family == LAYER || step.family == QUANTIZED) step.window = any_conv_options();
+    if (step.family != QUANTIZED) return step;
+    for (size_t i = 0; i < COUNT(step.quantizations); i++) step.quantizations[i] = any_quantization();
+    step.bounds[0] = (int8_t)(any_byte() % 144 - 128);
+    step.bounds[1] = (int8_t)(127 - any_byte() % 144);
     return step;
 }
+
+#include "recorder_quantized.h"
 
 #include "recorder_ops.h"
 

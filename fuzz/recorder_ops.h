@@ -149,6 +149,7 @@ static tensor_node_t record_step(recording_t *r, const script_t *script, const s
     case VIEW: return record_view(g, s, x[0]);
     case JOIN: return record_join(r, s, x, layout);
     case LAYER: return record_layer(r, s, x[0], layout);
+    case QUANTIZED: return record_quantized(r, s, x, layout);
     case GRADIENT_USER: return record_gradient_user(r, s, x[0], layout);
     default: return record_training(r, s, x);
     }

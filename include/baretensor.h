@@ -320,6 +320,50 @@ typedef struct tensor_conv_options_t {
   size_t groups;
 } tensor_conv_options_t;
 
+/** What a tensor's integers stand for: `scale` * (integer - `zero_point`). */
+typedef struct tensor_quantization_t {
+  /** Finite, and above 0. */
+  float scale;
+  /** A value of the tensor's dtype. */
+  int32_t zero_point;
+} tensor_quantization_t;
+
+/** What a quantised convolution or linear layer takes beside its input and its window. Set every field. */
+typedef struct tensor_quantized_layer_t {
+  /** i8 and dense, with a zero point of 0. */
+  tensor_node_t weight;
+  /** A `tensor_multiplier_t` for each output, or one for all: i32 [outputs or 1, 2], dense. */
+  tensor_node_t multipliers;
+  /** i32 [outputs], dense, or `TENSOR_NO_NODE`. Its scale is the input's times the weights'. */
+  tensor_node_t bias;
+  /** The input's zero point, from -128 to 127. */
+  int32_t x_zero_point;
+  /** The result's scale and zero point. */
+  tensor_quantization_t result;
+  /** The lowest and the highest integer in the result: -128 and 127 for no activation. */
+  int8_t bounds[2];
+} tensor_quantized_layer_t;
+
+/** Where a quantised convolution or pooling places its windows. Each pair is for the rows, then the columns. */
+typedef struct tensor_quantized_window_t {
+  /** The step from one window to the next; at least 1. */
+  uint16_t stride[2];
+  /** The step between a window's taps; at least 1, and 1 for a pooling. */
+  uint16_t dilation[2];
+  /** The padding above, and on the left. It stands for 0 in a convolution, and a pooling leaves it out. */
+  uint16_t before[2];
+  /** The padding below, and on the right. */
+  uint16_t after[2];
+} tensor_quantized_window_t;
+
+/** A positive factor as integers: `mantissa` * 2^(`shift` - 31). A table of them is an i32 tensor of `[rows, 2]`. */
+typedef struct tensor_multiplier_t {
+  /** From 2^30 to 2^31 - 1, or 0. A negative one counts as 0. */
+  int32_t mantissa;
+  /** From -31 to 30. Any other counts as the nearest of those. */
+  int32_t shift;
+} tensor_multiplier_t;
+
 /** A seeded generator that gives the same numbers on every target. It is not for cryptography. */
 typedef struct tensor_random_t {
   /** Private. */
@@ -1920,6 +1964,158 @@ tensor_node_t tensor_graph_cross_entropy(tensor_graph_t *graph, tensor_node_t lo
 tensor_node_t tensor_graph_soft_cross_entropy(tensor_graph_t *graph, tensor_node_t logits,
                                               tensor_node_t probabilities);
 
+/** i8 or u8 `x` unchanged, with a note of what its integers stand for, which a model file keeps. */
+tensor_node_t tensor_graph_with_scale(tensor_graph_t *graph, tensor_node_t x,
+                                      const tensor_quantization_t *quantization);
+
+/** f32 `x` as the nearest i8 values. Ties go away from zero, and NaN gives the zero point. */
+tensor_node_t tensor_graph_quantize(tensor_graph_t *graph, tensor_node_t x,
+                                    const tensor_quantization_t *result);
+
+/** The f32 values that i8 or u8 `x` stands for. */
+tensor_node_t tensor_graph_dequantize(tensor_graph_t *graph, tensor_node_t x,
+                                      const tensor_quantization_t *quantization);
+
+/** i8 or u8 `x` at another scale and zero point, as u8 with `to_u8` and otherwise as i8. */
+tensor_node_t tensor_graph_requantize(tensor_graph_t *graph, tensor_node_t x,
+                                      const tensor_quantization_t *x_quantization,
+                                      const tensor_quantization_t *result, bool to_u8);
+
+/**
+ * Convolves i8 `x`, `[batch, height, width, channels]`, with weights of
+ * `[outputs, rows, columns, channels / groups]`.
+ * A null `window` has strides of 1 and no padding.
+ */
+tensor_node_t tensor_graph_quantized_conv2d(tensor_graph_t *graph, tensor_node_t x,
+                                            const tensor_quantized_layer_t *layer,
+                                            const tensor_quantized_window_t *window);
+
+/**
+ * Convolves each channel of i8 `x` alone, with weights of `[rows, columns, outputs]`. The outputs are a
+ * multiple of the channels, and those of one channel are consecutive.
+ * A null `window` has strides of 1 and no padding.
+ */
+tensor_node_t tensor_graph_quantized_depthwise_conv2d(tensor_graph_t *graph, tensor_node_t x,
+                                                      const tensor_quantized_layer_t *layer,
+                                                      const tensor_quantized_window_t *window);
+
+/** Multiplies the last axis of i8 `x` by weights of `[outputs, inputs]`. */
+tensor_node_t tensor_graph_quantized_linear(tensor_graph_t *graph, tensor_node_t x,
+                                            const tensor_quantized_layer_t *layer);
+
+/**
+ * `a + b` on i8, with broadcasting.
+ * `bounds` is the lowest and the highest integer in the result, or null for -128 and 127.
+ */
+tensor_node_t tensor_graph_quantized_add(tensor_graph_t *graph, tensor_node_t a,
+                                         const tensor_quantization_t *a_quantization, tensor_node_t b,
+                                         const tensor_quantization_t *b_quantization,
+                                         const tensor_quantization_t *result, const int8_t *bounds);
+
+/**
+ * `a - b` on i8, with broadcasting.
+ * `bounds` is the lowest and the highest integer in the result, or null for -128 and 127.
+ */
+tensor_node_t tensor_graph_quantized_sub(tensor_graph_t *graph, tensor_node_t a,
+                                         const tensor_quantization_t *a_quantization, tensor_node_t b,
+                                         const tensor_quantization_t *b_quantization,
+                                         const tensor_quantization_t *result, const int8_t *bounds);
+
+/**
+ * `a * b` on i8, with broadcasting.
+ * `bounds` is the lowest and the highest integer in the result, or null for -128 and 127.
+ */
+tensor_node_t tensor_graph_quantized_mul(tensor_graph_t *graph, tensor_node_t a,
+                                         const tensor_quantization_t *a_quantization, tensor_node_t b,
+                                         const tensor_quantization_t *b_quantization,
+                                         const tensor_quantization_t *result, const int8_t *bounds);
+
+/**
+ * The largest value in each window of i8 `x`, `[batch, height, width, channels]`, at the scale of `x`.
+ * `size` is the window's rows and columns, and the padding is less than that.
+ * A null `window` has strides of 1 and no padding.
+ * `bounds` is the lowest and the highest integer in the result, or null for -128 and 127.
+ */
+tensor_node_t tensor_graph_quantized_max_pool2d(tensor_graph_t *graph, tensor_node_t x, const uint16_t *size,
+                                                const tensor_quantized_window_t *window,
+                                                const int8_t *bounds);
+
+/**
+ * The mean of each window of i8 `x`, `[batch, height, width, channels]`, at the scale of `x`. It leaves the
+ * padding out.
+ * `size` is the window's rows and columns, and the padding is less than that.
+ * A null `window` has strides of 1 and no padding.
+ * `bounds` is the lowest and the highest integer in the result, or null for -128 and 127.
+ */
+tensor_node_t tensor_graph_quantized_avg_pool2d(tensor_graph_t *graph, tensor_node_t x, const uint16_t *size,
+                                                const tensor_quantized_window_t *window,
+                                                const int8_t *bounds);
+
+/**
+ * The mean of i8 `x` over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
+ * `axes` has `count` items.
+ */
+tensor_node_t tensor_graph_quantized_mean(tensor_graph_t *graph, tensor_node_t x,
+                                          const tensor_quantization_t *x_quantization,
+                                          const tensor_quantization_t *result, size_t count,
+                                          const int32_t *axes, bool keep_axes);
+
+/**
+ * The softmax of `beta * x` along the last axis of i8 `x`. The result has the scale 1/256 and the zero
+ * point -128.
+ */
+tensor_node_t tensor_graph_quantized_softmax(tensor_graph_t *graph, tensor_node_t x, float x_scale,
+                                             float beta);
+
+/** The sigmoid of i8 `x`. The result has the scale 1/256 and the zero point -128. */
+tensor_node_t tensor_graph_quantized_sigmoid(tensor_graph_t *graph, tensor_node_t x,
+                                             const tensor_quantization_t *quantization);
+
+/** The hyperbolic tangent of i8 `x`. The result has the scale 1/128 and the zero point 0. */
+tensor_node_t tensor_graph_quantized_tanh(tensor_graph_t *graph, tensor_node_t x,
+                                          const tensor_quantization_t *quantization);
+
+/** `x * relu6(x + 3) / 6` on i8. The result's scale is more than 1/128 of that of `x`. */
+tensor_node_t tensor_graph_quantized_hard_swish(tensor_graph_t *graph, tensor_node_t x,
+                                                const tensor_quantization_t *x_quantization,
+                                                const tensor_quantization_t *result);
+
+/** i8 `x` where it is positive, else `slope * x`, at the result's scale. */
+tensor_node_t tensor_graph_quantized_leaky_relu(tensor_graph_t *graph, tensor_node_t x,
+                                                const tensor_quantization_t *x_quantization,
+                                                const tensor_quantization_t *result, float slope);
+
+/**
+ * i8 `x` at the result's scale, with its integers held to `bounds`.
+ * `bounds` is the lowest and the highest integer in the result, or null for -128 and 127.
+ */
+tensor_node_t tensor_graph_quantized_clamp(tensor_graph_t *graph, tensor_node_t x,
+                                           const tensor_quantization_t *x_quantization,
+                                           const tensor_quantization_t *result, const int8_t *bounds);
+
+/** `max(x, 0)` on i8, at the result's scale. */
+tensor_node_t tensor_graph_quantized_relu(tensor_graph_t *graph, tensor_node_t x,
+                                          const tensor_quantization_t *x_quantization,
+                                          const tensor_quantization_t *result);
+
+/** i8 `x` held between 0 and 6, at the result's scale. */
+tensor_node_t tensor_graph_quantized_relu6(tensor_graph_t *graph, tensor_node_t x,
+                                           const tensor_quantization_t *x_quantization,
+                                           const tensor_quantization_t *result);
+
+/**
+ * Joins i8 `parts`, which all have one scale and zero point, along an axis.
+ * `parts` has `count` items.
+ */
+tensor_node_t tensor_graph_quantized_concat(tensor_graph_t *graph, size_t count, const tensor_node_t *parts,
+                                            int32_t axis);
+
+/**
+ * The i32 index of the first largest element along an axis of f32 or i8 `x`. With `keep_axes` the axis
+ * stays, with length 1.
+ */
+tensor_node_t tensor_graph_argmax(tensor_graph_t *graph, tensor_node_t x, int32_t axis, bool keep_axes);
+
 /** The op `scalar` and its gradient, for a loader. */
 const void *tensor_op_scalar(void);
 
@@ -2240,6 +2436,10 @@ tensor_status_t tensor_frozen_batch_norm(const tensor_t *x, const tensor_t *mean
 tensor_node_t tensor_graph_pad(tensor_graph_t *graph, tensor_node_t x, size_t rank, const size_t *before,
                                const size_t *after, float value);
 
+/** As `tensor_graph_pad`, on i8. For zeros, `value` is the zero point. */
+tensor_node_t tensor_graph_quantized_pad(tensor_graph_t *graph, tensor_node_t x, size_t rank,
+                                         const size_t *before, const size_t *after, int8_t value);
+
 /**
  * The largest value in each window of `x`, [batch, channels, length], or NaN if there is one. The first of
  * equal values takes the gradient. `padding` is at most half of `size`.
@@ -2277,6 +2477,19 @@ tensor_status_t tensor_avg_pool1d(const tensor_t *x, size_t size, size_t stride,
 /** The eager form of `tensor_graph_avg_pool2d`. */
 tensor_status_t tensor_avg_pool2d(const tensor_t *x, const size_t *size, const size_t *stride,
                                   const size_t *padding, const tensor_t *out);
+
+/**
+ * The multiplier nearest to `factor`, which is from 0 to below 2^30. A layer's factor is its input's scale, times its
+ * weights', over its result's.
+ */
+tensor_status_t tensor_multiplier_from_double(double factor, tensor_multiplier_t *out);
+
+/**
+ * Writes the two i8 values nearest to `low` and `high`, which may be infinite. As an op's bounds they are an
+ * activation: 0 and 6 give a ReLU6.
+ */
+tensor_status_t tensor_quantization_bounds(const tensor_quantization_t *quantization, float low, float high,
+                                           int8_t *bounds);
 
 /** Starts a generator. */
 tensor_status_t tensor_random_init(tensor_random_t *random, uint32_t seed);
@@ -2632,6 +2845,20 @@ TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, stride, 4, 8);
 TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, padding, 12, 24);
 TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, dilation, 20, 40);
 TENSOR_ASSERT_OFFSET_(tensor_conv_options_t, groups, 28, 56);
+TENSOR_ASSERT_SIZE_(tensor_quantization_t, 8, 8);
+TENSOR_ASSERT_OFFSET_(tensor_quantization_t, zero_point, 4, 4);
+TENSOR_ASSERT_SIZE_(tensor_quantized_layer_t, 40, 40);
+TENSOR_ASSERT_OFFSET_(tensor_quantized_layer_t, multipliers, 8, 8);
+TENSOR_ASSERT_OFFSET_(tensor_quantized_layer_t, bias, 16, 16);
+TENSOR_ASSERT_OFFSET_(tensor_quantized_layer_t, x_zero_point, 24, 24);
+TENSOR_ASSERT_OFFSET_(tensor_quantized_layer_t, result, 28, 28);
+TENSOR_ASSERT_OFFSET_(tensor_quantized_layer_t, bounds, 36, 36);
+TENSOR_ASSERT_SIZE_(tensor_quantized_window_t, 16, 16);
+TENSOR_ASSERT_OFFSET_(tensor_quantized_window_t, dilation, 4, 4);
+TENSOR_ASSERT_OFFSET_(tensor_quantized_window_t, before, 8, 8);
+TENSOR_ASSERT_OFFSET_(tensor_quantized_window_t, after, 12, 12);
+TENSOR_ASSERT_SIZE_(tensor_multiplier_t, 8, 8);
+TENSOR_ASSERT_OFFSET_(tensor_multiplier_t, shift, 4, 4);
 TENSOR_ASSERT_SIZE_(tensor_random_t, 16, 16);
 TENSOR_ASSERT_SIZE_(tensor_type_t, 32, 32);
 TENSOR_ASSERT_OFFSET_(tensor_type_t, rank, 4, 4);

@@ -258,6 +258,20 @@ struct Node {
     tensor_node_t handle = TENSOR_NO_NODE;
 };
 
+using Quantization = tensor_quantization_t;
+inline constexpr int8_t unbounded[2] = {INT8_MIN, INT8_MAX};
+
+struct QuantizedWindow : tensor_quantized_window_t {
+    QuantizedWindow(uint16_t row_stride = 1, uint16_t column_stride = 1)
+        : tensor_quantized_window_t{{row_stride, column_stride}, {1, 1}, {0, 0}, {0, 0}} {}
+};
+
+struct QuantizedLayer : tensor_quantized_layer_t {
+    QuantizedLayer(Node weights, Node multiplier_table, Node biases, int32_t input_zero_point, const Quantization &output,
+                   const int8_t (&limits)[2] = unbounded)
+        : tensor_quantized_layer_t{weights.handle, multiplier_table.handle, biases.handle, input_zero_point, output, {limits[0], limits[1]}} {}
+};
+
 /** Storage for `Nodes` nodes, and an arena. It can be `static`. */
 template <size_t Nodes, size_t ArenaBytes> struct GraphMemory {
     alignas(TENSOR_ARENA_ALIGN) unsigned char arena[ArenaBytes];
@@ -391,6 +405,73 @@ class Graph {
     Node(soft_cross_entropy)(Node logits, Node probabilities) {
         return record(tensor_graph_soft_cross_entropy, logits, probabilities);
     }
+    Node(with_scale)(Node x, const Quantization &quantization) {
+        return record(tensor_graph_with_scale, x, &quantization);
+    }
+    Node(quantize)(Node x, const Quantization &result) { return record(tensor_graph_quantize, x, &result); }
+    Node(dequantize)(Node x, const Quantization &quantization) {
+        return record(tensor_graph_dequantize, x, &quantization);
+    }
+    Node(requantize)(Node x, const Quantization &x_quantization, const Quantization &result, bool to_u8 = false) {
+        return record(tensor_graph_requantize, x, &x_quantization, &result, to_u8);
+    }
+    Node(quantized_conv2d)(Node x, const QuantizedLayer &layer, const QuantizedWindow &window = {}) {
+        return record(tensor_graph_quantized_conv2d, x, &layer, &window);
+    }
+    Node(quantized_depthwise_conv2d)(Node x, const QuantizedLayer &layer, const QuantizedWindow &window = {}) {
+        return record(tensor_graph_quantized_depthwise_conv2d, x, &layer, &window);
+    }
+    Node(quantized_linear)(Node x, const QuantizedLayer &layer) {
+        return record(tensor_graph_quantized_linear, x, &layer);
+    }
+    Node(quantized_add)(Node a, const Quantization &a_quantization, Node b, const Quantization &b_quantization, const Quantization &result, const int8_t (&bounds)[2] = unbounded) {
+        return record(tensor_graph_quantized_add, a, &a_quantization, b, &b_quantization, &result, bounds);
+    }
+    Node(quantized_sub)(Node a, const Quantization &a_quantization, Node b, const Quantization &b_quantization, const Quantization &result, const int8_t (&bounds)[2] = unbounded) {
+        return record(tensor_graph_quantized_sub, a, &a_quantization, b, &b_quantization, &result, bounds);
+    }
+    Node(quantized_mul)(Node a, const Quantization &a_quantization, Node b, const Quantization &b_quantization, const Quantization &result, const int8_t (&bounds)[2] = unbounded) {
+        return record(tensor_graph_quantized_mul, a, &a_quantization, b, &b_quantization, &result, bounds);
+    }
+    Node(quantized_max_pool2d)(Node x, const uint16_t (&size)[2], const QuantizedWindow &window, const int8_t (&bounds)[2] = unbounded) {
+        return record(tensor_graph_quantized_max_pool2d, x, size, &window, bounds);
+    }
+    Node(quantized_avg_pool2d)(Node x, const uint16_t (&size)[2], const QuantizedWindow &window, const int8_t (&bounds)[2] = unbounded) {
+        return record(tensor_graph_quantized_avg_pool2d, x, size, &window, bounds);
+    }
+    Node(quantized_mean)(Node x, const Quantization &x_quantization, const Quantization &result, List<int32_t> axes = {}, bool keep_axes = false) {
+        return record(tensor_graph_quantized_mean, x, &x_quantization, &result, axes.size, axes.data, keep_axes);
+    }
+    Node(quantized_softmax)(Node x, float x_scale, float beta = 1) {
+        return record(tensor_graph_quantized_softmax, x, x_scale, beta);
+    }
+    Node(quantized_sigmoid)(Node x, const Quantization &quantization) {
+        return record(tensor_graph_quantized_sigmoid, x, &quantization);
+    }
+    Node(quantized_tanh)(Node x, const Quantization &quantization) {
+        return record(tensor_graph_quantized_tanh, x, &quantization);
+    }
+    Node(quantized_hard_swish)(Node x, const Quantization &x_quantization, const Quantization &result) {
+        return record(tensor_graph_quantized_hard_swish, x, &x_quantization, &result);
+    }
+    Node(quantized_leaky_relu)(Node x, const Quantization &x_quantization, const Quantization &result, float slope) {
+        return record(tensor_graph_quantized_leaky_relu, x, &x_quantization, &result, slope);
+    }
+    Node(quantized_clamp)(Node x, const Quantization &x_quantization, const Quantization &result, const int8_t (&bounds)[2] = unbounded) {
+        return record(tensor_graph_quantized_clamp, x, &x_quantization, &result, bounds);
+    }
+    Node(quantized_relu)(Node x, const Quantization &x_quantization, const Quantization &result) {
+        return record(tensor_graph_quantized_relu, x, &x_quantization, &result);
+    }
+    Node(quantized_relu6)(Node x, const Quantization &x_quantization, const Quantization &result) {
+        return record(tensor_graph_quantized_relu6, x, &x_quantization, &result);
+    }
+    Node(quantized_concat)(List<Node> parts, int32_t axis) {
+        return record(tensor_graph_quantized_concat, parts.size, handles(parts), axis);
+    }
+    Node(argmax)(Node x, int32_t axis, bool keep_axes = false) {
+        return record(tensor_graph_argmax, x, axis, keep_axes);
+    }
     // end
 
 #define TENSOR_OPTIMIZER_(name) \
@@ -409,6 +490,9 @@ class Graph {
 
     Node pad(Node x, List<size_t> before, List<size_t> after, float value = 0) {
         return before.size != after.size ? stick(TENSOR_ERR_AXIS) : record(tensor_graph_pad, x, before.size, before.data, after.data, value);
+    }
+    Node quantized_pad(Node x, List<size_t> before, List<size_t> after, int8_t value) {
+        return before.size != after.size ? stick(TENSOR_ERR_AXIS) : record(tensor_graph_quantized_pad, x, before.size, before.data, after.data, value);
     }
     Node conv1d(Node x, Node weight, Node bias = {}, const ConvOptions &options = {}) {
         return record(tensor_graph_conv1d, x, weight, bias, &options);

@@ -4,7 +4,7 @@ import itertools
 import textwrap
 from collections.abc import Callable, Iterable
 
-from table import Op, Parameter, Table
+from table import NARROW_BITS, RECORDS, Op, Parameter, Table, places
 
 CPP_TYPES = {
     "f32": "float",
@@ -24,10 +24,15 @@ SIGNATURES = {
     "UNARY_WITH_FLOAT": "node, f32",
     "BINARY_WITH_FLOAT": "node, node, f32",
     "ALONG_AXIS": "node, i32",
+    "SCALED": "node, Quantization",
+    "RESCALED": "node, Quantization, Quantization",
+    "QUANTIZED_PAIR": "node, Quantization, node, Quantization, Quantization, Bounds",
 }
 
 
 def cpp_parameter(item: Parameter, operand: str = "Node") -> str:
+    if record := RECORDS.get(item.type):
+        return record.cpp.format(item.name) + (f" = {item.default}" if item.default else "")
     kind = f"List<{CPP_TYPES[item.element]}>" if item.element else CPP_TYPES[item.type].replace("Node", operand)
     default = "{}" if item.type == "node?" else item.default
     return f"{kind} {item.name}" + (f" = {default}" if default else "")
@@ -42,7 +47,7 @@ def cpp_methods(table: Table) -> str:
     """The parentheses round a name keep a firmware's macros, such as `min` and `abs`, away from it."""
 
     def method(op: Op) -> str:
-        lists = {"node*": "{0}.size, handles({0})"}
+        lists = {"node*": "{0}.size, handles({0})"} | {name: record.from_cpp for name, record in RECORDS.items()}
         passed = (lists.get(item.type, "{0}.size, {0}.data" if item.element else "{0}").format(item.name) for item in op.call)
         head = f"Node({op.name})({', '.join(map(cpp_parameter, op.call))})"
         return cpp_function(head, f"return record(tensor_graph_{op.name}, {', '.join(passed)});", "    ")
@@ -63,7 +68,8 @@ def fuzz_lists(table: Table) -> str:
     def lists(form: str, prefix: str, ops: list[Op]) -> Iterable[str]:
         for name, signature in SIGNATURES.items():
             calls = ", ".join(prefix + op.name for op in ops if op.signature == signature)
-            yield " \\\n    ".join([f"#define {form}_{name}", *textwrap.wrap(calls, 112)])
+            if calls:
+                yield " \\\n    ".join([f"#define {form}_{name}", *textwrap.wrap(calls, 112)])
 
     graph = lists("GRAPH", "tensor_graph_", [op for op in table.ops if op.has_wrappers])
     eager = lists("EAGER", "tensor_", [op for op in table.ops if op.has_eager_call])
@@ -90,10 +96,15 @@ def ops_table(table: Table) -> str:
 
 
 def format_table(table: Table) -> str:
+    def word(fields: list[Parameter]) -> str:
+        names, kind = ", ".join(item.name for item in fields), fields[0].type
+        return f"{kind}({names})" if kind in NARROW_BITS else f"*{names}*" if kind == "f32" else names
+
     def cells(op: Op) -> list[str]:
         forms = {"node": "{}", "node?": "[{}]", "node*": "1 to 4 nodes"}
         operands = ", ".join(forms[item.type].format(item.name.replace("_", " ")) for item in op.operands)
-        words = ", ".join(f"*{item.name}*" if item.type == "f32" else item.name for item in op.attributes)
+        shared = itertools.groupby(zip(op.attributes, places(op.attributes), strict=True), lambda pair: pair[1][0])
+        words = ", ".join(word([item for item, _ in group]) for _, group in shared)
         return [operands, ". ".join(filter(None, [words, op.stored]))]
 
     def names(run: list[Op]) -> list[str]:

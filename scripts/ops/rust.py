@@ -3,9 +3,10 @@
 import itertools
 from collections.abc import Iterable
 
-from table import Op, Parameter, Table
+from table import RECORDS, Op, Parameter, Table, places
 
-RUST_TYPES = {"node": "Node", "node?": "Option<Node>"}
+RUST_TYPES = {"node": "Node", "node?": "Option<Node>"} | {name: record.rust for name, record in RECORDS.items()}
+FROM_C = {"node": "Node({})", "node?": "optional_node({})"} | {name: record.from_c for name, record in RECORDS.items()}
 # For each type of attribute: how to make its word, and how to read one back.
 WORDS = {
     "i32": ("{}", "{}"),
@@ -16,8 +17,6 @@ WORDS = {
     "u16": ("i32::from({})", "{} as u16"),
     "i8": ("i32::from({} as u8)", "{} as i8"),
 }
-# The types that share a word, from its low end.
-NARROW_BITS = {"u16": 16, "i8": 8}
 
 
 def doc(*texts: str) -> str:
@@ -74,17 +73,6 @@ pub(crate) use maps_and_losses;
 """
 
 
-def places(fields: list[Parameter]) -> list[tuple[int, int]]:
-    """Each attribute's word, and its lowest bit there."""
-    found, end = [], 0
-    for item in fields:
-        bits = NARROW_BITS.get(item.type, 32)
-        start = -(-end // bits) * bits
-        found.append(divmod(start, 32))
-        end = start + bits
-    return found
-
-
 def attributes(table: Table) -> str:
     def read(item: Parameter, word: int, bit: int) -> str:
         return WORDS[item.type][1].format(f"(words[{word}] >> {bit})" if bit else f"words[{word}]")
@@ -121,7 +109,8 @@ use crate::graph::op::{{Attributes, Named, float_word, index_word, size_word}};
 
 
 def words(op: Op) -> str:
-    names = listed(item.name for item in op.attributes)
+    values = {name: value for item in op.call for (name, _), value in item.parts.items() if value != name}
+    names = listed(f"{item.name}: {values[item.name]}" if item.name in values else item.name for item in op.attributes)
     return f"attributes::{op.attributes_struct} {{ {names} }}.words()" if names else "Attributes::NONE"
 
 
@@ -158,7 +147,7 @@ def calls(table: Table) -> str:
     return f"""//! The graph methods and eager calls that only pass their arguments on.
 
 use super::eager::eager;
-use super::{{Input, attributes}};
+use super::{{Input, Quantization, attributes}};
 {imports("super", methods + eager)}
 use crate::graph::op::{{Attributes, Named}};
 use crate::{{Graph, Node, Result, Tensor, TensorMut}};
@@ -209,16 +198,23 @@ def graph_wrapper(op: Op) -> str:
             pointer = f"per_axis({item.name}" if item.element else f"list({item.name}.cast::<Node>()"
             checked = (f"args::{pointer}, {count})", item.name)
             notes.append(f"`{item.name}` has `{count}` items.")
+        elif record := RECORDS.get(item.type):
+            declared.append(f"{item.name}: *const {record.pointee}")
+            notes.append(record.note.format(item.name))
         else:
             declared.append(f"{item.name}: {'tensor_node_t' if item.is_operand else item.type}")
-        passed.append({"node": "Node({})", "node?": "optional_node({})"}.get(item.type, "{}").format(item.name))
+        passed.append(FROM_C.get(item.type, "{}").format(item.name))
     if optional := [f"`{item.name}`" for item in op.call if item.type == "node?"]:
         notes.append(f"{' and '.join(optional)} may be `TENSOR_NO_NODE`.")
     call = f"graph.{op.rust_name}({listed(passed)})"
     body = f"record_with(graph, {checked[0]}, |graph, {checked[1]}| {call})" if checked else f"record(graph, |graph| {call})"
+    promise = ", and a list of the stated length" if checked else ""
+    if any(item.type in RECORDS for item in op.call):
+        first = f"let {checked[1]} = {checked[0]}?;" if checked else ""
+        body, promise = f"try_record(graph, |graph| {{ {first} Ok({call}) }})", ", and pointers that are null or valid"
     return f"""{doc(op.doc, *notes)}#[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_{op.name}(graph: *mut tensor_graph_t, {listed(declared)}) -> tensor_node_t {{
-    // SAFETY: C passes a graph that one call at a time uses{", and a list of the stated length" if checked else ""}.
+    // SAFETY: C passes a graph that one call at a time uses{promise}.
     unsafe {{ {body} }}
 }}
 """
@@ -229,7 +225,9 @@ def graph_wrappers(table: Table) -> str:
 
 use crate::Node;
 use crate::ffi::args;
-use crate::ffi::graph::{{optional_node, record, record_with, tensor_graph_t, tensor_node_t}};
+use crate::ffi::graph::{{optional_node, record, record_with, tensor_graph_t, tensor_node_t, try_record}};
+use crate::ffi::ops::quantized::{{self, tensor_quantized_layer_t}};
+use crate::ops::{{Quantization, QuantizedWindow}};
 
 {chr(10).join(graph_wrapper(op) for op in table.ops if op.has_wrappers)}"""
 

@@ -9,11 +9,56 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 TABLE = "src/ops/table.toml"
 RUST_NAMES = {"where": "select_where"}
+# The types that share a word, from its low end.
+NARROW_BITS = {"u16": 16, "i8": 8}
+
+
+@dataclass(frozen=True)
+class Record:
+    """A type that C passes by pointer. In the forms, `{}` is the parameter's name."""
+
+    rust: str
+    pointee: str
+    from_c: str
+    cpp: str
+    from_cpp: str = "&{}"
+    note: str = ""
+
+
+RECORDS = {
+    "Quantization": Record("Quantization", "Quantization", "*args::input({})?", "const Quantization &{}"),
+    "QuantizedLayer": Record(
+        "&QuantizedLayer", "tensor_quantized_layer_t", "&quantized::layer({})?", "const QuantizedLayer &{}"
+    ),
+    "QuantizedWindow": Record(
+        "&QuantizedWindow",
+        "QuantizedWindow",
+        "&quantized::window({})?",
+        "const QuantizedWindow &{}",
+        note="A null `{}` has strides of 1 and no padding.",
+    ),
+    "WindowSize": Record(
+        "[u16; 2]",
+        "u16",
+        "*args::input({}.cast())?",
+        "const uint16_t (&{})[2]",
+        "{}",
+        "`{}` is the window's rows and columns, and the padding is less than that.",
+    ),
+    "Bounds": Record(
+        "[i8; 2]",
+        "i8",
+        "quantized::bounds({})?",
+        "const int8_t (&{})[2] = unbounded",
+        "{}",
+        "`{}` is the lowest and the highest integer in the result, or null for -128 and 127.",
+    ),
+}
 
 
 @dataclass(frozen=True)
 class Parameter:
-    """`type` is a Rust number, a list of them in brackets, or "node", "node?" or "node*"."""
+    """`type` is a Rust number, a list of them in brackets, a key of `RECORDS`, or "node", "node?" or "node*"."""
 
     name: str
     type: str
@@ -28,6 +73,17 @@ class Parameter:
         """The type of a list's numbers."""
         return self.type[1:-1] if self.type.startswith("[") else None
 
+    @property
+    def parts(self) -> dict[tuple[str, str], str]:
+        """The name and type of each operand or attribute that it stands for, with its value in Rust."""
+        if self.type == "Quantization":
+            prefix = self.name.removesuffix("quantization") if self.name.endswith("quantization") else ""
+            fields = {"scale": "f32", "zero_point": "i32"}
+            return {(prefix + name, kind): f"{self.name}.{name}" for name, kind in fields.items()}
+        if self.type == "Bounds":
+            return {("low", "i8"): f"{self.name}[0]", ("high", "i8"): f"{self.name}[1]"}
+        return {(self.name, self.type): self.name}
+
 
 def parameters(text: str) -> list[Parameter]:
     found = []
@@ -36,6 +92,17 @@ def parameters(text: str) -> list[Parameter]:
         if not match:
             raise SystemExit(f"{TABLE}: cannot read the parameter `{item}`")
         found.append(Parameter(match[1], match[3] or f"node{match[2]}", match[4]))
+    return found
+
+
+def places(fields: list[Parameter]) -> list[tuple[int, int]]:
+    """Each attribute's word, and its lowest bit there."""
+    found, end = [], 0
+    for item in fields:
+        bits = NARROW_BITS.get(item.type, 32)
+        start = -(-end // bits) * bits
+        found.append(divmod(start, 32))
+        end = start + bits
     return found
 
 
@@ -83,7 +150,7 @@ class Op:
     def has_method(self) -> bool:
         """Whether its graph method is generated."""
         stored = {(item.name, item.type) for item in self.operands + self.attributes}
-        return not self.by_hand and stored == {(item.name, item.type) for item in self.call}
+        return not self.by_hand and stored == {part for item in self.call for part in item.parts}
 
     @property
     def has_eager_call(self) -> bool:

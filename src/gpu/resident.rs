@@ -265,8 +265,10 @@ impl<D: Driver> State<D> {
 
 impl<D: Driver> Resident<D> {
     pub fn new(graph: &Graph, driver: D, device: Device) -> Outcome<Self> {
-        if let Some(custom) = nodes(graph, |_, slot| slot.code() == Code::Custom).next() {
-            return Err(Fault::at(Error::DeviceUnsupported, custom));
+        let quantized = Code::Quantize as u8..=Code::Argmax as u8;
+        let needs_cpu = |code: Code| code == Code::Custom || quantized.contains(&(code as u8));
+        if let Some(node) = nodes(graph, |_, slot| needs_cpu(slot.code())).next() {
+            return Err(Fault::at(Error::DeviceUnsupported, node));
         }
         let addresses = Addresses::new(graph);
         let (memory, capacity) = (allocate(&driver, addresses.end, None)?, addresses.end);

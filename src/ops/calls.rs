@@ -11,10 +11,15 @@ use super::lookup::{GATHER, INDEX_SELECT};
 use super::loss::{BCE_WITH_LOGITS, HUBER_LOSS, L1_LOSS, MSE_LOSS};
 use super::mask::WHERE;
 use super::matmul::{LINEAR, MATMUL};
+use super::quantized::activations::{
+    QUANTIZED_CLAMP, QUANTIZED_HARD_SWISH, QUANTIZED_LEAKY_RELU, QUANTIZED_SIGMOID, QUANTIZED_TANH,
+};
+use super::quantized::convert::{DEQUANTIZE, QUANTIZE, WITH_SCALE};
+use super::quantized::reduce::QUANTIZED_SOFTMAX;
 use super::softmax::{LOG_SOFTMAX, SOFTMAX};
 use super::unary::{ABS, COS, EXP, LOG, NEG, SIN, SQRT};
 use super::views::{FLIP, SELECT, SLICE, STOP_GRADIENT, TRANSPOSE, WINDOWS};
-use super::{Input, attributes};
+use super::{Input, Quantization, attributes};
 use crate::graph::op::{Attributes, Named};
 use crate::{Graph, Node, Result, Tensor, TensorMut};
 
@@ -241,6 +246,122 @@ impl Graph<'_> {
     /// The mean cross-entropy of `logits` (classes on axis 1) and class `probabilities`.
     pub fn soft_cross_entropy(&mut self, logits: Node, probabilities: Node) -> Node {
         self.record(&SOFT_CROSS_ENTROPY, &[logits, probabilities], Attributes::NONE)
+    }
+
+    /// i8 or u8 `x` unchanged, with a note of what its integers stand for, which a model file keeps.
+    pub fn with_scale(&mut self, x: Node, quantization: Quantization) -> Node {
+        self.record(
+            &WITH_SCALE,
+            &[x],
+            attributes::Scaled { scale: quantization.scale, zero_point: quantization.zero_point }.words(),
+        )
+    }
+
+    /// f32 `x` as the nearest i8 values. Ties go away from zero, and NaN gives the zero point.
+    pub fn quantize(&mut self, x: Node, result: Quantization) -> Node {
+        self.record(
+            &QUANTIZE,
+            &[x],
+            attributes::Scaled { scale: result.scale, zero_point: result.zero_point }.words(),
+        )
+    }
+
+    /// The f32 values that i8 or u8 `x` stands for.
+    pub fn dequantize(&mut self, x: Node, quantization: Quantization) -> Node {
+        self.record(
+            &DEQUANTIZE,
+            &[x],
+            attributes::Scaled { scale: quantization.scale, zero_point: quantization.zero_point }.words(),
+        )
+    }
+
+    /// The softmax of `beta * x` along the last axis of i8 `x`. The result has the scale 1/256 and the zero
+    /// point -128.
+    pub fn quantized_softmax(&mut self, x: Node, x_scale: f32, beta: f32) -> Node {
+        self.record(&QUANTIZED_SOFTMAX, &[x], attributes::QuantizedSoftmax { x_scale, beta }.words())
+    }
+
+    /// The sigmoid of i8 `x`. The result has the scale 1/256 and the zero point -128.
+    pub fn quantized_sigmoid(&mut self, x: Node, quantization: Quantization) -> Node {
+        self.record(
+            &QUANTIZED_SIGMOID,
+            &[x],
+            attributes::Scaled { scale: quantization.scale, zero_point: quantization.zero_point }.words(),
+        )
+    }
+
+    /// The hyperbolic tangent of i8 `x`. The result has the scale 1/128 and the zero point 0.
+    pub fn quantized_tanh(&mut self, x: Node, quantization: Quantization) -> Node {
+        self.record(
+            &QUANTIZED_TANH,
+            &[x],
+            attributes::Scaled { scale: quantization.scale, zero_point: quantization.zero_point }.words(),
+        )
+    }
+
+    /// `x * relu6(x + 3) / 6` on i8. The result's scale is more than 1/128 of that of `x`.
+    pub fn quantized_hard_swish(
+        &mut self,
+        x: Node,
+        x_quantization: Quantization,
+        result: Quantization,
+    ) -> Node {
+        self.record(
+            &QUANTIZED_HARD_SWISH,
+            &[x],
+            attributes::Rescaled {
+                x_scale: x_quantization.scale,
+                x_zero_point: x_quantization.zero_point,
+                scale: result.scale,
+                zero_point: result.zero_point,
+            }
+            .words(),
+        )
+    }
+
+    /// i8 `x` where it is positive, else `slope * x`, at the result's scale.
+    pub fn quantized_leaky_relu(
+        &mut self,
+        x: Node,
+        x_quantization: Quantization,
+        result: Quantization,
+        slope: f32,
+    ) -> Node {
+        self.record(
+            &QUANTIZED_LEAKY_RELU,
+            &[x],
+            attributes::QuantizedLeakyRelu {
+                x_scale: x_quantization.scale,
+                x_zero_point: x_quantization.zero_point,
+                scale: result.scale,
+                zero_point: result.zero_point,
+                slope,
+            }
+            .words(),
+        )
+    }
+
+    /// i8 `x` at the result's scale, with its integers held to `bounds`.
+    pub fn quantized_clamp(
+        &mut self,
+        x: Node,
+        x_quantization: Quantization,
+        result: Quantization,
+        bounds: [i8; 2],
+    ) -> Node {
+        self.record(
+            &QUANTIZED_CLAMP,
+            &[x],
+            attributes::QuantizedClamp {
+                x_scale: x_quantization.scale,
+                x_zero_point: x_quantization.zero_point,
+                scale: result.scale,
+                zero_point: result.zero_point,
+                low: bounds[0],
+                high: bounds[1],
+            }
+            .words(),
+        )
     }
 }
 

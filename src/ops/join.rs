@@ -85,14 +85,28 @@ impl Graph<'_> {
 
     /// Surrounds `x` with `value`: `before[i]` and `after[i]` more elements on axis `i`.
     pub fn pad(&mut self, x: Node, before: &[usize], after: &[usize], value: f32) -> Node {
+        self.pad_each_axis(&PAD, x, [before, after], |axis, before, after| {
+            Pad { axis, before, after, value }.words()
+        })
+    }
+
+    /// A node for each axis that grows. `attributes` is given the axis and its two widths.
+    #[inline(always)]
+    pub(super) fn pad_each_axis(
+        &mut self,
+        op: &'static Definition,
+        x: Node,
+        [before, after]: [&[usize]; 2],
+        attributes: impl Fn(i32, usize, usize) -> Attributes,
+    ) -> Node {
         let one_each = self.descriptor(x).and_then(|layout| {
             require(before.len() == layout.rank() && after.len() == layout.rank(), Error::Axis)
         });
         let mut padded = None;
         for (axis, (&before, &after)) in (0..MAX_RANK as i32).zip(before.iter().zip(after)) {
             if before != 0 || after != 0 {
-                let attributes = Pad { axis, before, after, value }.words();
-                padded = Some(self.record_if(one_each, &PAD, &[padded.unwrap_or(x)], attributes));
+                let attributes = attributes(axis, before, after);
+                padded = Some(self.record_if(one_each, op, &[padded.unwrap_or(x)], attributes));
             }
         }
         padded.unwrap_or_else(|| self.reshape_to(x, one_each.and(self.descriptor(x))))

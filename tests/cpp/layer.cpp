@@ -101,10 +101,28 @@ static void a_convolutional_graph_records_runs_and_explains_errors() {
     CHECK(value == 8 && at(graph.read(slope), {0, 0, 1, 1}) == 2 && at(graph.read(slope), {0, 0, 0, 1}) == 0);
 }
 
+static void a_quantized_graph_records_and_runs() {
+    static bt::GraphMemory<24, 512> memory;
+    static const int8_t image[] = {1, 2, 3, 4}, taps[] = {3};
+    static const int32_t one[] = {1 << 30, 1};
+    const bt::Quantization unit{1, 0}, coarse{2, -10};
+    bt::Graph graph(memory);
+    auto x = graph.frozen("x", bt::wrap(image, {1, 2, 2, 1}));
+    bt::QuantizedLayer layer(graph.frozen("taps", bt::wrap(taps, {1, 1, 1, 1})), graph.frozen("one", bt::wrap(one, {1, 2})), {}, 0, unit);
+    auto sum = graph.quantized_add(graph.quantized_conv2d(x, layer), unit, x, unit, coarse);
+    auto framed = graph.quantized_pad(sum, {0, 0, 0, 0}, {0, 0, 2, 0}, -10);
+    auto pooled = graph.quantized_avg_pool2d(framed, {2, 2}, {2, 2}, {-9, 127});
+    auto values = graph.output("values", graph.dequantize(pooled, coarse));
+    CHECK_OK(graph.plan().code());
+    CHECK_OK(graph.run(values, 1).code());
+    CHECK(at(graph.read(values), {0, 0, 0, 0}) == 10 && at(graph.read(values), {0, 0, 1, 0}) == 2);
+}
+
 int main() {
     RUN(views_chain);
     RUN(the_first_error_comes_out_at_the_end);
     RUN(eager_ops_take_any_dtype);
     RUN(a_convolutional_graph_records_runs_and_explains_errors);
+    RUN(a_quantized_graph_records_and_runs);
     return CHECK_REPORT();
 }

@@ -92,6 +92,16 @@ pub(crate) unsafe fn record_with<T>(
     }
 }
 
+/// As `record`, for a call that converts its arguments as it passes them.
+#[inline(always)]
+pub(crate) unsafe fn try_record(
+    graph: *mut tensor_graph_t,
+    build: impl FnOnce(&mut Graph<'static>) -> Result<Node>,
+) -> tensor_node_t {
+    // SAFETY: the contract is the same.
+    unsafe { record(graph, |graph| build(graph).unwrap_or_else(|error| refuse_arguments(graph, error))) }
+}
+
 fn refuse_arguments(graph: &mut Graph, error: Error) -> Node {
     graph.refuse(error, Code::Arguments, [NO_ID; 4], None);
     graph.handle(NO_ID)

@@ -11,6 +11,7 @@ mod matmul;
 mod norm;
 mod pad;
 mod pool;
+mod quantized;
 mod random;
 mod reduce;
 mod ring;

@@ -1,5 +1,6 @@
 //! What a core's kernels are given. These are plain data, and the assembly relies on their layouts.
 
+pub(crate) mod bytes;
 pub(crate) mod contraction;
 #[cfg_attr(not(feature = "host"), allow(dead_code, reason = "only the compiler packs these"))]
 pub(crate) mod helium;

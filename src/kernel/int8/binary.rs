@@ -1,7 +1,9 @@
 //! Sums, differences and products of two tensors, each with its own scale.
 
-use super::fixed::{Factor, Output};
-use crate::kernel::step::{Kernel, kernel, numbers};
+use super::fixed::{Factor, Multiplier, Output};
+use crate::kernel::arch::int8::elementwise::{Loops, Native};
+use crate::kernel::arguments::bytes::{Estimate, Pairs};
+use crate::kernel::step::{Kernel, Numbers, kernel, numbers};
 use crate::kernel::strided::Row;
 
 /// The bits that a term gains before it is scaled.
@@ -10,33 +12,115 @@ pub(crate) const HEADROOM: u32 = 20;
 numbers! {
     /// The numbers of a step on (result, a, b).
     pub(crate) struct Sum {
-        pub zero_points: [isize; 2],
-        /// From each term to a scale that they share.
-        pub factors: [Factor; 2],
-        /// -1 if `b` is subtracted, else 1.
-        pub sign: isize,
-        /// From that scale to the result's.
-        pub factor: Factor,
-        pub result: Output,
+        zero_points: [isize; 2],
+        factors: [Factor; 2],
+        sign: isize,
+        factor: Factor,
+        result: Output,
+        estimate: Estimate,
     }
 }
 
 impl Sum {
-    #[inline(always)]
-    pub fn of(&self, a: i8, b: i8) -> i8 {
+    /// `factors`, which are at most a half, go from each term to a scale that they share, and `factor` from that to the
+    /// result's. `sign` is -1 if `b` is subtracted, else 1.
+    pub fn new(
+        zero_points: [isize; 2],
+        factors: [Factor; 2],
+        sign: isize,
+        factor: Factor,
+        result: Output,
+    ) -> Self {
+        let exact = Self { zero_points, factors, sign, factor, result, estimate: Estimate::zeroed() };
+        Self { estimate: exact.estimate().unwrap_or(exact.estimate), ..exact }
+    }
+
+    /// For an addition: `a` becomes `b`, and `b` becomes `a`.
+    #[cfg(feature = "host")]
+    pub fn swap_terms(&mut self) {
+        self.zero_points.reverse();
+        self.factors.reverse();
+        self.estimate.slopes.reverse();
+    }
+
+    /// Nothing, if the result's scale is so fine that the line would overflow.
+    ///
+    /// In units of the line's last bit, rounding its three numbers moves it by at most 128.5. The exact sum's roundings
+    /// before the last move that by at most 3 `factor`, which is under 49 units in a line that fits.
+    fn estimate(&self) -> Option<Estimate> {
+        const POINT: u32 = 32;
+        const DROPPED: u32 = POINT - Estimate::FRACTION_BITS;
+        if self.factor.shift > 0 {
+            return None;
+        }
+        let slope = |term: Factor| {
+            let shift = (62 - HEADROOM - POINT) as isize - term.shift - self.factor.shift;
+            (term.mantissa as i64 * self.factor.mantissa as i64) >> shift.min(63)
+        };
+        let [a, b] = [slope(self.factors[0]), slope(self.factors[1]) * self.sign as i64];
+        let origin = a * self.zero_points[0] as i64 + b * self.zero_points[1] as i64;
+        let offset = ((2 * self.result.zero_point as i64 + 1) << (POINT - 1)) - origin;
+        let rounded = |value: i64| ((value + (1 << (DROPPED - 1))) >> DROPPED) as isize;
+        (255 * (a + b.abs()) + (129 << POINT) < 1 << (31 + DROPPED)).then(|| Estimate {
+            slopes: [rounded(a), rounded(b)],
+            offset: rounded(offset) + (1 << (Estimate::DOUBTFUL_BITS - 1)),
+        })
+    }
+
+    /// TFLite's arithmetic, step by step.
+    #[inline(never)]
+    fn exactly(&self, a: i8, b: i8) -> i8 {
         let term = |index: usize, value: i8| {
-            self.factors[index].get().apply((i32::from(value) - self.zero_points[index] as i32) << HEADROOM)
+            scale_down(
+                (i32::from(value) - self.zero_points[index] as i32) << HEADROOM,
+                self.factors[index].get(),
+            )
         };
         self.result.finish(self.factor.get().apply(term(0, a) + term(1, b) * self.sign as i32))
+    }
+
+    #[inline(always)]
+    pub fn of(&self, a: i8, b: i8) -> i8 {
+        match self.estimate.of(a, b) {
+            Some(sum) => sum.max(self.result.low as i32).min(self.result.high as i32) as i8,
+            None => self.exactly(a, b),
+        }
     }
 
     /// # Safety
     /// The row holds i8 elements of the result, `a` and `b`. The result is one of those, or apart from them.
     #[inline(never)]
     pub unsafe fn row(&self, row: &Row) {
-        // SAFETY: the contract is the same.
-        (0..row.count).for_each(|at| unsafe { *row.at(0, at) = self.of(*row.at(1, at), *row.at(2, at)) });
+        let mut at = 0;
+        while at < row.count {
+            let mut end = row.count;
+            if row.is_dense::<i8>(3) {
+                // SAFETY: the pairs are the rest of the row.
+                let done = unsafe { Native::add(&pairs_from(row, at), &self.estimate, &self.result) };
+                // A core's loop stops within four elements of one that it cannot do. Some scales give many of those.
+                at += done;
+                end = end.min(at + if done < 8 { 64 } else { 4 });
+            }
+            // SAFETY: the elements are within the row.
+            (at..end).for_each(|at| unsafe { *row.at(0, at) = self.of(*row.at(1, at), *row.at(2, at)) });
+            at = end;
+        }
     }
+}
+
+/// As `Multiplier::apply`, for a value within 2^29 and a factor in its range whose shift is at most 0.
+#[inline(always)]
+fn scale_down(value: i32, Multiplier { mantissa, shift }: Multiplier) -> i32 {
+    let product = ((i64::from(2 * value) * i64::from(mantissa) + (1 << 31)) >> 32) as i32;
+    let half = (1u32 << -shift).wrapping_add_signed(product >> 31) >> 1;
+    (product + half as i32) >> -shift
+}
+
+/// The rest of a dense row.
+#[inline(always)]
+fn pairs_from(row: &Row, at: usize) -> Pairs {
+    let element = |operand: usize| row.data[operand].wrapping_add(at).cast::<i8>();
+    Pairs { count: row.count - at, a: element(1), b: element(2), out: element(0) }
 }
 
 pub(crate) const SUM: Kernel<Sum> = kernel!(int8_sum, Sum, |work, sum| {
@@ -53,13 +137,65 @@ numbers! {
     }
 }
 
-pub(crate) const PRODUCT: Kernel<Product> = kernel!(int8_product, Product, |work, product| {
-    // SAFETY: a row holds i8 elements of the result, `a` and `b`.
-    work.rows(&mut |row| unsafe {
-        for at in 0..row.count {
-            let centred =
-                |index: usize| i32::from(*row.at::<i8>(index + 1, at)) - product.zero_points[index] as i32;
-            *row.at(0, at) = product.result.finish(product.factor.get().apply(centred(0) * centred(1)));
+impl Product {
+    /// # Safety
+    /// As for `Sum::row`.
+    #[inline(never)]
+    unsafe fn row(&self, row: &Row) {
+        let (zero_points, factor) = (self.zero_points.map(|value| value as i32), self.factor.get());
+        // SAFETY: the contract is the same, and the pairs are the row.
+        unsafe {
+            if factor.shift >= 0 {
+                return self.finish_row(*row, 0, |product| factor.apply(product));
+            }
+            let mut done = 0;
+            if row.is_dense::<i8>(3) {
+                done = Native::multiply(&pairs_from(row, 0), zero_points, factor, &self.result);
+            }
+            self.finish_row(*row, done, |product| scale_down(product, factor));
         }
-    })
+    }
+
+    #[inline(always)]
+    unsafe fn finish_row(self, row: Row, start: usize, scaled: impl Fn(i32) -> i32) {
+        for at in start..row.count {
+            // SAFETY: the element is within the row.
+            unsafe {
+                let centred =
+                    |index: usize| i32::from(*row.at::<i8>(index + 1, at)) - self.zero_points[index] as i32;
+                *row.at(0, at) = self.result.finish(scaled(centred(0) * centred(1)));
+            }
+        }
+    }
+}
+
+pub(crate) const PRODUCT: Kernel<Product> = kernel!(int8_product, Product, |work, product| {
+    // SAFETY: the rows are of the step's tensors.
+    work.rows(&mut |row| unsafe { product.row(row) })
 });
+
+#[cfg(test)]
+mod tests {
+    use crate::ops::attributes::QuantizedPair;
+    use crate::ops::quantized::binary::sum;
+
+    #[test]
+    fn an_estimate_is_nearly_always_sure_and_then_exact() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for round in 0..24 {
+            let [a_scale, b_scale] = [(); 2].map(|()| 0.1f32.powf(3.0 * random.f32()));
+            let [a_zero_point, b_zero_point, zero_point] = [(); 3].map(|()| random.i8(..));
+            // From the finest scale that has an estimate to one far coarser than both terms.
+            let scale = (a_scale + b_scale) / 15.5 * 1.3f32.powi(round);
+            let (low, high) = (i8::MIN, i8::MAX);
+            let pair =
+                QuantizedPair { a_scale, b_scale, scale, a_zero_point, b_zero_point, zero_point, low, high };
+            let (sum, mut doubtful) = (sum(&pair, if round % 2 == 0 { 1 } else { -1 }), 0);
+            for (a, b) in (low..=high).flat_map(|a| (low..=high).map(move |b| (a, b))) {
+                assert_eq!(sum.of(a, b), sum.exactly(a, b), "round {round}: {a} and {b}");
+                doubtful += usize::from(sum.estimate.of(a, b).is_none());
+            }
+            assert!(doubtful < 512, "round {round}: {doubtful}");
+        }
+    }
+}

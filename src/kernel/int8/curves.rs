@@ -2,10 +2,11 @@
 
 use super::fixed::{self, Factor, Output, shift_right};
 use crate::error::Result;
+use crate::kernel::arch::int8::elementwise::{Loops, Native};
 use crate::kernel::step::{Kernel, Work, kernel, numbers};
 
 /// From this many elements, it is quicker to work out all 256 results first.
-const TABLE_WORTHY: usize = 384;
+const TABLE_WORTHY: usize = 288;
 
 #[inline(never)]
 unsafe fn map(work: &Work, curve: &dyn Fn(i8) -> i8) -> Result<()> {
@@ -17,8 +18,10 @@ unsafe fn map(work: &Work, curve: &dyn Fn(i8) -> i8) -> Result<()> {
     }
     let table: [i8; 256] = core::array::from_fn(|byte| curve(byte as i8));
     // SAFETY: as above.
-    work.rows(&mut |&row| {
-        (0..row.count).for_each(|at| unsafe { *row.at(0, at) = table[usize::from(*row.at::<u8>(1, at))] })
+    work.rows(&mut |&row| unsafe {
+        let is_dense = row.is_dense::<i8>(2);
+        let done = if is_dense { Native::look_up(row.count, row.at(1, 0), &table, row.at(0, 0)) } else { 0 };
+        (done..row.count).for_each(|at| *row.at(0, at) = table[usize::from(*row.at::<u8>(1, at))]);
     })
 }
 

@@ -2,7 +2,7 @@
 
 use crate::kernel::step::numbers;
 
-/// A positive factor as integers: `mantissa` × 2^(`shift` - 31). A table of them is an i32 tensor of `[rows, 2]`.
+/// A positive factor as integers: `mantissa` * 2^(`shift` - 31). A table of them is an i32 tensor of `[rows, 2]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]

@@ -8,7 +8,7 @@ use crate::graph::op::{Attributes, Call, Definition, Named, Prepare, ShapeRule};
 use crate::kernel::int8::curves::{HARD_SWISH, HardSwish, RAMP, Ramp, SIGMOID, Squash, TANH};
 use crate::kernel::int8::fixed::{Factor, Output};
 use crate::ops::attributes::{QuantizedClamp, QuantizedLeakyRelu, Rescaled};
-use crate::{DType, Descriptor};
+use crate::{DType, Descriptor, Graph, Node};
 
 const fn activation(code: Code, shape: ShapeRule, prepare: Prepare) -> Definition {
     Definition { in_place: 1, shape, prepare: Some(prepare), ..Definition::new(code) }
@@ -87,5 +87,17 @@ fn hard_swish(attributes: &Attributes) -> HardSwish {
         factor: short(scale),
         gate: short(3.0 / 32768.0),
         result,
+    }
+}
+
+impl Graph<'_> {
+    /// `max(x, 0)` on i8, at the result's scale.
+    pub fn quantized_relu(&mut self, x: Node, x_quantization: Quantization, result: Quantization) -> Node {
+        self.quantized_clamp(x, x_quantization, result, result.bounds(0.0, f32::INFINITY))
+    }
+
+    /// i8 `x` held between 0 and 6, at the result's scale.
+    pub fn quantized_relu6(&mut self, x: Node, x_quantization: Quantization, result: Quantization) -> Node {
+        self.quantized_clamp(x, x_quantization, result, result.bounds(0.0, 6.0))
     }
 }

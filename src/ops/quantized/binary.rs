@@ -8,7 +8,7 @@ use crate::kernel::int8::binary::{HEADROOM, PRODUCT, Product, SUM, Sum};
 use crate::kernel::int8::fixed::{Factor, Output};
 use crate::layout::broadcast_shape;
 use crate::ops::attributes::QuantizedPair;
-use crate::{DType, Descriptor};
+use crate::{DType, Descriptor, Graph, Node};
 
 const fn binary(code: Code, prepare: Prepare) -> Definition {
     Definition { arity: [2, 2], in_place: 0b11, shape, prepare: Some(prepare), ..Definition::new(code) }
@@ -43,11 +43,63 @@ fn output(pair: &QuantizedPair) -> Output {
 
 pub(crate) fn sum(pair: &QuantizedPair, sign: isize) -> Sum {
     let shared = 2.0 * f64::from(pair.a_scale.max(pair.b_scale));
-    Sum {
-        zero_points: zero_points(pair),
-        factors: [pair.a_scale, pair.b_scale].map(|scale| Factor::new(f64::from(scale) / shared)),
-        sign,
-        factor: Factor::new(shared / (f64::from(1 << HEADROOM) * f64::from(pair.scale))),
-        result: output(pair),
+    let factors = [pair.a_scale, pair.b_scale].map(|scale| Factor::new(f64::from(scale) / shared));
+    let factor = Factor::new(shared / (f64::from(1 << HEADROOM) * f64::from(pair.scale)));
+    Sum::new(zero_points(pair), factors, sign, factor, output(pair))
+}
+
+impl Graph<'_> {
+    /// `a + b` on i8, with broadcasting. The result's integers are held to `bounds`.
+    pub fn quantized_add(
+        &mut self,
+        a: Node,
+        a_quantization: Quantization,
+        b: Node,
+        b_quantization: Quantization,
+        result: Quantization,
+        bounds: [i8; 2],
+    ) -> Node {
+        self.record_pair(&QUANTIZED_ADD, [a, b], [a_quantization, b_quantization, result], bounds)
+    }
+
+    /// As [`quantized_add`](Self::quantized_add), for `a - b`.
+    pub fn quantized_sub(
+        &mut self,
+        a: Node,
+        a_quantization: Quantization,
+        b: Node,
+        b_quantization: Quantization,
+        result: Quantization,
+        bounds: [i8; 2],
+    ) -> Node {
+        self.record_pair(&QUANTIZED_SUB, [a, b], [a_quantization, b_quantization, result], bounds)
+    }
+
+    /// As [`quantized_add`](Self::quantized_add), for `a * b`.
+    pub fn quantized_mul(
+        &mut self,
+        a: Node,
+        a_quantization: Quantization,
+        b: Node,
+        b_quantization: Quantization,
+        result: Quantization,
+        bounds: [i8; 2],
+    ) -> Node {
+        self.record_pair(&QUANTIZED_MUL, [a, b], [a_quantization, b_quantization, result], bounds)
+    }
+
+    fn record_pair(
+        &mut self,
+        op: &'static Definition,
+        operands: [Node; 2],
+        quantizations: [Quantization; 3],
+        [low, high]: [i8; 2],
+    ) -> Node {
+        let checked = quantizations.iter().try_for_each(|each| each.check(DType::I8));
+        let [a_scale, b_scale, scale] = quantizations.map(|each| each.scale);
+        let [a_zero_point, b_zero_point, zero_point] = quantizations.map(|each| each.zero_point as i8);
+        let pair =
+            QuantizedPair { a_scale, b_scale, scale, a_zero_point, b_zero_point, zero_point, low, high };
+        self.record_if(checked, op, &operands, pair.words())
     }
 }

@@ -9,7 +9,7 @@ use crate::kernel::int8::curves::{RAMP, Ramp};
 use crate::kernel::int8::fixed::{Factor, Output};
 use crate::kernel::step::Float;
 use crate::ops::attributes::{Requantize, Scaled};
-use crate::{DType, Descriptor};
+use crate::{DType, Descriptor, Graph, Node};
 
 pub(crate) static WITH_SCALE: Definition = Definition {
     storage: Storage::View,
@@ -69,4 +69,20 @@ fn prepare_requantize(call: &Call) -> Result<()> {
         sign: 1,
         result: Output { zero_point: zero_point as isize, low, high: low + 255 },
     }))
+}
+
+impl Graph<'_> {
+    /// i8 or u8 `x` at another scale and zero point, as u8 with `to_u8` and otherwise as i8.
+    pub fn requantize(
+        &mut self,
+        x: Node,
+        x_quantization: Quantization,
+        result: Quantization,
+        to_u8: bool,
+    ) -> Node {
+        let Quantization { scale: x_scale, zero_point: x_zero_point } = x_quantization;
+        let Quantization { scale, zero_point } = result;
+        let attributes = Requantize { x_scale, x_zero_point, scale, zero_point, unsigned: to_u8.into() };
+        self.record(&REQUANTIZE, &[x], attributes.words())
+    }
 }

@@ -1,11 +1,13 @@
 //! Pad and concat, which only move bytes. All that they join must have one scale.
 
 use super::all_i8;
+use crate::error::Result;
 use crate::graph::Code;
-use crate::graph::op::{Definition, MAX_INPUTS, Named};
+use crate::graph::op::{Call, Definition, MAX_INPUTS, Named};
 use crate::kernel::int8::convert::FILL;
-use crate::ops::attributes::QuantizedPad;
+use crate::ops::attributes::{Axis, QuantizedPad};
 use crate::ops::join::{concat_shape, pad_shape, place};
+use crate::{Graph, Node};
 
 pub(crate) static QUANTIZED_CONCAT: Definition = Definition {
     arity: [1, MAX_INPUTS as u8],
@@ -16,10 +18,31 @@ pub(crate) static QUANTIZED_CONCAT: Definition = Definition {
 
 pub(crate) static QUANTIZED_PAD: Definition = Definition {
     shape: |inputs, attributes| all_i8(inputs).and_then(|()| pad_shape(inputs, attributes)),
-    prepare: Some(|call| {
-        let QuantizedPad { before, value, .. } = Named::of(call.attributes);
-        call.steps.walk(FILL.with(&value.into()), &[call.out])?;
-        place(call, call.first(), before).map(drop)
-    }),
+    prepare: Some(prepare_pad),
     ..Definition::new(Code::QuantizedPad)
 };
+
+fn prepare_pad(call: &Call) -> Result<()> {
+    let QuantizedPad { axis, before, after, value } = Named::of(call.attributes);
+    let (axis, end) = (call.out.desc.axis(axis)?, place(call, call.first(), before)?);
+    [(0, before), (end, after)].into_iter().filter(|&(_, length)| length != 0).try_for_each(
+        |(start, length)| {
+            call.steps
+                .walk(FILL.with(&value.into()), &[&call.out.with(call.out.desc.narrow(axis, start, length))])
+        },
+    )
+}
+
+impl Graph<'_> {
+    /// Joins i8 `parts`, which all have one scale and zero point, along an axis.
+    pub fn quantized_concat(&mut self, parts: &[Node], axis: i32) -> Node {
+        self.record_chain(&QUANTIZED_CONCAT, parts, Axis { axis }.words())
+    }
+
+    /// Surrounds i8 `x` with `value`, which is the zero point for zeros: `before[i]` and `after[i]` more elements on
+    /// axis `i`.
+    pub fn quantized_pad(&mut self, x: Node, before: &[usize], after: &[usize], value: i8) -> Node {
+        let attributes = |axis, before, after| QuantizedPad { axis, before, after, value }.words();
+        self.pad_each_axis(&QUANTIZED_PAD, x, [before, after], attributes)
+    }
+}

@@ -11,6 +11,7 @@ mod window;
 
 use crate::error::{Error, Result, require};
 use crate::graph::op::{Attributes, Definition, Named};
+use crate::kernel::int8::convert::nearest;
 use crate::kernel::int8::fixed::Output;
 use crate::ops::attributes as named;
 use crate::{DType, Descriptor, graph::Code};
@@ -19,7 +20,7 @@ pub use crate::kernel::int8::fixed::Multiplier;
 pub use layers::QuantizedLayer;
 pub use window::QuantizedWindow;
 
-/// What a tensor's integers stand for: `scale` × (integer - `zero_point`).
+/// What a tensor's integers stand for: `scale` * (integer - `zero_point`).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
@@ -34,8 +35,15 @@ impl Quantization {
     /// That of a softmax's result, and a sigmoid's.
     pub(crate) const PROBABILITY: Self = Self { scale: 1.0 / 256.0, zero_point: -128 };
 
-    pub(crate) const fn new(scale: f32, zero_point: i32) -> Self {
+    /// An op that is given it checks it.
+    pub const fn new(scale: f32, zero_point: i32) -> Self {
         Self { scale, zero_point }
+    }
+
+    /// The i8 values nearest to `low` and `high`, which may be infinite. As an op's bounds they are an activation:
+    /// 0 and 6 give a ReLU6.
+    pub fn bounds(self, low: f32, high: f32) -> [i8; 2] {
+        [low, high].map(|value| nearest(value, self.scale, self.zero_point))
     }
 
     /// Fails unless it suits a tensor of this dtype.

@@ -1,9 +1,7 @@
 //! Max and average pooling. The result keeps the operand's scale.
 
-use super::layers::is_dense_within;
 use super::window::{QuantizedWindow, image};
 use super::{all_i8, check_bounds};
-use crate::Descriptor;
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, Named};
@@ -12,6 +10,7 @@ use crate::kernel::int8::pool::{AVERAGE, MAXIMUM, Pool};
 use crate::kernel::step::Kernel;
 use crate::kernel::strided::{self, Axes};
 use crate::ops::attributes::QuantizedPool;
+use crate::{Descriptor, Graph, Node};
 
 pub(crate) static QUANTIZED_MAX_POOL2D: Definition = Definition {
     shape,
@@ -46,11 +45,51 @@ fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> 
 fn prepare(kernel: Kernel<Pool>, call: &Call) -> Result<()> {
     let settings = QuantizedPool::of(call.attributes);
     let ((window, size), (input, input_strides)) = (window(&settings), image(&call.first().desc));
-    let ([rows, columns, _], _) = image(&call.out.desc);
+    let ([rows, columns, _], [row_stride, column_stride, _]) = image(&call.out.desc);
     let result = Output::new(0, settings.low, settings.high);
-    let pool = Pool { input, input_strides, output: [rows, columns], window: window.slides(size), result };
-    require(is_dense_within(&call.out.desc, 3), Error::Batch)?;
+    let (output, output_strides) = ([rows, columns], [row_stride, column_stride]);
+    let pool = Pool { input, input_strides, output, output_strides, window: window.slides(size), result };
     let mut axes = Axes::new();
     strided::push_axes(&mut axes, &[call.out, call.first()], 0b111);
     call.steps.emit(kernel.with(&pool), &[call.out, call.first()], &axes)
+}
+
+impl Graph<'_> {
+    /// The largest value in each window of i8 `x`, `[batch, height, width, channels]`, held to `bounds`. `size` is the
+    /// window's rows and columns, and the padding is less than that.
+    pub fn quantized_max_pool2d(
+        &mut self,
+        x: Node,
+        size: [u16; 2],
+        window: &QuantizedWindow,
+        bounds: [i8; 2],
+    ) -> Node {
+        self.record_pool(&QUANTIZED_MAX_POOL2D, x, size, window, bounds)
+    }
+
+    /// As [`quantized_max_pool2d`](Self::quantized_max_pool2d), for the mean of the values that are not padding.
+    pub fn quantized_avg_pool2d(
+        &mut self,
+        x: Node,
+        size: [u16; 2],
+        window: &QuantizedWindow,
+        bounds: [i8; 2],
+    ) -> Node {
+        self.record_pool(&QUANTIZED_AVG_POOL2D, x, size, window, bounds)
+    }
+
+    fn record_pool(
+        &mut self,
+        op: &'static Definition,
+        x: Node,
+        [rows, columns]: [u16; 2],
+        window: &QuantizedWindow,
+        [low, high]: [i8; 2],
+    ) -> Node {
+        let ([row_stride, column_stride], [top, left], [bottom, right]) =
+            (window.stride, window.before, window.after);
+        let pool =
+            QuantizedPool { rows, columns, row_stride, column_stride, top, bottom, left, right, low, high };
+        self.record_if(require(window.dilation == [1; 2], Error::Argument), op, &[x], pool.words())
+    }
 }

@@ -9,7 +9,7 @@ use crate::kernel::int8::reduce::{ARGMAX_F32, ARGMAX_I8, Lane, MEAN, Mean, SOFTM
 use crate::kernel::step::Prepared;
 use crate::kernel::strided::{self, Axes};
 use crate::ops::attributes::{Axis, QuantizedMean, QuantizedSoftmax};
-use crate::{DType, Descriptor};
+use crate::{DType, Descriptor, Graph, Node};
 
 pub(crate) static QUANTIZED_MEAN: Definition =
     Definition { shape: mean_shape, prepare: Some(prepare_mean), ..Definition::new(Code::QuantizedMean) };
@@ -103,4 +103,27 @@ fn prepare_argmax(call: &Call) -> Result<()> {
     let x = &call.first().desc;
     let axis = x.axis(Axis::of(call.attributes).axis)?;
     by_lanes(call, axis, if x.dtype() == DType::I8 { ARGMAX_I8 } else { ARGMAX_F32 }.with(&lane(x, axis)))
+}
+
+impl Graph<'_> {
+    /// The mean of i8 `x` over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
+    pub fn quantized_mean(
+        &mut self,
+        x: Node,
+        x_quantization: Quantization,
+        result: Quantization,
+        axes: &[i32],
+        keep_axes: bool,
+    ) -> Node {
+        let Quantization { scale: x_scale, zero_point: x_zero_point } = x_quantization;
+        let Quantization { scale, zero_point } = result;
+        let attributes = |axes| QuantizedMean { axes, x_scale, x_zero_point, scale, zero_point }.words();
+        self.reduce_with(&QUANTIZED_MEAN, x, axes, keep_axes, attributes)
+    }
+
+    /// The i32 index of the first largest element along an axis of f32 or i8 `x`. With `keep_axes` the axis stays, with
+    /// length 1.
+    pub fn argmax(&mut self, x: Node, axis: i32, keep_axes: bool) -> Node {
+        self.reduce_with(&ARGMAX, x, &[axis], keep_axes, |_| Axis { axis }.words())
+    }
 }

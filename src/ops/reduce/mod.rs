@@ -212,14 +212,22 @@ impl Graph<'_> {
         correction: usize,
         keep_axes: bool,
     ) -> Node {
+        self.reduce_with(op, x, axes, keep_axes, |axes| Reduction { axes, correction }.words())
+    }
+
+    /// `attributes` is given a bit for each reduced axis.
+    #[inline(always)]
+    pub(super) fn reduce_with(
+        &mut self,
+        op: &'static Definition,
+        x: Node,
+        axes: &[i32],
+        keep_axes: bool,
+        attributes: impl FnOnce(usize) -> Attributes,
+    ) -> Node {
         let checked_mask = self.descriptor(x).and_then(|layout| reduced_axes(&layout, axes));
         let mask = checked_mask.unwrap_or(0);
-        let kept = self.record_if(
-            checked_mask.map(drop),
-            op,
-            &[x],
-            Reduction { axes: mask.into(), correction }.words(),
-        );
+        let kept = self.record_if(checked_mask.map(drop), op, &[x], attributes(mask.into()));
         if keep_axes {
             kept
         } else {

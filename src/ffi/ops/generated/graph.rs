@@ -4,7 +4,9 @@
 
 use crate::Node;
 use crate::ffi::args;
-use crate::ffi::graph::{optional_node, record, record_with, tensor_graph_t, tensor_node_t};
+use crate::ffi::graph::{optional_node, record, record_with, tensor_graph_t, tensor_node_t, try_record};
+use crate::ffi::ops::quantized::{self, tensor_quantized_layer_t};
+use crate::ops::{Quantization, QuantizedWindow};
 
 /// An f32 constant of rank 0.
 #[unsafe(no_mangle)]
@@ -698,4 +700,422 @@ pub unsafe extern "C" fn tensor_graph_soft_cross_entropy(
 ) -> tensor_node_t {
     // SAFETY: C passes a graph that one call at a time uses.
     unsafe { record(graph, |graph| graph.soft_cross_entropy(Node(logits), Node(probabilities))) }
+}
+
+/// i8 or u8 `x` unchanged, with a note of what its integers stand for, which a model file keeps.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_with_scale(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    quantization: *const Quantization,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe { try_record(graph, |graph| Ok(graph.with_scale(Node(x), *args::input(quantization)?))) }
+}
+
+/// f32 `x` as the nearest i8 values. Ties go away from zero, and NaN gives the zero point.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantize(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    result: *const Quantization,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe { try_record(graph, |graph| Ok(graph.quantize(Node(x), *args::input(result)?))) }
+}
+
+/// The f32 values that i8 or u8 `x` stands for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_dequantize(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    quantization: *const Quantization,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe { try_record(graph, |graph| Ok(graph.dequantize(Node(x), *args::input(quantization)?))) }
+}
+
+/// i8 or u8 `x` at another scale and zero point, as u8 with `to_u8` and otherwise as i8.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_requantize(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    x_quantization: *const Quantization,
+    result: *const Quantization,
+    to_u8: bool,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            Ok(graph.requantize(Node(x), *args::input(x_quantization)?, *args::input(result)?, to_u8))
+        })
+    }
+}
+
+/// Convolves i8 `x`, `[batch, height, width, channels]`, with weights of
+/// `[outputs, rows, columns, channels / groups]`.
+/// A null `window` has strides of 1 and no padding.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_conv2d(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    layer: *const tensor_quantized_layer_t,
+    window: *const QuantizedWindow,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            Ok(graph.quantized_conv2d(Node(x), &quantized::layer(layer)?, &quantized::window(window)?))
+        })
+    }
+}
+
+/// Convolves each channel of i8 `x` alone, with weights of `[rows, columns, outputs]`. The outputs are a
+/// multiple of the channels, and those of one channel are consecutive.
+/// A null `window` has strides of 1 and no padding.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_depthwise_conv2d(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    layer: *const tensor_quantized_layer_t,
+    window: *const QuantizedWindow,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            Ok(graph.quantized_depthwise_conv2d(
+                Node(x),
+                &quantized::layer(layer)?,
+                &quantized::window(window)?,
+            ))
+        })
+    }
+}
+
+/// Multiplies the last axis of i8 `x` by weights of `[outputs, inputs]`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_linear(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    layer: *const tensor_quantized_layer_t,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe { try_record(graph, |graph| Ok(graph.quantized_linear(Node(x), &quantized::layer(layer)?))) }
+}
+
+/// `a + b` on i8, with broadcasting.
+/// `bounds` is the lowest and the highest integer in the result, or null for -128 and 127.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_add(
+    graph: *mut tensor_graph_t,
+    a: tensor_node_t,
+    a_quantization: *const Quantization,
+    b: tensor_node_t,
+    b_quantization: *const Quantization,
+    result: *const Quantization,
+    bounds: *const i8,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            Ok(graph.quantized_add(
+                Node(a),
+                *args::input(a_quantization)?,
+                Node(b),
+                *args::input(b_quantization)?,
+                *args::input(result)?,
+                quantized::bounds(bounds)?,
+            ))
+        })
+    }
+}
+
+/// `a - b` on i8, with broadcasting.
+/// `bounds` is the lowest and the highest integer in the result, or null for -128 and 127.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_sub(
+    graph: *mut tensor_graph_t,
+    a: tensor_node_t,
+    a_quantization: *const Quantization,
+    b: tensor_node_t,
+    b_quantization: *const Quantization,
+    result: *const Quantization,
+    bounds: *const i8,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            Ok(graph.quantized_sub(
+                Node(a),
+                *args::input(a_quantization)?,
+                Node(b),
+                *args::input(b_quantization)?,
+                *args::input(result)?,
+                quantized::bounds(bounds)?,
+            ))
+        })
+    }
+}
+
+/// `a * b` on i8, with broadcasting.
+/// `bounds` is the lowest and the highest integer in the result, or null for -128 and 127.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_mul(
+    graph: *mut tensor_graph_t,
+    a: tensor_node_t,
+    a_quantization: *const Quantization,
+    b: tensor_node_t,
+    b_quantization: *const Quantization,
+    result: *const Quantization,
+    bounds: *const i8,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            Ok(graph.quantized_mul(
+                Node(a),
+                *args::input(a_quantization)?,
+                Node(b),
+                *args::input(b_quantization)?,
+                *args::input(result)?,
+                quantized::bounds(bounds)?,
+            ))
+        })
+    }
+}
+
+/// The largest value in each window of i8 `x`, `[batch, height, width, channels]`, at the scale of `x`.
+/// `size` is the window's rows and columns, and the padding is less than that.
+/// A null `window` has strides of 1 and no padding.
+/// `bounds` is the lowest and the highest integer in the result, or null for -128 and 127.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_max_pool2d(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    size: *const u16,
+    window: *const QuantizedWindow,
+    bounds: *const i8,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            Ok(graph.quantized_max_pool2d(
+                Node(x),
+                *args::input(size.cast())?,
+                &quantized::window(window)?,
+                quantized::bounds(bounds)?,
+            ))
+        })
+    }
+}
+
+/// The mean of each window of i8 `x`, `[batch, height, width, channels]`, at the scale of `x`. It leaves the
+/// padding out.
+/// `size` is the window's rows and columns, and the padding is less than that.
+/// A null `window` has strides of 1 and no padding.
+/// `bounds` is the lowest and the highest integer in the result, or null for -128 and 127.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_avg_pool2d(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    size: *const u16,
+    window: *const QuantizedWindow,
+    bounds: *const i8,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            Ok(graph.quantized_avg_pool2d(
+                Node(x),
+                *args::input(size.cast())?,
+                &quantized::window(window)?,
+                quantized::bounds(bounds)?,
+            ))
+        })
+    }
+}
+
+/// The mean of i8 `x` over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
+/// `axes` has `count` items.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_mean(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    x_quantization: *const Quantization,
+    result: *const Quantization,
+    count: usize,
+    axes: *const i32,
+    keep_axes: bool,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            let axes = args::per_axis(axes, count)?;
+            Ok(graph.quantized_mean(
+                Node(x),
+                *args::input(x_quantization)?,
+                *args::input(result)?,
+                axes,
+                keep_axes,
+            ))
+        })
+    }
+}
+
+/// The softmax of `beta * x` along the last axis of i8 `x`. The result has the scale 1/256 and the zero
+/// point -128.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_softmax(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    x_scale: f32,
+    beta: f32,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.quantized_softmax(Node(x), x_scale, beta)) }
+}
+
+/// The sigmoid of i8 `x`. The result has the scale 1/256 and the zero point -128.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_sigmoid(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    quantization: *const Quantization,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe { try_record(graph, |graph| Ok(graph.quantized_sigmoid(Node(x), *args::input(quantization)?))) }
+}
+
+/// The hyperbolic tangent of i8 `x`. The result has the scale 1/128 and the zero point 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_tanh(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    quantization: *const Quantization,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe { try_record(graph, |graph| Ok(graph.quantized_tanh(Node(x), *args::input(quantization)?))) }
+}
+
+/// `x * relu6(x + 3) / 6` on i8. The result's scale is more than 1/128 of that of `x`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_hard_swish(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    x_quantization: *const Quantization,
+    result: *const Quantization,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            Ok(graph.quantized_hard_swish(Node(x), *args::input(x_quantization)?, *args::input(result)?))
+        })
+    }
+}
+
+/// i8 `x` where it is positive, else `slope * x`, at the result's scale.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_leaky_relu(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    x_quantization: *const Quantization,
+    result: *const Quantization,
+    slope: f32,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            Ok(graph.quantized_leaky_relu(
+                Node(x),
+                *args::input(x_quantization)?,
+                *args::input(result)?,
+                slope,
+            ))
+        })
+    }
+}
+
+/// i8 `x` at the result's scale, with its integers held to `bounds`.
+/// `bounds` is the lowest and the highest integer in the result, or null for -128 and 127.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_clamp(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    x_quantization: *const Quantization,
+    result: *const Quantization,
+    bounds: *const i8,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            Ok(graph.quantized_clamp(
+                Node(x),
+                *args::input(x_quantization)?,
+                *args::input(result)?,
+                quantized::bounds(bounds)?,
+            ))
+        })
+    }
+}
+
+/// `max(x, 0)` on i8, at the result's scale.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_relu(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    x_quantization: *const Quantization,
+    result: *const Quantization,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            Ok(graph.quantized_relu(Node(x), *args::input(x_quantization)?, *args::input(result)?))
+        })
+    }
+}
+
+/// i8 `x` held between 0 and 6, at the result's scale.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_relu6(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    x_quantization: *const Quantization,
+    result: *const Quantization,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and pointers that are null or valid.
+    unsafe {
+        try_record(graph, |graph| {
+            Ok(graph.quantized_relu6(Node(x), *args::input(x_quantization)?, *args::input(result)?))
+        })
+    }
+}
+
+/// Joins i8 `parts`, which all have one scale and zero point, along an axis.
+/// `parts` has `count` items.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_quantized_concat(
+    graph: *mut tensor_graph_t,
+    count: usize,
+    parts: *const tensor_node_t,
+    axis: i32,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses, and a list of the stated length.
+    unsafe {
+        record_with(graph, args::list(parts.cast::<Node>(), count), |graph, parts| {
+            graph.quantized_concat(parts, axis)
+        })
+    }
+}
+
+/// The i32 index of the first largest element along an axis of f32 or i8 `x`. With `keep_axes` the axis
+/// stays, with length 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_argmax(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    axis: i32,
+    keep_axes: bool,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.argmax(Node(x), axis, keep_axes)) }
 }

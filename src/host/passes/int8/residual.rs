@@ -37,8 +37,7 @@ pub(super) fn fuse(model: &HostModel, own: usize, sum: usize, layer: &Layer, pac
     let (terms, mut numbers) =
         (&model.nodes[sum].operands, binary::sum(&QuantizedPair::of(&model.nodes[sum].attributes), 1));
     if terms[0] != own {
-        numbers.zero_points.reverse();
-        numbers.factors.reverse();
+        numbers.swap_terms();
     }
     let (pixels, channels) = (layer.output[0] * layer.output[1], layer.output[2]);
     let band_pixels = (BAND_BYTES / channels).max(1).next_multiple_of(TILE_PIXELS).min(pixels);

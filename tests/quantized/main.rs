@@ -1,0 +1,20 @@
+//! The quantised ops in graphs. tests/c/quantized.c has each core's loops.
+
+mod bad_input;
+mod formulas;
+mod layouts;
+mod reported_cases;
+mod support;
+mod training;
+
+#[allow(dead_code)]
+#[path = "../format/support.rs"]
+mod files;
+
+#[allow(dead_code)]
+#[path = "../format/forge.rs"]
+mod forge;
+
+#[allow(dead_code)]
+#[path = "../graph/support.rs"]
+mod graphs;
