@@ -211,6 +211,22 @@ impl Chain {
         Self { input, layers, swapped: [0; 2] }
     }
 
+    /// One convolution that is too large to pad at once, or too deep to unpack four windows of.
+    pub fn large(seed: u64) -> Self {
+        let rng = &mut Rng::with_seed(seed);
+        let shape = match seed % 4 {
+            0 => [1, rng.usize(170..300), 16],
+            1 => [2, rng.usize(1..=3), rng.usize(500..2600)],
+            _ => [rng.usize(16..=30), rng.usize(9..=16), rng.usize(12..=24)],
+        };
+        let x_zero_point = zero_point(rng);
+        let layer = std::iter::repeat_with(|| Layer::new(rng, shape, x_zero_point))
+            .find(|layer| layer.kind == Kind::Conv)
+            .unwrap();
+        let input = (0..shape.iter().product()).map(|_| rng.i8(..)).collect();
+        Self { input, layers: vec![layer], swapped: [0; 2] }
+    }
+
     /// With biases and multipliers that no converter writes, or with an input that is not dense.
     pub fn unusual(seed: u64) -> Self {
         let (mut chain, rng) = (Self::new(seed), &mut Rng::with_seed(!seed));

@@ -51,6 +51,17 @@ fn removing_needless_channels_changes_no_byte() {
 }
 
 #[test]
+fn large_convolutions() {
+    for seed in 0..CHAINS / 4 {
+        let chain = [Chain::large(seed)];
+        let file = chain::file(&chain);
+        for board in [Board::M0, Board::M4, Board::M55] {
+            check_chain(&compile(&file, board, false), &chain[0], seed);
+        }
+    }
+}
+
+#[test]
 fn plain_weights() {
     check(Board::Host, true);
 }

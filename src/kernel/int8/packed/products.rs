@@ -23,11 +23,11 @@ pub(crate) const WIDE_LINEAR: PackedKernel =
 pub(crate) struct Filters {
     pub outputs: u32,
     pub groups: u32,
-    /// Where the first pair and its scales lie in the constants, and the bytes from each to the next.
+    /// Where the first pair lies in the constants, and the bytes from each to the next.
     pub pairs: u32,
     pub pair_step: u32,
-    pub scales: u32,
-    pub scale_step: u32,
+    /// Where the one scale of every filter lies, or 0 if the pairs hold their own, as they do for tiles.
+    pub shared_scale: u32,
     pub low: i32,
     pub high: i32,
 }
@@ -93,8 +93,10 @@ impl Filters {
                 groups: self.groups as usize,
                 pairs: constants.add(self.pairs as usize),
                 pair_step: self.pair_step as usize,
-                scales: constants.add(self.scales as usize),
-                scale_step: self.scale_step as usize,
+                shared_scale: match self.shared_scale {
+                    0 => core::ptr::null(),
+                    offset => constants.add(offset as usize).cast(),
+                },
                 out,
                 out_end: out.add(whole),
             };
@@ -104,9 +106,8 @@ impl Filters {
             if whole != outputs {
                 let mut last = [0; QUAD];
                 pixel.pairs = pixel.pairs.add(whole / 2 * pixel.pair_step);
-                pixel.scales = pixel.scales.add(whole / 2 * pixel.scale_step);
                 if outputs - whole <= 2 {
-                    (pixel.pair_step, pixel.scale_step) = (0, 0);
+                    pixel.pair_step = 0;
                 }
                 pixel.out = last.as_mut_ptr();
                 pixel.out_end = pixel.out.add(QUAD);

@@ -37,21 +37,16 @@ pub(super) fn pack(layer: &Layer) -> Option<Packing> {
         words.extend(pair.iter().filter(|_| !shares_scales).flat_map(|filter| scale_words(filter.scale)));
     }
     let (pairs, pair_bytes) = (size_of::<Filters>() + geometry.len(), size_of_val(&words[..]));
-    let pair_step = pair_bytes / outputs.div_ceil(2);
-    let (scales, scale_step) = if shares_scales {
-        words.extend([scale_words(filters[0].scale); 2].as_flattened());
-        (pairs + pair_bytes, 0)
-    } else {
-        (pairs + pair_step - size_of::<[Scale; 2]>(), pair_step)
-    };
+    if shares_scales {
+        words.extend(scale_words(filters[0].scale));
+    }
     u32::try_from(pairs + pair_bytes).ok()?;
     let header = Filters {
         outputs: outputs as u32,
         groups: (plan.order.len() / GROUP) as u32,
         pairs: pairs as u32,
-        pair_step: pair_step as u32,
-        scales: scales as u32,
-        scale_step: scale_step as u32,
+        pair_step: (pair_bytes / outputs.div_ceil(2)) as u32,
+        shared_scale: if shares_scales { (pairs + pair_bytes) as u32 } else { 0 },
         low: layer.low.into(),
         high: layer.high.into(),
     };

@@ -29,7 +29,6 @@ pub(crate) const QUAD: usize = 4;
 /// a negative sum first takes one unit of TFLite's rounded product from the addend: 1 with `WIDE`, or else 128.
 /// With `WIDE` the sum is doubled, and the high word is rounded.
 #[derive(Clone, Copy, PartialEq)]
-#[cfg_attr(integers = "dsp", allow(dead_code, reason = "the assembly reads it"))]
 #[repr(C)]
 pub(crate) struct Scale {
     pub mantissa: i32,
@@ -75,10 +74,10 @@ pub(crate) struct Pixel {
     /// At least 1.
     pub groups: usize,
     pub pairs: *const u8,
-    /// The bytes from one pair to the next, and from one pair's scales to the next's.
+    /// The bytes from one pair to the next. If there is only one quad, it may be 0.
     pub pair_step: usize,
-    pub scales: *const u8,
-    pub scale_step: usize,
+    /// Null if each pair has its own.
+    pub shared_scale: *const Scale,
     /// These are a multiple of `QUAD` apart, and not equal.
     pub out: *mut i8,
     pub out_end: *mut i8,

@@ -3,7 +3,8 @@
 @ r0, lr   the values, and their end    r12, r3  a group of them, unpacked
 @ r1, r2   the two pairs                r4-r7    a word of each filter       r8-r11  the sums
 @
-@ The stack holds the Pixel, with the inner loop's entry in place of the groups.
+@ The stack holds the Pixel, with the inner loop's entry in place of the groups. If pairs have their own scales, lr is
+@ 1 short, so that the comparison which ends the loop also picks how to finish.
 
 .macro multiply_wide pair, sum0, sum1
     ldr r4, [\pair, #4]
@@ -57,18 +58,33 @@
     strb \sum, [r12], #1
 .endm
 
+@ Finishes with the scales that follow a pair's weights, and passes them.
+.macro finish_pair pair, sum0, sum1
+    ldr r3, [\pair, #4]
+    ldr r4, [\pair, #8]
+    ldr r5, [\pair, #12]
+    ldr r6, [\pair, #16]
+    ldr r7, [\pair, #20]
+    ldr r0, [\pair, #24]!
+    finish \sum0, r3, r4, r5
+    finish \sum1, r6, r7, r0
+.endm
+
     .p2align 2      @ adr counts from a whole word, so the section must start on one
     push {{r6, r7}}
-    ldm r0, {{r0-r7}}
-    push {{r0-r7}}
-    .if {size} != 32
-        .error "the copy takes 8 words"
+    ldm r0, {{r0-r6}}
+    push {{r0-r6}}
+    .if {size} != 28
+        .error "the copy takes 7 words"
     .endif
     ldr r0, [sp, #{x}]
     ldr r4, [sp, #{groups}]
     ldr r1, [sp, #{pairs}]
     ldr r3, [sp, #{pair_step}]
+    ldr r5, [sp, #{shared_scale}]
     add lr, r0, r4, lsl #2
+    cmp r5, #1
+    sbc lr, lr, #0
     subs r1, #4
     negs r4, r4
     and r4, r4, #(1 << {unrolling}) - 1
@@ -81,8 +97,6 @@
     str r6, [sp, #{groups}]
 20:
     adds r2, r1, r3
-    add r3, r2
-    str r3, [sp, #{pairs}]
     ldr r8, [r1, #4]
     ldr r10, [r2, #4]
     ldr r9, [r1, #8]!
@@ -94,32 +108,37 @@
     .endr
 22:
     cmp r0, lr
-    bne 21b
-
-    ldr r0, [sp, #{scales}]
+    blo 21b
+    bhi 24f
+    ldr r7, [sp, #{shared_scale}]
     ldr r12, [sp, #{out}]
-    ldm r0, {{r2-r7}}
-    finish r8, r2, r3, r4
-    finish r9, r5, r6, r7
-    ldr r1, [sp, #{scale_step}]
-    ldr r8, [sp, #{out_end}]
-    cbz r1, 23f
-    add r0, r1
-    ldm r0, {{r2-r7}}
-    add r0, r1
-    str r0, [sp, #{scales}]
-23:
-    finish r10, r2, r3, r4
-    finish r11, r5, r6, r7
-    str r12, [sp, #{out}]
+    ldr r6, [sp, #{out_end}]
     ldr r0, [sp, #{x}]
-    ldr r1, [sp, #{pairs}]
     ldr r3, [sp, #{pair_step}]
-    cmp r12, r8
+    ldr r4, [r7]
+    ldr r5, [r7, #4]
+    ldr r7, [r7, #8]
+    .irp sum, r8, r9, r10, r11
+        finish \sum, r4, r5, r7
+    .endr
+23:
+    str r12, [sp, #{out}]
+    mov r1, r2
+    cmp r12, r6
     bne 20b
+    b 25f
+24:
+    ldr r12, [sp, #{out}]
+    finish_pair r1, r8, r9
+    finish_pair r2, r10, r11
+    ldr r6, [sp, #{out_end}]
+    ldr r0, [sp, #{x}]
+    ldr r3, [sp, #{pair_step}]
+    b 23b
+25:
     add sp, #{size}
     pop {{r6, r7}}
 
-.irp name, multiply_wide, multiply_four, multiply_group, finish
+.irp name, multiply_wide, multiply_four, multiply_group, finish, finish_pair
     .purgem \name
 .endr

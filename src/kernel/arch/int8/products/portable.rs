@@ -74,11 +74,11 @@ pub(crate) unsafe fn one_pixel<const WIDE: bool>(pixel: &Pixel) {
     // SAFETY: there is a pair with its scales for every two outputs, and `x` has every group.
     unsafe {
         for output in 0..pixel.out_end.offset_from_unsigned(pixel.out) {
-            let (pair, index) = (output / 2, output % 2);
+            let (pair, index) = (pixel.pairs.add(output / 2 * pixel.pair_step).cast::<u32>(), output % 2);
             let values = |group| unpack::<WIDE>(*pixel.x.cast::<[i8; GROUP]>().add(group));
-            let sum =
-                sum::<WIDE>(pixel.pairs.add(pair * pixel.pair_step).cast(), index, pixel.groups, values);
-            let scale = *pixel.scales.add(pair * pixel.scale_step).cast::<Scale>().add(index);
+            let sum = sum::<WIDE>(pair, index, pixel.groups, values);
+            let own = || *pair.add(2 + 2 * pixel.groups).cast::<Scale>().add(index);
+            let scale = pixel.shared_scale.as_ref().map_or_else(own, |&shared| shared);
             *pixel.out.add(output) = finish::<WIDE>(sum, scale, true);
         }
     }
