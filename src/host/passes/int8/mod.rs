@@ -20,6 +20,10 @@ use packing::Packing;
 /// The board's quickest kernel that is exact for these weights, if it has one.
 fn pack(board: Board, layer: &Layer) -> Option<Packing> {
     match board {
+        // Several filters over one channel are a convolution.
+        Board::M4 if layer.is_depthwise && layer.input[2] == 1 && layer.output[2] > 1 => {
+            products::pack(&Layer { is_depthwise: false, ..layer.clone() }).or_else(|| planes::pack(layer))
+        }
         Board::M4 if layer.is_depthwise => planes::pack(layer),
         Board::M4 => products::pack(layer),
 

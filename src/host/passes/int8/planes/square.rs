@@ -23,7 +23,7 @@ pub(super) fn pack(layer: &Layer, outputs: &[Output]) -> Option<Packing> {
     let stride = layer.window[0].stride;
     let is_square =
         layer.window.iter().all(|slide| (slide.size, slide.dilation, slide.stride) == (SIZE, 1, stride));
-    if !is_square || stride > 2 || outputs.len() != layer.input[2] {
+    if !is_square || stride > 2 {
         return None;
     }
     let bands = Bands::new(layer, SIZE, 1)?;

@@ -28,7 +28,7 @@ pub(crate) unsafe fn widen(input: &Widen) {
     }
 }
 
-#[inline(always)]
+#[inline(never)]
 pub(crate) unsafe fn square<const SIGNED: bool>(band: &Band) {
     // SAFETY: the contract is the same.
     unsafe { if band.stride[0] == 1 { columns::<1, SIGNED>(band) } else { columns::<2, SIGNED>(band) } }

@@ -29,8 +29,8 @@ pub(crate) unsafe fn square<const SIGNED: bool>(band: &Band) {
             for (row, ([left, middle], right)) in (top..).zip(filter.pairs.into_iter().zip(right)) {
                 for (column, weight) in (start..).zip([left, middle, right]) {
                     // SAFETY: the plane holds every window of the band.
-                    let cell = unsafe { &*band.cells.add(row * band.pitch + column / 2) };
-                    sum = sum.wrapping_add(i32::from(cell[lane][column % 2]) * i32::from(weight));
+                    let pair = unsafe { *band.cells.add((row * band.pitch + column / 2) * LANES + lane) };
+                    sum = sum.wrapping_add(i32::from(pair[column % 2]) * i32::from(weight));
                 }
             }
             // SAFETY: the pixel is in the band.

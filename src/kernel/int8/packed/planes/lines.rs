@@ -2,7 +2,7 @@
 //!
 //! A window that starts at an odd column takes its weights one place later, so that every load is an aligned pair.
 
-use super::{Band, Cell, Planes, each_band};
+use super::{Band, Cell, LANES, Planes, each_band};
 use crate::kernel::arch::int8::planes::lines;
 use crate::kernel::image::repeat;
 use crate::kernel::int8::packed::{Job, PackedKernel, packed_kernel};
@@ -120,14 +120,15 @@ unsafe fn compute_band(band: &Band, job: &Job) {
                 filter: Filter { bias: 0, mantissa: 0, shift: 0 },
                 lines: between.0,
                 pixels: along.0,
-                cells: band.cells.add(start / 2).cast(),
+                cells: band.cells.add(start / 2 * LANES).cast(),
                 cell_steps: [along.1, between.1],
                 out: band.out.add(kind * band.outputs),
                 out_steps: [along.2, between.2],
             };
             repeat(band.lanes, || {
                 repeat(multiplier, || {
-                    work.filter = filter.cast::<Filter>().read();
+                    let Filter { bias, mantissa, shift } = *filter.cast();
+                    work.filter = Filter { bias, mantissa, shift };
                     load_weights(filter.add(size_of::<Filter>() + 1 - start % 2).cast(), pairs, count);
                     lines(&work);
                     (filter, work.out) = (filter.add(header.output_bytes as usize), work.out.add(1));

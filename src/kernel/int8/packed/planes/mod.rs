@@ -5,6 +5,7 @@
 //! channel touches them, so the result may replace the input.
 
 use super::Job;
+use crate::kernel::arch::int8::general::unrolled;
 use crate::kernel::arch::int8::planes::{clamp, widen};
 
 pub(crate) mod lines;
@@ -53,11 +54,13 @@ pub(crate) struct Widen {
     pub x_zero_point: i8,
 }
 
-/// Some rows of the result, for the first `lanes` channels of a plane. No count is 0.
+/// Some rows of the result, for `lanes` channels of a plane. No count is 0.
+#[derive(Clone, Copy)]
 pub(crate) struct Band {
     pub filters: *const u8,
     pub lanes: usize,
-    pub cells: *const Cell,
+    /// The first lane's part of the first cell.
+    pub cells: *const [i16; 2],
     pub pitch: usize,
     /// The plane's column where the first window starts: 0 or 1.
     pub first: usize,
@@ -72,23 +75,23 @@ pub(crate) struct Band {
 /// Sets every halfword of the cells from `start` to `end`.
 #[inline(never)]
 unsafe fn fill(mut start: *mut Cell, end: *mut Cell, value: i32) {
+    let pair = u32::from(value as u16) * 0x1_0001;
     while start < end {
         // SAFETY: the caller vouches for the range, and a plane is aligned to words.
         unsafe {
-            start.cast::<[u32; LANES]>().write([u32::from(value as u16) * 0x1_0001; LANES]);
+            unrolled!(lane < LANES => start.cast::<u32>().add(lane).write(pair));
             start = start.add(1);
         }
     }
 }
 
-/// Copies the cells from `start` to `end` to a lower address.
-#[inline(always)]
+/// Copies the cells from `start` to `end` to a lower address. A small C library's `memmove` goes a byte at a time.
+#[inline(never)]
 unsafe fn move_down(mut start: *const Cell, end: *const Cell, mut to: *mut Cell) {
     while start < end {
         // SAFETY: the caller vouches for both ranges, and a plane is aligned to words.
         unsafe {
-            // Volatile, or this would be a call to `memmove`, which in a small C library goes a byte at a time.
-            to.cast::<[u32; LANES]>().write(start.cast::<[u32; LANES]>().read_volatile());
+            unrolled!(lane < LANES => *to.cast::<u32>().add(lane) = start.cast::<u32>().add(lane).read_volatile());
             (start, to) = (start.add(1), to.add(1));
         }
     }
@@ -114,7 +117,7 @@ unsafe fn each_band(job: &Job, kernel: unsafe fn(&Band, &Job)) {
     let mut band = Band {
         filters: job.constants.wrapping_add(layer.filters_offset as usize),
         lanes: 0,
-        cells: plane,
+        cells: plane.cast(),
         pitch,
         first: left % 2,
         stride: [stride, layer.stride[1] as usize],
@@ -130,6 +133,9 @@ unsafe fn each_band(job: &Job, kernel: unsafe fn(&Band, &Job)) {
         let (mut channel, multiplier) = (0, outputs / channels.max(1));
         while channel < channels {
             band.lanes = LANES.min(channels - channel);
+            // Where fewer channels are left than a plane has, it starts with some that are done.
+            let spare = channel.min(LANES - band.lanes);
+            band.cells = plane.cast::<[i16; 2]>().add(spare);
             // The result's next row, the input's next row, and where in the plane that goes.
             let (mut row, mut next, mut place) = (0, 0, top);
             loop {
@@ -137,9 +143,9 @@ unsafe fn each_band(job: &Job, kernel: unsafe fn(&Band, &Job)) {
                 let needed = band.rows * stride + shared_rows;
                 input.rows = (needed - place).min(height - next);
                 if input.rows != 0 {
-                    input.x = job.x.add(next * width * channels + channel);
+                    input.x = job.x.add(next * width * channels + channel - spare);
                     input.cells = plane_row(place).add(left.div_ceil(2));
-                    if band.lanes == LANES { widen(&input) } else { input.lanes(band.lanes) }
+                    if channels >= LANES { widen(&input) } else { input.lanes(channels) }
                 }
                 if band_rows < rows {
                     fill(plane, plane_row(if row == 0 { top } else { 0 }), layer.x_zero_point);
