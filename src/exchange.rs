@@ -1,4 +1,4 @@
-//! Exchange with other tools on a host: safetensors, `.npy` and DLPack.
+//! Exchange with other tools on a host: `.tflite`, safetensors, `.npy` and DLPack.
 //!
 //! The readers take a file's bytes and the writers return them. A reader allocates only for data that the
 //! file really holds.
@@ -18,6 +18,7 @@
 pub use crate::host::array::Array;
 pub use crate::host::dlpack::DlPack;
 pub use crate::host::error::FileError;
+pub use crate::host::import::tflite::{MAX_TFLITE_BYTES, convert_tflite, is_tflite};
 #[doc(hidden)]
 pub use crate::host::inspection;
 pub use crate::host::npy::{read_npy, write_npy};

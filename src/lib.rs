@@ -23,7 +23,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `std` | `host` and `gpu` |
-//! | `host` | The module `exchange` for safetensors, `.npy` and DLPack, and the command-line tool |
+//! | `host` | The module `exchange` for `.tflite`, safetensors, `.npy` and DLPack, and the command-line tool |
 //! | `gpu` | GPU back ends |
 //! | `wgpu-31` | Adopting a device that the program opened with wgpu 31 |
 //! | `heap` | `Heap`: tensors that are freed in any order, inside a region that the caller gives |

@@ -32,6 +32,11 @@ impl FileError {
         Self { tensor: Some(name.into()), ..self }
     }
 
+    /// Says first where it arose. The tensor's name joins the text.
+    pub(super) fn within(self, place: &str) -> Self {
+        Self::new(self.kind, std::format!("{place}: {self}"))
+    }
+
     /// The kind of cause.
     pub fn kind(&self) -> Error {
         self.kind

@@ -5,6 +5,7 @@ pub(crate) mod array;
 pub(crate) mod dlpack;
 pub(crate) mod emit;
 pub(crate) mod error;
+pub(crate) mod import;
 pub mod inspection;
 pub(crate) mod layers;
 pub(crate) mod model;

@@ -9,19 +9,20 @@ use baretensor::{DType, Tensor};
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-/// Convert tensors between model, safetensors and .npy files
+/// Convert a .tflite file to a model file, or tensors between model, safetensors and .npy files
 ///
-/// The tensors of all the inputs go into one output. One from a .npy file is named after that file.
+/// A lone .tflite file keeps its graph. Otherwise the tensors of all the inputs go into one output. One from a .npy file is named after that file.
 /// A graph and its optimiser's state are left out, unless --into supplies a graph.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  baretensor convert model.tflite -o model.btm
   baretensor convert weights.safetensors --floats f32 -o weights.btm
   baretensor convert adapted.btm -o adapted.safetensors
   baretensor convert adapted.btm --tensor head.weight -o head.npy
   baretensor convert retrained.safetensors --into model.btm -o retrained.btm")]
 pub struct Arguments {
-    /// Model, safetensors or .npy files
+    /// Model, .tflite, safetensors or .npy files
     #[arg(required = true)]
     inputs: Vec<PathBuf>,
     /// The file to write. Its extension gives the format: .btm (a model file), .safetensors or .npy
@@ -70,6 +71,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     sources.try_for_each(|input| output::require_distinct(input, path))?;
     output::require_extension(path, &[format.extension()])?;
     let files: Vec<File> = arguments.inputs.iter().map(|input| File::read(input)).collect::<Result<_>>()?;
+    let is_whole = arguments.tensor.is_empty() && arguments.floats.is_none() && arguments.into.is_none();
+    if let ([file], Format::Model, true) = (&files[..], format, is_whole)
+        && file.is_tflite()
+    {
+        return output::save(path, file.model()?.as_bytes());
+    }
     let contents: Vec<Contents> = files.iter().map(File::contents).collect::<Result<_>>()?;
     let tensors = select(contents.iter().flat_map(Contents::tensors).collect(), &arguments.tensor)?;
 

@@ -1,4 +1,4 @@
-//! A file in any of the three formats.
+//! A file in any of the three formats. A `.tflite` file becomes a model file as it is read.
 
 use crate::Result;
 use crate::text::about;
@@ -51,7 +51,7 @@ impl Format {
         {
             Ok(Self::Safetensors)
         } else {
-            Err("this is not a model file, a safetensors file or a .npy file")
+            Err("this is not a model file, a .tflite file, a safetensors file or a .npy file")
         }
     }
 
@@ -69,6 +69,8 @@ pub struct File {
     path: PathBuf,
     format: Format,
     bytes: Array,
+    /// The size of the `.tflite` file that it was converted from.
+    tflite_size: Option<usize>,
 }
 
 /// What a valid file holds.
@@ -84,6 +86,11 @@ impl File {
         let mut source = std::fs::File::open(path).map_err(unreadable)?;
         let mut bytes = Vec::new();
         source.by_ref().take(START_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
+        if exchange::is_tflite(&bytes) {
+            source.take(exchange::MAX_TFLITE_BYTES as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+            let model = exchange::convert_tflite(&bytes).map_err(about(path))?;
+            return Ok(Self { tflite_size: Some(bytes.len()), ..Self::new(path, Format::Model, &model)? });
+        }
         let format = Format::from_start(&bytes, path).map_err(about(path))?;
         source.read_to_end(&mut bytes).map_err(unreadable)?;
         Self::new(path, format, &bytes)
@@ -93,11 +100,20 @@ impl File {
     pub fn new(path: &Path, format: Format, bytes: &[u8]) -> Result<Self> {
         let bytes =
             Tensor::from_slice(bytes, &[bytes.len()]).and_then(Array::copy_of).map_err(about(path))?;
-        Ok(Self { path: path.into(), format, bytes })
+        Ok(Self { path: path.into(), format, bytes, tflite_size: None })
     }
 
+    /// On disk.
     pub fn size(&self) -> usize {
-        self.bytes.as_bytes().len()
+        self.tflite_size.unwrap_or(self.bytes.as_bytes().len())
+    }
+
+    pub fn is_tflite(&self) -> bool {
+        self.tflite_size.is_some()
+    }
+
+    pub fn kind(&self) -> &'static str {
+        if self.is_tflite() { ".tflite file" } else { self.format.name() }
     }
 
     pub fn contents(&self) -> Result<Contents<'_>> {
@@ -145,13 +161,6 @@ fn open(bytes: &[u8]) -> Result<Model<'_>> {
 }
 
 impl Contents<'_> {
-    pub fn format(&self) -> Format {
-        match self {
-            Self::Model(_) => Format::Model,
-            Self::Arrays(format, _) => *format,
-        }
-    }
-
     pub fn tensors(&self) -> Vec<(&str, Tensor<'_>)> {
         match self {
             Self::Model(model) => model.tensors().collect(),

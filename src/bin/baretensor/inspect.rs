@@ -46,7 +46,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     let path = printable(&arguments.file.to_string_lossy());
     let mut sections = vec![
-        format!("{path}: a {} of {} bytes\n", contents.format().name(), grouped(file.size())),
+        format!("{path}: a {} of {} bytes\n", file.kind(), grouped(file.size())),
         tensors::section(&contents.tensors(), arguments.all),
     ];
     if let Some(model) = contents.with_graph() {

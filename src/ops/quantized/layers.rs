@@ -50,7 +50,7 @@ pub(crate) static QUANTIZED_LINEAR: Definition = Definition {
     ..Definition::new(Code::QuantizedLinear)
 };
 
-fn conv_attributes(window: &QuantizedWindow, layer: QuantizedLinear) -> QuantizedConv {
+pub(crate) fn conv_attributes(window: &QuantizedWindow, layer: QuantizedLinear) -> QuantizedConv {
     let QuantizedWindow { stride, dilation, before: [top, left], after: [bottom, right] } = *window;
     let ([row_stride, column_stride], [row_dilation, column_dilation]) = (stride, dilation);
     let QuantizedLinear { x_zero_point, zero_point, low, high, scale } = layer;

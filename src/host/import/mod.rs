@@ -1,0 +1,24 @@
+//! Other tools' models, as model files. Each format has a folder, and the files beside those serve them all.
+
+mod builder;
+mod compose;
+mod names;
+pub(crate) mod tflite;
+
+use super::FileError;
+use crate::Error;
+use std::string::ToString;
+
+type Result<T> = core::result::Result<T, FileError>;
+
+fn malformed(cause: impl ToString) -> FileError {
+    FileError::new(Error::Malformed, cause)
+}
+
+fn unsupported(cause: impl ToString) -> FileError {
+    FileError::new(Error::Unsupported, cause)
+}
+
+fn too_large(cause: impl ToString) -> FileError {
+    FileError::new(Error::Overflow, cause)
+}
