@@ -16,7 +16,7 @@ fn malformed(cause: impl ToString) -> FileError {
 }
 
 fn unsupported(cause: impl ToString) -> FileError {
-    FileError::new(Error::Unsupported, cause)
+    FileError::new(Error::NewerFormat, cause)
 }
 
 fn too_large(cause: impl ToString) -> FileError {
