@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 
+import int8
 import page
 import recorded
 import tables
@@ -19,7 +20,7 @@ def show_shares(title: str, shares: Counter[str]) -> None:
 
 def profile(board: str, wanted: str) -> None:
     """Shows the time of each matching row, and the flash of each matching image, by function."""
-    spans = tables.all_spans(board)
+    spans = tables.all_spans(board) | (int8.all_spans(board) if int8.are_at_hand() else {})
     images = {f"flash: {image.title}": name for name, image in targets.IMAGES.items() if board == "m4"}
     matches = [name for name in [*spans, *images] if wanted and wanted in name]
     if not matches:
@@ -38,7 +39,7 @@ def profile(board: str, wanted: str) -> None:
 def main() -> None:
     match sys.argv[1:]:
         case ["speed", board]:
-            print(*tables.speed(board), sep="\n")
+            print(*tables.speed(board), *([] if board == "host" else int8.tables(board)), sep="\n")
         case ["size"]:
             print(*tables.size(), sep="\n")
         case ["profile", board, wanted]:

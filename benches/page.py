@@ -5,6 +5,7 @@ import re
 from html import escape
 from pathlib import Path
 
+import int8
 import recorded
 import tables
 from tables import Table
@@ -71,12 +72,16 @@ def chart(groups: dict[str, Table]) -> str:
 
 def regenerate() -> None:
     sections = {board: tables.speed(board) for board in ("host", "m4", "m55", "m0", "rv32")}
+    if not int8.are_at_hand():
+        raise SystemExit("The page needs the int8 models: set BARETENSOR_MODELS to their folder.")
+    sections["int8"] = [*int8.tables("m4"), *map(int8.speed, ("m55", "m0", "rv32"))]
     sections["size"] = [tables.images(), tables.stacks()]
     text = replace_section(PAGE.read_text(), "toolchain", f"baretensor is built with {recorded.toolchain()}.\n")
     for name, section in sections.items():
         text = replace_section(text, name, "".join(f"\n{table}" for table in section) + "\n")
     PAGE.write_text(text)
     groups = {
+        "Cortex-M4 int8 models, against CMSIS-NN": sections["int8"][0],
         "Cortex-M4 training, against AIfES": sections["m4"][2],
         "Cortex-M4 kernels, against CMSIS-DSP": sections["m4"][0],
         "Cortex-M55 kernels, against CMSIS-DSP": sections["m55"][0],

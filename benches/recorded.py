@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import int8
 import tables
 import targets
 from emulation import output_of, tool, unit
@@ -25,6 +26,16 @@ def measure() -> dict[str, int]:
     for name, image in targets.IMAGES.items():
         figures[f"flash: {image.title}"] = tables.image_flash(name)
         figures[f"stack: {image.title}"] = tables.image_stack(name)
+    return figures | (measure_int8() if int8.are_at_hand() else {})
+
+
+def measure_int8() -> dict[str, int]:
+    figures = {f"flash: int8 {model.title}, code": int8.sizes(name)[0] for name, model in targets.INT8.items()}
+    for board in ("m4", "m55"):
+        for name, span in int8.all_spans(board).items():
+            figures[f"{board} {unit(board)}: {name}"] = span.cost
+            if "ram" in span.facts:
+                figures[f"RAM: {name}, on {board}"] = int(span.facts["ram"])
     return figures
 
 
@@ -41,12 +52,17 @@ def complaints(recorded: dict[str, int], found: dict[str, int]) -> list[str]:
 
 
 def record() -> None:
+    if not int8.are_at_hand():
+        raise SystemExit("Recording needs the int8 models: set BARETENSOR_MODELS to their folder.")
     FILE.write_text(json.dumps({"toolchain": toolchain(), "figures": measure()}, indent=2) + "\n")
     print(f"wrote {FILE}")
 
 
 def check() -> None:
     recorded, found = json.loads(FILE.read_text()), measure()
+    if not int8.are_at_hand():
+        print(int8.SKIPPED)
+        recorded["figures"] = {name: figure for name, figure in recorded["figures"].items() if ": int8 " not in name}
     problems = complaints(recorded["figures"], found)
     if problems:
         if recorded["toolchain"] != toolchain():

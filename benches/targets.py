@@ -91,6 +91,47 @@ COMPILED_RAM = {
     "CNN, Adam, batch 8": AtMost(94_500),
 }
 
+
+@dataclass(frozen=True)
+class Int8Model:
+    """CMSIS-NN's speed on each board, and TFLite Micro's arena and code on the m4, with our targets against them."""
+
+    title: str
+    speed: dict[str, tuple[int, Faster]]
+    peer_ram: int
+    ram: AtMost
+    peer_code: int
+    has_needless_channels: bool = False
+
+
+def against(m4: tuple[int, float], m55: tuple[int, float], m0: int, rv32: int) -> dict[str, tuple[int, Faster]]:
+    boards = {"m4": m4, "m55": m55, "m0": (m0, 1.3), "rv32": (rv32, 1.3)}
+    return {board: (peer, Faster(ratio)) for board, (peer, ratio) in boards.items()}
+
+
+# By the name of the file.
+INT8 = {
+    "kws_ref_model": Int8Model(
+        "Keywords", against((9_019_283, 2.2), (1_693_226, 1.7), 25_022_197, 16_279_144), 22_820, AtMost(14_000), 46_149
+    ),
+    "vww_96_int8": Int8Model(
+        "Wake words",
+        against((28_536_990, 2.3), (6_025_296, 2.2), 74_790_522, 48_720_772),
+        100_708,
+        AtMost(56_000),
+        46_149,
+        has_needless_channels=True,
+    ),
+    "pretrainedResnet_quant": Int8Model(
+        "ResNet-8", against((35_621_562, 2.0), (4_417_171, 1.9), 97_550_694, 63_671_664), 54_996, AtMost(40_000), 43_359
+    ),
+    "ad01_int8": Int8Model(
+        "Anomaly", against((708_032, 1.8), (60_524, 1.3), 1_758_796, 1_474_172), 2_580, AtMost(2_400), 23_111
+    ),
+}
+INT8_CODE = AtMost(16 * 1024)
+INT8_START = AtMost(1000)
+
 # By the start of a row's name.
 HOST = {"MLP": Faster(10), "CNN": Faster(2), "matmul 256x256x256": Faster(0.7)}
 

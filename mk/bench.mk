@@ -5,7 +5,7 @@ BENCH_HEADERS := $(wildcard benches/firmware/*.h)
 bench_features = $(if $(filter m4 host,$1),,$(CHECK_FEATURES))
 PLANNING_NODES := 200 2000
 bench_programs = $(foreach name,kernels convolution training compiled $(if $(filter m4,$1),files $(PLANNING_NODES:%=planning-%)), \
-  build/$1/bench-$(name).elf)
+  build/$1/bench-$(name).elf) $(call int8_programs,$1)
 
 $(foreach board,$(FIRMWARE_BOARDS),$(foreach name,kernels convolution training,$(eval $(call program,$(board),bench-$(name), \
   benches/firmware/$(name).c $(BENCH_HEADERS),$(call bench_features,$(board))))))
@@ -27,6 +27,30 @@ build/bench/%.c: build/bench/%.btm $(TOOL)
 
 $(foreach board,$(FIRMWARE_BOARDS),$(eval $(call program,$(board),bench-compiled,benches/firmware/compiled.c \
   $(COMPILED_WORKLOADS:%=build/bench/%.c) $(BENCH_HEADERS),$(call bench_features,$(board)),-Ibuild/bench)))
+
+# MLPerf Tiny's int8 models, if BARETENSOR_MODELS names their folder. Each is measured whole, with every channel.
+INT8_MODELS := $(if $(BARETENSOR_MODELS),kws_ref_model vww_96_int8 pretrainedResnet_quant ad01_int8)
+INT8_COMPILED := $(INT8_MODELS:%=%-whole) $(if $(INT8_MODELS),vww_96_int8-trimmed)
+int8_programs = $(foreach name,$(INT8_COMPILED) $(if $(filter m4,$1),$(INT8_MODELS:%=%-loaded)),build/$1/bench-int8-$(name).elf) \
+  $(if $(filter m4,$1),$(INT8_MODELS:%=build/m4/size-int8-%.elf))
+
+# $(call int8_compiled,BOARD,MODEL-FORM)
+define int8_compiled
+build/bench/$1/$2/net.c: $(BARETENSOR_MODELS)/$(firstword $(subst -, ,$2)).tflite $(TOOL)
+	@$(TOOL) compile $$< --name net --board $1 -o $$(@D) --self-test $(if $(filter %-whole,$2),--keep-channels) >/dev/null
+$(call program,$1,bench-int8-$2,benches/firmware/int8.c build/bench/$1/$2/net.c $(BENCH_HEADERS),$(call bench_features,$1), \
+  -Ibuild/bench/$1/$2)
+endef
+$(foreach board,$(FIRMWARE_BOARDS),$(foreach name,$(INT8_COMPILED),$(eval $(call int8_compiled,$(board),$(name)))))
+
+build/bench/m4/%-whole/file.h: $(BARETENSOR_MODELS)/%.tflite $(TOOL) build/bench/m4/%-whole/net.c
+	@$(TOOL) embed $< --name file -o $@ >/dev/null
+
+# $(call port_name,MODEL,input or output): a shell word for the port's name as a C string.
+port_name = \"$$$$(sed -n 's/.*net_$2_\(.*\)(net_t.*/\1/p' build/bench/m4/$1-whole/net.h)\"
+$(foreach name,$(INT8_MODELS),$(eval $(call program,m4,bench-int8-$(name)-loaded,benches/firmware/int8_loaded.c \
+  $(addprefix build/bench/m4/$(name)-whole/,net.c file.h) $(BENCH_HEADERS),,-Ibuild/bench/m4/$(name)-whole \
+  -DINPUT=$(call port_name,$(name),input) -DOUTPUT=$(call port_name,$(name),output))))
 
 build/bench/%.so: benches/emulator/%.c benches/emulator/plugin.h
 	@mkdir -p $(@D)
@@ -66,12 +90,15 @@ $(call program,$1,bench-cmsis-$2,benches/firmware/cmsis.c $(BENCH_HEADERS) build
   $(CMSIS_FLAGS) -flax-vector-conversions --picolibc-buildtype=release -z noexecstack)
 endef
 $(foreach board,$(FIRMWARE_BOARDS),$(foreach compiler,gcc clang,$(eval $(call cmsis_library,$(board),$(compiler)))))
-bench_peers = build/$1/bench-cmsis-gcc.elf build/$1/bench-cmsis-clang.elf
+bench_peers = build/m4/size-empty.elf build/$1/bench-cmsis-gcc.elf build/$1/bench-cmsis-clang.elf
 
 # The plainer start-up code has no printf, which would hide library routines that an image needs.
+link_image = $(m4.cc) -std=c11 $(PROGRAM_FLAGS) -Os -I$1 $(filter %.c,$^) $(call archive,m4) \
+  $(subst crt0=semihost,crt0=hosted,$(m4.ldflags)) -o $@
+build/m4/size-int8-%.elf: benches/firmware/int8_image.c build/bench/m4/%-whole/net.c $(call archive,m4)
+	@$(call link_image,build/bench/m4/$*-whole)
 build/m4/size-%.elf: benches/images/%.c $(wildcard benches/images/*.h) $(BENCH_HEADERS) $(call archive,m4)
-	@$(m4.cc) -std=c11 $(PROGRAM_FLAGS) -Os -Ibuild/bench $(filter %.c,$^) $(call archive,m4) \
-	  $(subst crt0=semihost,crt0=hosted,$(m4.ldflags)) -o $@
+	@$(call link_image,build/bench)
 build/m4/size-compiled-mlp-inference.elf: build/bench/mlp_inference.c
 build/m4/size-compiled-mlp-training.elf: build/bench/mlp_adam_16.c
 build/m4/size-compiled-cnn-training.elf: build/bench/cnn_adam_8.c

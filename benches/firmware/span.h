@@ -30,6 +30,12 @@ static inline void require_success(long status, int line) {
         require_success(status, __LINE__); \
     } while (0)
 
+/* The same bytes on every board. */
+static inline void fill_bytes(int8_t *bytes, size_t count) {
+    uint32_t state = 1;
+    for (size_t index = 0; index < count; index++) bytes[index] = (int8_t)((state = state * 1664525u + 1013904223u) >> 24);
+}
+
 /* The same values in [low, high) on every board. */
 static inline void fill(float *values, size_t count, float low, float high) {
     static uint32_t state = 1;
