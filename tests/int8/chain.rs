@@ -173,7 +173,7 @@ impl Layer {
     }
 }
 
-fn frozen<T: Element + bytemuck::Pod>(
+pub fn frozen<T: Element + bytemuck::Pod>(
     graph: &mut Graph<'static>,
     name: String,
     values: &[T],
@@ -182,7 +182,7 @@ fn frozen<T: Element + bytemuck::Pod>(
     graph.frozen(name.leak(), Tensor::from_slice(values.to_vec().leak(), shape).unwrap())
 }
 
-fn memory(bytes: usize) -> &'static mut [u8] {
+pub fn memory(bytes: usize) -> &'static mut [u8] {
     Box::leak(Box::new(Array::zeros(DType::U8, &[bytes]).unwrap())).as_bytes_mut()
 }
 
@@ -307,8 +307,12 @@ pub fn file(chains: &[Chain]) -> Model<'static> {
         let y = layers.fold(x, |x, (at, layer)| layer.record(&mut graph, x, &format!("chain{index}_{at}")));
         graph.output(format!("y{index}").leak(), y);
     }
+    saved(&mut graph)
+}
+
+pub fn saved(graph: &mut Graph) -> Model<'static> {
     graph.status().unwrap_or_else(|_| panic!("{}", graph.error_message()));
-    let writer = ModelWriter::graph(&mut graph).unwrap();
+    let writer = ModelWriter::graph(graph).unwrap();
     let bytes = memory(writer.size().unwrap());
     writer.write(bytes).unwrap();
     Model::open(bytes).unwrap()

@@ -2,6 +2,7 @@
 #![cfg(feature = "host")]
 
 mod chain;
+mod head;
 
 use baretensor::exchange::compiler::{Board, CompileOptions, Instance, Program, Sources};
 use baretensor::{Tensor, format::Model};
@@ -154,5 +155,8 @@ fn write_firmware() {
     let text = format!(
         "{includes}static union {{\n{members}}} model;\n{trials}static void try_all(void) {{\n{runs}}}\n"
     );
+    for (file, text) in head::sources(board) {
+        std::fs::write(folder.join(file), text).unwrap();
+    }
     std::fs::write(folder.join("trials.h"), text).unwrap();
 }

@@ -37,7 +37,10 @@ pub(super) fn layout(dtype: DType, shape: &[usize]) -> Result<Descriptor> {
     match bytes {
         Some(0) => Err(malformed(format!("{dtype}{shape:?} is empty"))),
         Some(..=LARGEST_TENSOR) => Ok(Descriptor::new(dtype, shape)?),
-        _ => Err(too_large(format!("{dtype}{shape:?} is over a tensor's limit of {} MiB", LARGEST_TENSOR >> 20))),
+        _ => Err(too_large(format!(
+            "{dtype}{shape:?} is over a tensor's limit of {} MiB",
+            LARGEST_TENSOR >> 20
+        ))),
     }
 }
 
@@ -74,13 +77,15 @@ impl Builder {
         layout.axis(axis).map_err(|_| malformed(format!("the shape {:?} has no axis {axis}", layout.shape())))
     }
 
-    fn add(&mut self, node: HostNode) -> Result<usize> {
+    /// Adds a node that has its layout already.
+    pub fn add(&mut self, node: HostNode) -> Result<usize> {
         if self.model.nodes.len() == MAX_NODES {
             return Err(too_large(format!("the model needs more than the limit of {MAX_NODES} nodes")));
         }
         let inherited = node.operands.first().and_then(|&operand| self.scales[operand]);
         let is_bytes = matches!(node.layout.dtype(), DType::I8 | DType::U8);
-        self.scales.push(Quantization::of_result(node.op, &node.attributes).or(inherited).filter(|_| is_bytes));
+        self.scales
+            .push(Quantization::of_result(node.op, &node.attributes).or(inherited).filter(|_| is_bytes));
         Ok(self.model.push(node))
     }
 
@@ -112,7 +117,12 @@ impl Builder {
         self.add(HostNode::frozen(name, values))
     }
 
-    pub fn push(&mut self, op: &'static Definition, operands: &[usize], attributes: Attributes) -> Result<usize> {
+    pub fn push(
+        &mut self,
+        op: &'static Definition,
+        operands: &[usize],
+        attributes: Attributes,
+    ) -> Result<usize> {
         let layouts: Vec<&Descriptor> = operands.iter().map(|&operand| &self.node(operand).layout).collect();
         let is_counted = (usize::from(op.arity[0])..=op.arity[1].into()).contains(&operands.len());
         let result = if is_counted { (op.shape)(&layouts, &attributes) } else { Err(Error::Argument) };
@@ -137,10 +147,13 @@ impl Builder {
         Ok(())
     }
 
+    pub fn into_model(mut self) -> Result<HostModel> {
+        self.model.refresh().map(|()| self.model)
+    }
+
     /// The bytes of a model file.
-    pub fn finish(mut self) -> Result<Vec<u8>> {
-        self.model.refresh()?;
-        self.model.record(|graph, _| {
+    pub fn finish(self) -> Result<Vec<u8>> {
+        self.into_model()?.record(|graph, _| {
             let mut bytes = Vec::new();
             let mut append = |part: &[u8]| {
                 bytes.extend_from_slice(part);

@@ -7,7 +7,7 @@ use crate::graph::Code;
 use crate::graph::op::{Attributes, Definition, MAX_INPUTS, Named, size_word};
 use crate::ops::activations::{CLAMP, RELU, RELU6};
 use crate::ops::attributes::{Axis, Clamp, Pad, QuantizedPad, Requantize, Scalar, Scaled, Slice};
-use crate::ops::binary::{MUL, SCALAR};
+use crate::ops::binary::{ADD, MUL, SCALAR};
 use crate::ops::convolution::CONV2D;
 use crate::ops::join::{CONCAT, PAD};
 use crate::ops::pool::{AVG_POOL2D, MAX_POOL2D};
@@ -59,9 +59,11 @@ impl Builder {
         let axis = axis as i32;
         match self.dtype(x) {
             _ if before == 0 && after == 0 => Ok(x),
-            DType::I8 => {
-                self.push(&QUANTIZED_PAD, &[x], QuantizedPad { axis, before, after, value: value as i8 }.words())
-            }
+            DType::I8 => self.push(
+                &QUANTIZED_PAD,
+                &[x],
+                QuantizedPad { axis, before, after, value: value as i8 }.words(),
+            ),
             _ => self.push(&PAD, &[x], Pad { axis, before, after, value }.words()),
         }
     }
@@ -92,7 +94,13 @@ impl Builder {
     }
 
     /// The same values, as other integers.
-    pub fn requantize(&mut self, x: usize, from: Quantization, to: Quantization, dtype: DType) -> Result<usize> {
+    pub fn requantize(
+        &mut self,
+        x: usize,
+        from: Quantization,
+        to: Quantization,
+        dtype: DType,
+    ) -> Result<usize> {
         if from == to && self.dtype(x) == dtype {
             return Ok(x);
         }
@@ -111,13 +119,19 @@ impl Builder {
 impl Builder {
     /// An element-wise op. If its operands are permuted alike, it goes before the permutation, so that the data stays
     /// in the order that the convolutions round it want.
-    pub fn map(&mut self, op: &'static Definition, operands: &[usize], attributes: Attributes) -> Result<usize> {
+    pub fn map(
+        &mut self,
+        op: &'static Definition,
+        operands: &[usize],
+        attributes: Attributes,
+    ) -> Result<usize> {
         let has_axes = |&&operand: &&usize| !self.shape(operand).is_empty();
         let mut orders = operands.iter().filter(has_axes).map(|&operand| {
             let node = self.node(operand);
             (node.code() == Code::Permute).then_some((node.attributes, node.layout.rank()))
         });
-        let Some((order, rank)) = orders.next().flatten().filter(|&first| orders.all(|order| order == Some(first)))
+        let Some((order, rank)) =
+            orders.next().flatten().filter(|&first| orders.all(|order| order == Some(first)))
         else {
             return self.push(op, operands, attributes);
         };
@@ -132,6 +146,13 @@ impl Builder {
         self.map(op, &[x, number], Attributes::NONE)
     }
 
+    pub fn hard_swish(&mut self, x: usize) -> Result<usize> {
+        let gate = self.with_number(&MUL, x, 1.0 / 6.0)?;
+        let gate = self.with_number(&ADD, gate, 0.5)?;
+        let gate = self.clamp(gate, [0.0, 1.0])?;
+        self.map(&MUL, &[x, gate], Attributes::NONE)
+    }
+
     /// Either bound may be infinite.
     pub fn clamp(&mut self, x: usize, [low, high]: [f32; 2]) -> Result<usize> {
         match (low, high) {
@@ -143,7 +164,12 @@ impl Builder {
     }
 
     /// Pads an image, which has its channels first, with what one side has more than the other. Gives the rest.
-    fn pad_evenly(&mut self, mut x: usize, window: &QuantizedWindow, value: f32) -> Result<(usize, [u16; 2])> {
+    fn pad_evenly(
+        &mut self,
+        mut x: usize,
+        window: &QuantizedWindow,
+        value: f32,
+    ) -> Result<(usize, [u16; 2])> {
         let even = [0, 1].map(|axis| window.before[axis].min(window.after[axis]));
         for (axis, even) in even.into_iter().enumerate() {
             let more = [window.before[axis], window.after[axis]].map(|side| usize::from(side - even));
@@ -173,7 +199,8 @@ impl Builder {
         }
         let [lengths, places] = [x, average].map(|image| [2, 3].map(|axis| self.shape(image)[axis]));
         let gain = |axis: usize, place: usize| {
-            let (start, before) = (place * usize::from(window.stride[axis]), usize::from(window.before[axis]));
+            let (start, before) =
+                (place * usize::from(window.stride[axis]), usize::from(window.before[axis]));
             let end = (start + usize::from(size[axis])).min(before + lengths[axis]);
             f32::from(size[axis]) / end.saturating_sub(start.max(before)) as f32
         };

@@ -2,6 +2,7 @@
 
 mod builder;
 mod compose;
+pub(crate) mod head;
 mod names;
 pub(crate) mod tflite;
 

@@ -8,6 +8,8 @@ use crate::graph::leaves::{INPUT, PARAMETER, TENSOR_INPUT_UNBATCHED};
 use crate::graph::op::{Attributes, Named, size_word};
 use crate::graph::optimizer::Algorithm;
 use crate::host::FileError;
+use crate::host::import::head;
+use crate::host::passes::int8::is_layer;
 use crate::ops::attributes::{Axis, HuberLoss};
 use crate::ops::classify::{CROSS_ENTROPY, SOFT_CROSS_ENTROPY, class_axis};
 use crate::ops::loss::{BCE_WITH_LOGITS, HUBER_LOSS, L1_LOSS, MSE_LOSS};
@@ -91,7 +93,10 @@ impl HostModel {
         chosen: &TrainingOptions,
         has_parameters: bool,
     ) -> Result<(), FileError> {
-        let loss = match (self.training, chosen.loss) {
+        if !has_parameters && self.training.is_none() {
+            self.make_head_float(&chosen.only)?;
+        }
+        let loss = match (self.training, chosen.loss.or_else(|| self.natural_loss())) {
             (Some(_), Some(_)) => return refused("the file has a loss of its own, so leave --loss out"),
             (None, None) => return refused("the file has no loss to train with; add one with --loss"),
             (Some(training), None) => training.loss,
@@ -119,6 +124,47 @@ impl HostModel {
             .check()
             .or_else(|_| refused("the learning rate must be a finite number, and at least 0"))?;
         self.training = Some(training);
+        Ok(())
+    }
+
+    /// The loss that a file with none calls for: one whose only output is probabilities.
+    fn natural_loss(&self) -> Option<Loss> {
+        let &[output] = &self.outputs[..] else { return None };
+        match self.nodes[self.before_rounding(output)].code() {
+            _ if self.training.is_some() => None,
+            Code::Softmax => Some(Loss::CrossEntropy),
+            Code::Sigmoid => Some(Loss::Bce),
+            _ => None,
+        }
+    }
+
+    /// The f32 value that an output is quantised from, or else the output.
+    fn before_rounding(&self, mut index: usize) -> usize {
+        while matches!(self.nodes[index].code(), Code::Quantize | Code::Requantize) {
+            index = self.nodes[index].operands[0];
+        }
+        index
+    }
+
+    /// Turns the int8 layers that `only` names, and all after them, into f32.
+    fn make_head_float(&mut self, only: &[String]) -> Result<(), FileError> {
+        let layers = self.nodes.iter().enumerate().filter(|(_, node)| is_layer(node.code()));
+        let layers: Vec<(usize, &str)> =
+            layers.map(|(index, node)| (index, head::layer_name(self, node))).collect();
+        let is_chosen = |layer: &str| {
+            let tensors = [format!("{layer}.weight"), format!("{layer}.bias")];
+            only.iter().any(|name| tensors.iter().any(|tensor| is_under(tensor.as_bytes(), name.as_bytes())))
+        };
+        let chosen: Vec<usize> =
+            layers.iter().filter(|(_, name)| is_chosen(name)).map(|&(index, _)| index).collect();
+        let has_float_layers = self.has(&[Code::Linear, Code::Matmul, Code::Conv1d, Code::Conv2d]);
+        if !chosen.is_empty() {
+            *self = head::with_float_head(self, &chosen)?;
+        } else if !layers.is_empty() && !has_float_layers {
+            let last = layers[layers.len().saturating_sub(3)..].iter().map(|(_, name)| format!("{name:?}"));
+            let last = last.collect::<Vec<_>>().join(", ");
+            return refused(format!("--only must name the int8 layers to train in f32; the last are {last}"));
+        }
         Ok(())
     }
 
@@ -160,7 +206,7 @@ impl HostModel {
         let mut chosen =
             self.outputs.iter().filter(|&&index| output.is_none_or(|name| self.nodes[index].name == name));
         let mut prediction = match (chosen.next(), chosen.next(), output) {
-            (Some(&only), None, _) => only,
+            (Some(&only), None, _) => self.before_rounding(only),
             (None, _, None) => return refused("the graph has no named output for a loss"),
             (None, _, Some(name)) => {
                 return refused(format!("there is no output {name:?}; the outputs are {}", names()));

@@ -26,5 +26,5 @@ pub(crate) fn simplify(model: &mut HostModel, keeps_channels: bool) -> Result<()
         pass(model)?;
         model.refresh()?;
     }
-    int8::simplify(model, keeps_channels)
+    if keeps_channels { Ok(()) } else { int8::trim_channels(model) }
 }

@@ -71,6 +71,15 @@ pub(crate) fn conv_attributes(window: &QuantizedWindow, layer: QuantizedLinear) 
     }
 }
 
+pub(crate) fn window(settings: &QuantizedConv) -> QuantizedWindow {
+    QuantizedWindow {
+        stride: [settings.row_stride, settings.column_stride],
+        dilation: [settings.row_dilation, settings.column_dilation],
+        before: [settings.top, settings.left],
+        after: [settings.bottom, settings.right],
+    }
+}
+
 /// Checks one of the three ops, and gives its result's layout and its kernel's numbers.
 pub(crate) fn describe(
     code: Code,
@@ -86,12 +95,7 @@ pub(crate) fn describe(
     inputs[2..].iter().try_for_each(|table| table.require_dtype(DType::I32))?;
     check_bounds(settings.low, settings.high)?;
     Quantization::new(settings.scale, 0).check(DType::I8)?;
-    let window = QuantizedWindow {
-        stride: [settings.row_stride, settings.column_stride],
-        dilation: [settings.row_dilation, settings.column_dilation],
-        before: [settings.top, settings.left],
-        after: [settings.bottom, settings.right],
-    };
+    let window = window(&settings);
     let (outputs, size, group_inputs, weight_strides) = match (code, weight.shape()) {
         (Code::QuantizedLinear, &[outputs, depth]) => (outputs, [1, 1], depth, [depth, 0]),
         (Code::QuantizedConv2d, &[outputs, rows, columns, depth]) => {

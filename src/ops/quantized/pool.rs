@@ -23,7 +23,7 @@ pub(crate) static QUANTIZED_AVG_POOL2D: Definition = Definition {
     ..Definition::new(Code::QuantizedAvgPool2d)
 };
 
-fn window(pool: &QuantizedPool) -> (QuantizedWindow, [usize; 2]) {
+pub(crate) fn window(pool: &QuantizedPool) -> (QuantizedWindow, [usize; 2]) {
     let (before, after) = ([pool.top, pool.left], [pool.bottom, pool.right]);
     let window =
         QuantizedWindow { stride: [pool.row_stride, pool.column_stride], dilation: [1; 2], before, after };

@@ -39,14 +39,20 @@ fn scaled(Quantization { scale, zero_point }: Quantization) -> Attributes {
 }
 
 fn rescaled([x, result]: [Quantization; 2]) -> Rescaled {
-    Rescaled { x_scale: x.scale, x_zero_point: x.zero_point, scale: result.scale, zero_point: result.zero_point }
+    Rescaled {
+        x_scale: x.scale,
+        x_zero_point: x.zero_point,
+        scale: result.scale,
+        zero_point: result.zero_point,
+    }
 }
 
 pub(super) fn quantize(to: &mut Importer, operator: &Operator) -> Result<()> {
     let (mut x, result) = (to.operand(operator, 0)?, to.result(operator)?);
     let (wanted, dtype) = (result.quantization()?, result.dtype()?);
     let from = if to.builder.dtype(x) == DType::F32 {
-        let signed = Quantization::new(wanted.scale, wanted.zero_point - if dtype == DType::U8 { 128 } else { 0 });
+        let signed =
+            Quantization::new(wanted.scale, wanted.zero_point - if dtype == DType::U8 { 128 } else { 0 });
         x = to.builder.push(&QUANTIZE, &[x], scaled(signed))?;
         signed
     } else {
@@ -89,7 +95,11 @@ pub(super) fn plain(to: &mut Importer, operator: &Operator, op: &'static Definit
     to.give(operator, result)
 }
 
-pub(super) fn float_arithmetic(to: &mut Importer, operator: &Operator, op: &'static Definition) -> Result<()> {
+pub(super) fn float_arithmetic(
+    to: &mut Importer,
+    operator: &Operator,
+    op: &'static Definition,
+) -> Result<()> {
     let result = apply(to, operator, op)?;
     let result = to.builder.clamp(result, fused_range(operator, 0)?)?;
     to.give(operator, result)
@@ -121,7 +131,12 @@ pub(super) fn arithmetic(
     to.give(operator, result)
 }
 
-fn clamp_integers(to: &mut Importer, x: usize, scales: [Quantization; 2], [low, high]: [i8; 2]) -> Result<usize> {
+fn clamp_integers(
+    to: &mut Importer,
+    x: usize,
+    scales: [Quantization; 2],
+    [low, high]: [i8; 2],
+) -> Result<usize> {
     let Rescaled { x_scale, x_zero_point, scale, zero_point } = rescaled(scales);
     let attributes = QuantizedClamp { x_scale, x_zero_point, scale, zero_point, low, high };
     to.builder.push(&QUANTIZED_CLAMP, &[x], attributes.words())
@@ -178,10 +193,7 @@ pub(super) fn hard_swish(to: &mut Importer, operator: &Operator) -> Result<()> {
     let result = if to.is_int8(x) {
         to.builder.push(&QUANTIZED_HARD_SWISH, &[x], rescaled(to.scales(operator)?).words())?
     } else {
-        let gate = to.builder.with_number(&MUL, x, 1.0 / 6.0)?;
-        let gate = to.builder.with_number(&ADD, gate, 0.5)?;
-        let gate = to.builder.clamp(gate, [0.0, 1.0])?;
-        to.builder.map(&MUL, &[x, gate], Attributes::NONE)?
+        to.builder.hard_swish(x)?
     };
     to.give(operator, result)
 }

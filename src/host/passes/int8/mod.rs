@@ -4,7 +4,6 @@ mod channels;
 mod helium;
 pub(crate) mod layer;
 pub(crate) mod packing;
-mod padding;
 mod planes;
 mod products;
 mod residual;
@@ -41,17 +40,9 @@ pub(crate) fn is_layer(code: Code) -> bool {
     LAYERS.contains(&code)
 }
 
-/// The passes that leave a model of ordinary ops.
-pub(super) fn simplify(model: &mut HostModel, keeps_channels: bool) -> Result<(), FileError> {
-    if !model.has(&LAYERS) {
-        return Ok(());
-    }
-    padding::fold(model);
-    model.refresh()?;
-    if !keeps_channels {
-        channels::remove(model)?;
-    }
-    model.refresh()
+/// Removes the channels that make no difference to any result.
+pub(super) fn trim_channels(model: &mut HostModel) -> Result<(), FileError> {
+    if model.has(&LAYERS) { channels::remove(model).and_then(|()| model.refresh()) } else { Ok(()) }
 }
 
 /// Gives each layer that takes one sample to a kernel of the board's. Nothing may change the batch afterwards.
