@@ -72,8 +72,14 @@ def footprint() -> Table:
     return table
 
 
+def learning() -> Table:
+    table = Table("One step of SGD on the keyword model's last layer, on m4", ["Call", "Modelled cycles"])
+    table.rows += [[f"`{call}`", number(step.cost)] for call, step in measured("m4", "int8-head").items()]
+    return table
+
+
 def tables(board: str) -> list[Table]:
     if not are_at_hand():
         print(SKIPPED)
         return []
-    return [speed(board), ram(board), *([footprint()] if board == "m4" else [])]
+    return [speed(board), ram(board), *([footprint(), learning()] if board == "m4" else [])]

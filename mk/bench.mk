@@ -31,7 +31,7 @@ $(foreach board,$(FIRMWARE_BOARDS),$(eval $(call program,$(board),bench-compiled
 # MLPerf Tiny's int8 models, if BARETENSOR_MODELS names their folder. Each is measured whole, with every channel.
 INT8_MODELS := $(if $(BARETENSOR_MODELS),kws_ref_model vww_96_int8 pretrainedResnet_quant ad01_int8)
 INT8_COMPILED := $(INT8_MODELS:%=%-whole) $(if $(INT8_MODELS),vww_96_int8-trimmed)
-int8_programs = $(foreach name,$(INT8_COMPILED) $(if $(filter m4,$1),$(INT8_MODELS:%=%-loaded)),build/$1/bench-int8-$(name).elf) \
+int8_programs = $(foreach name,$(INT8_COMPILED) $(if $(filter m4,$1),$(INT8_MODELS:%=%-loaded) $(if $(INT8_MODELS),head)),build/$1/bench-int8-$(name).elf) \
   $(if $(filter m4,$1),$(INT8_MODELS:%=build/m4/size-int8-%.elf))
 
 # $(call int8_compiled,BOARD,MODEL-FORM)
@@ -42,6 +42,11 @@ $(call program,$1,bench-int8-$2,benches/firmware/int8.c build/bench/$1/$2/net.c 
   -Ibuild/bench/$1/$2)
 endef
 $(foreach board,$(FIRMWARE_BOARDS),$(foreach name,$(INT8_COMPILED),$(eval $(call int8_compiled,$(board),$(name)))))
+
+build/bench/m4/head/net.c: $(BARETENSOR_MODELS)/kws_ref_model.tflite $(TOOL)
+	@$(TOOL) compile $< --name net --board m4 -o $(@D) --self-test --only dense >/dev/null
+$(eval $(call program,m4,bench-int8-head,benches/firmware/int8_head.c build/bench/m4/head/net.c $(BENCH_HEADERS),, \
+  -Ibuild/bench/m4/head))
 
 build/bench/m4/%-whole/file.h: $(BARETENSOR_MODELS)/%.tflite $(TOOL) build/bench/m4/%-whole/net.c
 	@$(TOOL) embed $< --name file -o $@ >/dev/null
