@@ -176,26 +176,29 @@ pub(crate) const PRODUCT: Kernel<Product> = kernel!(int8_product, Product, |work
 
 #[cfg(test)]
 mod tests {
-    use crate::ops::attributes::QuantizedPair;
-    use crate::ops::quantized::binary::sum;
+    use super::{Factor, HEADROOM, Output, Sum};
 
     #[test]
     fn an_estimate_is_nearly_always_sure_and_then_exact() {
         let mut random = fastrand::Rng::with_seed(1);
         for round in 0..24 {
-            let [a_scale, b_scale] = [(); 2].map(|()| 0.1f32.powf(3.0 * random.f32()));
-            let [a_zero_point, b_zero_point, zero_point] = [(); 3].map(|()| random.i8(..));
+            let mut shares = [0.5, 0.5 * 0.01f64.powf(random.f64())];
+            random.shuffle(&mut shares);
             // From the finest scale that has an estimate to one far coarser than both terms.
-            let scale = (a_scale + b_scale) / 15.5 * 1.3f32.powi(round);
-            let (low, high) = (i8::MIN, i8::MAX);
-            let pair =
-                QuantizedPair { a_scale, b_scale, scale, a_zero_point, b_zero_point, zero_point, low, high };
-            let (sum, mut doubtful) = (sum(&pair, if round % 2 == 0 { 1 } else { -1 }), 0);
-            for (a, b) in (low..=high).flat_map(|a| (low..=high).map(move |b| (a, b))) {
+            let gain = 15.5 / (shares[0] + shares[1]) / 1.3f64.powi(round);
+            let sum = Sum::new(
+                [(); 2].map(|()| random.i8(..).into()),
+                shares.map(Factor::new),
+                if round % 2 == 0 { 1 } else { -1 },
+                Factor::new(gain / f64::from(1 << HEADROOM)),
+                Output::new(random.i8(..), i8::MIN, i8::MAX),
+            );
+            let mut doubtful = 0;
+            for [a, b] in (0..=u16::MAX).map(|pair| pair.to_le_bytes().map(u8::cast_signed)) {
                 assert_eq!(sum.of(a, b), sum.exactly(a, b), "round {round}: {a} and {b}");
                 doubtful += usize::from(sum.estimate.of(a, b).is_none());
             }
-            assert!(doubtful < 512, "round {round}: {doubtful}");
+            assert!(doubtful < 1024, "round {round}: {doubtful}");
         }
     }
 }
