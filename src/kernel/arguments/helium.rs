@@ -66,6 +66,8 @@ pub(crate) struct Dots {
 #[repr(C)]
 pub(crate) struct Taps {
     pub pairs: u32,
+    /// 1 if there are nine taps, evenly spaced in three rows.
+    pub is_three_by_three: u32,
 }
 
 /// The bytes to the next group.
@@ -88,14 +90,28 @@ pub(crate) struct Channels {
     pub count: usize,
 }
 
-/// `count` runs of `bytes` to copy. Neither is 0.
+/// `rows` rows of `count` runs of `bytes` to copy. None is 0.
 pub(crate) struct Runs {
     pub from: *const i8,
     pub to: *mut i8,
-    pub from_step: usize,
-    pub to_step: usize,
     pub bytes: usize,
     pub count: usize,
+    pub rows: usize,
+    /// Each is for `from`, then for `to`.
+    pub steps: [usize; 2],
+    pub row_steps: [usize; 2],
+}
+
+impl Runs {
+    /// Calls `copy` with the start of each row, on both sides.
+    #[inline(always)]
+    pub fn each_row(&self, mut copy: impl FnMut(*const i8, *mut i8)) {
+        let Self { mut from, mut to, rows, row_steps, .. } = *self;
+        for _ in 0..rows {
+            copy(from, to);
+            (from, to) = (from.wrapping_add(row_steps[0]), to.wrapping_add(row_steps[1]));
+        }
+    }
 }
 
 /// Lets the compiler write these `repr(C)` structs of 32-bit words as bytes.

@@ -32,7 +32,9 @@ pub(super) fn pack(layer: &Layer) -> Option<Packing> {
         let tap = tap.min(layer.depth() - 1);
         ((tap / columns) as u32 * strips.row_step + (tap % columns) as u32 * column_step) as i32
     };
-    let mut constants = [bytes_of(&strips), bytes_of(&Taps { pairs: (taps / 2) as u32 })].concat();
+    let is_three_by_three = layer.window.iter().all(|slide| slide.size == 3).into();
+    let mut constants =
+        [bytes_of(&strips), bytes_of(&Taps { pairs: (taps / 2) as u32, is_three_by_three })].concat();
     constants.extend((1..taps).flat_map(|tap| (offset(tap) - offset(tap - 1)).to_le_bytes()));
     constants.extend(bytes_of(&finish(layer)));
 
@@ -40,21 +42,34 @@ pub(super) fn pack(layer: &Layer) -> Option<Packing> {
     let pixels = (1..=REPEATED_CHANNELS / outputs).find(fills_vectors).unwrap_or(1);
     let (channels, ring) = (pixels * outputs, constants.len());
     for first in (0..channels).step_by(VECTOR) {
-        constants.extend(group(layer, taps, |lane| (first + lane < channels).then_some((first + lane) % outputs)));
+        constants
+            .extend(group(layer, taps, |lane| (first + lane < channels).then_some((first + lane) % outputs)));
         let (x, group) = match first + VECTOR < channels {
             true => (VECTOR, 0),
-            false => (pixels * strips.patch_step as usize - first, constants.len() + size_of::<Link>() - ring),
+            false => {
+                (pixels * strips.patch_step as usize - first, constants.len() + size_of::<Link>() - ring)
+            }
         };
         let out = VECTOR.min(channels - first) as i32;
-        constants.extend(bytes_of(&Link { x: x as i32 - offset(taps - 1), out, group: -i32::try_from(group).ok()? }));
+        constants.extend(bytes_of(&Link {
+            x: x as i32 - offset(taps - 1),
+            out,
+            group: -i32::try_from(group).ok()?,
+        }));
     }
-    Some(Packing { op: packed_op!(DEPTHWISE), constants, scratch_bytes, overlap: Overlap::Lead(layer.lead(0)) })
+    Some(Packing {
+        op: packed_op!(DEPTHWISE),
+        constants,
+        scratch_bytes,
+        overlap: Overlap::Lead(layer.lead(0)),
+    })
 }
 
 /// A group without its link, given the output in each byte of a vector.
 fn group(layer: &Layer, taps: usize, output: impl Fn(usize) -> Option<usize>) -> Vec<u8> {
     let vectors = [0, 1, 2, 3].map(|vector| [0, 1, 2, 3].map(|lane| output(vector + LANES * lane)));
-    let biases = vectors.as_flattened().iter().map(|output| output.map_or(0, |output| layer.folded_bias(output)));
+    let biases =
+        vectors.as_flattened().iter().map(|output| output.map_or(0, |output| layer.folded_bias(output)));
     let mut bytes: Vec<u8> = biases.flat_map(i32::to_le_bytes).collect();
     for tap in 0..taps {
         let weight = |lane| layer.weights_of(output(lane)?).get(tap).copied();

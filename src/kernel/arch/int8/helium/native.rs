@@ -54,12 +54,18 @@ struct TileFrame {
 pub(crate) unsafe fn tiles(tiles: &Tiles) {
     // SAFETY: the contract is the same.
     unsafe {
-        if keeps_negatives(&(*tiles.filters).finish) { run_tiles::<true>(tiles) } else { run_tiles::<false>(tiles) }
+        if keeps_negatives(&(*tiles.filters).finish) {
+            run_tiles::<true>(tiles)
+        } else {
+            run_tiles::<false>(tiles)
+        }
     }
 }
 
 #[inline(never)]
-unsafe fn run_tiles<const KEEPS_NEGATIVES: bool>(&Tiles { filters, pairs, x, out, x_step, out_step }: &Tiles) {
+unsafe fn run_tiles<const KEEPS_NEGATIVES: bool>(
+    &Tiles { filters, pairs, x, out, x_step, out_step }: &Tiles,
+) {
     // SAFETY: it reads the filters and patches, writes the pixels and its frame, and restores r6 and r7.
     unsafe {
         let Filters { outputs, depth, scales_offset, scales_step, .. } = *filters;
@@ -107,7 +113,11 @@ struct DotFrame {
 pub(crate) unsafe fn dots(dots: &Dots) {
     // SAFETY: the contract is the same.
     unsafe {
-        if keeps_negatives(&(*dots.filters).finish) { run_dots::<true>(dots) } else { run_dots::<false>(dots) }
+        if keeps_negatives(&(*dots.filters).finish) {
+            run_dots::<true>(dots)
+        } else {
+            run_dots::<false>(dots)
+        }
     }
 }
 
@@ -142,16 +152,16 @@ pub(crate) unsafe fn channels(channels: &Channels) {
     // SAFETY: a `Finish` follows the distances, and the contract is the same.
     unsafe {
         let finish = channels.taps.add(1).cast::<[i32; 2]>().add((*channels.taps).pairs as usize).cast();
-        if keeps_negatives(&*finish) {
-            run_channels::<true>(channels, finish)
-        } else {
-            run_channels::<false>(channels, finish)
+        match (keeps_negatives(&*finish), (*channels.taps).is_three_by_three != 0) {
+            (true, _) => run_channels::<true, false>(channels, finish),
+            (false, false) => run_channels::<false, false>(channels, finish),
+            (false, true) => run_channels::<false, true>(channels, finish),
         }
     }
 }
 
 #[inline(never)]
-unsafe fn run_channels<const KEEPS_NEGATIVES: bool>(
+unsafe fn run_channels<const KEEPS_NEGATIVES: bool, const THREE_BY_THREE: bool>(
     &Channels { taps, x, out, count }: &Channels,
     finish: *const Finish,
 ) {
@@ -160,63 +170,87 @@ unsafe fn run_channels<const KEEPS_NEGATIVES: bool>(
         vector_asm!(
             "channels.s",
             KEEPS_NEGATIVES,
+            three_by_three = const THREE_BY_THREE as u8,
             inout("r0") x => _, inout("r1") out => _, inout("r2") count => _, inout("r3") finish.add(1) => _,
-            in("r4") taps.add(1), in("r5") (*taps).pairs, in("r8") 1 << 15,
+            inout("r4") taps.add(1) => _, inout("r5") (*taps).pairs => _, in("r8") 1 << 15,
             out("r9") _, out("r10") _, out("r11") _, out("r12") _,
         );
     }
 }
 
 #[inline(always)]
-pub(crate) unsafe fn copy(&Runs { from, to, from_step, to_step, bytes, count }: &Runs) {
-    // SAFETY: each loop covers the runs' bytes and no others.
+pub(crate) unsafe fn copy(runs: &Runs) {
+    // SAFETY: the contract is the same, and each is given the runs that it asks for.
     unsafe {
-        if count == 1 {
-            asm!(
-                "lsr lr, {bytes}, #6; wls lr, lr, 3f",
-                "2: .rept 4", "vldrb.u8 q0, [{from}], #16; vstrb.8 q0, [{to}], #16", ".endr", "le lr, 2b",
-                "3: and {bytes}, {bytes}, #63; wlstp.8 lr, {bytes}, 5f",
-                "4: vldrb.u8 q0, [{from}], #16; vstrb.8 q0, [{to}], #16; letp lr, 4b",
-                "5:",
-                from = inout(reg) from => _, to = inout(reg) to => _, bytes = inout(reg) bytes => _,
-                out("lr") _, out("q0") _,
-                options(nostack),
-            );
-        } else if bytes % (2 * VECTOR) == 0 {
-            for at in (0..bytes / (2 * VECTOR)).map(|pair| pair * 2 * VECTOR) {
-                asm!(
-                    "dls lr, {count}",
-                    "2: vldrb.u8 q0, [{from}]; vstrb.8 q0, [{to}]; vldrb.u8 q0, [{from}, #16]",
-                    "add {from}, {from_step}; vstrb.8 q0, [{to}, #16]; add {to}, {to_step}; le lr, 2b",
-                    from = inout(reg) from.add(at) => _, to = inout(reg) to.add(at) => _,
-                    from_step = in(reg) from_step, to_step = in(reg) to_step, count = in(reg) count,
-                    out("lr") _, out("q0") _,
-                    options(nostack),
-                );
-            }
+        if runs.count == 1 {
+            copy_rows(runs)
+        } else if runs.bytes.is_multiple_of(2 * VECTOR) {
+            copy_vector_pairs(runs)
+        } else if runs.bytes.is_multiple_of(VECTOR) {
+            copy_vectors(runs)
         } else {
-            copy_columns(from, to, &[from_step, to_step, count], bytes);
+            copy_predicated(runs)
         }
     }
 }
 
-/// Copies the first vector of every run, then the second, and so on.
+/// Each row is one run.
 #[inline(never)]
-unsafe fn copy_columns(from: *const i8, to: *mut i8, &[from_step, to_step, count]: &[usize; 3], bytes: usize) {
-    // SAFETY: the predicate holds each access to the run.
+unsafe fn copy_rows(runs: &Runs) {
+    // SAFETY: the two loops cover each row's bytes and no others.
     unsafe {
         asm!(
-            "2: vctp.8 {bytes}; mov {source}, {from}; mov {target}, {to}; dls lr, {count}",
-            "3: vpstt; vldrbt.u8 q0, [{source}]; vstrbt.8 q0, [{target}]",
-            "add {source}, {from_step}; add {target}, {to_step}; le lr, 3b",
-            "add {from}, #16; add {to}, #16; subs {bytes}, #16; bgt 2b",
-            from = inout(reg) from => _, to = inout(reg) to => _, bytes = inout(reg) bytes => _,
-            from_step = in(reg) from_step, to_step = in(reg) to_step, count = in(reg) count,
-            source = out(reg) _, target = out(reg) _, out("lr") _, out("q0") _,
+            "2: wls lr, {turns}, 4f",
+            "3: .rept 4", "vldrb.u8 q0, [{from}], #16; vstrb.8 q0, [{to}], #16", ".endr", "le lr, 3b",
+            "4: wlstp.8 lr, {rest}, 6f",
+            "5: vldrb.u8 q0, [{from}], #16; vstrb.8 q0, [{to}], #16; letp lr, 5b",
+            "6: add {from}, {from_skip}; add {to}, {to_skip}; subs {rows}, #1; bne 2b",
+            from = inout(reg) runs.from => _, to = inout(reg) runs.to => _, rows = inout(reg) runs.rows => _,
+            turns = in(reg) runs.bytes / (4 * VECTOR), rest = in(reg) runs.bytes % (4 * VECTOR),
+            from_skip = in(reg) runs.row_steps[0].wrapping_sub(runs.bytes.next_multiple_of(VECTOR)),
+            to_skip = in(reg) runs.row_steps[1].wrapping_sub(runs.bytes.next_multiple_of(VECTOR)),
+            out("lr") _, out("q0") _,
             options(nostack),
         );
     }
 }
+
+/// A function that copies the first `$width` bytes of every run in a row, then the next, and so on. `$step` copies one
+/// run's, from `source` to `target`.
+macro_rules! copy_by_columns {
+    ($name:ident, $width:literal, $start:literal, $step:literal) => {
+        #[inline(never)]
+        unsafe fn $name(runs: &Runs) {
+            let Runs { bytes, count, steps: [from_step, to_step], .. } = *runs;
+            // SAFETY: each step keeps to its run, which is whole vectors unless the step is predicated.
+            runs.each_row(|from, to| unsafe {
+                asm!(
+                    "2: mov {source}, {from}; mov {target}, {to}", $start, "dls lr, {count}",
+                    "3:", $step, "add {source}, {from_step}; add {target}, {to_step}; le lr, 3b",
+                    "add {from}, #{width}; add {to}, #{width}; subs {bytes}, #{width}; bgt 2b",
+                    from = inout(reg) from => _, to = inout(reg) to => _, bytes = inout(reg) bytes => _,
+                    from_step = in(reg) from_step, to_step = in(reg) to_step, count = in(reg) count,
+                    width = const $width, source = out(reg) _, target = out(reg) _, out("lr") _, out("q0") _,
+                    options(nostack),
+                );
+            });
+        }
+    };
+}
+
+copy_by_columns!(copy_vectors, 16, "", "vldrb.u8 q0, [{source}]; vstrb.8 q0, [{target}]");
+copy_by_columns!(
+    copy_vector_pairs,
+    32,
+    "",
+    "vldrb.u8 q0, [{source}]; vstrb.8 q0, [{target}]; vldrb.u8 q0, [{source}, #16]; vstrb.8 q0, [{target}, #16]"
+);
+copy_by_columns!(
+    copy_predicated,
+    16,
+    "vctp.8 {bytes}",
+    "vpstt; vldrbt.u8 q0, [{source}]; vstrbt.8 q0, [{target}]"
+);
 
 /// Writes `vectors` vectors, at least 1.
 #[inline(always)]

@@ -70,11 +70,14 @@ pub(crate) unsafe fn channels(&Channels { taps, mut x, out, count }: &Channels) 
     }
 }
 
-pub(crate) unsafe fn copy(&Runs { from, to, from_step, to_step, bytes, count }: &Runs) {
-    for run in 0..count {
-        // SAFETY: both sides have this many runs, and they lie apart.
-        unsafe { to.add(run * to_step).copy_from_nonoverlapping(from.add(run * from_step), bytes) }
-    }
+pub(crate) unsafe fn copy(runs: &Runs) {
+    let Runs { bytes, count, steps: [from_step, to_step], .. } = *runs;
+    runs.each_row(|from, to| {
+        for run in 0..count {
+            // SAFETY: both sides have this many runs, and they lie apart.
+            unsafe { to.add(run * to_step).copy_from_nonoverlapping(from.add(run * from_step), bytes) }
+        }
+    });
 }
 
 pub(crate) unsafe fn fill(to: *mut i8, value: i8, vectors: usize) {

@@ -40,8 +40,9 @@ unsafe fn linear(job: &Job) {
     unsafe {
         let bytes = (*filters).depth as usize;
         if bytes % VECTOR != 0 {
-            loops::copy(&Runs { from: x, to: job.scratch.cast(), from_step: 0, to_step: 0, bytes, count: 1 });
-            x = job.scratch.cast();
+            let to = job.scratch.cast();
+            loops::copy(&Runs { from: x, to, bytes, count: 1, rows: 1, steps: [0; 2], row_steps: [0; 2] });
+            x = to;
         }
         loops::dots(&Dots { filters, x, out: job.out });
     }

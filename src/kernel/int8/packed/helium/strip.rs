@@ -7,6 +7,7 @@
 use crate::kernel::arch::int8::helium as loops;
 use crate::kernel::arguments::helium::{Runs, words};
 use crate::kernel::int8::packed::Job;
+use core::ops::Range;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -55,65 +56,79 @@ pub(super) unsafe fn each_block(job: &Job, compute: impl Fn(*const Strips, *cons
         while pixel < end {
             let (row, column) = (pixel / width, pixel % width);
             let count = (end - pixel).min(width - column).min(strips.block_pixels as usize);
-            strips.gather(job.x, strip, [row, column], count, column == last_column);
+            strips.gather(job.x, strip, row, column, count, column == last_column);
             compute(constants, strip, out, count);
             (pixel, out, last_column) = (pixel + count, out.add(count * strips.outputs as usize), column);
         }
     }
 }
 
+/// Of `count` indices that go up from `start` by `step`, those that lie within an axis after its padding.
+#[inline(always)]
+fn within(start: usize, step: usize, count: usize, padding: usize, length: usize) -> Range<usize> {
+    let before = |edge: usize| edge.saturating_sub(start).div_ceil(step.max(1));
+    before(padding)..before(padding + length).min(count)
+}
+
 impl Strips {
     /// A block that starts in the same column as the one before finds the padding at its sides in place.
     #[inline(never)]
-    unsafe fn gather(&self, x: *const i8, strip: *mut i8, [row, column]: [usize; 2], count: usize, has_sides: bool) {
-        let (rows, columns, channels) = (self.input[0] as usize, self.input[1] as usize, self.input[2] as usize);
-        let (window_rows, dilation) = (self.window_rows as usize, self.dilation[0] as usize);
-        // Rows above the input wrap, and so compare as those below it do.
-        let top = (row * self.stride[0] as usize).wrapping_sub(self.padding[0] as usize);
-        let is_inside = top < rows && top + (window_rows - 1) * dilation < rows;
-        if self.padded_vectors != 0 && !(has_sides && is_inside) {
+    unsafe fn gather(
+        &self,
+        x: *const i8,
+        strip: *mut i8,
+        row: usize,
+        column: usize,
+        count: usize,
+        has_sides: bool,
+    ) {
+        let (height, width, channels) =
+            (self.input[0] as usize, self.input[1] as usize, self.input[2] as usize);
+        let (top, dilation, above) =
+            (row * self.stride[0] as usize, self.dilation[0] as usize, self.padding[0] as usize);
+        let rows = within(top, dilation, self.window_rows as usize, above, height);
+        if self.padded_vectors != 0 && !(has_sides && rows.len() == self.window_rows as usize) {
             // SAFETY: the scratch has this many vectors.
             unsafe { loops::fill(strip, self.zero_point as i8, self.padded_vectors as usize) };
         }
+        if rows.is_empty() {
+            return;
+        }
         let (padding, slot_columns) = (self.padding[1] as usize, self.slot_columns as usize);
-        let slots = count * self.pixel_slots as usize + self.extra_slots as usize;
-        let (from_step, to_step) = (slot_columns * channels, self.slot_step as usize);
-        for phase in 0..self.phases as usize {
-            let left = column * self.stride[1] as usize + phase * self.dilation[1] as usize;
-            let slots_before = |edge: usize| (edge.saturating_sub(left) + slot_columns - 1) / slot_columns;
-            let (first, end) = (slots_before(padding), slots_before(padding + columns).min(slots));
-            if first >= end {
-                continue;
-            }
-            let is_dense = from_step == channels && to_step == channels;
-            let (bytes, count) = if is_dense { ((end - first) * channels, 1) } else { (channels, end - first) };
-            let from = x.wrapping_add((left + first * slot_columns - padding) * channels);
-            let mut to = strip.wrapping_add(phase * self.phase_step as usize + first * to_step);
-            let mut source_row = top;
-            for _ in 0..window_rows {
-                if source_row < rows {
-                    let from = from.wrapping_add(source_row * columns * channels);
-                    let runs = Runs { from, to, from_step, to_step, bytes, count };
-                    // SAFETY: the runs are pixels within the input, and slots within the strip.
-                    unsafe { if self.repeats == 1 { loops::copy(&runs) } else { repeat(runs, self.repeats as usize) } }
+        let all_slots = count * self.pixel_slots as usize + self.extra_slots as usize;
+        let steps = [slot_columns.wrapping_mul(channels), self.slot_step as usize];
+        let row_steps = [dilation.wrapping_mul(width * channels), self.row_step as usize];
+        let from = x.wrapping_add((top + rows.start * dilation - above) * width * channels);
+        let (mut to, mut left) =
+            (strip.wrapping_add(rows.start * row_steps[1]), column * self.stride[1] as usize);
+        for _ in 0..self.phases {
+            let slots = within(left, slot_columns, all_slots, padding, width);
+            if !slots.is_empty() {
+                let is_dense = steps[0] == channels && steps[1] == channels;
+                let (bytes, count) =
+                    if is_dense { (slots.len() * channels, 1) } else { (channels, slots.len()) };
+                let from = from.wrapping_add((left + slots.start * slot_columns - padding) * channels);
+                let to = to.wrapping_add(slots.start * steps[1]);
+                let runs = Runs { from, to, bytes, count, rows: rows.len(), steps, row_steps };
+                // SAFETY: the runs are pixels within the input, and slots within the strip.
+                unsafe {
+                    if self.repeats == 1 { loops::copy(&runs) } else { repeat(&runs, self.repeats as usize) }
                 }
-                (source_row, to) = (source_row.wrapping_add(dilation), to.wrapping_add(self.row_step as usize));
             }
+            (to, left) = (to.wrapping_add(self.phase_step as usize), left + self.dilation[1] as usize);
         }
     }
 }
 
 /// Copies each byte of the runs `times` times.
-#[inline(always)]
-unsafe fn repeat(Runs { from, to, from_step, to_step, bytes, count }: Runs, times: usize) {
-    for at in 0..bytes * times {
-        // SAFETY: each run has `bytes` to read, and room for all their copies.
-        unsafe { copy_byte(from.add(at / times), to.add(at), [from_step, to_step], count) }
-    }
-}
-
 #[inline(never)]
-unsafe fn copy_byte(from: *const i8, to: *mut i8, [from_step, to_step]: [usize; 2], count: usize) {
-    // SAFETY: the caller vouches for `count` bytes at these steps.
-    (0..count).for_each(|run| unsafe { *to.add(run * to_step) = *from.add(run * from_step) });
+unsafe fn repeat(runs: &Runs, times: usize) {
+    let Runs { bytes, count, steps: [from_step, to_step], .. } = *runs;
+    runs.each_row(|from, to| {
+        for at in 0..bytes * times {
+            let (from, to) = (from.wrapping_add(at / times), to.wrapping_add(at));
+            // SAFETY: each run has `bytes` to read, and room for all their copies.
+            (0..count).for_each(|run| unsafe { *to.add(run * to_step) = *from.add(run * from_step) });
+        }
+    });
 }
