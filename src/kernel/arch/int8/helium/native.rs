@@ -188,6 +188,11 @@ pub(crate) unsafe fn copy(runs: &Runs) {
             copy_vector_pairs(runs)
         } else if runs.bytes.is_multiple_of(VECTOR) {
             copy_vectors(runs)
+        } else if runs.bytes <= 4
+            && runs.steps[0] == runs.bytes
+            && runs.steps[1] <= 255 / (VECTOR / runs.bytes)
+        {
+            scatter(runs)
         } else {
             copy_predicated(runs)
         }
@@ -213,6 +218,28 @@ unsafe fn copy_rows(runs: &Runs) {
             options(nostack),
         );
     }
+}
+
+/// Spreads dense runs of at most four bytes, whose offsets within a vector fit in a byte. A scatter takes about a cycle
+/// for each byte, which is less than a turn of a loop for each run.
+#[inline(never)]
+unsafe fn scatter(runs: &Runs) {
+    let Runs { bytes, count, steps: [_, to_step], .. } = *runs;
+    let whole_runs = VECTOR / bytes;
+    // SAFETY: the predicate holds the loads to the row, and each byte's offset is its place in its own run.
+    runs.each_row(|from, to| unsafe {
+        asm!(
+            // Byte i belongs to run i / bytes, and moves by the gaps before that.
+            "vdup.8 q1, r2; movs r2, #0; vidup.u8 q2, r2, #1; vadd.i8 q0, q2, q2",
+            "vmulh.u8 q0, q0, q1; vmul.i8 q0, q0, {gap}; vadd.i8 q2, q2, q0",
+            "2: vctp.8 {left}; vpstt; vldrbt.u8 q0, [{from}]; vstrbt.8 q0, [{to}, q2]",
+            "add {from}, {from_step}; add {to}, {to_step}; subs {left}, {left}, {from_step}; bgt 2b",
+            from = inout(reg) from => _, to = inout(reg) to => _, left = inout(reg) count * bytes => _,
+            from_step = in(reg) whole_runs * bytes, to_step = in(reg) whole_runs * to_step, gap = in(reg) to_step - bytes,
+            inout("r2") 128usize.div_ceil(bytes) => _, out("q0") _, out("q1") _, out("q2") _,
+            options(nostack),
+        );
+    });
 }
 
 /// A function that copies the first `$width` bytes of every run in a row, then the next, and so on. `$step` copies one
