@@ -52,6 +52,7 @@ def codes(table: Table) -> str:
 
 /// An op, with its operands in brackets. Those with a stated number are in model files. The reverse pass adds the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(not(feature = "host"), expect(dead_code, reason = "only the compiler makes some"))]
 #[repr(u8)]
 pub(crate) enum Code {{
 {chr(10).join(recorded + derived)}
