@@ -68,7 +68,7 @@ add_custom_target(baretensor_archive ALL
   COMMENT "Building libbaretensor.a"
   VERBATIM)
 
-baretensor_import("${archive}" "${PROJECT_SOURCE_DIR}/include" "${RUST_TARGET}" "${RUST_CPU}" GLOBAL)
+baretensor_import("${archive}" "${PROJECT_SOURCE_DIR}/include" "${RUST_TARGET}" "${RUST_CPU}" "${RUST_CPU_FEATURES}" GLOBAL)
 add_dependencies(baretensor::baretensor baretensor_archive)
 
 # The tool, for the build machine. Only baretensor_compile_model asks for it. Unoptimised, it is ready far sooner.

@@ -76,14 +76,14 @@ fn family() -> &'static str {
 /// The sources that decide what a compiled program's numbers mean.
 const PROGRAM_SOURCES: [&str; 5] = ["src/kernel", "src/runtime", "src/graph", "src/ops", "src/ffi/program"];
 
-/// Adds the Rust files under `path`, in order of name. A checkout's line endings do not count.
+/// Adds the Rust and assembly files under `path`, in order of name. A checkout's line endings do not count.
 fn digest_sources(path: &Path, digest: &mut crc::Digest<u32>) -> io::Result<()> {
     if path.is_dir() {
         let mut entries =
             fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         entries.sort();
         entries.iter().try_for_each(|entry| digest_sources(entry, digest))?;
-    } else if path.extension().is_some_and(|extension| extension == "rs") {
+    } else if path.extension().is_some_and(|extension| extension == "rs" || extension == "s") {
         fs::read_to_string(path)?.lines().for_each(|line| digest.update(line.as_bytes()));
     }
     Ok(())
