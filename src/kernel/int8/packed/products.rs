@@ -7,7 +7,7 @@ use super::{Job, PackedKernel, packed_kernel};
 #[cfg(feature = "host")]
 pub(crate) use crate::kernel::arch::int8::products::Scale;
 pub(crate) use crate::kernel::arch::int8::products::{GROUP, TILE};
-use crate::kernel::arch::int8::products::{Pixel, QUAD, Tiles, one_pixel, tiles};
+use crate::kernel::arch::int8::products::{Pixel, QUAD, Tiles, clamp_four, one_pixel, tiles};
 use bytemuck::{Pod, Zeroable};
 
 pub(crate) const CONVOLUTION: PackedKernel = packed_kernel!(dsp_conv, dsp_conv_add, convolve::<false>);
@@ -124,7 +124,9 @@ impl Filters {
         if (low, high) != (i8::MIN, i8::MAX) {
             // SAFETY: these pixels have just been written.
             let results = unsafe { core::slice::from_raw_parts_mut(out, pixels * self.outputs as usize) };
-            results.iter_mut().for_each(|result| *result = (*result).max(low).min(high));
+            let (words, rest) = results.as_chunks_mut();
+            words.iter_mut().for_each(|word| *word = clamp_four(*word, low, high));
+            rest.iter_mut().for_each(|result| *result = (*result).max(low).min(high));
         }
     }
 }

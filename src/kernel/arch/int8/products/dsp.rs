@@ -66,3 +66,21 @@ pub(crate) unsafe fn one_pixel<const WIDE: bool>(pixel: &Pixel) {
         );
     }
 }
+
+#[inline(always)]
+pub(crate) fn clamp_four(values: [i8; 4], low: i8, high: i8) -> [i8; 4] {
+    let spread = |bound: i8| u32::from(bound as u8) * 0x0101_0101;
+    let mut word: u32 = bytemuck::cast(values);
+    // SAFETY: it uses only the registers that it names, and the flags.
+    unsafe {
+        asm!(
+            "ssub8 {spare}, {word}, {low}",
+            "sel {word}, {word}, {low}",
+            "ssub8 {spare}, {high}, {word}",
+            "sel {word}, {word}, {high}",
+            word = inout(reg) word, low = in(reg) spread(low), high = in(reg) spread(high), spare = out(reg) _,
+            options(pure, nomem, nostack),
+        );
+    }
+    bytemuck::cast(word)
+}

@@ -10,11 +10,11 @@
 cfg_select! {
     integers = "dsp" => {
         mod dsp;
-        pub(crate) use dsp::{one_pixel, tiles};
+        pub(crate) use dsp::{clamp_four, one_pixel, tiles};
     }
     _ => {
         mod portable;
-        pub(crate) use portable::{one_pixel, tiles};
+        pub(crate) use portable::{clamp_four, one_pixel, tiles};
     }
 }
 

@@ -83,3 +83,7 @@ pub(crate) unsafe fn one_pixel<const WIDE: bool>(pixel: &Pixel) {
         }
     }
 }
+
+pub(crate) fn clamp_four(values: [i8; 4], low: i8, high: i8) -> [i8; 4] {
+    values.map(|value| value.max(low).min(high))
+}
