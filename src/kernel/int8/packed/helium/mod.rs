@@ -39,7 +39,7 @@ unsafe fn linear(job: &Job) {
     // SAFETY: the loop reads whole vectors, which the input or else the scratch has.
     unsafe {
         let bytes = (*filters).depth as usize;
-        if bytes % VECTOR != 0 {
+        if !bytes.is_multiple_of(VECTOR) {
             let to = job.scratch.cast();
             loops::copy(&Runs { from: x, to, bytes, count: 1, rows: 1, steps: [0; 2], row_steps: [0; 2] });
             x = to;
