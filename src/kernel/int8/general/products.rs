@@ -3,7 +3,7 @@
 use super::Tensors;
 use super::scaling::Tile;
 use super::window::Cursor;
-use crate::kernel::arch::int8::general::add_dots;
+use crate::kernel::arch::int8::general::{add_dots, unrolled};
 use crate::kernel::arguments::sums::{Dots, WINDOW_BYTES, Windows};
 use crate::kernel::int8::layer::Layer;
 use core::mem::MaybeUninit;
@@ -65,8 +65,14 @@ pub(super) unsafe fn compute(layer: &Layer, tensors: &Tensors) {
 /// Copies this part of a window to `copy`, with the zero point for padding.
 #[inline(never)]
 unsafe fn gather(layer: &Layer, cursor: Cursor, x: *const i8, part: &Range<usize>, copy: *mut i8) {
-    // SAFETY: `copy` has room for the part.
-    let pad = || unsafe { copy.write_bytes(layer.input_zero_point as u8, part.end - part.start) };
+    let pad = || {
+        let word = u32::from_ne_bytes([layer.input_zero_point as u8; 4]);
+        for sixteen in 0..(part.end - part.start).div_ceil(16) {
+            // SAFETY: `copy` is aligned, and its room is a multiple of 16 bytes. Volatile stores cannot become a call
+            // of `memset`, which may go a byte at a time.
+            unsafe { unrolled!(at < 4 => copy.cast::<u32>().add(4 * sixteen + at).write_volatile(word)) };
+        }
+    };
     cursor.each_run(layer, pad, |place, offset, length| {
         let (start, end) = (place.max(part.start), (place + length).min(part.end));
         if start < end {

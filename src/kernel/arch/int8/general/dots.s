@@ -4,15 +4,14 @@
 @ r0, r1   the first row's sums     r2, r3    the second row's
 @ r4       minus the zero point, in each half
 @ r5       the first window         r6, r7    the rows
-@ r8, r9   bytes 0 and 2, then 1 and 3, of a word of the first window; r10, r11 of the second
+@ r8, r9   bytes 0 and 2, then 1 and 3, of a word of the first window; r10, r11 of the second, if there is one
 @
 @ The stack has: 0 the first window, 4 the end of its whole turns, 8 of its whole words, 12 of its bytes,
 @ 16 the step from a row's end to the row two on, 20 the next sums, 24 their end.
 
-@ Adds the four weights in lr.
-.macro add_word pixels, first, second
-    sxtb16 r12, lr
-    sxtb16 lr, lr, ror #8
+.macro add_word pixels, weights, first, second
+    sxtb16 r12, \weights
+    sxtb16 lr, \weights, ror #8
     smlad \first, r8, r12, \first
     smlad \first, r9, lr, \first
     .if \pixels == 2
@@ -24,6 +23,8 @@
 .macro take_word pixels
     .if \pixels == 2
         ldr r11, [r5, #{second}]
+    .else
+        ldr r11, [r7], #4
     .endif
     ldr r9, [r5], #4
     ldr lr, [r6], #4
@@ -33,9 +34,13 @@
         sxtab16 r10, r4, r11
         sxtab16 r11, r4, r11, ror #8
     .endif
-    add_word \pixels, r0, r1
-    ldr lr, [r7], #4
-    add_word \pixels, r2, r3
+    add_word \pixels, lr, r0, r1
+    .if \pixels == 2
+        ldr lr, [r7], #4
+        add_word 2, lr, r2, r3
+    .else
+        add_word 1, r11, r2, r3
+    .endif
 .endm
 
 .macro take_byte pixels
@@ -59,14 +64,16 @@
 .macro all_pairs pixels
 2:  ldm lr, {{r0-r3}}
     ldr r5, [sp]
-    ldr r12, [sp, #4]
-    cmp r5, r12
+    ldr r10, [sp, #4]
+    cmp r5, r10
     beq 5f
 3:  .rept 4
         take_word \pixels
     .endr
-    ldr r12, [sp, #4]
-    cmp r5, r12
+    .if \pixels == 2
+        ldr r10, [sp, #4]
+    .endif
+    cmp r5, r10
     bne 3b
     ldr r12, [sp, #12]
     cmp r5, r12
