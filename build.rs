@@ -44,6 +44,9 @@ fn integer_extensions() -> Vec<&'static str> {
     if target.starts_with("thumbv6m") || target.starts_with("thumbv8m.base") {
         return vec!["thumb1"];
     }
+    if target.starts_with("riscv32im") {
+        return vec!["rv32"];
+    }
     if !target.starts_with("thumbv") || has_arm_feature(&flags, "strict-align", false) {
         return Vec::new();
     }
@@ -102,7 +105,7 @@ fn main() -> io::Result<()> {
         r#"cargo::rustc-check-cfg=cfg(kernels, values("portable", "cortex_m", "helium", "avx2", "neon"))"#
     );
     println!(r#"cargo::rustc-cfg=kernels="{}""#, family());
-    println!(r#"cargo::rustc-check-cfg=cfg(integers, values("thumb1", "dsp", "helium"))"#);
+    println!(r#"cargo::rustc-check-cfg=cfg(integers, values("rv32", "thumb1", "dsp", "helium"))"#);
     integer_extensions().iter().for_each(|name| println!(r#"cargo::rustc-cfg=integers="{name}""#));
     Ok(())
 }

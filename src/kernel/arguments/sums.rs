@@ -66,7 +66,8 @@ impl Taps {
             let (mut x, mut weights) = row;
             repeat(self.counts[1], || {
                 visit(x, weights);
-                (x, weights) = (x.wrapping_offset(self.x_steps[1]), weights.wrapping_offset(self.weight_steps[1]));
+                (x, weights) =
+                    (x.wrapping_offset(self.x_steps[1]), weights.wrapping_offset(self.weight_steps[1]));
             });
             row = (row.0.wrapping_offset(self.x_steps[0]), row.1.wrapping_offset(self.weight_steps[0]));
         });
@@ -84,17 +85,4 @@ pub(crate) struct Rows {
     pub outputs: usize,
     /// By output, then by pixel. There is room for a multiple of 4 outputs, and the spare ones may change.
     pub sums: *mut i32,
-}
-
-impl Rows {
-    /// Visits each four rows, with the first one's index. The last row stands in for any beyond it.
-    #[inline(always)]
-    pub fn each_four(&self, mut visit: impl FnMut(usize, [*const i8; 4])) {
-        let (mut first, last) = (0, self.outputs - 1);
-        while first <= last {
-            let row = |output: usize| self.weights.wrapping_add(if output < last { output } else { last } * self.depth);
-            visit(first, [row(first), row(first + 1), row(first + 2), row(first + 3)]);
-            first += 4;
-        }
-    }
 }

@@ -8,6 +8,11 @@ cfg_select! {
         mod thumb1;
         pub(crate) use thumb1::{multiply, sum_four_pixels, sum_one_pixel};
     }
+    integers = "rv32" => {
+        mod rv32;
+        pub(crate) use crate::kernel::int8::fixed::multiply;
+        pub(crate) use rv32::{sum_four_pixels, sum_one_pixel};
+    }
     _ => {
         mod portable;
         pub(crate) use crate::kernel::int8::fixed::multiply;

@@ -10,7 +10,8 @@ pub(crate) fn multiply(value: i32, mantissa: i32) -> i32 {
     let (value_high, value_low) = (value >> 16, value as u32 & 0xFFFF);
     let (high, low) = (mantissa as u32 >> 16, mantissa as u32 & 0xFFFF);
     // Both are in units of 2^16. Their sum may not fit, so the signed one gives up its upper bits first.
-    let (unsigned, signed) = (value_low * high + ((value_low * low) >> 16) + (1 << 14), value_high * low as i32);
+    let (unsigned, signed) =
+        (value_low * high + ((value_low * low) >> 16) + (1 << 14), value_high * low as i32);
     let middle = (signed >> 15) + ((unsigned + (signed as u32 & 0x7FFF)) >> 15) as i32;
     (value_high * high as i32 * 2).wrapping_add(middle)
 }
@@ -66,8 +67,14 @@ pub(crate) unsafe extern "C" fn sum_four_pixels(rows: &Rows, windows: *const [i3
 
 #[inline(never)]
 pub(crate) unsafe fn sum_one_pixel(rows: &Rows, x: *const i8) {
-    // SAFETY: the contract is the same.
-    rows.each_four(|first, weights| unsafe { sum_four_rows(&weights, x, rows.depth, rows.sums.add(first)) });
+    let row = |output: usize| rows.weights.wrapping_add(output.min(rows.outputs - 1) * rows.depth);
+    let mut first = 0;
+    while first < rows.outputs {
+        let weights = [row(first), row(first + 1), row(first + 2), row(first + 3)];
+        // SAFETY: the last row stands in for any beyond it, and the sums have room for those.
+        unsafe { sum_four_rows(&weights, x, rows.depth, rows.sums.add(first)) };
+        first += 4;
+    }
 }
 
 /// r1 is the end of `x`, r4 to r7 are the ends of the rows, and r2 is an index that rises to 0.
