@@ -45,7 +45,7 @@ fn damaged_newer_and_foreign_files_are_refused() {
         (&npy[..npy.len() - 1], "but the file gives it"),
         (b"PK\x03\x04\0\0\x08\x08\0\0\0\0", "torch.save"),
         (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
-        (b"<!DOCTYPE html>", "not a model file, a safetensors file or a .npy file"),
+        (b"<!DOCTYPE html>", "not a model file, a .tflite file, a safetensors file or a .npy file"),
     ] {
         folder.write("bad", contents);
         all_refuse(&folder, "bad", cause);
@@ -57,7 +57,8 @@ fn damaged_newer_and_foreign_files_are_refused() {
 #[test]
 #[cfg(unix)]
 fn an_endless_input_of_another_kind_is_refused_from_its_start() {
-    use std::{io::Write, process::Stdio};
+    use std::io::Write;
+    use std::process::Stdio;
     let folder = Folder::new();
     let mut tool =
         folder.tool("inspect /dev/stdin").stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();

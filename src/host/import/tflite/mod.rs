@@ -33,7 +33,7 @@ pub fn is_tflite(start: &[u8]) -> bool {
 
 /// Converts a `.tflite` file into the bytes of a model file.
 ///
-/// If it has ops or types that this library lacks, the error is [`Error::Unsupported`], and its text lists them all.
+/// If it has ops or types that this library lacks, the error is [`Error::MissingOp`], and its text lists them all.
 pub fn convert_tflite(file: &[u8]) -> Result<Vec<u8>> {
     if !is_tflite(file) {
         return Err(FileError::new(Error::NotAModel, "this is not a .tflite file"));
