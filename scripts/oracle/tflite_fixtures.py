@@ -4,6 +4,7 @@ A line of expected.jsonl has a model's inputs, as a seed or as integers, and its
 integers has the CRC of each, and of each layer's result. A float input is its integer over 64.
 """
 
+import copy
 import json
 import os
 import zlib
@@ -54,16 +55,53 @@ def widen_weights(model: Any) -> None:
         graph.operators.remove(operator)
 
 
-def layers(model: Any) -> list[int]:
-    """The results that have a value here: not shapes, nor those between a space-to-batch and its inverse."""
-    graph, spaced, found = model.subgraphs[0], set[int](), list[int]()
+def spaced(model: Any) -> dict[int, int]:
+    """The tensors between a space-to-batch and its inverse, with the batch that each really has."""
+    graph, batches = model.subgraphs[0], dict[int, int]()
     for operator in graph.operators:
-        kind = code(model, operator)
-        if kind == OPS.SPACE_TO_BATCH_ND or (operator.inputs[0] in spaced and kind != OPS.BATCH_TO_SPACE_ND):
-            spaced.update(operator.outputs)
-        else:
-            found += [int(t) for t in operator.outputs if DTYPES[graph.tensors[t].type] != "int32" or kind == OPS.ARG_MAX]
-    return found
+        kind, source = code(model, operator), operator.inputs[0]
+        if kind == OPS.SPACE_TO_BATCH_ND:
+            block = np.frombuffer(bytes(model.buffers[graph.tensors[operator.inputs[1]].buffer].data), "int32")
+            batches[operator.outputs[0]] = graph.tensors[source].shape[0] * block.prod()
+        elif source in batches and kind != OPS.BATCH_TO_SPACE_ND:
+            batches[operator.outputs[0]] = batches[source]
+    return batches
+
+
+def mend_spacing(model: Any) -> bool:
+    """Keeps TFLite Micro's space-to-batch from two things that it never sets, and says whether the model has one.
+
+    It believes the batch of 1 that the converter writes for a free one, and it has no value to pad with.
+    """
+    graph, batches = model.subgraphs[0], spaced(model)
+    for tensor, batch in batches.items():
+        graph.tensors[tensor].shape = [batch, *graph.tensors[tensor].shape[1:]]
+
+    def add_like(tensor: int, shape: Any, values: Any = None) -> int:
+        graph.tensors.append(copy.copy(graph.tensors[tensor]))
+        graph.tensors[-1].shape, graph.tensors[-1].buffer = shape, len(model.buffers)
+        model.buffers.append(schema.BufferT())
+        model.buffers[-1].data = None if values is None else np.frombuffer(values.astype("int32").tobytes(), "uint8")
+        return len(graph.tensors) - 1
+
+    for operator in [operator for operator in graph.operators if code(model, operator) == OPS.SPACE_TO_BATCH_ND]:
+        source, block, paddings = operator.inputs
+        inner = np.frombuffer(bytes(model.buffers[graph.tensors[paddings].buffer].data), "int32").reshape(-1, 2)
+        sides, pad = np.pad(inner, ((1, 1), (0, 0))), schema.OperatorT()
+        pad.opcodeIndex, pad.inputs = len(model.operatorCodes), [source, add_like(paddings, sides.shape, sides)]
+        pad.outputs = [add_like(source, graph.tensors[source].shape + sides.sum(1))]
+        model.operatorCodes.append(schema.OperatorCodeT())
+        model.operatorCodes[-1].builtinCode = OPS.PAD
+        graph.operators.insert(graph.operators.index(operator), pad)
+        operator.inputs = [pad.outputs[0], block, add_like(paddings, inner.shape, 0 * inner)]
+    return bool(batches)
+
+
+def layers(model: Any) -> list[int]:
+    """The results that have a value here: not shapes, nor those that are spaced."""
+    graph, hidden = model.subgraphs[0], spaced(model)
+    results = [(int(t), code(model, operator)) for operator in graph.operators for t in operator.outputs if t not in hidden]
+    return [t for t, kind in results if DTYPES[graph.tensors[t].type] != "int32" or kind == OPS.ARG_MAX]
 
 
 def expect(name: str, file: bytes, given: list[int] | None = None, known: list[int] | None = None) -> dict[str, Any]:
@@ -72,8 +110,10 @@ def expect(name: str, file: bytes, given: list[int] | None = None, known: list[i
     is_exact = any(DTYPES[graph.tensors[tensor].type] == "int8" for tensor in layers(model))
     if not is_exact:
         widen_weights(model)
+    results = layers(model) if is_exact else []
+    is_mended = mend_spacing(model)
     every_tensor = runtime.InterpreterConfig.kPreserveAllTensors
-    interpreter = runtime.Interpreter.from_bytes(file if is_exact else pack(model), [], 8 << 20, every_tensor)
+    interpreter = runtime.Interpreter.from_bytes(file if is_exact and not is_mended else pack(model), [], 8 << 20, every_tensor)
     ports = [graph.tensors[tensor] for tensor in graph.inputs]
     values = np.array(given or seeded(sum(int(np.prod(port.shape)) for port in ports)))
     for index, port in enumerate(ports):
@@ -85,18 +125,18 @@ def expect(name: str, file: bytes, given: list[int] | None = None, known: list[i
     def result(tensor: int) -> dict[str, Any]:
         array = interpreter.GetTensor(int(tensor), 0)["tensor_data"]
         found = {"tensor": int(tensor), "shape": [int(length) for length in graph.tensors[tensor].shape]}
-        if is_exact:
+        if is_exact or array.dtype != "float32":
             return found | {"crc": zlib.crc32(array.tobytes())}
         return found | {"values": [float(f"{value:.7g}") for value in array.flat]}
 
     if known and interpreter.get_output(0).flatten().tolist() != known:
         raise ValueError(f"{name}: TFLite Micro gives {interpreter.get_output(0).flatten()}")
     line = {"name": name, "inputs": given or SEED, "outputs": [result(tensor) for tensor in graph.outputs]}
-    return line | {"layers": [result(tensor) for tensor in layers(model)] if is_exact else []}
+    return line | {"layers": [result(tensor) for tensor in results]}
 
 
 def write_lines(path: Path, lines: list[dict[str, Any]]) -> None:
-    path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+    path.write_text("".join(json.dumps(line, separators=(",", ":"), allow_nan=False) + "\n" for line in lines))
 
 
 def main() -> None:

@@ -16,7 +16,7 @@ fn names_come_from_keras() {
     let file = converted(&fixture("keras_images_int8_ends")).unwrap();
     let model = Model::open(file.as_bytes()).unwrap();
     let names: Vec<&str> = model.tensors().map(|(name, _)| name).collect();
-    assert!(names.contains(&"head_1.weight") && names.contains(&"head_1.multipliers"), "{names:?}");
+    assert!(names.contains(&"head.weight") && names.contains(&"head.multipliers"), "{names:?}");
 }
 
 #[test]

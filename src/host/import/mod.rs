@@ -17,7 +17,7 @@ fn malformed(cause: impl ToString) -> FileError {
 }
 
 fn unsupported(cause: impl ToString) -> FileError {
-    FileError::new(Error::NewerFormat, cause)
+    FileError::new(Error::MissingOp, cause)
 }
 
 fn too_large(cause: impl ToString) -> FileError {
