@@ -8,7 +8,7 @@ tflite-fixtures: setup-tflite ## Regenerate the .tflite fixtures, and TFLite Mic
 	$(PYTHON) -B scripts/oracle/tflite_fixtures.py
 
 build/tflite/%/trials.h: FORCE setup-host
-	@TFLITE_BOARD=$* cargo test --quiet --features $(or $(INT8_TEST_FEATURES),host) --test tflite -- --ignored write_firmware >/dev/null
+	@TFLITE_BOARD=$* cargo test --quiet --features $(INT8_TEST_FEATURES) --test tflite -- --ignored write_firmware >/dev/null
 
 TFLITE_IMAGES := 0 1 2
 $(foreach board,$(BOARDS),$(foreach image,$(TFLITE_IMAGES),$(eval $(call program,$(board),tflite$(image),\

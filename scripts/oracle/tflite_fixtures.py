@@ -88,12 +88,12 @@ def mend_spacing(model: Any) -> bool:
         source, block, paddings = operator.inputs
         inner = np.frombuffer(bytes(model.buffers[graph.tensors[paddings].buffer].data), "int32").reshape(-1, 2)
         sides, pad = np.pad(inner, ((1, 1), (0, 0))), schema.OperatorT()
-        pad.opcodeIndex, pad.inputs = len(model.operatorCodes), [source, add_like(paddings, sides.shape, sides)]
-        pad.outputs = [add_like(source, graph.tensors[source].shape + sides.sum(1))]
+        pad.opcodeIndex, pad.inputs = len(model.operatorCodes), [source, add_like(paddings, list(sides.shape), sides)]
+        pad.outputs = [add_like(source, (graph.tensors[source].shape + sides.sum(1)).tolist())]
         model.operatorCodes.append(schema.OperatorCodeT())
         model.operatorCodes[-1].builtinCode = OPS.PAD
         graph.operators.insert(graph.operators.index(operator), pad)
-        operator.inputs = [pad.outputs[0], block, add_like(paddings, inner.shape, 0 * inner)]
+        operator.inputs = [pad.outputs[0], block, add_like(paddings, list(inner.shape), 0 * inner)]
     return bool(batches)
 
 

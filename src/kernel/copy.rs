@@ -81,6 +81,40 @@ pub(crate) unsafe fn copy(source: &RawTensor, out: &RawTensor) {
     let _ = prepare_copy(unsafe { Steps::eager() }, source, out);
 }
 
+/// Copies by words, since firmware's `memcpy` often goes a byte at a time.
+///
+/// # Safety
+/// The two runs of `count` bytes are apart. They may have any alignment.
+#[inline(always)]
+pub(crate) unsafe fn copy_bytes(mut from: *const i8, mut to: *mut i8, count: usize) {
+    // SAFETY: each step stays within the `count` bytes of both.
+    unsafe {
+        let (blocks_end, end) = (from.add(count & !31), from.add(count));
+        while from != blocks_end {
+            let (source, target) = (from.cast::<u32>(), to.cast::<u32>());
+            let four = |at: usize| {
+                let (a, b) = (source.add(at).read_unaligned(), source.add(at + 1).read_unaligned());
+                let (c, d) = (source.add(at + 2).read_unaligned(), source.add(at + 3).read_unaligned());
+                target.add(at).write_unaligned(a);
+                target.add(at + 1).write_unaligned(b);
+                target.add(at + 2).write_unaligned(c);
+                target.add(at + 3).write_unaligned(d);
+            };
+            four(0);
+            four(4);
+            (from, to) = (from.add(32), to.add(32));
+        }
+        while end.offset_from_unsigned(from) >= size_of::<u32>() {
+            to.cast::<u32>().write_unaligned(from.cast::<u32>().read_unaligned());
+            (from, to) = (from.add(size_of::<u32>()), to.add(size_of::<u32>()));
+        }
+        while from != end {
+            *to = *from;
+            (from, to) = (from.add(1), to.add(1));
+        }
+    }
+}
+
 fn unit_axis(tensor: &RawTensor) -> Option<usize> {
     (0..tensor.desc.rank()).find(|&axis| tensor.desc.strides[axis] == 1 && tensor.desc.shape[axis] > 1)
 }

@@ -5,6 +5,7 @@ use super::model::{Address, Ram, STATE_BYTES};
 use super::optimizer::count_batch;
 use super::routine::{Header, MAX_ARGUMENT_WORDS, Place, Port, Routine, Step};
 use crate::error::{Error, Result, require};
+use crate::kernel::copy::copy_bytes;
 use crate::kernel::step::{Context, Execute, MAX_TENSORS, Work};
 use crate::layout::dtype::size_shift;
 use crate::tensor::{byte_range, ranges_meet};
@@ -179,7 +180,7 @@ impl Ram {
             for (index, port) in routine.ports().iter().enumerate().skip(routine.header().inputs) {
                 let (given, room) = (*self.port_address(index), self.at(port.room));
                 if !given.is_null() && given != room {
-                    given.copy_from_nonoverlapping(room, port.bytes);
+                    copy_bytes(room.cast(), given.cast(), port.bytes);
                 }
             }
         }

@@ -24,7 +24,11 @@ pub(super) fn drop_unneeded(graph: &mut Subgraph) {
     let mut is_needed = vec![false; graph.operators.len()];
     while let Some(index) = waiting.pop() {
         if !core::mem::replace(&mut is_needed[index], true) {
-            graph.operators[index].inputs.iter().flatten().for_each(|&input| waiting.append(&mut writers[input]));
+            graph.operators[index]
+                .inputs
+                .iter()
+                .flatten()
+                .for_each(|&input| waiting.append(&mut writers[input]));
         }
     }
     graph.operators.retain(|operator| is_needed[operator.index]);
@@ -58,17 +62,22 @@ fn dilate(graph: &mut Subgraph, chain: &[usize]) -> Option<()> {
     let is_reshape = |index: usize| operators::only_reshapes(operators[index].number);
     let (last, layer, first, axes) = match *chain {
         [last, layer, first] => (last, layer, first, 2),
-        [last, after, layer, before, first] if is_reshape(after) && is_reshape(before) => (last, layer, first, 1),
+        [last, after, layer, before, first] if is_reshape(after) && is_reshape(before) => {
+            (last, layer, first, 1)
+        }
         _ => return None,
     };
-    let list = |index: usize, position, count| tensors[operators[index].optional(position)?].exactly(count).ok();
-    let (block, padding, crops) = (list(first, 1, axes)?, list(first, 2, 2 * axes)?, list(last, 2, 2 * axes)?);
+    let list =
+        |index: usize, position, count| tensors[operators[index].optional(position)?].exactly(count).ok();
+    let (block, padding, crops) =
+        (list(first, 1, axes)?, list(first, 2, 2 * axes)?, list(last, 2, 2 * axes)?);
     let options = WindowOptions::of(&operators[layer]).ok()?;
     let is_plain = matches!(operators[layer].number, CONV_2D | DEPTHWISE_CONV_2D)
         && !options.is_same
         && [options.stride, options.dilation] == [[1; 2]; 2];
     let shape_of = |tensor: Option<usize>| tensor.map(|tensor| &tensors[tensor].shape);
-    let (source, result) = (shape_of(operators[first].optional(0))?, shape_of(operators[last].output().ok())?);
+    let (source, result) =
+        (shape_of(operators[first].optional(0))?, shape_of(operators[last].output().ok())?);
     let image = shape_of(operators[layer].optional(0))?;
     let has_ranks = source.len() == axes + 2 && result.len() == axes + 2 && image.len() == 4;
     if !is_plain || !has_ranks || list(last, 1, axes)? != block {
@@ -79,7 +88,8 @@ fn dilate(graph: &mut Subgraph, chain: &[usize]) -> Option<()> {
     let skipped = usize::from(axes == 1 && image[1] == 1);
     let mut window = QuantizedWindow::default();
     for axis in 0..axes {
-        let kept = |side: usize| u16::try_from(padding[2 * axis + side].checked_sub(crops[2 * axis + side])?).ok();
+        let kept =
+            |side: usize| u16::try_from(padding[2 * axis + side].checked_sub(crops[2 * axis + side])?).ok();
         window.dilation[skipped + axis] = u16::try_from(block[axis]).ok()?;
         (window.before[skipped + axis], window.after[skipped + axis]) = (kept(0)?, kept(1)?);
     }

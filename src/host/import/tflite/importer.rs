@@ -67,7 +67,8 @@ fn batch(graph: &Subgraph) -> usize {
 impl<'a> Importer<'a> {
     /// A lone one is called `side`.
     fn name_ports(&mut self, ports: &[usize], side: &str) -> Vec<String> {
-        let wanted = |port: usize| if ports.len() == 1 { String::new() } else { names::tensor(&self.tensors[port]) };
+        let wanted =
+            |port: usize| if ports.len() == 1 { String::new() } else { names::tensor(&self.tensors[port]) };
         ports.iter().map(|&port| self.builder.names.claim(&wanted(port), side)).collect()
     }
 
@@ -127,7 +128,9 @@ impl<'a> Importer<'a> {
             let values = if dtype == DType::F32 { tensor.floats()? } else { tensor.array()? };
             let view = axes.map_or(Ok(values.view()), |axes| values.view().permute(&axes))?;
             let copied = ops::reshape_copy(view, &mut frozen.view_mut());
-            copied.map_err(|_| tensor.fault(format!("its shape is {:?}, and {shape:?} is needed", tensor.shape)))
+            copied.map_err(|_| {
+                tensor.fault(format!("its shape is {:?}, and {shape:?} is needed", tensor.shape))
+            })
         })
     }
 
@@ -157,7 +160,9 @@ impl<'a> Importer<'a> {
         let is_narrowed_index = (dtype, made.dtype()) == (DType::I64, DType::I32);
         if (dtype != made.dtype() && !is_narrowed_index) || count(&shape) != made.len() {
             let (declared, found) = (&tensor.shape, made.shape());
-            return Err(tensor.fault(format!("it is {dtype}{declared:?}, and gets {}{found:?}", made.dtype())));
+            return Err(
+                tensor.fault(format!("it is {dtype}{declared:?}, and gets {}{found:?}", made.dtype()))
+            );
         }
         let mut node = self.builder.reshape(node, &shape)?;
         if matches!(dtype, DType::I8 | DType::U8) && tensor.scales.len() != 0 {

@@ -52,7 +52,12 @@ impl WindowOptions {
             padding @ 2.. => return Err(malformed(format!("it has the unknown padding {padding}"))),
             padding => padding == 0,
         };
-        Ok(Self { is_same, stride: pair(operator, 1, 0)?, dilation, range: fused_range(operator, activation)? })
+        Ok(Self {
+            is_same,
+            stride: pair(operator, 1, 0)?,
+            dilation,
+            range: fused_range(operator, activation)?,
+        })
     }
 
     /// SAME padding puts the odd row or column last.
@@ -60,7 +65,8 @@ impl WindowOptions {
         if image.len() != 4 {
             return Err(malformed(format!("its input is {image:?}, and needs 4 axes")));
         }
-        let mut window = QuantizedWindow { stride: self.stride, dilation: self.dilation, ..Default::default() };
+        let mut window =
+            QuantizedWindow { stride: self.stride, dilation: self.dilation, ..Default::default() };
         for axis in (0..2).filter(|_| self.is_same) {
             let (length, stride) = (image[1 + axis], usize::from(self.stride[axis]));
             let last_tap = size[axis].saturating_sub(1).saturating_mul(self.dilation[axis].into());
@@ -94,10 +100,15 @@ fn constants(to: &mut Importer, operator: &Operator, dtype: DType, form: &Weight
     to.weights.insert(key, nodes[0]);
     if dtype == DType::I8 {
         let table = multipliers(to, operator, weight, form.axis)?;
-        nodes.push(to.builder.constant(format!("{layer}.multipliers"), DType::I32, &[table.len(), 2], |values| {
-            values.as_bytes_mut().copy_from_slice(bytemuck::cast_slice(&table));
-            Ok(())
-        })?);
+        nodes.push(to.builder.constant(
+            format!("{layer}.multipliers"),
+            DType::I32,
+            &[table.len(), 2],
+            |values| {
+                values.as_bytes_mut().copy_from_slice(bytemuck::cast_slice(&table));
+                Ok(())
+            },
+        )?);
     }
     if let Some(bias) = operator.optional(2).map(|bias| to.source(bias)) {
         let dtype = if dtype == DType::I8 { DType::I32 } else { dtype };
@@ -114,7 +125,8 @@ fn multipliers(to: &Importer, operator: &Operator, weight: &Tensor, axis: usize)
     // TFLite Micro rounds the product to f32 for a fully connected layer that has one scale, and for no other.
     let is_rounded = weight.shape.len() == 2 && scales.len() == 1;
     let multiplier = |scale: f32| {
-        let product = if is_rounded { f64::from(x.scale * scale) } else { f64::from(x.scale) * f64::from(scale) };
+        let product =
+            if is_rounded { f64::from(x.scale * scale) } else { f64::from(x.scale) * f64::from(scale) };
         let Multiplier { mantissa, shift } = Multiplier::new(product / f64::from(result.scale));
         if product.is_finite() && shift <= 30 {
             Ok([mantissa, shift])
@@ -186,7 +198,13 @@ pub(super) fn fully_connected(to: &mut Importer, operator: &Operator) -> Result<
     let (range, layout) = (fused_range(operator, 0)?, to.builder.node(x).layout);
     let depth = match *weight.shape {
         [_, depth] if layout.len().is_multiple_of(depth) => depth,
-        _ => return Err(weight.fault(format!("{:?} does not suit an input of {:?}", weight.shape, layout.shape()))),
+        _ => {
+            return Err(weight.fault(format!(
+                "{:?} does not suit an input of {:?}",
+                weight.shape,
+                layout.shape()
+            )));
+        }
     };
     let keeps_axes = operator.options.flag(2)? && layout.shape().last() == Some(&depth);
     if !keeps_axes {
@@ -207,7 +225,8 @@ pub(super) fn batch_matmul(to: &mut Importer, operator: &Operator) -> Result<()>
     let mut operands = [to.operand(operator, 0)?, to.operand(operator, 1)?];
     for (field, operand) in (0..).zip(&mut operands) {
         if operator.options.flag(field)? {
-            *operand = to.builder.push(&TRANSPOSE, &[*operand], Transpose { axis0: -1, axis1: -2 }.words())?;
+            *operand =
+                to.builder.push(&TRANSPOSE, &[*operand], Transpose { axis0: -1, axis1: -2 }.words())?;
         }
     }
     let result = to.builder.push(&MATMUL, &operands, Attributes::NONE)?;
@@ -237,7 +256,16 @@ pub(super) fn pool(to: &mut Importer, operator: &Operator, is_average: bool) -> 
     to.give(operator, result)
 }
 
-pub(super) fn pool_attributes([rows, columns]: [u16; 2], window: &QuantizedWindow, [low, high]: [i8; 2]) -> Attributes {
-    let QuantizedWindow { stride: [row_stride, column_stride], before: [top, left], after: [bottom, right], .. } = *window;
+pub(super) fn pool_attributes(
+    [rows, columns]: [u16; 2],
+    window: &QuantizedWindow,
+    [low, high]: [i8; 2],
+) -> Attributes {
+    let QuantizedWindow {
+        stride: [row_stride, column_stride],
+        before: [top, left],
+        after: [bottom, right],
+        ..
+    } = *window;
     QuantizedPool { rows, columns, row_stride, column_stride, top, bottom, left, right, low, high }.words()
 }

@@ -32,7 +32,8 @@ pub(super) fn mean(to: &mut Importer, operator: &Operator) -> Result<()> {
         return floats(to, operator, &MEAN);
     }
     let [from, Quantization { scale, zero_point }] = to.scales(operator)?;
-    let attributes = QuantizedMean { axes, x_scale: from.scale, x_zero_point: from.zero_point, scale, zero_point };
+    let attributes =
+        QuantizedMean { axes, x_scale: from.scale, x_zero_point: from.zero_point, scale, zero_point };
     let result = to.builder.push(&QUANTIZED_MEAN, &[x], attributes.words())?;
     to.give(operator, result)
 }
@@ -47,7 +48,9 @@ pub(super) fn max(to: &mut Importer, operator: &Operator) -> Result<()> {
     for axis in (0..shape.len()).filter(|axis| axes >> axis & 1 != 0) {
         let length = core::mem::replace(&mut shape[axis], 1);
         let rows = u16::try_from(length).map_err(|_| unsupported("an axis is longer than 65535"))?;
-        x = to.builder.reshape(x, &[shape[..axis].iter().product(), length, 1, shape[axis..].iter().product()])?;
+        x = to
+            .builder
+            .reshape(x, &[shape[..axis].iter().product(), length, 1, shape[axis..].iter().product()])?;
         let attributes = pool_attributes([rows, 1], &QuantizedWindow::default(), [i8::MIN, i8::MAX]);
         x = to.builder.push(&QUANTIZED_MAX_POOL2D, &[x], attributes)?;
     }

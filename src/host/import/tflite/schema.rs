@@ -122,7 +122,9 @@ impl<'a> Subgraph<'a> {
         let model = Table::root(file)?;
         let version = model.number(model::VERSION, 0u32)?;
         if version != VERSION {
-            return Err(unsupported(format!("the schema's version is {version}, and only {VERSION} is read")));
+            return Err(unsupported(format!(
+                "the schema's version is {version}, and only {VERSION} is read"
+            )));
         }
         let subgraphs = model.tables(model::SUBGRAPHS, MOST_TABLES, "subgraphs")?;
         let graph = subgraphs.first().ok_or_else(|| malformed("the .tflite file has no subgraph"))?;
@@ -256,7 +258,8 @@ impl<'a> Operator<'a> {
     fn read(table: &Table<'a>, index: usize, codes: &[Table<'a>], tensors: usize) -> Result<Self> {
         use field::{code, operator};
         let code = codes.get(table.number(operator::CODE_INDEX, 0u32)? as usize);
-        let code = code.ok_or_else(|| malformed(format!("operator {index} has a code that the file lacks")))?;
+        let code =
+            code.ok_or_else(|| malformed(format!("operator {index} has a code that the file lacks")))?;
         Ok(Self {
             index,
             // Old files have only the first field, and it cannot hold a number above 127.

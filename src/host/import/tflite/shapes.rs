@@ -4,8 +4,8 @@ use super::elementwise::fused_range;
 use super::importer::Importer;
 use super::schema::Operator;
 use crate::DType;
-use crate::host::import::{Result, malformed, unsupported};
 use crate::MAX_RANK;
+use crate::host::import::{Result, malformed, unsupported};
 use std::format;
 use std::vec;
 use std::vec::Vec;
@@ -48,7 +48,8 @@ pub(super) fn strided_slice(to: &mut Importer, operator: &Operator) -> Result<()
     let (stops, steps) = (to.input(operator, 2)?.exactly(count)?, to.input(operator, 3)?.exactly(count)?);
     let [open_starts, open_stops, ellipses, new_axes, picks] =
         [0, 1, 2, 3, 4].map(|field| operator.options.number(field, 0u32));
-    let (open_starts, open_stops, ellipses, new_axes, picks) = (open_starts?, open_stops?, ellipses?, new_axes?, picks?);
+    let (open_starts, open_stops, ellipses, new_axes, picks) =
+        (open_starts?, open_stops?, ellipses?, new_axes?, picks?);
     let has = |mask: u32, entry: usize| mask.checked_shr(entry as u32).is_some_and(|bits| bits & 1 != 0);
     let entries: Vec<usize> = (0..count).filter(|&entry| !has(ellipses | new_axes, entry)).collect();
     if entries.len() > rank {
@@ -57,7 +58,8 @@ pub(super) fn strided_slice(to: &mut Importer, operator: &Operator) -> Result<()
     for (place, &entry) in entries.iter().enumerate() {
         let follows_ellipsis = (0..entry).any(|earlier| has(ellipses, earlier));
         let axis = if follows_ellipsis { place + rank - entries.len() } else { place };
-        let (open, step) = (if steps[entry] < 0 { WHOLE_REVERSED } else { [0, isize::MAX, 1] }, steps[entry] as isize);
+        let (open, step) =
+            (if steps[entry] < 0 { WHOLE_REVERSED } else { [0, isize::MAX, 1] }, steps[entry] as isize);
         let start = if has(open_starts, entry) { open[0] } else { starts[entry] as isize };
         let is_relative = operator.options.flag(5)?;
         let stop = stops[entry].saturating_add(if is_relative { starts[entry] } else { 0 }) as isize;

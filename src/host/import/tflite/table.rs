@@ -1,9 +1,9 @@
 //! A FlatBuffers table whose fields the verifier checks as they are read. Nothing is copied, so tables that share
 //! their data cost no more than their own size.
 
+use crate::Error;
 use crate::host::FileError;
 use crate::host::import::{Result, too_large};
-use crate::Error;
 use core::marker::PhantomData;
 use flatbuffers::{InvalidFlatbuffer, Verifier, VerifierOptions, field_index_to_field_offset};
 use std::format;
@@ -72,7 +72,9 @@ impl<'a> Table<'a> {
     ) -> Result<T> {
         check(&mut Verifier::new(&VerifierOptions::default(), self.file)).map_err(|fault| {
             let (kind, cause) = match fault {
-                InvalidFlatbuffer::Unaligned { .. } => (Error::Malformed, "corrupt: an offset is not aligned"),
+                InvalidFlatbuffer::Unaligned { .. } => {
+                    (Error::Malformed, "corrupt: an offset is not aligned")
+                }
                 _ => (Error::Truncated, "cut short or corrupt: an offset or a length leads out of it"),
             };
             FileError::new(kind, format!("the .tflite file is {cause}"))
@@ -135,7 +137,9 @@ impl<'a> Table<'a> {
     pub fn tables(&self, field: u16, most: usize, what: &str) -> Result<Vec<Self>> {
         let (start, offsets) = self.vector(field, 4)?;
         match offsets.len() / 4 {
-            count if count > most => Err(too_large(format!("there are {count} {what}, and the limit is {most}"))),
+            count if count > most => {
+                Err(too_large(format!("there are {count} {what}, and the limit is {most}")))
+            }
             count => (0..count).map(|index| self.table_at(start + 4 * index)).collect(),
         }
     }

@@ -2,11 +2,11 @@
 
 use super::schema::Tensor;
 use super::table::Numbers;
+use crate::DType;
 use crate::host::import::builder::layout;
 use crate::host::import::{Result, malformed, unsupported};
 use crate::host::{Array, FileError};
 use crate::ops::Quantization;
-use crate::DType;
 use std::format;
 use std::string::ToString;
 use std::vec::Vec;
@@ -40,7 +40,9 @@ impl Tensor<'_> {
         let count = self.scales.len();
         if count != 1 && (self.shape.get(axis) != Some(&count) || self.scaled_axis != axis as i32) {
             let (shape, axis) = (&self.shape, self.scaled_axis);
-            return Err(self.fault(format!("{count} scales along axis {axis} do not suit weights of {shape:?}")));
+            return Err(
+                self.fault(format!("{count} scales along axis {axis} do not suit weights of {shape:?}"))
+            );
         }
         match self.scales.iter().find(|scale| !scale.is_finite() || *scale < 0.0) {
             Some(scale) => Err(self.fault(format!("it has the scale {scale:?}"))),
@@ -53,7 +55,8 @@ impl Tensor<'_> {
         if !self.is_constant() {
             return Err(unsupported("it must be a constant").in_tensor(&self.name()));
         }
-        let array = layout(self.dtype()?, &self.shape).and_then(|layout| Array::from_file(&layout, self.data, false));
+        let array =
+            layout(self.dtype()?, &self.shape).and_then(|layout| Array::from_file(&layout, self.data, false));
         array.map_err(|error| error.in_tensor(&self.name()))
     }
 

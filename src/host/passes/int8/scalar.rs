@@ -29,7 +29,12 @@ pub(super) fn pack(layer: &Layer) -> Option<Packing> {
         && layer.window.iter().all(|slide| (slide.size, slide.stride, slide.padding) == (1, 1, 0));
     if is_pointwise && (rows * columns < TILE_PIXELS || depth > MAX_DEPTH) {
         let overlap = if rows * columns == 1 { Overlap::Apart } else { Overlap::Lead(layer.lead(1)) };
-        return Some(Packing { op: packed_op!(LINEAR), constants, scratch_bytes: size_of::<[i32; BLOCK]>(), overlap });
+        return Some(Packing {
+            op: packed_op!(LINEAR),
+            constants,
+            scratch_bytes: size_of::<[i32; BLOCK]>(),
+            overlap,
+        });
     }
     (depth <= MAX_DEPTH).then(|| Packing {
         op: packed_op!(CONVOLUTION),
@@ -60,8 +65,10 @@ fn constants(
         input_zero_point: layer.x_zero_point.into(),
         result: Output::new(layer.zero_point, layer.low, layer.high),
     };
-    let header: Vec<i32> = words_of(&numbers).iter().map(|&word| word.try_into().ok()).collect::<Option<_>>()?;
+    let header: Vec<i32> =
+        words_of(&numbers).iter().map(|&word| word.try_into().ok()).collect::<Option<_>>()?;
     let multipliers = &layer.multipliers[..if is_shared { 1 } else { outputs }];
-    let words = header.into_iter().chain(bias).chain(multipliers.iter().flat_map(|each| [each.mantissa, each.shift]));
+    let words =
+        header.into_iter().chain(bias).chain(multipliers.iter().flat_map(|each| [each.mantissa, each.shift]));
     Some(words.flat_map(i32::to_le_bytes).chain(weights.map(i8::cast_unsigned)).collect())
 }

@@ -5,6 +5,7 @@ use super::scaling::Tile;
 use super::window::Cursor;
 use crate::kernel::arch::int8::general::{add_dots, unrolled};
 use crate::kernel::arguments::sums::{Dots, WINDOW_BYTES, Windows};
+use crate::kernel::copy::copy_bytes;
 use crate::kernel::int8::layer::Layer;
 use core::mem::MaybeUninit;
 use core::ops::Range;
@@ -77,27 +78,9 @@ unsafe fn gather(layer: &Layer, cursor: Cursor, x: *const i8, part: &Range<usize
         let (start, end) = (place.max(part.start), (place + length).min(part.end));
         if start < end {
             // SAFETY: these bytes are in the run, which is inside `x`, and in the part.
-            unsafe { copy_run(x.offset(offset).add(start - place), copy.add(start - part.start), end - start) };
+            unsafe {
+                copy_bytes(x.offset(offset).add(start - place), copy.add(start - part.start), end - start)
+            };
         }
     });
-}
-
-/// A C library's `memcpy` may go a byte at a time.
-#[inline(always)]
-unsafe fn copy_run(mut from: *const i8, mut to: *mut i8, mut count: usize) {
-    macro_rules! copy_by {
-        ($unit:ty) => {
-            while count >= size_of::<$unit>() {
-                // SAFETY: both runs have `count` more bytes.
-                unsafe {
-                    to.cast::<$unit>().write_unaligned(from.cast::<$unit>().read_unaligned());
-                    (from, to) = (from.add(size_of::<$unit>()), to.add(size_of::<$unit>()));
-                }
-                count -= size_of::<$unit>();
-            }
-        };
-    }
-    copy_by!(u128);
-    copy_by!(u32);
-    copy_by!(u8);
 }

@@ -50,8 +50,11 @@ impl Tile {
         };
         // SAFETY: the tile's outputs are among the layer's, and each has its sums and its place in the result.
         unsafe {
-            let (mut bias, bias_step) =
-                if tensors.bias.is_null() { (&0 as *const i32, 0) } else { (tensors.bias.add(self.first), 1) };
+            let (mut bias, bias_step) = if tensors.bias.is_null() {
+                (&0 as *const i32, 0)
+            } else {
+                (tensors.bias.add(self.first), 1)
+            };
             let multiplier_step = layer.multiplier_stride;
             let mut multiplier = tensors.multipliers.add(self.first * multiplier_step);
             let (mut sums, mut out) = (self.sums, self.out.add(self.first));

@@ -4,10 +4,11 @@
 //! rows of its input into the scratch, with their padding, so that every window is whole.
 
 use super::{Job, PackedKernel, packed_kernel};
-#[cfg(feature = "host")]
 pub(crate) use crate::kernel::arch::int8::products::Scale;
 pub(crate) use crate::kernel::arch::int8::products::{GROUP, TILE};
 use crate::kernel::arch::int8::products::{Pixel, QUAD, Tiles, clamp_four, one_pixel, tiles};
+#[cfg(feature = "host")]
+use crate::kernel::copy::copy_bytes;
 use bytemuck::{Pod, Zeroable};
 
 pub(crate) const CONVOLUTION: PackedKernel = packed_kernel!(dsp_conv, dsp_conv_add, convolve::<false>);
@@ -155,37 +156,6 @@ impl Padding {
                 to = to.add(self.pitch as usize);
             }
             fill(filled, to);
-        }
-    }
-}
-
-/// Firmware's `memcpy` often goes a byte at a time.
-#[inline(always)]
-unsafe fn copy_bytes(mut from: *const i8, mut to: *mut i8, count: usize) {
-    // SAFETY: each step stays within the `count` bytes of both.
-    unsafe {
-        let (blocks_end, end) = (from.add(count & !31), from.add(count));
-        while from != blocks_end {
-            let (source, target) = (from.cast::<u32>(), to.cast::<u32>());
-            let four = |at: usize| {
-                let (a, b) = (source.add(at).read_unaligned(), source.add(at + 1).read_unaligned());
-                let (c, d) = (source.add(at + 2).read_unaligned(), source.add(at + 3).read_unaligned());
-                target.add(at).write_unaligned(a);
-                target.add(at + 1).write_unaligned(b);
-                target.add(at + 2).write_unaligned(c);
-                target.add(at + 3).write_unaligned(d);
-            };
-            four(0);
-            four(4);
-            (from, to) = (from.add(32), to.add(32));
-        }
-        while end.offset_from_unsigned(from) >= size_of::<u32>() {
-            to.cast::<u32>().write_unaligned(from.cast::<u32>().read_unaligned());
-            (from, to) = (from.add(size_of::<u32>()), to.add(size_of::<u32>()));
-        }
-        while from != end {
-            *to = *from;
-            (from, to) = (from.add(1), to.add(1));
         }
     }
 }

@@ -131,7 +131,8 @@ unsafe fn multiply(job: &Job) {
 fn each_block(job: &Job, layer: &Layer, tensors: &Tensors, out: *mut i8, visit: impl Fn(&Rows, &Tile)) {
     let (sums, depth, mut first) = (job.scratch.cast(), layer.weight_strides[0], 0);
     while first < layer.output[2] {
-        let (outputs, weights) = ((layer.output[2] - first).min(BLOCK), tensors.weights.wrapping_add(first * depth));
+        let (outputs, weights) =
+            ((layer.output[2] - first).min(BLOCK), tensors.weights.wrapping_add(first * depth));
         visit(&Rows { weights, depth, outputs, sums }, &Tile { first, outputs, sums, out });
         first += outputs;
     }

@@ -57,6 +57,7 @@ fn finish(layer: &Layer) -> Finish {
 
 /// A lane with no output gets a multiplier of 0.
 fn scales(layer: &Layer, outputs: [Option<usize>; 4]) -> Scales {
-    let multipliers = outputs.map(|output| output.map_or(Multiplier::default(), |output| layer.multipliers[output]));
+    let multipliers =
+        outputs.map(|output| output.map_or(Multiplier::default(), |output| layer.multipliers[output]));
     Scales { mantissas: multipliers.map(|each| each.mantissa), shifts: multipliers.map(|each| each.shift) }
 }

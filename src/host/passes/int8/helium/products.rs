@@ -11,7 +11,12 @@ use std::vec::Vec;
 pub(super) fn convolution(layer: &Layer) -> Option<Packing> {
     let (strips, scratch_bytes) = strip::plan(layer, false)?;
     let constants = [bytes_of(&strips), &filters(layer, LANES)?].concat();
-    Some(Packing { op: packed_op!(CONVOLUTION), constants, scratch_bytes, overlap: Overlap::Lead(layer.lead(0)) })
+    Some(Packing {
+        op: packed_op!(CONVOLUTION),
+        constants,
+        scratch_bytes,
+        overlap: Overlap::Lead(layer.lead(0)),
+    })
 }
 
 pub(super) fn linear(layer: &Layer) -> Option<Packing> {
@@ -29,12 +34,17 @@ fn filters(layer: &Layer, width: usize) -> Option<Vec<u8>> {
     let weight = |output: usize, at: usize| {
         let (column, row) = (at / channels / rows, at / channels % rows);
         let exists = output < outputs && at < depth;
-        if exists { layer.weights_of(output)[(row * columns + column) * channels + at % channels] as u8 } else { 0 }
+        if exists {
+            layer.weights_of(output)[(row * columns + column) * channels + at % channels] as u8
+        } else {
+            0
+        }
     };
     let mut groups = Vec::new();
     for first in (0..outputs).step_by(width) {
         let members = first..first + width;
-        let biases = members.clone().map(|output| if output < outputs { layer.folded_bias(output) } else { 0 });
+        let biases =
+            members.clone().map(|output| if output < outputs { layer.folded_bias(output) } else { 0 });
         groups.extend(biases.flat_map(i32::to_le_bytes));
         for start in (0..depth).step_by(VECTOR) {
             for output in members.clone() {
@@ -42,7 +52,8 @@ fn filters(layer: &Layer, width: usize) -> Option<Vec<u8>> {
             }
         }
     }
-    let (vectors, is_uniform) = (width / LANES, layer.multipliers.iter().all(|&each| each == layer.multipliers[0]));
+    let (vectors, is_uniform) =
+        (width / LANES, layer.multipliers.iter().all(|&each| each == layer.multipliers[0]));
     let header = Filters {
         finish: finish(layer),
         outputs: outputs as u32,
@@ -53,7 +64,8 @@ fn filters(layer: &Layer, width: usize) -> Option<Vec<u8>> {
     let mut bytes = [bytes_of(&header), &groups].concat();
     for first in (0..if is_uniform { 1 } else { outputs }).step_by(width) {
         for vector in 0..vectors {
-            let lanes = [0, 1, 2, 3].map(|lane| Some(first + vector + lane * vectors).filter(|&at| at < outputs));
+            let lanes =
+                [0, 1, 2, 3].map(|lane| Some(first + vector + lane * vectors).filter(|&at| at < outputs));
             bytes.extend(bytes_of(&scales(layer, lanes)));
         }
     }

@@ -18,8 +18,11 @@ pub(super) fn plan(layer: &Layer, depthwise: bool) -> Option<(Strips, usize)> {
     // Phases bring strided pixels together, so that several narrow ones fill a vector.
     let is_narrow = depthwise && across.stride > 1 && 4 * channels <= VECTOR;
     let shares = across.dilation == 1 && across.stride <= across.size && !is_narrow;
-    let (phases, slot_columns, pixel_slots, extra_slots) =
-        if shares { (1, 1, across.stride, across.size - across.stride) } else { (across.size, across.stride, 1, 0) };
+    let (phases, slot_columns, pixel_slots, extra_slots) = if shares {
+        (1, 1, across.stride, across.size - across.stride)
+    } else {
+        (across.size, across.stride, 1, 0)
+    };
     let slot_bytes = phases * down.size * channels;
     let budget = if depthwise { ROW_STRIP_BYTES } else { PATCH_STRIP_BYTES };
     let fitting = ((budget / slot_bytes).saturating_sub(extra_slots) / pixel_slots).max(2);
