@@ -12,8 +12,8 @@ const TABLE_WORTHY: usize = 288;
 unsafe fn map(work: &Work, curve: &dyn Fn(i8) -> i8) -> Result<()> {
     if work.axes.iter().fold(1usize, |count, axis| count.saturating_mul(axis.length)) < TABLE_WORTHY {
         // SAFETY: a row holds bytes of the result and of `x`.
-        return work.rows(&mut |row| {
-            (0..row.count).for_each(|at| unsafe { *row.at(0, at) = curve(*row.at(1, at)) })
+        return work.rows(&mut |row| unsafe {
+            (0..row.count).for_each(|at| *row.at(0, at) = curve(*row.at(1, at)));
         });
     }
     let table: [i8; 256] = core::array::from_fn(|byte| curve(byte as i8));

@@ -4,10 +4,10 @@
 //! rows of its input into the scratch, with their padding, so that every window is whole.
 
 use super::{Job, PackedKernel, packed_kernel};
+#[cfg(feature = "host")]
 pub(crate) use crate::kernel::arch::int8::products::Scale;
 pub(crate) use crate::kernel::arch::int8::products::{GROUP, TILE};
 use crate::kernel::arch::int8::products::{Pixel, QUAD, Tiles, clamp_four, one_pixel, tiles};
-#[cfg(feature = "host")]
 use crate::kernel::copy::copy_bytes;
 use bytemuck::{Pod, Zeroable};
 
