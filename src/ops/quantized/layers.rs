@@ -8,6 +8,7 @@ use crate::graph::op::{Attributes, Call, Definition, Named};
 use crate::kernel::int8::fixed::Output;
 use crate::kernel::int8::general;
 use crate::kernel::int8::layer::Layer;
+use crate::kernel::step::Numbers;
 use crate::kernel::strided::{self, Axes};
 use crate::ops::attributes::{QuantizedConv, QuantizedLinear};
 use crate::{DType, Descriptor, Graph, Node};
@@ -134,12 +135,18 @@ pub(crate) fn describe(
     Ok((result, layer))
 }
 
+/// Apart from `prepare`, so that the checks' stack is free again before the kernel runs.
+#[inline(never)]
+fn find_numbers(code: Code, call: &Call, layer: &mut Layer) -> Result<()> {
+    let layouts = [0, 1, 2, 3].map(|position| &call.optional(position).desc);
+    describe(code, &layouts[..call.inputs.len().min(4)], call.attributes).map(|(_, found)| *layer = found)
+}
+
 #[inline(never)]
 fn prepare(code: Code, call: &Call) -> Result<()> {
     let &[x, weight, multipliers, ..] = call.inputs else { return Err(Error::Argument) };
-    let bias = call.optional(3);
-    let layouts = [&x.desc, &weight.desc, &multipliers.desc, &bias.desc];
-    let (_, mut layer) = describe(code, &layouts[..call.inputs.len().min(4)], call.attributes)?;
+    let (bias, mut layer) = (call.optional(3), Layer::zeroed());
+    find_numbers(code, call, &mut layer)?;
     if call.out.desc.is_empty() {
         return Ok(());
     }
