@@ -64,7 +64,9 @@ static tensor_status_t compute_layer(const tensor_t *out) {
     switch (below(14)) {
     case 0: return tensor_linear(x, weight, bias, out);
     case 1: return tensor_conv1d(x, weight, bias, &window, out);
-    case 2: return tensor_conv2d(x, weight, bias, &window, out);
+    case 2:
+        if (below(2)) return tensor_conv_transpose2d(x, weight, bias, &window, below(2) ? size.sizes : NULL, out);
+        return tensor_conv2d(x, weight, bias, &window, out);
     case 3: return tensor_max_pool1d(x, size.sizes[0], window.stride[0], window.padding[0], out);
     case 4: return tensor_avg_pool1d(x, size.sizes[0], window.stride[0], window.padding[0], out);
     case 5: return tensor_max_pool2d(x, size.sizes, window.stride, window.padding, out);

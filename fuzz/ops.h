@@ -4,7 +4,8 @@
 #define GRAPH_UNARY \
     tensor_graph_stop_gradient, tensor_graph_cast, tensor_graph_neg, tensor_graph_abs, tensor_graph_sqrt, \
     tensor_graph_exp, tensor_graph_log, tensor_graph_sin, tensor_graph_cos, tensor_graph_tanh, tensor_graph_sigmoid, \
-    tensor_graph_relu, tensor_graph_relu6, tensor_graph_gelu, tensor_graph_silu
+    tensor_graph_relu, tensor_graph_relu6, tensor_graph_gelu, tensor_graph_silu, tensor_graph_hard_swish, \
+    tensor_graph_hard_sigmoid, tensor_graph_softplus, tensor_graph_gelu_tanh
 #define GRAPH_BINARY \
     tensor_graph_carry, tensor_graph_reshape_gradient, tensor_graph_add, tensor_graph_sub, tensor_graph_mul, \
     tensor_graph_div, tensor_graph_minimum, tensor_graph_maximum, tensor_graph_pow, tensor_graph_matmul, \
@@ -25,7 +26,8 @@
     tensor_graph_quantized_add, tensor_graph_quantized_sub, tensor_graph_quantized_mul
 #define EAGER_UNARY \
     tensor_neg, tensor_abs, tensor_sqrt, tensor_exp, tensor_log, tensor_sin, tensor_cos, tensor_tanh, \
-    tensor_sigmoid, tensor_relu, tensor_relu6, tensor_gelu, tensor_silu
+    tensor_sigmoid, tensor_relu, tensor_relu6, tensor_gelu, tensor_silu, tensor_hard_swish, tensor_hard_sigmoid, \
+    tensor_softplus, tensor_gelu_tanh
 #define EAGER_BINARY \
     tensor_div, tensor_pow, tensor_mse_loss, tensor_l1_loss, tensor_bce_with_logits, tensor_cross_entropy, \
     tensor_soft_cross_entropy

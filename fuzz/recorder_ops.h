@@ -53,7 +53,9 @@ static tensor_node_t record_join(recording_t *r, const step_t *s, const tensor_n
     case 1: return tensor_graph_pad(g, x[0], s->rank, s->sizes.sizes, s->numbers.sizes, s->values[0]);
     case 2: return tensor_graph_index_select(g, x[0], s->numbers.axes[0], record_indices(r, s, 1, x[1]));
     case 3: return tensor_graph_gather(g, x[0], s->numbers.axes[0], record_indices(r, s, layout->rank, x[1]));
-    case 4: return tensor_graph_where(g, x[0], x[1], x[2]);
+    case 4:
+        if (s->options & 1) return tensor_graph_where(g, tensor_graph_compare(g, x[0], s->rank, x[1]), x[1], x[2]);
+        return tensor_graph_where(g, x[0], x[1], x[2]);
     default: return binary_ops_with_float[s->options % COUNT(binary_ops_with_float)](g, x[0], x[1], s->values[0]);
     }
 }
@@ -76,6 +78,11 @@ static tensor_node_t record_layer(recording_t *r, const step_t *s, tensor_node_t
         if (s->options & 1) bias = record_weights(r, PARAMETER, 1, size);
         return tensor_graph_linear(g, x, weight, bias);
     case 5:
+        if (s->options & 4) {
+            weight = record_leaf(r, PARAMETER, TENSOR_F32, 4, (size_t[]){*channels, kernel[0], kernel[2], kernel[3]}, s->options);
+            if (s->options & 1) bias = record_weights(r, PARAMETER, 1, (size_t[]){kernel[0] * window->groups});
+            return tensor_graph_conv_transpose2d(g, x, weight, bias, window, s->options & 2 ? window->padding : NULL);
+        }
         weight = record_leaf(r, PARAMETER, TENSOR_F32, layout->rank == 4 ? 4 : 3, kernel, s->options);
         if (s->options & 1) bias = record_weights(r, PARAMETER, 1, kernel);
         return (layout->rank == 4 ? tensor_graph_conv2d : tensor_graph_conv1d)(g, x, weight, bias, window);

@@ -1472,6 +1472,10 @@ tensor_status_t tensor_cast_scaled_f32_to_u16(const tensor_t *source, float scal
 tensor_status_t tensor_cast_scaled_f32_to_i32(const tensor_t *source, float scale, float offset,
                                               const tensor_t *out);
 
+/** The bools that say where the comparison holds between f32 `a` and `b`, broadcasting. No gradient flows through it. */
+tensor_node_t tensor_graph_compare(tensor_graph_t *graph, tensor_node_t a, tensor_comparison_t comparison,
+                                   tensor_node_t b);
+
 /**
  * Writes 1 to the bool tensor `out` where the comparison holds, and 0 elsewhere, broadcasting. `a` and `b`
  * have one dtype: f32, f64 or an integer.
@@ -1520,6 +1524,20 @@ tensor_status_t tensor_conv1d(const tensor_t *x, const tensor_t *weight, const t
 /** The eager form of `tensor_graph_conv2d`. `bias` and `options` may be null. */
 tensor_status_t tensor_conv2d(const tensor_t *x, const tensor_t *weight, const tensor_t *bias,
                               const tensor_conv_options_t *options, const tensor_t *out);
+
+/**
+ * Spreads each pixel of `x`, [batch, channels, height, width], through `weight`, [channels, outputs / groups, rows,
+ * columns], and adds `bias`, [outputs], unless it is `TENSOR_NO_NODE`. The padding is taken off both ends of the result.
+ * `output_padding` is null, or the rows and the columns to add at its end, each less than the stride or the dilation.
+ */
+tensor_node_t tensor_graph_conv_transpose2d(tensor_graph_t *graph, tensor_node_t x, tensor_node_t weight,
+                                            tensor_node_t bias, const tensor_conv_options_t *options,
+                                            const size_t *output_padding);
+
+/** The eager form of `tensor_graph_conv_transpose2d`. `bias`, `options` and `output_padding` may be null. */
+tensor_status_t tensor_conv_transpose2d(const tensor_t *x, const tensor_t *weight, const tensor_t *bias,
+                                        const tensor_conv_options_t *options, const size_t *output_padding,
+                                        const tensor_t *out);
 
 /** Copies `source`, broadcast to the shape of `out`, bit for bit. The dtypes must match. */
 tensor_status_t tensor_copy(const tensor_t *source, const tensor_t *out);
@@ -1660,6 +1678,30 @@ tensor_status_t tensor_leaky_relu(const tensor_t *x, float slope, const tensor_t
  * On f32; `out` may be `x`.
  */
 tensor_status_t tensor_elu(const tensor_t *x, float alpha, const tensor_t *out);
+
+/**
+ * `x * hard_sigmoid(x)`.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_hard_swish(const tensor_t *x, const tensor_t *out);
+
+/**
+ * `x / 6 + 0.5`, held between 0 and 1.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_hard_sigmoid(const tensor_t *x, const tensor_t *out);
+
+/**
+ * `log(1 + exp(x))`, without overflow.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_softplus(const tensor_t *x, const tensor_t *out);
+
+/**
+ * GELU, in the approximate form that uses `tanh`.
+ * On f32; `out` may be `x`.
+ */
+tensor_status_t tensor_gelu_tanh(const tensor_t *x, const tensor_t *out);
 
 /**
  * Softmax along an axis. A row of minus infinities gives NaN.
@@ -1860,6 +1902,18 @@ tensor_node_t tensor_graph_clamp(tensor_graph_t *graph, tensor_node_t x, float l
 
 /** `x` where it is positive, else `alpha * (exp(x) - 1)`. */
 tensor_node_t tensor_graph_elu(tensor_graph_t *graph, tensor_node_t x, float alpha);
+
+/** `x * hard_sigmoid(x)`. */
+tensor_node_t tensor_graph_hard_swish(tensor_graph_t *graph, tensor_node_t x);
+
+/** `x / 6 + 0.5`, held between 0 and 1. */
+tensor_node_t tensor_graph_hard_sigmoid(tensor_graph_t *graph, tensor_node_t x);
+
+/** `log(1 + exp(x))`, without overflow. */
+tensor_node_t tensor_graph_softplus(tensor_graph_t *graph, tensor_node_t x);
+
+/** GELU, in the approximate form that uses `tanh`. */
+tensor_node_t tensor_graph_gelu_tanh(tensor_graph_t *graph, tensor_node_t x);
 
 /**
  * The sum over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
@@ -2170,6 +2224,9 @@ const void *tensor_op_cast(void);
 /** The op `dropout` and its gradient, for a loader. */
 const void *tensor_op_dropout(void);
 
+/** The op `compare` and its gradient, for a loader. */
+const void *tensor_op_compare(void);
+
 /** The op `add` and its gradient, for a loader. */
 const void *tensor_op_add(void);
 
@@ -2239,6 +2296,18 @@ const void *tensor_op_clamp(void);
 /** The op `elu` and its gradient, for a loader. */
 const void *tensor_op_elu(void);
 
+/** The op `hard_swish` and its gradient, for a loader. */
+const void *tensor_op_hard_swish(void);
+
+/** The op `hard_sigmoid` and its gradient, for a loader. */
+const void *tensor_op_hard_sigmoid(void);
+
+/** The op `softplus` and its gradient, for a loader. */
+const void *tensor_op_softplus(void);
+
+/** The op `gelu_tanh` and its gradient, for a loader. */
+const void *tensor_op_gelu_tanh(void);
+
 /** The op `sum` and its gradient, for a loader. */
 const void *tensor_op_sum(void);
 
@@ -2283,6 +2352,9 @@ const void *tensor_op_avg_pool1d(void);
 
 /** The op `avg_pool2d` and its gradient, for a loader. */
 const void *tensor_op_avg_pool2d(void);
+
+/** The op `conv_transpose2d` and its gradient, for a loader. */
+const void *tensor_op_conv_transpose2d(void);
 
 /** The op `layer_norm` and its gradient, for a loader. */
 const void *tensor_op_layer_norm(void);

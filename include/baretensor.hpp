@@ -222,6 +222,10 @@ inline Status(leaky_relu)(In<float> x, float slope, Out<float> out) {
     return detail::call(tensor_leaky_relu, x, slope, out);
 }
 inline Status(elu)(In<float> x, float alpha, Out<float> out) { return detail::call(tensor_elu, x, alpha, out); }
+inline Status(hard_swish)(In<float> x, Out<float> out) { return detail::call(tensor_hard_swish, x, out); }
+inline Status(hard_sigmoid)(In<float> x, Out<float> out) { return detail::call(tensor_hard_sigmoid, x, out); }
+inline Status(softplus)(In<float> x, Out<float> out) { return detail::call(tensor_softplus, x, out); }
+inline Status(gelu_tanh)(In<float> x, Out<float> out) { return detail::call(tensor_gelu_tanh, x, out); }
 inline Status(softmax)(In<float> x, int32_t axis, Out<float> out) { return detail::call(tensor_softmax, x, axis, out); }
 inline Status(log_softmax)(In<float> x, int32_t axis, Out<float> out) {
     return detail::call(tensor_log_softmax, x, axis, out);
@@ -367,6 +371,10 @@ class Graph {
     Node(leaky_relu)(Node x, float slope = 0.01f) { return record(tensor_graph_leaky_relu, x, slope); }
     Node(clamp)(Node x, float low, float high) { return record(tensor_graph_clamp, x, low, high); }
     Node(elu)(Node x, float alpha = 1.0f) { return record(tensor_graph_elu, x, alpha); }
+    Node(hard_swish)(Node x) { return record(tensor_graph_hard_swish, x); }
+    Node(hard_sigmoid)(Node x) { return record(tensor_graph_hard_sigmoid, x); }
+    Node(softplus)(Node x) { return record(tensor_graph_softplus, x); }
+    Node(gelu_tanh)(Node x) { return record(tensor_graph_gelu_tanh, x); }
     Node(sum)(Node x, List<int32_t> axes = {}, bool keep_axes = false) {
         return record(tensor_graph_sum, x, axes.size, axes.data, keep_axes);
     }
@@ -500,6 +508,11 @@ class Graph {
     Node conv2d(Node x, Node weight, Node bias = {}, const ConvOptions &options = {}) {
         return record(tensor_graph_conv2d, x, weight, bias, &options);
     }
+    Node conv_transpose2d(Node x, Node weight, Node bias = {}, const ConvOptions &options = {},
+                          const size_t (&output_padding)[2] = {0, 0}) {
+        return record(tensor_graph_conv_transpose2d, x, weight, bias, &options, output_padding);
+    }
+    Node compare(Node a, tensor_comparison_t comparison, Node b) { return record(tensor_graph_compare, a, comparison, b); }
     Node backward(Node output, Node output_gradient = {}, bool training = false) {
         return record(tensor_graph_backward, output, output_gradient, training);
     }

@@ -70,6 +70,14 @@ def element_wise() -> None:
         row(make())
         for special in [kinks, values(INF), values(-INF), values(NAN)]:
             row(special, varies=False)
+    for name, function in [
+        ("hard_swish", F.hardswish),
+        ("hard_sigmoid", F.hardsigmoid),
+        ("softplus", lambda x: F.softplus(x.double(), threshold=700).to(x.dtype)),
+        ("gelu_tanh", lambda x: F.gelu(x, approximate="tanh")),
+    ]:
+        op(name, function)(normal(N, 2, 7) * 4)
+        op(name, function)(torch.cat([kinks, values(3, -3)]), varies=False)
     for name, function, settings in [
         ("leaky_relu", F.leaky_relu, [[0.1], [-0.5], [0.0]]),
         ("elu", F.elu, [[1.0], [0.3], [-2.0]]),
@@ -100,6 +108,34 @@ def element_wise() -> None:
         row(normal(N, 5).to(dtype))
         row(values(INF, -INF, NAN, -0.0, 6e-8, 65504).to(dtype), varies=False)
     row(integers(2, N, 5, dtype=torch.bool))
+
+
+def comparisons() -> None:
+    tests = dict(equal=torch.eq, not_equal=torch.ne, less=torch.lt, less_equal=torch.le, greater=torch.gt, greater_equal=torch.ge)
+    row = op("compared", lambda a, b, test: tests[test](a, b).to(a.dtype), exact=True, constants=(0, 1))
+    for name in tests:
+        row(*pairs(0, -0.0, 1, INF, -INF, NAN), name, varies=False)
+    row(tied(N, 2, 7), tied(2, 1), "less_equal")
+    row(tied(), tied(), "equal")
+    op("where_compared", lambda a, b, test: torch.where(tests[test](a, b), a, b), exact=True)(normal(N, 5), normal(5), "less")
+    row = op("argmax_as_float", lambda x, axis, keep: x.argmax(axis, keep).to(x.dtype), exact=True, constants=(0,))
+    row(tied(N, 2, 7), -1, False)
+    row(tied(N, 150, 2), 1, True, varies=False)
+    row(values([1, NAN, INF, NAN], [-INF] * 4, [0, INF, INF, 1], [-0.0, 0, -1, 0]), 1, False, varies=False)
+
+
+def transposed_convolutions() -> None:
+    def spread(x: torch.Tensor, weight: torch.Tensor, *rest: object) -> torch.Tensor:
+        *bias, stride, padding, dilation, groups, extra = rest
+        return F.conv_transpose2d(x, weight, bias[0] if bias else None, stride, padding, extra, groups, dilation)
+
+    row = op("conv_transpose2d", spread, varies=False)
+    # Input, weight and bias; stride, padding, dilation, groups and output padding.
+    row(normal(N, 2, 4, 5), normal(2, 5, 3, 3), normal(5), [2, 2], [1, 1], [1, 1], 1, [1, 1])
+    row(normal(N, 4, 2, 4), normal(4, 6, 2, 2), [2, 2], [0, 0], [1, 1], 1, [0, 0])
+    row(normal(N, 4, 4, 2), normal(4, 5, 2, 3), normal(10), [1, 4], [1, 0], [4, 1], 2, [3, 2])
+    row(normal(N, 5, 4, 6), normal(5, 1, 3, 3), normal(5), [1, 1], [1, 0], [1, 1], 5, [0, 0])
+    row(normal(N, 2, 1, 7), normal(2, 1, 1, 1), normal(1), [3, 2], [0, 2], [1, 1], 1, [2, 0])
 
 
 def views() -> None:
@@ -351,4 +387,6 @@ def compositions() -> None:
 
 
 for family in [element_wise, views, joins_and_lookups, reductions, products, losses, convolutions, norms, compositions]:
+    family()
+for family in [comparisons, transposed_convolutions]:
     family()

@@ -56,6 +56,8 @@ pub(crate) enum Code {
     /// (x).
     Dropout = 26,
     /// (a, b).
+    Compare = 27,
+    /// (a, b).
     Add = 30,
     /// (a, b).
     Sub = 31,
@@ -102,6 +104,14 @@ pub(crate) enum Code {
     /// (x).
     Elu = 55,
     /// (x).
+    HardSwish = 56,
+    /// (x).
+    HardSigmoid = 57,
+    /// (x).
+    Softplus = 58,
+    /// (x).
+    GeluTanh = 59,
+    /// (x).
     Sum = 60,
     /// (x).
     Mean = 61,
@@ -131,6 +141,8 @@ pub(crate) enum Code {
     AvgPool1d = 84,
     /// (x).
     AvgPool2d = 85,
+    /// (x, weight, bias?).
+    ConvTranspose2d = 86,
     /// (x, weight?, bias?).
     LayerNorm = 90,
     /// (x, running_mean, running_variance).
@@ -263,6 +275,14 @@ pub(crate) enum Code {
     ClampGradient,
     /// (x, gradient).
     EluGradient,
+    /// (x, gradient).
+    HardSwishGradient,
+    /// (x, gradient).
+    HardSigmoidGradient,
+    /// (x, gradient).
+    SoftplusGradient,
+    /// (x, gradient).
+    GeluTanhGradient,
     /// (gradient).
     MeanGradient,
     /// (x less its mean, gradient).
@@ -338,6 +358,7 @@ pub(crate) fn op_name(number: u32) -> Option<&'static str> {
         24 => Some("where"),
         25 => Some("cast"),
         26 => Some("dropout"),
+        27 => Some("compare"),
         30 => Some("add"),
         31 => Some("sub"),
         32 => Some("mul"),
@@ -361,6 +382,10 @@ pub(crate) fn op_name(number: u32) -> Option<&'static str> {
         53 => Some("leaky_relu"),
         54 => Some("clamp"),
         55 => Some("elu"),
+        56 => Some("hard_swish"),
+        57 => Some("hard_sigmoid"),
+        58 => Some("softplus"),
+        59 => Some("gelu_tanh"),
         60 => Some("sum"),
         61 => Some("mean"),
         62 => Some("variance"),
@@ -376,6 +401,7 @@ pub(crate) fn op_name(number: u32) -> Option<&'static str> {
         83 => Some("max_pool2d"),
         84 => Some("avg_pool1d"),
         85 => Some("avg_pool2d"),
+        86 => Some("conv_transpose2d"),
         90 => Some("layer_norm"),
         91 => Some("moments"),
         92 => Some("frozen_moments"),
@@ -430,13 +456,15 @@ macro_rules! maps_and_losses {
             | Code::Gelu | Code::GeluGradient | Code::Silu
             | Code::SiluGradient | Code::LeakyRelu | Code::LeakyReluGradient
             | Code::Clamp | Code::ClampGradient | Code::Elu
-            | Code::EluGradient | Code::Softmax | Code::SoftmaxGradient
-            | Code::LogSoftmax | Code::LogSoftmaxGradient | Code::MseLoss
-            | Code::MseGradient | Code::L1Loss | Code::L1Gradient
-            | Code::HuberLoss | Code::HuberGradient | Code::BceWithLogits
-            | Code::BceGradient | Code::BceTargetGradient | Code::CrossEntropy
-            | Code::CrossEntropyGradient | Code::SoftCrossEntropy | Code::SoftCrossEntropyGradient
-            | Code::ProbabilitiesGradient
+            | Code::EluGradient | Code::HardSwish | Code::HardSwishGradient
+            | Code::HardSigmoid | Code::HardSigmoidGradient | Code::Softplus
+            | Code::SoftplusGradient | Code::GeluTanh | Code::GeluTanhGradient
+            | Code::Softmax | Code::SoftmaxGradient | Code::LogSoftmax
+            | Code::LogSoftmaxGradient | Code::MseLoss | Code::MseGradient
+            | Code::L1Loss | Code::L1Gradient | Code::HuberLoss
+            | Code::HuberGradient | Code::BceWithLogits | Code::BceGradient
+            | Code::BceTargetGradient | Code::CrossEntropy | Code::CrossEntropyGradient
+            | Code::SoftCrossEntropy | Code::SoftCrossEntropyGradient | Code::ProbabilitiesGradient
     };
 }
 #[cfg(feature = "host")]

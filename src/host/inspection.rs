@@ -217,6 +217,7 @@ fn multiply_adds(graph: &Graph, slot: &Slot) -> u128 {
     match slot.code() {
         Matmul | Linear => count(out.shape()) * operand(0).shape[operand(0).rank() - 1] as u128,
         Conv1d | Conv2d => convolution(out, operand(1)),
+        ConvTranspose2d => convolution(operand(0), operand(1)),
         ConvInputGradient => convolution(operand(1), operand(0)),
         ConvWeightGradient => convolution(operand(1), out),
         MatmulGradient => {
@@ -237,7 +238,7 @@ fn multiply_adds(graph: &Graph, slot: &Slot) -> u128 {
         Input | Parameter | Frozen | State | Scalar | Carry | Group | Custom | Arguments | Seed | End => 0,
         CheckFinite | Accumulate | SquareSum | Sgd | Momentum | Adam => 0,
         Reshape | Transpose | Permute | Slice | Select | Flip | Broadcast | Windows | StopGradient => 0,
-        Concat | Pad | IndexSelect | Gather | Where | Cast | Dropout | Mask => 0,
+        Concat | Pad | IndexSelect | Gather | Where | Compare | Cast | Dropout | Mask => 0,
         SliceGradient | SelectGradient | WindowsGradient | IndexSelectGradient | GatherGradient => 0,
         Sum | Mean | Variance | Max | Min | MeanGradient | VarianceGradient | Equal | ChannelSum => 0,
         MaxPool1d | MaxPool2d | AvgPool1d | AvgPool2d | MaxPoolGradient | AvgPoolGradient => 0,

@@ -103,6 +103,59 @@ fn silu_derivative(x: f32) -> f32 {
     gate * (1.0 + x * (1.0 - gate))
 }
 
+fn hard_gate(x: f32) -> f32 {
+    minimum(maximum(x + 3.0, 0.0), 6.0) * (1.0 / 6.0)
+}
+
+pub(crate) static HARD_SIGMOID: Definition =
+    unary(Code::HardSigmoid, formula!(hard_sigmoid: |x| hard_gate(x)), |pass, _| {
+        from_operand(pass, &HARD_SIGMOID_GRADIENT)
+    });
+static HARD_SIGMOID_GRADIENT: Definition = gradient_op(
+    Code::HardSigmoidGradient,
+    formula!(hard_sigmoid_gradient: |x, gradient| if x.abs() < 3.0 { gradient * (1.0 / 6.0) } else { 0.0 }),
+);
+
+pub(crate) static HARD_SWISH: Definition =
+    unary(Code::HardSwish, formula!(hard_swish: |x| x * hard_gate(x)), |pass, _| {
+        from_operand(pass, &HARD_SWISH_GRADIENT)
+    });
+static HARD_SWISH_GRADIENT: Definition = gradient_op(
+    Code::HardSwishGradient,
+    formula!(hard_swish_gradient: |x, gradient| {
+        if x <= -3.0 { 0.0 } else if x < 3.0 { gradient * (x * (1.0 / 3.0) + 0.5) } else { gradient }
+    }),
+);
+
+pub(crate) static SOFTPLUS: Definition = unary(
+    Code::Softplus,
+    formula!(softplus: |x| maximum(x, 0.0) + libm::log1pf(math::exp(-x.abs()))),
+    |pass, _| from_operand(pass, &SOFTPLUS_GRADIENT),
+);
+static SOFTPLUS_GRADIENT: Definition =
+    gradient_op(Code::SoftplusGradient, formula!(softplus_gradient: |x, gradient| gradient * logistic(x)));
+
+/// Twice the argument of `tanh` is `x * (GELU_LINEAR + GELU_CUBIC * x * x)`.
+const GELU_LINEAR: f32 = 2.0 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI;
+const GELU_CUBIC: f32 = 0.044715 * GELU_LINEAR;
+
+/// `(1 + tanh) / 2` as a logistic, which does not cancel in the lower tail.
+fn tanh_gate(x: f32) -> f32 {
+    logistic(x * (GELU_LINEAR + GELU_CUBIC * x * x))
+}
+
+pub(crate) static GELU_TANH: Definition =
+    unary(Code::GeluTanh, formula!(gelu_tanh: |x| x * tanh_gate(x)), |pass, _| {
+        from_operand(pass, &GELU_TANH_GRADIENT)
+    });
+static GELU_TANH_GRADIENT: Definition = gradient_op(
+    Code::GeluTanhGradient,
+    formula!(gelu_tanh_gradient: |x, gradient| {
+        let gate = tanh_gate(x);
+        gradient * (gate + gate * (1.0 - gate) * x * (GELU_LINEAR + 3.0 * GELU_CUBIC * x * x))
+    }),
+);
+
 /// The bounds have the dtype of `out`, or are f32 in the twin.
 pub(crate) unsafe fn clamp_raw<const ALL: bool>(
     x: &RawTensor,

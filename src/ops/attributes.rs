@@ -174,6 +174,25 @@ impl Named for Dropout {
 }
 
 #[derive(Clone, Copy)]
+pub(crate) struct Compare {
+    pub comparison: u32,
+}
+
+impl Named for Compare {
+    const SIZES: u8 = 0b0;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self { comparison: words[0] as u32 }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([self.comparison as i32])
+    }
+}
+
+#[derive(Clone, Copy)]
 pub(crate) struct LeakyRelu {
     pub slope: f32,
 }
@@ -248,6 +267,49 @@ impl Named for Reduction {
     #[inline(always)]
     fn words(self) -> Attributes {
         Attributes::new([size_word(self.axes), size_word(self.correction)])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ConvTranspose2d {
+    pub row_stride: u16,
+    pub column_stride: u16,
+    pub row_padding: u16,
+    pub column_padding: u16,
+    pub row_dilation: u16,
+    pub column_dilation: u16,
+    pub extra_rows: u16,
+    pub extra_columns: u16,
+    pub groups: usize,
+}
+
+impl Named for ConvTranspose2d {
+    const SIZES: u8 = 0b10000;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self {
+            row_stride: words[0] as u16,
+            column_stride: (words[0] >> 16) as u16,
+            row_padding: words[1] as u16,
+            column_padding: (words[1] >> 16) as u16,
+            row_dilation: words[2] as u16,
+            column_dilation: (words[2] >> 16) as u16,
+            extra_rows: words[3] as u16,
+            extra_columns: (words[3] >> 16) as u16,
+            groups: words[4] as usize,
+        }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([
+            i32::from(self.row_stride) | (i32::from(self.column_stride) << 16),
+            i32::from(self.row_padding) | (i32::from(self.column_padding) << 16),
+            i32::from(self.row_dilation) | (i32::from(self.column_dilation) << 16),
+            i32::from(self.extra_rows) | (i32::from(self.extra_columns) << 16),
+            size_word(self.groups),
+        ])
     }
 }
 

@@ -2,7 +2,10 @@
 
 //! The graph methods and eager calls that only pass their arguments on.
 
-use super::activations::{CLAMP, ELU, GELU, LEAKY_RELU, RELU, RELU6, SIGMOID, SILU, TANH};
+use super::activations::{
+    CLAMP, ELU, GELU, GELU_TANH, HARD_SIGMOID, HARD_SWISH, LEAKY_RELU, RELU, RELU6, SIGMOID, SILU, SOFTPLUS,
+    TANH,
+};
 use super::binary::{ADD, DIV, MAXIMUM, MINIMUM, MUL, POW, SCALAR, SUB};
 use super::cast::CAST;
 use super::classify::{CROSS_ENTROPY, SOFT_CROSS_ENTROPY};
@@ -192,6 +195,26 @@ impl Graph<'_> {
     /// `x` where it is positive, else `alpha * (exp(x) - 1)`.
     pub fn elu(&mut self, x: Node, alpha: f32) -> Node {
         self.record(&ELU, &[x], attributes::Elu { alpha }.words())
+    }
+
+    /// `x * hard_sigmoid(x)`.
+    pub fn hard_swish(&mut self, x: Node) -> Node {
+        self.record(&HARD_SWISH, &[x], Attributes::NONE)
+    }
+
+    /// `x / 6 + 0.5`, held between 0 and 1.
+    pub fn hard_sigmoid(&mut self, x: Node) -> Node {
+        self.record(&HARD_SIGMOID, &[x], Attributes::NONE)
+    }
+
+    /// `log(1 + exp(x))`, without overflow.
+    pub fn softplus(&mut self, x: Node) -> Node {
+        self.record(&SOFTPLUS, &[x], Attributes::NONE)
+    }
+
+    /// GELU, in the approximate form that uses `tanh`.
+    pub fn gelu_tanh(&mut self, x: Node) -> Node {
+        self.record(&GELU_TANH, &[x], Attributes::NONE)
     }
 
     /// Softmax along an axis. A row of minus infinities gives NaN.
@@ -482,6 +505,34 @@ pub fn leaky_relu(x: impl Input, slope: f32, out: &mut TensorMut) -> Result<()> 
 pub fn elu(x: impl Input, alpha: f32, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the views borrow their elements.
     unsafe { eager(&ELU, &[out.operand(&x)], attributes::Elu { alpha }.words(), &out.raw) }
+}
+
+/// `x * hard_sigmoid(x)`.
+/// On f32; `out` may be `x`.
+pub fn hard_swish(x: impl Input, out: &mut TensorMut) -> Result<()> {
+    // SAFETY: the views borrow their elements.
+    unsafe { eager(&HARD_SWISH, &[out.operand(&x)], Attributes::NONE, &out.raw) }
+}
+
+/// `x / 6 + 0.5`, held between 0 and 1.
+/// On f32; `out` may be `x`.
+pub fn hard_sigmoid(x: impl Input, out: &mut TensorMut) -> Result<()> {
+    // SAFETY: the views borrow their elements.
+    unsafe { eager(&HARD_SIGMOID, &[out.operand(&x)], Attributes::NONE, &out.raw) }
+}
+
+/// `log(1 + exp(x))`, without overflow.
+/// On f32; `out` may be `x`.
+pub fn softplus(x: impl Input, out: &mut TensorMut) -> Result<()> {
+    // SAFETY: the views borrow their elements.
+    unsafe { eager(&SOFTPLUS, &[out.operand(&x)], Attributes::NONE, &out.raw) }
+}
+
+/// GELU, in the approximate form that uses `tanh`.
+/// On f32; `out` may be `x`.
+pub fn gelu_tanh(x: impl Input, out: &mut TensorMut) -> Result<()> {
+    // SAFETY: the views borrow their elements.
+    unsafe { eager(&GELU_TANH, &[out.operand(&x)], Attributes::NONE, &out.raw) }
 }
 
 /// Softmax along an axis. A row of minus infinities gives NaN.

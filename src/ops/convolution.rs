@@ -16,10 +16,10 @@ use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct ConvOptions<const N: usize> {
-    stride: [usize; N],
-    padding: [usize; N],
-    dilation: [usize; N],
-    groups: usize,
+    pub(super) stride: [usize; N],
+    pub(super) padding: [usize; N],
+    pub(super) dilation: [usize; N],
+    pub(super) groups: usize,
 }
 
 impl<const N: usize> ConvOptions<N> {
@@ -76,7 +76,7 @@ pub(crate) static CONV2D: Definition =
     Definition { shape: |inputs, attributes| shape(4, inputs, attributes), ..convolution(Code::Conv2d) };
 static INPUT_GRADIENT: Definition =
     Definition::derived(Code::ConvInputGradient, 0, |call| prepare(Pass::InputGradient, call));
-static WEIGHT_GRADIENT: Definition =
+pub(super) static WEIGHT_GRADIENT: Definition =
     Definition::derived(Code::ConvWeightGradient, 0, |call| prepare(Pass::WeightGradient, call));
 pub(crate) static CHANNEL_SUM: Definition =
     Definition::derived(Code::ChannelSum, 0, |call| prepare_channel_sum(call.steps, call.first(), call.out));

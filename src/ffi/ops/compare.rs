@@ -3,13 +3,14 @@
 use super::copy::argument;
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::{input, status};
+use crate::ffi::graph::{record_with, tensor_graph_t, tensor_node_t};
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY};
 use crate::ops::activations::clamp_raw;
 use crate::ops::compare::{Comparison, compare_raw};
 use crate::ops::mask::where_raw;
 use crate::tensor::RawTensor;
 use crate::tensor::number::Scalar;
-use crate::{Error, Result};
+use crate::{Node, Result};
 
 /// One of the `TENSOR_EQUAL` to `TENSOR_GREATER_EQUAL` codes. With a NaN, only `TENSOR_NOT_EQUAL` holds.
 pub type tensor_comparison_t = u32;
@@ -28,15 +29,34 @@ pub const TENSOR_GREATER: tensor_comparison_t = 5;
 pub const TENSOR_GREATER_EQUAL: tensor_comparison_t = 6;
 
 fn from_code(code: tensor_comparison_t) -> Result<Comparison> {
-    Ok(match code {
-        TENSOR_EQUAL => Comparison::Equal,
-        TENSOR_NOT_EQUAL => Comparison::NotEqual,
-        TENSOR_LESS => Comparison::Less,
-        TENSOR_LESS_EQUAL => Comparison::LessEqual,
-        TENSOR_GREATER => Comparison::Greater,
-        TENSOR_GREATER_EQUAL => Comparison::GreaterEqual,
-        _ => return Err(Error::Argument),
-    })
+    const _: () = assert!(matches!(
+        [
+            TENSOR_EQUAL,
+            TENSOR_NOT_EQUAL,
+            TENSOR_LESS,
+            TENSOR_LESS_EQUAL,
+            TENSOR_GREATER,
+            TENSOR_GREATER_EQUAL
+        ],
+        [1, 2, 3, 4, 5, 6]
+    ));
+    Comparison::from_code(code)
+}
+
+/// The bools that say where the comparison holds between f32 `a` and `b`, broadcasting. No gradient flows through it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_compare(
+    graph: *mut tensor_graph_t,
+    a: tensor_node_t,
+    comparison: tensor_comparison_t,
+    b: tensor_node_t,
+) -> tensor_node_t {
+    // SAFETY: `graph` is null or points at a graph, and is checked before it is used.
+    unsafe {
+        record_with(graph, from_code(comparison), |graph, comparison| {
+            graph.compare(Node(a), comparison, Node(b))
+        })
+    }
 }
 
 /// Writes 1 to the bool tensor `out` where the comparison holds, and 0 elsewhere, broadcasting. `a` and `b`

@@ -7,6 +7,7 @@ use crate::ffi::args::{input, optional, status};
 use crate::ffi::graph::{optional_node, record_with, tensor_graph_t, tensor_node_t};
 use crate::ffi::options::{init_options, sized_options};
 use crate::ops::convolution::{CONV1D, CONV2D, ConvOptions, convolve_raw};
+use crate::ops::transposed_convolution::{attributes, conv_transpose_raw};
 use crate::tensor::RawTensor;
 
 /// A convolution's settings, with PyTorch's meanings. Start from `tensor_conv_options_init`.
@@ -126,5 +127,50 @@ pub unsafe extern "C" fn tensor_conv2d(
             read_options(options)?,
             input(out)?,
         )
+    })
+}
+
+/// Reads two sizes, or zeros from a null pointer.
+unsafe fn output_padding_of(pair: *const usize) -> Result<[usize; 2]> {
+    // SAFETY: the C caller's pointer is null, or points at two sizes.
+    Ok(unsafe { optional(pair.cast::<[usize; 2]>()) }?.copied().unwrap_or_default())
+}
+
+/// Spreads each pixel of `x`, [batch, channels, height, width], through `weight`, [channels, outputs / groups, rows,
+/// columns], and adds `bias`, [outputs], unless it is `TENSOR_NO_NODE`. The padding is taken off both ends of the result.
+/// `output_padding` is null, or the rows and the columns to add at its end, each less than the stride or the dilation.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_conv_transpose2d(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    weight: tensor_node_t,
+    bias: tensor_node_t,
+    options: *const tensor_conv_options_t,
+    output_padding: *const usize,
+) -> tensor_node_t {
+    // SAFETY: each pointer is null or points at its type, and is checked before it is read.
+    unsafe {
+        let settings =
+            read_options(options).and_then(|options| Ok((options, output_padding_of(output_padding)?)));
+        record_with(graph, settings, |graph, (options, output_padding)| {
+            graph.conv_transpose2d(Node(x), Node(weight), optional_node(bias), options, output_padding)
+        })
+    }
+}
+
+/// The eager form of `tensor_graph_conv_transpose2d`. `bias`, `options` and `output_padding` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_conv_transpose2d(
+    x: *const RawTensor,
+    weight: *const RawTensor,
+    bias: *const RawTensor,
+    options: *const tensor_conv_options_t,
+    output_padding: *const usize,
+    out: *const RawTensor,
+) -> tensor_status_t {
+    // SAFETY: each pointer is null or points at its type, and the C caller keeps the tensors' buffers live.
+    status(|| unsafe {
+        let attributes = attributes(read_options(options)?, output_padding_of(output_padding)?)?;
+        conv_transpose_raw([input(x)?, input(weight)?], optional(bias)?, attributes, input(out)?)
     })
 }

@@ -3,11 +3,15 @@
 //! The forward ops that a loader may use.
 
 use super::op::{Kind, Op};
-use crate::ops::activations::{CLAMP, ELU, GELU, LEAKY_RELU, RELU, RELU6, SIGMOID, SILU, TANH};
+use crate::ops::activations::{
+    CLAMP, ELU, GELU, GELU_TANH, HARD_SIGMOID, HARD_SWISH, LEAKY_RELU, RELU, RELU6, SIGMOID, SILU, SOFTPLUS,
+    TANH,
+};
 use crate::ops::binary::{ADD, DIV, MAXIMUM, MINIMUM, MUL, POW, SCALAR, SUB};
 use crate::ops::carry::CARRY;
 use crate::ops::cast::CAST;
 use crate::ops::classify::{CROSS_ENTROPY, SOFT_CROSS_ENTROPY};
+use crate::ops::compare::COMPARE;
 use crate::ops::convolution::{CONV1D, CONV2D};
 use crate::ops::join::{CONCAT, PAD};
 use crate::ops::lookup::{GATHER, INDEX_SELECT};
@@ -28,6 +32,7 @@ use crate::ops::quantized::reduce::{ARGMAX, QUANTIZED_MEAN, QUANTIZED_SOFTMAX};
 use crate::ops::reduce::{MAX, MEAN, MIN, SUM, VARIANCE};
 use crate::ops::reshape::{BROADCAST, RESHAPE};
 use crate::ops::softmax::{LOG_SOFTMAX, SOFTMAX};
+use crate::ops::transposed_convolution::CONV_TRANSPOSE2D;
 use crate::ops::unary::{ABS, COS, EXP, LOG, NEG, SIN, SQRT};
 use crate::ops::views::{FLIP, PERMUTE, SELECT, SLICE, STOP_GRADIENT, TRANSPOSE, WINDOWS};
 
@@ -68,6 +73,8 @@ impl Op {
     pub const CAST: Self = Self(Kind::Forward(&CAST));
     /// The op `dropout` and its gradient, for a loader.
     pub const DROPOUT: Self = Self(Kind::Forward(&DROPOUT));
+    /// The op `compare` and its gradient, for a loader.
+    pub const COMPARE: Self = Self(Kind::Forward(&COMPARE));
     /// The op `add` and its gradient, for a loader.
     pub const ADD: Self = Self(Kind::Forward(&ADD));
     /// The op `sub` and its gradient, for a loader.
@@ -114,6 +121,14 @@ impl Op {
     pub const CLAMP: Self = Self(Kind::Forward(&CLAMP));
     /// The op `elu` and its gradient, for a loader.
     pub const ELU: Self = Self(Kind::Forward(&ELU));
+    /// The op `hard_swish` and its gradient, for a loader.
+    pub const HARD_SWISH: Self = Self(Kind::Forward(&HARD_SWISH));
+    /// The op `hard_sigmoid` and its gradient, for a loader.
+    pub const HARD_SIGMOID: Self = Self(Kind::Forward(&HARD_SIGMOID));
+    /// The op `softplus` and its gradient, for a loader.
+    pub const SOFTPLUS: Self = Self(Kind::Forward(&SOFTPLUS));
+    /// The op `gelu_tanh` and its gradient, for a loader.
+    pub const GELU_TANH: Self = Self(Kind::Forward(&GELU_TANH));
     /// The op `sum` and its gradient, for a loader.
     pub const SUM: Self = Self(Kind::Forward(&SUM));
     /// The op `mean` and its gradient, for a loader.
@@ -144,6 +159,8 @@ impl Op {
     pub const AVG_POOL1D: Self = Self(Kind::Forward(&AVG_POOL1D));
     /// The op `avg_pool2d` and its gradient, for a loader.
     pub const AVG_POOL2D: Self = Self(Kind::Forward(&AVG_POOL2D));
+    /// The op `conv_transpose2d` and its gradient, for a loader.
+    pub const CONV_TRANSPOSE2D: Self = Self(Kind::Forward(&CONV_TRANSPOSE2D));
     /// The op `layer_norm` and its gradient, for a loader.
     pub const LAYER_NORM: Self = Self(Kind::Forward(&LAYER_NORM));
     /// The op `moments` and its gradient, for a loader.
@@ -230,6 +247,7 @@ impl Op {
         Self::WHERE,
         Self::CAST,
         Self::DROPOUT,
+        Self::COMPARE,
         Self::ADD,
         Self::SUB,
         Self::MUL,
@@ -253,6 +271,10 @@ impl Op {
         Self::LEAKY_RELU,
         Self::CLAMP,
         Self::ELU,
+        Self::HARD_SWISH,
+        Self::HARD_SIGMOID,
+        Self::SOFTPLUS,
+        Self::GELU_TANH,
         Self::SUM,
         Self::MEAN,
         Self::VARIANCE,
@@ -268,6 +290,7 @@ impl Op {
         Self::MAX_POOL2D,
         Self::AVG_POOL1D,
         Self::AVG_POOL2D,
+        Self::CONV_TRANSPOSE2D,
         Self::LAYER_NORM,
         Self::MOMENTS,
         Self::FROZEN_MOMENTS,

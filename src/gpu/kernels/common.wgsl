@@ -218,6 +218,14 @@ fn logistic(x: f32) -> f32 {
     return 1.0f / (1.0f + exponential(-x));
 }
 
+fn hard_gate(x: f32) -> f32 {
+    return minimum(maximum(x + 3.0f, 0.0f), 6.0f) / 6.0f;
+}
+
+fn tanh_gate(x: f32) -> f32 {
+    return logistic(x * (1.5957692f + 0.071354816f * x * x));
+}
+
 fn normal_below(x: f32) -> f32 {
     return 0.5f * error_complement(x * -0.70710678f);
 }

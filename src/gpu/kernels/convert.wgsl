@@ -1,4 +1,5 @@
-// Turns elements of any dtype into f32, or into checked 32-bit indices. Operand a counts elements from a base.
+// Turns elements of any dtype into f32, or into checked 32-bit indices; and f32 counts into integers.
+// Operand a counts elements from a base.
 // Integers: the base's address, the element's size, its dtype, and the bound for indices or -1 for f32.
 
 fn from_half(bits: u32) -> f32 {
@@ -39,7 +40,9 @@ fn run(group: i32, worker: i32) {
         high = memory[address + 1];
     }
 
-    if (arguments.integers.w >= 0) {
+    if (dtype == F32) {
+        memory[place.operands.x] = u32(float_of(low));
+    } else if (arguments.integers.w >= 0) {
         let is_valid = high == 0u && low < u32(arguments.integers.w);
         if (!is_valid) {
             fail();

@@ -64,6 +64,14 @@ formulas! {
         // exp(a) - 1, in a form that does not cancel near 0.
         Elu = "select(p * (hyperbolic_tangent(0.5f * a) * (exponential(a) + 1.0f)), a, below(0.0f, a))",
         Clamp = "minimum(maximum(a, p), q)",
+        HardSigmoid = "hard_gate(a)",
+        HardSwish = "a * hard_gate(a)",
+        Softplus = "maximum(a, 0.0f) + log_one_plus(exponential(-abs(a)))",
+        GeluTanh = "a * tanh_gate(a)",
+        HardSigmoidGradient = "select(0.0f, b / 6.0f, below(abs(a), 3.0f))",
+        HardSwishGradient = "select(select(b, b * (a / 3.0f + 0.5f), below(a, 3.0f)), 0.0f, at_most(a, -3.0f))",
+        SoftplusGradient = "b * logistic(a)",
+        GeluTanhGradient = "b * (tanh_gate(a) + tanh_gate(a) * (1.0f - tanh_gate(a)) * a * (1.5957692f + 0.21406445f * a * a))",
         DivGradient = "-c * (a / b)",
         MaximumGradient = "select(select(c, 0.5f * c, equal(a, b)), 0.0f, below(a, b))",
         PowBaseGradient = "select(0.0f, c * (b * power(a, b - 1.0f)), is_true(b))",
@@ -85,6 +93,10 @@ formulas! {
     ops {
         Where = "select(c, b, is_true(a))",
         Mask = "select(0.0f, b, is_true(a) == is_true(p))",
+        // `p` is the sum of 1 for less, 2 for equal and 4 for greater, over those that pass. `q` is 1 to negate.
+        Compare = "f32(((i32(p) & (i32(below(a, b)) + 2 * i32(equal(a, b)) + 4 * i32(below(b, a)))) != 0) != is_true(q))",
+        // `b` is the lane's peak. The least of these is the first place that has it.
+        Argmax = "select(infinity(), f32(position), is_nan(a) || equal(a, b))",
         // A loss is the mean of its formula; in its gradient, `q` is the number of terms.
         L1Loss = "abs(a - b)",
         HuberLoss = "select(p * (abs(a - b) - 0.5f * p), 0.5f * (a - b) * (a - b), below(abs(a - b), p))",

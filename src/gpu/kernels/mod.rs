@@ -113,7 +113,8 @@ pub(crate) fn shared_source() -> String {
         ("BETA2", offset_of!(Control, update.beta2) / 4),
         ("EPSILON", offset_of!(Control, update.epsilon) / 4),
     ];
-    let dtypes = [DType::Bool, DType::I8, DType::I16, DType::I32, DType::I64, DType::F16, DType::BF16];
+    let dtypes =
+        [DType::Bool, DType::I8, DType::I16, DType::I32, DType::I64, DType::F16, DType::BF16, DType::F32];
     let dtypes = dtypes.map(|dtype| format!("const {} = {};\n", dtype.name().to_uppercase(), dtype.code()));
     let constants = constants.map(|(name, value)| format!("const {name} = {value};\n"));
     let shrink = format!("const SHRINK = {SHRINK:e}f;\n");

@@ -96,11 +96,22 @@ impl Lowering<'_, '_> {
         )
     }
 
+    /// Copies elements of any dtype, in row-major order, to dense memory from the start of `out`.
+    pub(super) fn repack(&mut self, x: Descriptor, out: Descriptor) -> Result<()> {
+        let (bytes, (base, elements)) = (x.len() * x.dtype().size(), from_base(x));
+        let words = Descriptor { offset: from_base(out).0 as usize, ..ZERO };
+        let walk = Walk::new(x.shape(), &words, &[elements]);
+        let arguments =
+            Formula::Copy.arguments().with_integers([base, x.dtype().size() as i32, count(bytes)?]);
+        self.launch_each(Kernel::Repack, bytes.div_ceil(4), arguments.walking(&walk.origin, &[&walk.axes])?)
+    }
+
     pub(super) fn cast(&mut self, x: Descriptor, out: Descriptor) -> Result<()> {
         if x.dtype() == DType::F32 { self.copy(x, out) } else { self.convert(x, out, -1) }
     }
 
-    /// Writes f32 values or, given a `bound` of 0 or more, indices that are checked against it.
+    /// Writes f32 values or, given a `bound` of 0 or more, indices that are checked against it. An f32 `x` holds
+    /// counts, which become 32-bit integers.
     pub(super) fn convert(&mut self, x: Descriptor, out: Descriptor, bound: i32) -> Result<()> {
         let (base, elements) = from_base(x);
         let integers = [base, x.dtype().size() as i32, x.dtype as i32, bound];

@@ -3,6 +3,7 @@
 //! A value here is a `Descriptor` whose offset counts from the start of the device's memory.
 
 mod classify;
+mod compare;
 mod launch;
 mod lookup;
 mod moments;
@@ -25,7 +26,7 @@ use crate::ops::attributes::{self, Axis, Reduction};
 use crate::ops::views::{select_layout, slice_layout};
 use crate::{DType, Descriptor};
 use std::vec::Vec;
-use walk::{Walk, count};
+use walk::Walk;
 
 #[allow(clippy::large_enum_variant, reason = "nearly every step is a launch")]
 pub(super) enum Step {
@@ -135,6 +136,9 @@ impl Lowering<'_, '_> {
             Mask => self.map(own_formula?.with_settings(attributes.0[0] as f32, 0.0), out, inputs),
             Where => self.map(own_formula?, out, inputs),
 
+            Compare => self.compare(slot, inputs, out),
+            Argmax => self.argmax(x, out, axis),
+
             Sum => self.reduce(copy, out, inputs),
             Mean => self.exact_mean(x, out),
             Max => self.reduce(copy.folding(Fold::Largest), out, inputs),
@@ -173,7 +177,9 @@ impl Lowering<'_, '_> {
             }
 
             Matmul | Linear | MatmulGradient => self.matmul(slot, inputs, out),
-            Conv1d | Conv2d | ConvInputGradient | ConvWeightGradient => self.convolve(slot, inputs, out),
+            Conv1d | Conv2d | ConvTranspose2d | ConvInputGradient | ConvWeightGradient => {
+                self.convolve(slot, inputs, out)
+            }
             MaxPool1d | MaxPool2d | AvgPool1d | AvgPool2d | MaxPoolGradient | AvgPoolGradient => {
                 self.pool(slot, inputs, out)
             }
@@ -217,7 +223,6 @@ impl Lowering<'_, '_> {
             | QuantizedClamp
             | QuantizedPad
             | QuantizedConcat
-            | Argmax
             | Scratch
             | Packed => Err(Error::DeviceUnsupported),
             // These have no kernel.
@@ -245,12 +250,7 @@ impl Lowering<'_, '_> {
         if x.dtype() == DType::F32 {
             return self.copy(x, dense(&x, out.offset));
         }
-        let (bytes, (base, elements)) = (x.len() * x.dtype().size(), launch::from_base(x));
-        let words = Descriptor { offset: launch::from_base(out).0 as usize, ..ZERO };
-        let walk = Walk::new(x.shape(), &words, &[elements]);
-        let arguments =
-            Formula::Copy.arguments().with_integers([base, x.dtype().size() as i32, count(bytes)?]);
-        self.launch_each(Kernel::Repack, bytes.div_ceil(4), arguments.walking(&walk.origin, &[&walk.axes])?)
+        self.repack(x, out)
     }
 
     fn lay_side_by_side(

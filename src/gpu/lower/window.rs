@@ -13,6 +13,7 @@ use crate::graph::node::Slot;
 use crate::graph::op::{Attributes, Named};
 use crate::kernel::image::Window;
 use crate::ops::attributes::Windows;
+use crate::ops::transposed_convolution;
 use crate::ops::window::window;
 use std::vec::Vec;
 
@@ -87,14 +88,19 @@ impl Slider {
 
 impl Lowering<'_, '_> {
     pub(super) fn convolve(&mut self, slot: &Slot, inputs: &[Descriptor], out: Descriptor) -> Result<()> {
-        let (code, bias) = (slot.code(), inputs.get(2));
+        let (mut code, mut attributes, bias) = (slot.code(), slot.attributes, inputs.get(2));
+        let mut inputs = [inputs[0], inputs[1]];
+        if code == Code::ConvTranspose2d {
+            (code, attributes) = (Code::ConvInputGradient, transposed_convolution::mirrored(&attributes));
+            inputs.reverse();
+        }
         // The slots of x, the weight and the op's result, and their values.
         let ([x_slot, weight_slot, y_slot], [x, weight, y]) = match code {
             Code::ConvInputGradient => ([OUT, A, B], [out, inputs[0], inputs[1]]),
             Code::ConvWeightGradient => ([B, OUT, A], [inputs[0], out, inputs[1]]),
             _ => ([B, A, OUT], [inputs[0], inputs[1], out]),
         };
-        let window = window(out.rank(), &slot.attributes, Some(&weight));
+        let window = window(out.rank(), &attributes, Some(&weight));
         let [x, weight, y] = [image(x)?, image(weight)?, image(y)?];
         let mut slider = match code {
             Code::ConvInputGradient => Slider::new(Formula::Copy, &window, true, (x_slot, x), &[(y_slot, y)]),
@@ -110,16 +116,19 @@ impl Lowering<'_, '_> {
 
         let groups = x.shape[1].checked_div(weight.shape[1]).unwrap_or(1).max(1);
         let bias_stride = bias.map_or(0, |bias| bias.strides[0]);
-        let output_strides = [(weight_slot, weight.strides[0]), (y_slot, y.strides[1]), (C, bias_stride)];
+        let [on_outputs, on_channels] =
+            if code == Code::ConvInputGradient { [0, bias_stride] } else { [bias_stride, 0] };
+        let output_strides = [(weight_slot, weight.strides[0]), (y_slot, y.strides[1]), (C, on_outputs)];
         let outputs = Axis::new(weight.shape[0] / groups, &output_strides);
-        let channels =
-            Axis::new(weight.shape[1], &[(weight_slot, weight.strides[1]), (x_slot, x.strides[1])]);
+        let channel_strides = [(weight_slot, weight.strides[1]), (x_slot, x.strides[1]), (C, on_channels)];
+        let channels = Axis::new(weight.shape[1], &channel_strides);
         let samples = Axis::new(x.shape[0], &[(x_slot, x.strides[0]), (y_slot, y.strides[0])]);
         let mut group = Axis {
             length: groups,
             strides: outputs.strides.map(|stride| stride.wrapping_mul(outputs.length as isize)),
         };
         group.strides[x_slot] = x.strides[1].wrapping_mul(channels.length as isize);
+        group.strides[C] += on_channels.wrapping_mul(channels.length as isize);
 
         let places = [&[samples][..], &slider.places].concat();
         let taps_of = |channels: Axis| [&[channels][..], &slider.taps].concat();

@@ -4,13 +4,16 @@ use super::names::Names;
 use super::{Result, malformed, too_large};
 use crate::format::{MAX_NODES, MAX_TENSORS, ModelWriter};
 use crate::graph::Code;
-use crate::graph::leaves::{INPUT, TENSOR_INPUT_UNBATCHED};
-use crate::graph::op::{Attributes, Definition};
-use crate::host::model::{HostModel, HostNode};
+use crate::graph::leaves::{INPUT, PARAMETER, STATE, TENSOR_INPUT_UNBATCHED};
+use crate::graph::op::{Attributes, Definition, Named};
+use crate::graph::optimizer::Algorithm;
+use crate::host::model::{HostModel, HostNode, Training};
 use crate::host::{Array, FileError};
 use crate::ops::Quantization;
+use crate::ops::attributes::Dropout;
+use crate::ops::mask::DROPOUT;
 use crate::ops::reshape::{RESHAPE, shape_attributes};
-use crate::{DType, Descriptor, Error};
+use crate::{DType, Descriptor, Element, Error, OptimizerOptions};
 use std::format;
 use std::string::String;
 use std::vec::Vec;
@@ -20,6 +23,8 @@ const LARGEST_TENSOR: usize = 64 << 20;
 /// The constants may take this many times the file's size, and `SPARE_BYTES` more.
 const GROWTH: usize = 8;
 const SPARE_BYTES: usize = 1 << 20;
+/// Ends the name of a constant that is not one of the source's own tensors.
+pub(super) const TABLE_SUFFIX: &str = ".constant";
 
 pub(super) struct Builder {
     /// Until `finish`, every layout is dense.
@@ -29,6 +34,7 @@ pub(super) struct Builder {
     pub names: Names,
     constant_bytes_left: usize,
     constants: usize,
+    dropouts: u32,
 }
 
 /// The dense layout of a tensor that is within the limit.
@@ -52,6 +58,7 @@ impl Builder {
             names: Names::default(),
             constant_bytes_left: file_bytes.saturating_mul(GROWTH).saturating_add(SPARE_BYTES),
             constants: 0,
+            dropouts: 0,
         }
     }
 
@@ -69,6 +76,10 @@ impl Builder {
 
     pub fn quantization(&self, node: usize) -> Option<Quantization> {
         self.scales[node]
+    }
+
+    pub fn rank(&self, node: usize) -> usize {
+        self.shape(node).len()
     }
 
     /// An axis of a node, which counts from the end if it is negative.
@@ -115,6 +126,45 @@ impl Builder {
         let mut values = Array::zeros(dtype, shape)?;
         make(&mut values)?;
         self.add(HostNode::frozen(name, values))
+    }
+
+    /// A table that a composition needs, such as indices. It is named after `purpose`, with [`TABLE_SUFFIX`].
+    pub fn table<T: Element + bytemuck::Pod>(
+        &mut self,
+        purpose: &str,
+        shape: &[usize],
+        mut value_at: impl FnMut(usize) -> T,
+    ) -> Result<usize> {
+        let name = self.names.claim(purpose, "table") + TABLE_SUFFIX;
+        self.constant(name, T::DTYPE, shape, |values| {
+            let values = bytemuck::cast_slice_mut(values.as_bytes_mut()).iter_mut();
+            values.enumerate().for_each(|(index, value)| *value = value_at(index));
+            Ok(())
+        })
+    }
+
+    /// Makes a frozen tensor a parameter.
+    pub fn make_parameter(&mut self, tensor: usize) {
+        self.model.nodes[tensor].op = &PARAMETER;
+    }
+
+    /// Makes a frozen tensor a state. If it `is_batched`, axis 0 is the batch.
+    pub fn make_state(&mut self, tensor: usize, is_batched: bool) {
+        let node = &mut self.model.nodes[tensor];
+        (node.op, node.attributes) = (&STATE, Attributes::new([is_batched.into()]));
+    }
+
+    /// Each has its own masks.
+    pub fn dropout(&mut self, x: usize, probability: f32) -> Result<usize> {
+        if probability == 0.0 {
+            return Ok(x);
+        }
+        self.dropouts += 1;
+        self.push(&DROPOUT, &[x], Dropout { probability, seed: 0, ordinal: self.dropouts }.words())
+    }
+
+    pub fn set_training(&mut self, loss: usize, algorithm: Algorithm, options: OptimizerOptions) {
+        self.model.training = Some(Training { loss, algorithm, options, counters: [0; 3] });
     }
 
     pub fn push(

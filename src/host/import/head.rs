@@ -1,7 +1,7 @@
 //! Rebuilds a quantised model with its last layers in f32, so that they can train.
 
 use super::builder::Builder;
-use super::compose::{CHANNELS_FIRST, CHANNELS_LAST};
+use super::compose::{CHANNELS_FIRST, CHANNELS_LAST, Pooling, Slide};
 use super::{Result, unsupported};
 use crate::DType;
 use crate::graph::Code;
@@ -9,7 +9,7 @@ use crate::graph::op::{Attributes, Definition, Named};
 use crate::host::model::{HostModel, HostNode};
 use crate::host::passes::int8::layer::Layer;
 use crate::ops::Quantization;
-use crate::ops::activations::{LEAKY_RELU, SIGMOID, TANH};
+use crate::ops::activations::{HARD_SWISH, LEAKY_RELU, SIGMOID, TANH};
 use crate::ops::attributes as named;
 use crate::ops::binary::{ADD, MUL, SUB};
 use crate::ops::matmul::LINEAR;
@@ -121,9 +121,9 @@ impl Head<'_> {
             QuantizedMaxPool2d | QuantizedAvgPool2d => {
                 let settings = named::QuantizedPool::of(attributes);
                 let (window, size) = (pool::window(&settings).0, [settings.rows, settings.columns]);
-                let pool = if code == QuantizedMaxPool2d { Builder::max_pool2d } else { Builder::avg_pool2d };
+                let pool = if code == QuantizedMaxPool2d { Pooling::Max } else { Pooling::AverageWithin };
                 let image = self.builder.permute(x, &CHANNELS_FIRST)?;
-                let pooled = pool(&mut self.builder, image, size, &window)?;
+                let pooled = self.builder.pool(image, pool, &Slide::of(&window, size), false)?;
                 let pooled = self.builder.permute(pooled, &CHANNELS_LAST)?;
                 self.clamp(index, pooled, settings.low, settings.high)
             }
@@ -138,7 +138,7 @@ impl Head<'_> {
             }
             QuantizedSigmoid => self.builder.map(&SIGMOID, &[x], Attributes::NONE),
             QuantizedTanh => self.builder.map(&TANH, &[x], Attributes::NONE),
-            QuantizedHardSwish => self.builder.hard_swish(x),
+            QuantizedHardSwish => self.builder.apply(&HARD_SWISH, &[x]),
             QuantizedLeakyRelu => {
                 let slope = named::QuantizedLeakyRelu::of(attributes).slope;
                 self.builder.map(&LEAKY_RELU, &[x], named::LeakyRelu { slope }.words())
@@ -210,8 +210,11 @@ impl Head<'_> {
         } else {
             let (image, weight) =
                 (self.builder.permute(x, &CHANNELS_FIRST)?, self.builder.permute(weight, &CHANNELS_FIRST)?);
-            let result =
-                self.builder.conv2d(image, &[weight, bias], &layers::window(&Named::of(&node.attributes)))?;
+            let result = self.builder.convolve(
+                image,
+                &[weight, bias],
+                &Slide::of(&layers::window(&Named::of(&node.attributes)), [1; 2]),
+            )?;
             self.builder.permute(result, &CHANNELS_LAST)?
         };
         self.clamp(old, result, layer.low, layer.high)

@@ -4,7 +4,7 @@
 //! | Pass | Source | Filter | Result |
 //! |---|---|---|---|
 //! | Forward | `x` | weight | `y` |
-//! | Input gradient | `y`'s gradient | weight | `x`'s gradient |
+//! | Input gradient, or a transposed convolution | `y`'s gradient | weight | `x`'s gradient |
 //! | Weight gradient | `x` | `y`'s gradient | the weight's gradient |
 //!
 //! The result is cut into rectangles whose sums skip the same padding, and each is one contraction. Nothing
@@ -66,7 +66,6 @@ impl Convolution {
         axes[x].count = outputs;
         axes[x].steps[weight] = steps(weight, 0);
         axes[x].steps[y] = steps(y, 1);
-        axes[x].steps[START] = steps(START, 0);
 
         axes[weight].count = shape(x)[0];
         axes[weight].steps[x] = steps(x, 0);
@@ -80,7 +79,10 @@ impl Convolution {
         axes[GROUPS].steps[x] = times(inputs, steps(x, 1));
         axes[GROUPS].steps[weight] = times(outputs, steps(weight, 0));
         axes[GROUPS].steps[y] = times(outputs, steps(y, 1));
-        axes[GROUPS].steps[START] = times(outputs, steps(START, 0));
+
+        // The bias runs along the result's channels, which are the axis that the source lacks.
+        axes[SOURCE].steps[START] = steps(START, 0);
+        axes[GROUPS].steps[START] = times(axes[SOURCE].count, steps(START, 0));
     }
 
     /// An index of `x` is `position * stride + tap * dilation - padding`. This solves that for the source's.
@@ -155,7 +157,7 @@ pub(crate) unsafe fn convolve_depthwise(work: &Work, convolution: &Convolution) 
 const CONVOLVE: Kernel<Convolution> = kernel!(convolve, Convolution, convolve);
 const CONVOLVE_DEPTHWISE: Kernel<Convolution> = kernel!(convolve_depthwise, Convolution, convolve_depthwise);
 
-/// `tensors` are the source, the filter and the result. Only the forward pass takes a bias.
+/// `tensors` are the source, the filter and the result. The weight gradient takes no bias.
 pub(crate) fn prepare(
     steps: Steps,
     pass: Pass,

@@ -5,7 +5,9 @@
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::run_eager;
 use crate::graph::op::{Attributes, Named};
-use crate::ops::activations::{ELU, GELU, LEAKY_RELU, RELU, RELU6, SIGMOID, SILU, TANH};
+use crate::ops::activations::{
+    ELU, GELU, GELU_TANH, HARD_SIGMOID, HARD_SWISH, LEAKY_RELU, RELU, RELU6, SIGMOID, SILU, SOFTPLUS, TANH,
+};
 use crate::ops::attributes;
 use crate::ops::binary::{DIV, POW};
 use crate::ops::classify::{CROSS_ENTROPY, SOFT_CROSS_ENTROPY};
@@ -164,6 +166,38 @@ pub unsafe extern "C" fn tensor_elu(
 ) -> tensor_status_t {
     // SAFETY: C passes null, or tensors over live memory.
     unsafe { run_eager(&ELU, [x], attributes::Elu { alpha }.words(), out) }
+}
+
+/// `x * hard_sigmoid(x)`.
+/// On f32; `out` may be `x`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_hard_swish(x: *const RawTensor, out: *const RawTensor) -> tensor_status_t {
+    // SAFETY: C passes null, or tensors over live memory.
+    unsafe { run_eager(&HARD_SWISH, [x], Attributes::NONE, out) }
+}
+
+/// `x / 6 + 0.5`, held between 0 and 1.
+/// On f32; `out` may be `x`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_hard_sigmoid(x: *const RawTensor, out: *const RawTensor) -> tensor_status_t {
+    // SAFETY: C passes null, or tensors over live memory.
+    unsafe { run_eager(&HARD_SIGMOID, [x], Attributes::NONE, out) }
+}
+
+/// `log(1 + exp(x))`, without overflow.
+/// On f32; `out` may be `x`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_softplus(x: *const RawTensor, out: *const RawTensor) -> tensor_status_t {
+    // SAFETY: C passes null, or tensors over live memory.
+    unsafe { run_eager(&SOFTPLUS, [x], Attributes::NONE, out) }
+}
+
+/// GELU, in the approximate form that uses `tanh`.
+/// On f32; `out` may be `x`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_gelu_tanh(x: *const RawTensor, out: *const RawTensor) -> tensor_status_t {
+    // SAFETY: C passes null, or tensors over live memory.
+    unsafe { run_eager(&GELU_TANH, [x], Attributes::NONE, out) }
 }
 
 /// Softmax along an axis. A row of minus infinities gives NaN.

@@ -422,6 +422,46 @@ pub unsafe extern "C" fn tensor_graph_elu(
     unsafe { record(graph, |graph| graph.elu(Node(x), alpha)) }
 }
 
+/// `x * hard_sigmoid(x)`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_hard_swish(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.hard_swish(Node(x))) }
+}
+
+/// `x / 6 + 0.5`, held between 0 and 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_hard_sigmoid(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.hard_sigmoid(Node(x))) }
+}
+
+/// `log(1 + exp(x))`, without overflow.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_softplus(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.softplus(Node(x))) }
+}
+
+/// GELU, in the approximate form that uses `tanh`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_gelu_tanh(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.gelu_tanh(Node(x))) }
+}
+
 /// The sum over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
 /// `axes` has `count` items.
 #[unsafe(no_mangle)]

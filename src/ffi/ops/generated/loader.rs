@@ -114,6 +114,12 @@ pub extern "C" fn tensor_op_dropout() -> *const c_void {
     handle(&Op::DROPOUT)
 }
 
+/// The op `compare` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_compare() -> *const c_void {
+    handle(&Op::COMPARE)
+}
+
 /// The op `add` and its gradient, for a loader.
 #[unsafe(no_mangle)]
 pub extern "C" fn tensor_op_add() -> *const c_void {
@@ -252,6 +258,30 @@ pub extern "C" fn tensor_op_elu() -> *const c_void {
     handle(&Op::ELU)
 }
 
+/// The op `hard_swish` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_hard_swish() -> *const c_void {
+    handle(&Op::HARD_SWISH)
+}
+
+/// The op `hard_sigmoid` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_hard_sigmoid() -> *const c_void {
+    handle(&Op::HARD_SIGMOID)
+}
+
+/// The op `softplus` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_softplus() -> *const c_void {
+    handle(&Op::SOFTPLUS)
+}
+
+/// The op `gelu_tanh` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_gelu_tanh() -> *const c_void {
+    handle(&Op::GELU_TANH)
+}
+
 /// The op `sum` and its gradient, for a loader.
 #[unsafe(no_mangle)]
 pub extern "C" fn tensor_op_sum() -> *const c_void {
@@ -340,6 +370,12 @@ pub extern "C" fn tensor_op_avg_pool1d() -> *const c_void {
 #[unsafe(no_mangle)]
 pub extern "C" fn tensor_op_avg_pool2d() -> *const c_void {
     handle(&Op::AVG_POOL2D)
+}
+
+/// The op `conv_transpose2d` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_conv_transpose2d() -> *const c_void {
+    handle(&Op::CONV_TRANSPOSE2D)
 }
 
 /// The op `layer_norm` and its gradient, for a loader.

@@ -6,11 +6,11 @@ use crate::DType;
 use crate::graph::op::{Attributes, Definition, Named};
 use crate::host::import::{Result, unsupported};
 use crate::ops::Quantization;
-use crate::ops::activations::{ELU, LEAKY_RELU};
+use crate::ops::activations::{ELU, HARD_SWISH, LEAKY_RELU};
 use crate::ops::attributes::{
     Elu, LeakyRelu, QuantizedClamp, QuantizedLeakyRelu, QuantizedPair, Rescaled, Scaled,
 };
-use crate::ops::binary::{ADD, MAXIMUM, MINIMUM, MUL, POW, SUB};
+use crate::ops::binary::{MAXIMUM, MINIMUM, MUL, POW, SUB};
 use crate::ops::cast::CAST;
 use crate::ops::quantized::activations::{QUANTIZED_CLAMP, QUANTIZED_HARD_SWISH, QUANTIZED_LEAKY_RELU};
 use crate::ops::quantized::convert::{DEQUANTIZE, QUANTIZE};
@@ -193,7 +193,7 @@ pub(super) fn hard_swish(to: &mut Importer, operator: &Operator) -> Result<()> {
     let result = if to.is_int8(x) {
         to.builder.push(&QUANTIZED_HARD_SWISH, &[x], rescaled(to.scales(operator)?).words())?
     } else {
-        to.builder.hard_swish(x)?
+        to.builder.apply(&HARD_SWISH, &[x])?
     };
     to.give(operator, result)
 }
@@ -221,9 +221,7 @@ pub(super) fn elu(to: &mut Importer, operator: &Operator) -> Result<()> {
 
 pub(super) fn prelu(to: &mut Importer, operator: &Operator) -> Result<()> {
     let (x, slopes) = (to.operand(operator, 0)?, to.operand(operator, 1)?);
-    let (above, below) = (to.builder.clamp(x, [0.0, INFINITY])?, to.builder.clamp(x, [-INFINITY, 0.0])?);
-    let below = to.builder.map(&MUL, &[below, slopes], Attributes::NONE)?;
-    let result = to.builder.map(&ADD, &[above, below], Attributes::NONE)?;
+    let result = to.builder.prelu(x, slopes)?;
     to.give(operator, result)
 }
 

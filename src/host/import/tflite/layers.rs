@@ -8,7 +8,7 @@ use super::schema::{Operator, Tensor};
 use crate::DType;
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Named};
-use crate::host::import::compose::{CHANNELS_FIRST, CHANNELS_LAST};
+use crate::host::import::compose::{CHANNELS_FIRST, CHANNELS_LAST, Pooling, Slide};
 use crate::host::import::{Result, malformed, unsupported};
 use crate::ops::attributes::{QuantizedLinear, QuantizedPad, QuantizedPool, Transpose};
 use crate::ops::matmul::{LINEAR, MATMUL};
@@ -167,7 +167,7 @@ pub(super) fn convolution(to: &mut Importer, operator: &Operator) -> Result<()> 
         to.builder.push(op, &[&[x], &tensors[..]].concat(), conv_attributes(&window, settings).words())?
     } else {
         let x = to.builder.permute(x, &CHANNELS_FIRST)?;
-        let result = to.builder.conv2d(x, &tensors, &window)?;
+        let result = to.builder.convolve(x, &tensors, &Slide::of(&window, [1; 2]))?;
         let result = to.builder.clamp(result, options.range)?;
         to.builder.permute(result, &CHANNELS_LAST)?
     };
@@ -246,10 +246,8 @@ pub(super) fn pool(to: &mut Importer, operator: &Operator, is_average: bool) -> 
         if is_near { result } else { to.builder.requantize(result, from, declared, DType::I8)? }
     } else {
         let x = to.builder.permute(x, &CHANNELS_FIRST)?;
-        let result = match is_average {
-            true => to.builder.avg_pool2d(x, size, &window)?,
-            false => to.builder.max_pool2d(x, size, &window)?,
-        };
+        let pooling = if is_average { Pooling::AverageWithin } else { Pooling::Max };
+        let result = to.builder.pool(x, pooling, &Slide::of(&window, size), false)?;
         let result = to.builder.clamp(result, options.range)?;
         to.builder.permute(result, &CHANNELS_LAST)?
     };

@@ -148,6 +148,7 @@ vocabulary! {
         linear(x[0], x[1], x.get(2).copied());
         conv1d(x[0], x[1], x.get(2).copied(), a.convolution());
         conv2d(x[0], x[1], x.get(2).copied(), a.convolution());
+        conv_transpose2d(x[0], x[1], x.get(2).copied(), a.convolution(), a.lengths(4));
         max_pool1d(x[0], a.pool());
         max_pool2d(x[0], a.pool());
         avg_pool1d(x[0], a.pool());
@@ -181,6 +182,18 @@ vocabulary! {
         batch_norm:
             graph.batch_norm(x[0], x[1], x[2], x.get(3).copied(), x.get(4).copied(), a.float(0), a.float(1));
         select_where_not_zero: graph.select_where(x[0], x[1], x[2]);
+        where_compared: {
+            let holds = graph.compare(x[0], a.comparison(), x[1]);
+            graph.select_where(holds, x[0], x[1])
+        };
+        compared: {
+            let holds = graph.compare(x[0], a.comparison(), x[1]);
+            graph.cast(holds)
+        };
+        argmax_as_float: {
+            let places = graph.argmax(x[0], a.int(0), a.flag(1));
+            graph.cast(places)
+        };
         stop_gradient: graph.stop_gradient(x[0]);
         sum_of_product: {
             let product = graph.mul(x[0], x[1]);

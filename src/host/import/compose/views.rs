@@ -1,0 +1,181 @@
+//! Views and joins, of f32 or of quantised nodes.
+
+use crate::DType;
+use crate::graph::Code;
+use crate::graph::op::{Attributes, MAX_INPUTS, Named, size_word};
+use crate::host::import::builder::{Builder, layout};
+use crate::host::import::{Result, malformed};
+use crate::ops::Quantization;
+use crate::ops::attributes::{Axis, Pad, QuantizedPad, Requantize, Scaled, Select, Slice};
+use crate::ops::join::{CONCAT, PAD};
+use crate::ops::mask::WHERE;
+use crate::ops::quantized::convert::{REQUANTIZE, WITH_SCALE};
+use crate::ops::quantized::join::{QUANTIZED_CONCAT, QUANTIZED_PAD};
+use crate::ops::reshape::{BROADCAST, RESHAPE, shape_attributes};
+use crate::ops::views::{PERMUTE, SELECT, SLICE};
+use std::format;
+use std::vec::Vec;
+
+impl Builder {
+    /// One of a reshape starts from that one's operand, so a shape in between need not follow the batch.
+    pub fn reshape(&mut self, mut x: usize, shape: &[usize]) -> Result<usize> {
+        if self.shape(x) != shape && self.node(x).code() == Code::Reshape {
+            x = self.node(x).operands[0];
+        }
+        if self.shape(x) == shape {
+            return Ok(x);
+        }
+        self.push(&RESHAPE, &[x], spelled(shape)?)
+    }
+
+    /// `x` with a new axis of length 1.
+    pub fn unsqueeze(&mut self, x: usize, axis: usize) -> Result<usize> {
+        let mut shape = self.shape(x).to_vec();
+        shape.insert(axis.min(shape.len()), 1);
+        self.reshape(x, &shape)
+    }
+
+    /// A vector as a view that broadcasts along one axis of a node of this rank.
+    pub fn along(&mut self, vector: usize, axis: usize, rank: usize) -> Result<usize> {
+        let mut shape = std::vec![1; rank.saturating_sub(axis).max(1)];
+        shape[0] = self.node(vector).layout.len();
+        self.reshape(vector, &shape)
+    }
+
+    /// A new length does not follow the batch, so `map` and `concat` look through this node to its operand.
+    pub fn broadcast(&mut self, x: usize, shape: &[usize]) -> Result<usize> {
+        if self.shape(x) == shape {
+            return Ok(x);
+        }
+        self.push(&BROADCAST, &[self.unrepeated(x)], spelled(shape)?)
+    }
+
+    /// The operand of a broadcast, or else the node.
+    pub fn unrepeated(&self, x: usize) -> usize {
+        if self.node(x).code() == Code::Broadcast { self.node(x).operands[0] } else { x }
+    }
+
+    /// If `x` is a broadcast, repeats its operand to the lengths of `like` instead, which follow the batch. `like` is f32
+    /// and has the shape of `x`, except along `axis`.
+    pub fn repeated_like(&mut self, x: usize, like: usize, axis: usize) -> Result<usize> {
+        let mut source = self.unrepeated(x);
+        if source == x || self.dtype(x) != DType::F32 || self.rank(x) != self.rank(like) {
+            return Ok(x);
+        }
+        let mut shape = std::vec![1; self.rank(x) - self.rank(source)];
+        shape.extend(self.shape(source));
+        shape[axis] = self.shape(x)[axis];
+        source = self.broadcast(source, &shape)?;
+        let either = self.slice(like, axis, [0, 1, 1])?;
+        self.push(&WHERE, &[either, source, source], Attributes::NONE)
+    }
+
+    pub fn transpose(&mut self, x: usize, axes: [i32; 2]) -> Result<usize> {
+        let mut order: Vec<i32> = (0..self.rank(x) as i32).collect();
+        order.swap(self.axis(x, axes[0])?, self.axis(x, axes[1])?);
+        self.permute(x, &order)
+    }
+
+    /// One index of an axis, without that axis. A negative one counts from the end.
+    pub fn select(&mut self, x: usize, axis: usize, index: isize) -> Result<usize> {
+        self.push(&SELECT, &[x], Select { axis: axis as i32, index }.words())
+    }
+
+    /// Two in a row that undo each other leave no node.
+    pub fn permute(&mut self, x: usize, axes: &[i32]) -> Result<usize> {
+        if axes.len() != self.shape(x).len() {
+            return Err(malformed(format!("{axes:?} is no order of the axes of {:?}", self.shape(x))));
+        }
+        let mut order = Attributes::NONE;
+        for (word, &axis) in order.0.iter_mut().zip(axes) {
+            *word = self.axis(x, axis)? as i32;
+        }
+        let before = self.node(x);
+        let returns = |axis: usize| before.attributes.0[order.0[axis] as usize] == axis as i32;
+        if (0..axes.len()).all(|axis| order.0[axis] == axis as i32) {
+            return Ok(x);
+        }
+        if before.code() == Code::Permute && (0..axes.len()).all(returns) {
+            return Ok(before.operands[0]);
+        }
+        self.push(&PERMUTE, &[x], order)
+    }
+
+    /// Python's `start:stop:step`.
+    pub fn slice(&mut self, x: usize, axis: usize, [start, stop, step]: [isize; 3]) -> Result<usize> {
+        let view = self.push(&SLICE, &[x], Slice { axis: axis as i32, start, stop, step }.words())?;
+        Ok(if step == 1 && self.shape(view) == self.shape(x) { x } else { view })
+    }
+
+    /// For an i8 node, `value` is the integer.
+    pub fn pad(&mut self, x: usize, axis: usize, [before, after]: [usize; 2], value: f32) -> Result<usize> {
+        let axis = axis as i32;
+        match self.dtype(x) {
+            _ if before == 0 && after == 0 => Ok(x),
+            DType::I8 => self.push(
+                &QUANTIZED_PAD,
+                &[x],
+                QuantizedPad { axis, before, after, value: value as i8 }.words(),
+            ),
+            _ => self.push(&PAD, &[x], Pad { axis, before, after, value }.words()),
+        }
+    }
+
+    /// Joins any number of parts.
+    pub fn concat(&mut self, parts: &[usize], axis: i32) -> Result<usize> {
+        match *parts {
+            [] => Err(malformed("there is nothing to join")),
+            [whole] => Ok(whole),
+            [first, ..] => {
+                let op = if self.dtype(first) == DType::I8 { &QUANTIZED_CONCAT } else { &CONCAT };
+                let (at, mut parts) = (self.axis(first, axis)?, parts.to_vec());
+                if let Some(like) = parts.iter().copied().find(|&part| self.unrepeated(part) == part) {
+                    parts = parts
+                        .iter()
+                        .map(|&part| self.repeated_like(part, like, at))
+                        .collect::<Result<_>>()?;
+                }
+                let joined = parts.chunks(MAX_INPUTS).map(|chunk| match *chunk {
+                    [alone] => Ok(alone),
+                    _ => self.push(op, chunk, Axis { axis }.words()),
+                });
+                let joined: Vec<usize> = joined.collect::<Result<_>>()?;
+                self.concat(&joined, axis)
+            }
+        }
+    }
+
+    /// The same integers, standing for other values.
+    pub fn with_scale(&mut self, x: usize, to: Quantization) -> Result<usize> {
+        if self.quantization(x) == Some(to) {
+            return Ok(x);
+        }
+        self.push(&WITH_SCALE, &[x], Scaled { scale: to.scale, zero_point: to.zero_point }.words())
+    }
+
+    /// The same values, as other integers.
+    pub fn requantize(
+        &mut self,
+        x: usize,
+        from: Quantization,
+        to: Quantization,
+        dtype: DType,
+    ) -> Result<usize> {
+        if from == to && self.dtype(x) == dtype {
+            return Ok(x);
+        }
+        let attributes = Requantize {
+            x_scale: from.scale,
+            x_zero_point: from.zero_point,
+            scale: to.scale,
+            zero_point: to.zero_point,
+            unsigned: (dtype == DType::U8).into(),
+        };
+        self.push(&REQUANTIZE, &[x], attributes.words())
+    }
+}
+
+/// The attributes that spell out a shape.
+fn spelled(shape: &[usize]) -> Result<Attributes> {
+    layout(DType::U8, shape).map(|_| shape_attributes(shape.iter().map(|&length| size_word(length))))
+}
