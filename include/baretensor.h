@@ -1998,6 +1998,40 @@ tensor_node_t tensor_graph_frozen_batch_norm(tensor_graph_t *graph, tensor_node_
                                              tensor_node_t variance, tensor_node_t weight, tensor_node_t bias,
                                              float epsilon);
 
+/**
+ * One layer and one direction of PyTorch's LSTM, over `x`, `[batch, time, features]`. It gives the hidden state
+ * after each step, `[batch, time, units]`. With `last_only` it gives the last, `[batch, units]`, and stores no others.
+ * The weights and biases are PyTorch's. `hidden` and `cell`, `[batch, units]`, are the first state, or else zeros.
+ * With `reverse` it starts from the end of `x`.
+ * `bias_ih` and `bias_hh` and `hidden` and `cell` may be `TENSOR_NO_NODE`.
+ */
+tensor_node_t tensor_graph_lstm(tensor_graph_t *graph, tensor_node_t x, tensor_node_t weight_ih,
+                                tensor_node_t weight_hh, tensor_node_t bias_ih, tensor_node_t bias_hh,
+                                tensor_node_t hidden, tensor_node_t cell, bool reverse, bool last_only);
+
+/**
+ * As `lstm`, for a GRU. With `reset_first`, the reset gate scales the hidden state before its product
+ * with the weights, as ONNX's does without `linear_before_reset`. PyTorch's scales the product.
+ * `bias_ih` and `bias_hh` and `hidden` may be `TENSOR_NO_NODE`.
+ */
+tensor_node_t tensor_graph_gru(tensor_graph_t *graph, tensor_node_t x, tensor_node_t weight_ih,
+                               tensor_node_t weight_hh, tensor_node_t bias_ih, tensor_node_t bias_hh,
+                               tensor_node_t hidden, bool reverse, bool last_only, bool reset_first);
+
+/**
+ * As `lstm`, for PyTorch's plain RNN, with a tanh or a `relu`.
+ * `bias_ih` and `bias_hh` and `hidden` may be `TENSOR_NO_NODE`.
+ */
+tensor_node_t tensor_graph_rnn(tensor_graph_t *graph, tensor_node_t x, tensor_node_t weight_ih,
+                               tensor_node_t weight_hh, tensor_node_t bias_ih, tensor_node_t bias_hh,
+                               tensor_node_t hidden, bool reverse, bool last_only, bool relu);
+
+/** The last hidden state, `[batch, units]`, of the recurrent layer that gave `y`. */
+tensor_node_t tensor_graph_last_hidden(tensor_graph_t *graph, tensor_node_t y);
+
+/** The last cell state, `[batch, units]`, of the LSTM that gave `y`. */
+tensor_node_t tensor_graph_last_cell(tensor_graph_t *graph, tensor_node_t y);
+
 /** The mean squared difference. */
 tensor_node_t tensor_graph_mse_loss(tensor_graph_t *graph, tensor_node_t prediction, tensor_node_t target);
 
@@ -2454,6 +2488,15 @@ const void *tensor_op_quantized_concat(void);
 
 /** The op `argmax` and its gradient, for a loader. */
 const void *tensor_op_argmax(void);
+
+/** The op `lstm` and its gradient, for a loader. */
+const void *tensor_op_lstm(void);
+
+/** The op `gru` and its gradient, for a loader. */
+const void *tensor_op_gru(void);
+
+/** The op `rnn` and its gradient, for a loader. */
+const void *tensor_op_rnn(void);
 
 /**
  * Takes the slices of `x` at `indices` on one axis; `out` has the axes of `indices` in place of that one.

@@ -403,6 +403,17 @@ class Graph {
     Node(frozen_batch_norm)(Node x, Node mean, Node variance, Node weight = {}, Node bias = {}, float epsilon = 1e-5f) {
         return record(tensor_graph_frozen_batch_norm, x, mean, variance, weight, bias, epsilon);
     }
+    Node(lstm)(Node x, Node weight_ih, Node weight_hh, Node bias_ih = {}, Node bias_hh = {}, Node hidden = {}, Node cell = {}, bool reverse = false, bool last_only = false) {
+        return record(tensor_graph_lstm, x, weight_ih, weight_hh, bias_ih, bias_hh, hidden, cell, reverse, last_only);
+    }
+    Node(gru)(Node x, Node weight_ih, Node weight_hh, Node bias_ih = {}, Node bias_hh = {}, Node hidden = {}, bool reverse = false, bool last_only = false, bool reset_first = false) {
+        return record(tensor_graph_gru, x, weight_ih, weight_hh, bias_ih, bias_hh, hidden, reverse, last_only, reset_first);
+    }
+    Node(rnn)(Node x, Node weight_ih, Node weight_hh, Node bias_ih = {}, Node bias_hh = {}, Node hidden = {}, bool reverse = false, bool last_only = false, bool relu = false) {
+        return record(tensor_graph_rnn, x, weight_ih, weight_hh, bias_ih, bias_hh, hidden, reverse, last_only, relu);
+    }
+    Node(last_hidden)(Node y) { return record(tensor_graph_last_hidden, y); }
+    Node(last_cell)(Node y) { return record(tensor_graph_last_cell, y); }
     Node(mse_loss)(Node prediction, Node target) { return record(tensor_graph_mse_loss, prediction, target); }
     Node(l1_loss)(Node prediction, Node target) { return record(tensor_graph_l1_loss, prediction, target); }
     Node(huber_loss)(Node prediction, Node target, float delta = 1) {

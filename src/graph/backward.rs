@@ -43,6 +43,21 @@ impl<'a> Backward<'_, 'a> {
         self.graph.slot(id).code()
     }
 
+    /// The forward node's op.
+    pub fn op(&self) -> &'static Definition {
+        self.graph.slot(self.result).op
+    }
+
+    /// Whether a gradient flows on from an operand of the forward node.
+    pub fn needs_gradient(&self, position: usize) -> bool {
+        self.graph.slot(self.input(position)).has(mark::NEEDS_GRADIENT)
+    }
+
+    /// The last node so far with this code, for a rule whose operands share one.
+    pub fn latest(&self, code: Code) -> Id {
+        self.graph.slots().iter().rposition(|slot| slot.code() == code).map_or(self.gradient, |id| id as Id)
+    }
+
     /// Appends a node with the forward node's attributes, and the shape and batch axes of `like`.
     #[inline(never)]
     pub fn emit(&mut self, op: &'static Definition, inputs: &[Id], like: Id) -> Id {
@@ -61,6 +76,21 @@ impl<'a> Backward<'_, 'a> {
         let like = self.graph.slot(like);
         (slot.attributes, slot.batch_axes, slot.batch_leaf) = (*attributes, like.batch_axes, like.batch_leaf);
         (slot.tensor.desc.rank, slot.tensor.desc.shape) = (like.tensor.desc.rank, like.tensor.desc.shape);
+        self.attempt(&mut slot, Graph::place)
+    }
+
+    /// Appends a node of this shape, or a view with this layout. Its batch axes are those of `like` among `axes`.
+    pub fn emit_laid_out(
+        &mut self,
+        op: &'static Definition,
+        inputs: &[Id],
+        attributes: &Attributes,
+        layout: &Descriptor,
+        (like, axes): (Id, u8),
+    ) -> Id {
+        let (mut slot, like) = (self.derived(op, inputs), self.graph.slot(like));
+        (slot.batch_axes, slot.batch_leaf) = (like.batch_axes & axes, like.batch_leaf);
+        (slot.attributes, slot.tensor.desc) = (*attributes, *layout);
         self.attempt(&mut slot, Graph::place)
     }
 

@@ -207,6 +207,12 @@ pub(crate) enum Code {
     QuantizedConcat = 130,
     /// (x).
     Argmax = 131,
+    /// (x, weight_ih, weight_hh, start?).
+    Lstm = 140,
+    /// (x, weight_ih, weight_hh, start?).
+    Gru = 141,
+    /// (x, weight_ih, weight_hh, start?).
+    Rnn = 142,
     /// Never a node: names a C call whose arguments could not be read.
     Arguments,
     /// (loss): 1, after checking that the loss is finite in a guarded run.
@@ -313,6 +319,14 @@ pub(crate) enum Code {
     BatchNormGradient,
     /// (x, moments, gradient).
     BatchNormWeightGradient,
+    /// (x, weight_ih, weight_hh, tape): every operand's gradient, as `Regions` lays them out.
+    LstmGradient,
+    /// (gradient, history): the rows of the first, up to its attribute, and then those of the second.
+    RecurrentTape,
+    /// (x, weight_ih, weight_hh, tape).
+    GruGradient,
+    /// (x, weight_ih, weight_hh, tape).
+    RnnGradient,
     /// (prediction, target, gradient).
     MseGradient,
     /// (prediction, target, gradient).
@@ -434,6 +448,9 @@ pub(crate) fn op_name(number: u32) -> Option<&'static str> {
         129 => Some("quantized_pad"),
         130 => Some("quantized_concat"),
         131 => Some("argmax"),
+        140 => Some("lstm"),
+        141 => Some("gru"),
+        142 => Some("rnn"),
         _ => None,
     }
 }

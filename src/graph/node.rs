@@ -37,6 +37,11 @@ impl Node {
         self.0 as Id
     }
 
+    /// Another node of the same graph, to which a gradient flows if one does to this.
+    pub(crate) fn with_id(self, id: Id) -> Self {
+        Self(self.0 & !u64::from(Id::MAX) | u64::from(id))
+    }
+
     pub(crate) fn needs_gradient(self) -> bool {
         self.0 & Self::NEEDS_GRADIENT != 0
     }

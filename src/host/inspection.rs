@@ -228,6 +228,12 @@ fn multiply_adds(graph: &Graph, slot: &Slot) -> u128 {
             let matrices = broadcast_shape(&a, &[&b]).map_or(0, |batch| count(batch.shape()));
             matrices.saturating_mul(count(&[rows.0, depth.0, columns.0]))
         }
+        Lstm | Gru | Rnn | LstmGradient | GruGradient | RnnGradient => {
+            // A gradient runs the layer again, and has a product for its operands and one for its weights.
+            let products = if matches!(slot.code(), Lstm | Gru | Rnn) { 1 } else { 3 };
+            count(&[products, operand(1).len() + operand(2).len(), operand(0).shape[0], operand(0).shape[1]])
+        }
+        RecurrentTape => 0,
         QuantizedConv2d | QuantizedLinear => convolution(out, operand(1)),
         QuantizedDepthwiseConv2d => count(out.shape()).saturating_mul(count(&operand(1).shape[..2])),
         WithScale | Quantize | Dequantize | Requantize | QuantizedAdd | QuantizedSub | QuantizedMul

@@ -372,6 +372,41 @@ impl Named for BatchNorm {
 }
 
 #[derive(Clone, Copy)]
+pub(crate) struct Recurrent {
+    pub reverse: u32,
+    pub sequence: u32,
+    pub history: u32,
+    pub variant: u32,
+    pub clip: f32,
+}
+
+impl Named for Recurrent {
+    const SIZES: u8 = 0b0;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self {
+            reverse: words[0] as u32,
+            sequence: words[1] as u32,
+            history: words[2] as u32,
+            variant: words[3] as u32,
+            clip: f32::from_bits(words[4] as u32),
+        }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([
+            self.reverse as i32,
+            self.sequence as i32,
+            self.history as i32,
+            self.variant as i32,
+            float_word(self.clip),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
 pub(crate) struct HuberLoss {
     pub delta: f32,
 }

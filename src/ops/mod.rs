@@ -31,6 +31,7 @@ pub(crate) mod pool;
 mod properties;
 pub(crate) mod quantized;
 pub(crate) mod random;
+pub(crate) mod recurrent;
 pub(crate) mod reduce;
 pub(crate) mod reshape;
 pub(crate) mod softmax;

@@ -29,6 +29,7 @@ use crate::ops::quantized::join::{QUANTIZED_CONCAT, QUANTIZED_PAD};
 use crate::ops::quantized::layers::{QUANTIZED_CONV2D, QUANTIZED_DEPTHWISE_CONV2D, QUANTIZED_LINEAR};
 use crate::ops::quantized::pool::{QUANTIZED_AVG_POOL2D, QUANTIZED_MAX_POOL2D};
 use crate::ops::quantized::reduce::{ARGMAX, QUANTIZED_MEAN, QUANTIZED_SOFTMAX};
+use crate::ops::recurrent::{GRU, LSTM, RNN};
 use crate::ops::reduce::{MAX, MEAN, MIN, SUM, VARIANCE};
 use crate::ops::reshape::{BROADCAST, RESHAPE};
 use crate::ops::softmax::{LOG_SOFTMAX, SOFTMAX};
@@ -226,6 +227,12 @@ impl Op {
     pub const QUANTIZED_CONCAT: Self = Self(Kind::Forward(&QUANTIZED_CONCAT));
     /// The op `argmax` and its gradient, for a loader.
     pub const ARGMAX: Self = Self(Kind::Forward(&ARGMAX));
+    /// The op `lstm` and its gradient, for a loader.
+    pub const LSTM: Self = Self(Kind::Forward(&LSTM));
+    /// The op `gru` and its gradient, for a loader.
+    pub const GRU: Self = Self(Kind::Forward(&GRU));
+    /// The op `rnn` and its gradient, for a loader.
+    pub const RNN: Self = Self(Kind::Forward(&RNN));
 
     /// Every op and optimiser.
     pub const ALL: Self = Self(Kind::Several(&[
@@ -323,6 +330,9 @@ impl Op {
         Self::QUANTIZED_PAD,
         Self::QUANTIZED_CONCAT,
         Self::ARGMAX,
+        Self::LSTM,
+        Self::GRU,
+        Self::RNN,
         Self::BACKWARD,
         Self::SGD,
         Self::ADAM,

@@ -202,6 +202,13 @@ impl Lowering<'_, '_> {
             Sgd | Momentum | Adam => self.update(copy, code, inputs, out, slot.op.commit.is_some()),
             plain_maps!() => self.map(own_formula?.with_settings(p, q), out, inputs),
             Custom
+            | Lstm
+            | Gru
+            | Rnn
+            | LstmGradient
+            | GruGradient
+            | RnnGradient
+            | RecurrentTape
             | QuantizedConv2d
             | QuantizedDepthwiseConv2d
             | QuantizedLinear

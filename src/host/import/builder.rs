@@ -198,7 +198,8 @@ impl Builder {
     }
 
     pub fn into_model(mut self) -> Result<HostModel> {
-        self.model.refresh().map(|()| self.model)
+        self.model.refresh()?;
+        crate::host::passes::recurrent::trim(&mut self.model).map(|()| self.model)
     }
 
     /// The bytes of a model file.

@@ -10,7 +10,7 @@ use crate::graph::{Code, Id};
 use crate::host::FileError;
 use crate::host::layers::layer_names;
 use crate::host::model::{HostModel, HostNode};
-use crate::host::passes::int8;
+use crate::host::passes::{int8, recurrent};
 use crate::kernel::copy;
 use crate::kernel::step::words_of;
 use crate::runtime::optimizer::Coefficients;
@@ -61,6 +61,7 @@ pub(super) fn predict(
 ) -> Result<CompiledRoutine, FileError> {
     let mut model = HostModel { training: None, ..model.clone() };
     model.refresh()?;
+    board.map_or(Ok(()), |_| recurrent::trim(&mut model))?;
     let batched = |node: &HostNode| {
         node.batch_axes & 1 != 0 || (model.batch == 1 && node.layout.shape().first() == Some(&1))
     };

@@ -8,7 +8,7 @@ use crate::graph::Code;
 use crate::host::FileError;
 use crate::host::layers::layer_names;
 use crate::host::model::HostModel;
-use crate::host::passes::{int8, samples, updates};
+use crate::host::passes::{int8, recurrent, samples, updates};
 use crate::{Error, Graph};
 use std::format;
 use std::vec::Vec;
@@ -58,6 +58,7 @@ pub(super) fn compile(
     memory: &mut Memory,
 ) -> Result<CompiledRoutine, FileError> {
     let (mut model, fuses) = (for_loss(model, by_sample.is_some())?, board.is_some());
+    board.map_or(Ok(()), |_| recurrent::trim(&mut model))?;
     board.map_or(Ok(()), |board| int8::pack_layers(&mut model, board))?;
     model.record(|graph, entry| {
         let names = layer_names(graph);

@@ -26,7 +26,6 @@ impl Matrix {
         self.data.wrapping_offset(offset)
     }
 
-    #[cfg_attr(kernels = "portable", allow(dead_code))]
     #[inline(always)]
     pub fn transposed(self) -> Self {
         Self { data: self.data, row_stride: self.column_stride, column_stride: self.row_stride }

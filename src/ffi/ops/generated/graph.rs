@@ -675,6 +675,129 @@ pub unsafe extern "C" fn tensor_graph_frozen_batch_norm(
     }
 }
 
+/// One layer and one direction of PyTorch's LSTM, over `x`, `[batch, time, features]`. It gives the hidden state
+/// after each step, `[batch, time, units]`. With `last_only` it gives the last, `[batch, units]`, and stores no others.
+/// The weights and biases are PyTorch's. `hidden` and `cell`, `[batch, units]`, are the first state, or else zeros.
+/// With `reverse` it starts from the end of `x`.
+/// `bias_ih` and `bias_hh` and `hidden` and `cell` may be `TENSOR_NO_NODE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_lstm(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    weight_ih: tensor_node_t,
+    weight_hh: tensor_node_t,
+    bias_ih: tensor_node_t,
+    bias_hh: tensor_node_t,
+    hidden: tensor_node_t,
+    cell: tensor_node_t,
+    reverse: bool,
+    last_only: bool,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe {
+        record(graph, |graph| {
+            graph.lstm(
+                Node(x),
+                Node(weight_ih),
+                Node(weight_hh),
+                optional_node(bias_ih),
+                optional_node(bias_hh),
+                optional_node(hidden),
+                optional_node(cell),
+                reverse,
+                last_only,
+            )
+        })
+    }
+}
+
+/// As `lstm`, for a GRU. With `reset_first`, the reset gate scales the hidden state before its product
+/// with the weights, as ONNX's does without `linear_before_reset`. PyTorch's scales the product.
+/// `bias_ih` and `bias_hh` and `hidden` may be `TENSOR_NO_NODE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_gru(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    weight_ih: tensor_node_t,
+    weight_hh: tensor_node_t,
+    bias_ih: tensor_node_t,
+    bias_hh: tensor_node_t,
+    hidden: tensor_node_t,
+    reverse: bool,
+    last_only: bool,
+    reset_first: bool,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe {
+        record(graph, |graph| {
+            graph.gru(
+                Node(x),
+                Node(weight_ih),
+                Node(weight_hh),
+                optional_node(bias_ih),
+                optional_node(bias_hh),
+                optional_node(hidden),
+                reverse,
+                last_only,
+                reset_first,
+            )
+        })
+    }
+}
+
+/// As `lstm`, for PyTorch's plain RNN, with a tanh or a `relu`.
+/// `bias_ih` and `bias_hh` and `hidden` may be `TENSOR_NO_NODE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_rnn(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    weight_ih: tensor_node_t,
+    weight_hh: tensor_node_t,
+    bias_ih: tensor_node_t,
+    bias_hh: tensor_node_t,
+    hidden: tensor_node_t,
+    reverse: bool,
+    last_only: bool,
+    relu: bool,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe {
+        record(graph, |graph| {
+            graph.rnn(
+                Node(x),
+                Node(weight_ih),
+                Node(weight_hh),
+                optional_node(bias_ih),
+                optional_node(bias_hh),
+                optional_node(hidden),
+                reverse,
+                last_only,
+                relu,
+            )
+        })
+    }
+}
+
+/// The last hidden state, `[batch, units]`, of the recurrent layer that gave `y`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_last_hidden(
+    graph: *mut tensor_graph_t,
+    y: tensor_node_t,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.last_hidden(Node(y))) }
+}
+
+/// The last cell state, `[batch, units]`, of the LSTM that gave `y`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_last_cell(
+    graph: *mut tensor_graph_t,
+    y: tensor_node_t,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.last_cell(Node(y))) }
+}
+
 /// The mean squared difference.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_mse_loss(

@@ -570,3 +570,21 @@ pub extern "C" fn tensor_op_quantized_concat() -> *const c_void {
 pub extern "C" fn tensor_op_argmax() -> *const c_void {
     handle(&Op::ARGMAX)
 }
+
+/// The op `lstm` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_lstm() -> *const c_void {
+    handle(&Op::LSTM)
+}
+
+/// The op `gru` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_gru() -> *const c_void {
+    handle(&Op::GRU)
+}
+
+/// The op `rnn` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_rnn() -> *const c_void {
+    handle(&Op::RNN)
+}

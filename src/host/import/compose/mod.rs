@@ -4,12 +4,14 @@ mod arithmetic;
 mod losses;
 mod norms;
 mod products;
+mod recurrent;
 mod resize;
 mod views;
 mod windows;
 
 pub(super) use losses::{ClassOptions, Distance, Reduce};
 pub(super) use products::Attention;
+pub(super) use recurrent::{Cell, Recurrence, RecurrentLayer};
 pub(super) use resize::Border;
 pub(super) use windows::{Pooling, Slide};
 

@@ -1,0 +1,112 @@
+//! Lets a recurrent layer keep only what is read: its sequence if more than the last step is, and its history if it
+//! trains. No value changes.
+
+use crate::graph::Code;
+use crate::graph::op::{Attributes, Named};
+use crate::host::FileError;
+use crate::host::model::{HostModel, HostNode};
+use crate::kernel::recurrent::{Sizes, WEIGHT_HH, X};
+use crate::ops::attributes::{Recurrent, Select, Slice};
+use crate::ops::recurrent::Cell;
+use crate::ops::recurrent::record::{LAST_HIDDEN, sequence_rows};
+use crate::ops::reshape::{RESHAPE, shape_attributes};
+use crate::ops::views::{SELECT, STOP_GRADIENT};
+use std::vec;
+use std::vec::Vec;
+
+/// Rewrites a refreshed model, and leaves it refreshed.
+pub(crate) fn trim(model: &mut HostModel) -> Result<(), FileError> {
+    if !model.has(&[Code::Lstm, Code::Gru, Code::Rnn]) {
+        return Ok(());
+    }
+    read_last_states(model);
+    model.refresh()?;
+    keep_what_is_read(model);
+    model.refresh()
+}
+
+/// One whose time is the batch is left alone, so that it still needs a full batch.
+fn layer(model: &HostModel, index: usize) -> Option<(Cell, Sizes)> {
+    let node = Some(&model.nodes[index]).filter(|node| !node.needs_full_batch)?;
+    let (cell, operand) =
+        (Cell::of(node.code())?, |position: usize| &model.nodes[node.operands[position]].layout);
+    Some((cell, cell.sizes(operand(X), operand(WEIGHT_HH), &node.attributes)))
+}
+
+/// Whether a view is the last step of its layer's sequence, with any axes of length 1.
+fn is_last_step(model: &HostModel, view: &HostNode) -> bool {
+    let Some((_, sizes)) = layer(model, view.base) else { return false };
+    let whole = &model.nodes[view.base].layout;
+    let is_long = |&(length, _): &(usize, isize)| length != 1;
+    let axes = view.layout.shape().iter().copied().zip(view.layout.strides().iter().copied());
+    sizes.sequence != 0
+        && view.layout.offset == (sizes.states + sizes.time(sizes.steps - 1)) * sizes.units
+        && axes
+            .filter(is_long)
+            .eq([(sizes.samples, whole.strides[0]), (sizes.units, 1)].into_iter().filter(is_long))
+}
+
+/// Points each view of a sequence's last step at the last hidden state, which has the same values.
+fn read_last_states(model: &mut HostModel) {
+    let mut is_detached = Vec::new();
+    for index in 0..model.nodes.len() {
+        let node = &model.nodes[index];
+        let is_view = node.base != index;
+        is_detached.push(is_view && (node.code() == Code::StopGradient || is_detached[node.operands[0]]));
+        if !is_view || node.needs_full_batch || !is_last_step(model, node) {
+            continue;
+        }
+        let (layout, whole) = (node.layout, model.nodes[node.base].layout);
+        let mut view = HostNode::new(&SELECT, vec![node.base], LAST_HIDDEN.words());
+        if layout.shape() != [whole.shape[0], whole.shape[2]] {
+            let lengths = shape_attributes(layout.shape().iter().map(|&length| length as i32));
+            view = HostNode::new(&RESHAPE, vec![model.push(view)], lengths);
+        }
+        if is_detached[index] {
+            view = HostNode::new(&STOP_GRADIENT, vec![model.push(view)], Attributes::NONE);
+        }
+        let node = &mut model.nodes[index];
+        (node.op, node.operands, node.attributes) = (view.op, view.operands, view.attributes);
+    }
+}
+
+/// How much of a layer's result is read.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reading {
+    States,
+    Sequence,
+    /// Only a file that was written by other means does so.
+    Anything,
+}
+
+fn reading(user: &HostNode, cell: Cell, sizes: &Sizes) -> Reading {
+    let (Select { axis, index }, slice) = (Named::of(&user.attributes), Slice::of(&user.attributes));
+    match user.code() {
+        Code::Select if axis == 1 && (0..sizes.states as isize).contains(&index) => Reading::States,
+        Code::Slice if sizes.sequence != 0 && slice.words() == sequence_rows(cell, sizes.steps).words() => {
+            Reading::Sequence
+        }
+        _ => Reading::Anything,
+    }
+}
+
+fn keep_what_is_read(model: &mut HostModel) {
+    let (mut readings, mut trains) = (vec![Reading::States; model.nodes.len()], Vec::new());
+    model.roots().for_each(|root| readings[root] = Reading::Anything);
+    for user in &model.nodes {
+        let passes_on = |(&operand, &nodes): (&usize, &u8)| nodes != 0 && trains[operand];
+        let follows_parameter = user.operands.iter().zip(&user.op.gradient_nodes).any(passes_on);
+        trains.push(model.training.is_some() && (user.code() == Code::Parameter || follows_parameter));
+        for &operand in &user.operands {
+            if let Some((cell, sizes)) = layer(model, operand) {
+                readings[operand] = readings[operand].max(reading(user, cell, &sizes));
+            }
+        }
+    }
+    for ((node, reading), trains) in model.nodes.iter_mut().zip(readings).zip(trains) {
+        if Cell::of(node.code()).is_some() && !node.needs_full_batch && reading != Reading::Anything {
+            let (sequence, history) = ((reading == Reading::Sequence).into(), trains.into());
+            node.attributes = Recurrent { sequence, history, ..Named::of(&node.attributes) }.words();
+        }
+    }
+}
