@@ -22,6 +22,7 @@ pub use crate::host::import::tflite::{MAX_TFLITE_BYTES, convert_tflite, is_tflit
 #[doc(hidden)]
 pub use crate::host::inspection;
 pub use crate::host::npy::{read_npy, write_npy};
+pub use crate::host::quantize::{LayerAccuracy, OutputAccuracy, QuantizeReport, quantize};
 pub use crate::host::safetensors::{read_safetensors, write_safetensors};
 
 /// The compiler. It serves the command-line tool alone, and is no part of the API.

@@ -12,6 +12,7 @@ pub(crate) mod model;
 pub(crate) mod npy;
 mod passes;
 pub(crate) mod program;
+pub(crate) mod quantize;
 pub(crate) mod safetensors;
 
 use array::Array;

@@ -13,4 +13,5 @@ mod inspect;
 mod models;
 mod outputs;
 mod plan;
+mod quantize;
 mod run;

@@ -6,7 +6,7 @@ use baretensor::exchange::{Array, read_npy, read_safetensors, write_npy};
 use baretensor::format::{LoadOptions, Model, Op};
 use baretensor::{DType, Graph, Random, Tensor};
 
-fn random(shape: &[usize]) -> Array {
+pub fn random(shape: &[usize]) -> Array {
     let mut array = Array::zeros(DType::F32, shape).unwrap();
     Random::new(3).uniform(-1.0, 1.0, &mut array.view_mut()).unwrap();
     array
@@ -17,16 +17,16 @@ fn picks(values: &[i64]) -> Array {
 }
 
 impl Folder {
-    fn write_array(&self, name: &str, array: &Array) {
+    pub fn write_array(&self, name: &str, array: &Array) {
         self.write(name, write_npy(array.view()).unwrap());
     }
 
-    fn read_array(&self, name: &str) -> Array {
+    pub fn read_array(&self, name: &str) -> Array {
         read_npy(&self.read(name)).unwrap()
     }
 
     /// It also holds `two.btm`, and 3 samples for that in `x.npy` and `picks.npy`.
-    fn with_samples() -> Self {
+    pub fn with_samples() -> Self {
         let folder = Self::new();
         folder.write("two.btm", models::two_by_two());
         folder.write_array("x.npy", &random(&[3, 3]));

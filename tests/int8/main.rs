@@ -3,6 +3,7 @@
 
 mod chain;
 mod head;
+mod quantize;
 
 use baretensor::exchange::compiler::{Board, CompileOptions, Instance, Program, Sources};
 use baretensor::{Tensor, format::Model};

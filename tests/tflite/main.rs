@@ -5,4 +5,5 @@ mod bad_files;
 mod boards;
 mod case;
 mod interface;
+mod quantize;
 mod results;

@@ -9,6 +9,7 @@ mod inspect;
 mod loading;
 mod output;
 mod plan;
+mod quantize;
 mod run;
 mod text;
 
@@ -31,6 +32,7 @@ type Result<T> = std::result::Result<T, String>;
 Examples:
   baretensor compile model.btm --name net --board m4 -o generated
   baretensor run model.btm images.npy -o logits.npy
+  baretensor quantize model.btm --calibration images.npy -o int8.btm
   baretensor inspect model.btm
   baretensor plan model.btm --train -o plan.svg
   baretensor convert weights.safetensors --floats f32 -o weights.btm
@@ -45,6 +47,7 @@ struct Arguments {
 enum Command {
     Compile(compile::Arguments),
     Run(run::Arguments),
+    Quantize(quantize::Arguments),
     Inspect(inspect::Arguments),
     Plan(plan::Arguments),
     Convert(convert::Arguments),
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Compile(arguments) => compile::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Quantize(arguments) => quantize::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Plan(arguments) => plan::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),

@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     output::save_all(&files)
 }
 
-fn listed(ports: &[Port]) -> String {
+pub fn listed(ports: &[Port]) -> String {
     let each: Vec<_> =
         ports.iter().map(|port| format!("{:?} {}", port.name, typed_shape(&port.layout))).collect();
     if each.is_empty() { "none".into() } else { each.join(", ") }
@@ -87,7 +87,7 @@ fn check_outputs(arguments: &Arguments, outputs: &[Port]) -> Result<Format> {
 }
 
 /// The file's tensor in the input's dtype, with an axis of samples if the input has one.
-fn read_input(port: &Port, path: &Path) -> Result<Array> {
+pub fn read_input(port: &Port, path: &Path) -> Result<Array> {
     let file = File::read(path)?;
     let Contents::Arrays(Format::Npy, mut arrays) = file.contents()? else {
         return Err(about(path)("an input must be a .npy file"));

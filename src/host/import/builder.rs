@@ -2,7 +2,7 @@
 
 use super::names::Names;
 use super::{Result, malformed, too_large};
-use crate::format::{MAX_NODES, MAX_TENSORS, ModelWriter};
+use crate::format::{MAX_NODES, MAX_TENSORS};
 use crate::graph::Code;
 use crate::graph::leaves::{INPUT, PARAMETER, STATE, TENSOR_INPUT_UNBATCHED};
 use crate::graph::op::{Attributes, Definition, Named};
@@ -26,7 +26,7 @@ const SPARE_BYTES: usize = 1 << 20;
 /// Ends the name of a constant that is not one of the source's own tensors.
 pub(super) const TABLE_SUFFIX: &str = ".constant";
 
-pub(super) struct Builder {
+pub(crate) struct Builder {
     /// Until `finish`, every layout is dense.
     model: HostModel,
     /// What each node's integers stand for, if its producers say.
@@ -197,6 +197,11 @@ impl Builder {
         Ok(())
     }
 
+    /// With every node at the index that it was given, and none dropped.
+    pub fn into_draft(self) -> HostModel {
+        self.model
+    }
+
     pub fn into_model(mut self) -> Result<HostModel> {
         self.model.refresh()?;
         crate::host::passes::recurrent::trim(&mut self.model).map(|()| self.model)
@@ -204,14 +209,6 @@ impl Builder {
 
     /// The bytes of a model file.
     pub fn finish(self) -> Result<Vec<u8>> {
-        self.into_model()?.record(|graph, _| {
-            let mut bytes = Vec::new();
-            let mut append = |part: &[u8]| {
-                bytes.extend_from_slice(part);
-                Ok(())
-            };
-            let written = ModelWriter::graph(graph).and_then(|writer| writer.stream(&mut append));
-            written.map(|()| bytes).map_err(|error| FileError::in_graph(error, graph))
-        })
+        self.into_model()?.save()
     }
 }

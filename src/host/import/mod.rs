@@ -1,6 +1,6 @@
 //! Other tools' models, as model files. Each format has a folder, and the files beside those serve them all.
 
-mod builder;
+pub(crate) mod builder;
 mod compose;
 pub(crate) mod head;
 mod names;

@@ -9,7 +9,7 @@ const LONGEST: usize = 40;
 
 /// The names given so far, each with the last number that was put after it.
 #[derive(Default)]
-pub(super) struct Names(HashMap<String, usize>);
+pub(crate) struct Names(HashMap<String, usize>);
 
 impl Names {
     /// The letters and digits of `wanted`, joined by underscores, or `fallback` if it has none. A number follows if

@@ -28,11 +28,8 @@ impl HostModel {
         batch: usize,
         training: Option<&TrainingOptions>,
     ) -> Result<(Self, Identity), FileError> {
-        if !file.has_graph() {
-            return Err(FileError::new(Error::NotFound, "the file holds tensors, but no graph"));
-        }
-        let has_parameters =
-            file.nodes().filter_map(|node| node.is(Code::Parameter).then_some(())).next().is_some();
+        require_graph(file)?;
+        let has_parameters = has_parameters(file);
         let only: Vec<&str> =
             training.iter().flat_map(|training| &training.only).map(String::as_str).collect();
         let options = match training.filter(|_| has_parameters || file.optimizer().is_some()) {
@@ -50,6 +47,33 @@ impl HostModel {
         if training.is_none() && file.outputs().next().is_none() {
             return Err(FileError::new(Error::NotFound, "the graph has no named output to predict"));
         }
+        let (mut model, origin, fingerprint) = Self::load(file, options, batch)?;
+        if training.is_none() && model.outputs.is_empty() {
+            return Err(FileError::new(
+                Error::NotFound,
+                "the graph's only named outputs are groups, which have no value",
+            ));
+        }
+        if let Some(training) = training {
+            model.choose_training(training, has_parameters)?;
+        }
+        let identity = model.record(|graph, _| {
+            graph.origin = origin;
+            Ok(identity(graph))
+        })?;
+        Ok((model, Identity { identity, fingerprint }))
+    }
+
+    /// The whole graph with its parameters, whether or not it has a loss.
+    pub fn read_as_saved(file: &Model) -> Result<Self, FileError> {
+        require_graph(file)?;
+        let trains = has_parameters(file) || file.optimizer().is_some();
+        let options = if trains { LoadOptions::train(&[Op::ALL]) } else { LoadOptions::predict(&[Op::ALL]) };
+        Ok(Self::load(file, options, file.largest_batch())?.0)
+    }
+
+    /// With the loaded graph's origin and fingerprint.
+    fn load(file: &Model, options: LoadOptions, batch: usize) -> Result<(Self, u32, u64), FileError> {
         let options = options.batch(batch);
         let measured = file.sizes(&options, &mut []);
         let sizes = measured.map_or((0, 0), |sizes| (sizes.storage_bytes, sizes.weight_bytes));
@@ -62,22 +86,7 @@ impl HostModel {
             _ => FileError::in_graph(error, &graph),
         })?;
 
-        let mut model = Self::of_graph(&graph, file, batch)?;
-        if training.is_none() && model.outputs.is_empty() {
-            return Err(FileError::new(
-                Error::NotFound,
-                "the graph's only named outputs are groups, which have no value",
-            ));
-        }
-        if let Some(training) = training {
-            model.choose_training(training, has_parameters)?;
-        }
-        let (origin, fingerprint) = (graph.origin, fingerprint(&graph));
-        let identity = model.record(|graph, _| {
-            graph.origin = origin;
-            Ok(identity(graph))
-        })?;
-        Ok((model, Identity { identity, fingerprint }))
+        Ok((Self::of_graph(&graph, file, batch)?, graph.origin, fingerprint(&graph)))
     }
 
     fn of_graph(graph: &Graph, file: &Model, batch: usize) -> Result<Self, FileError> {
@@ -131,6 +140,15 @@ impl HostModel {
         let others: Vec<usize> = all.iter().copied().filter(|&index| !has_loss[index]).collect();
         if file.optimizer().is_some() && !others.is_empty() { others } else { all }
     }
+}
+
+fn require_graph(file: &Model) -> Result<(), FileError> {
+    let refusal = || FileError::new(Error::NotFound, "the file holds tensors, but no graph");
+    file.has_graph().then_some(()).ok_or_else(refusal)
+}
+
+fn has_parameters(file: &Model) -> bool {
+    file.nodes().filter_map(|node| node.is(Code::Parameter).then_some(())).next().is_some()
 }
 
 pub(super) fn unknown_parameter(name: &str) -> FileError {

@@ -1,6 +1,7 @@
 //! Recording a host model in a graph, which checks it and infers its layouts.
 
 use super::{HostModel, HostNode};
+use crate::format::ModelWriter;
 use crate::graph::node::mark;
 use crate::graph::optimizer::Algorithm;
 use crate::graph::{Code, Id};
@@ -24,6 +25,19 @@ impl HostModel {
         let entry = self.record_in(&mut graph);
         graph.status().map_err(|error| FileError::in_graph(error, &graph))?;
         visit(&mut graph, entry.id())
+    }
+
+    /// The bytes of a model file. The optimiser starts afresh.
+    pub fn save(&self) -> Result<Vec<u8>, FileError> {
+        self.record(|graph, _| {
+            let mut bytes = Vec::new();
+            let mut append = |part: &[u8]| {
+                bytes.extend_from_slice(part);
+                Ok(())
+            };
+            let written = ModelWriter::graph(graph).and_then(|writer| writer.stream(&mut append));
+            written.map(|()| bytes).map_err(|error| FileError::in_graph(error, graph))
+        })
     }
 
     fn record_in<'a>(&'a self, graph: &mut Graph<'a>) -> Node {

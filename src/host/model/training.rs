@@ -169,7 +169,7 @@ impl HostModel {
     }
 
     /// In a file whose tensors are all frozen, makes the layers' weights parameters: those that `only` names, or all.
-    fn thaw(&mut self, only: &[String]) -> Result<(), FileError> {
+    pub fn thaw(&mut self, only: &[String]) -> Result<(), FileError> {
         let weights = self.nodes.iter().flat_map(|node| {
             let first = match node.code() {
                 Code::Linear | Code::Matmul | Code::Conv1d | Code::Conv2d | Code::LayerNorm => 1,

@@ -30,6 +30,20 @@ pub(crate) fn window(pool: &QuantizedPool) -> (QuantizedWindow, [usize; 2]) {
     (window, [pool.rows.into(), pool.columns.into()])
 }
 
+pub(crate) fn pool_attributes(
+    [rows, columns]: [u16; 2],
+    window: &QuantizedWindow,
+    [low, high]: [i8; 2],
+) -> Attributes {
+    let QuantizedWindow {
+        stride: [row_stride, column_stride],
+        before: [top, left],
+        after: [bottom, right],
+        ..
+    } = *window;
+    QuantizedPool { rows, columns, row_stride, column_stride, top, bottom, left, right, low, high }.words()
+}
+
 fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {
     let pool = QuantizedPool::of(attributes);
     all_i8(inputs).and(check_bounds(pool.low, pool.high))?;
@@ -82,14 +96,15 @@ impl Graph<'_> {
         &mut self,
         op: &'static Definition,
         x: Node,
-        [rows, columns]: [u16; 2],
+        size: [u16; 2],
         window: &QuantizedWindow,
-        [low, high]: [i8; 2],
+        bounds: [i8; 2],
     ) -> Node {
-        let ([row_stride, column_stride], [top, left], [bottom, right]) =
-            (window.stride, window.before, window.after);
-        let pool =
-            QuantizedPool { rows, columns, row_stride, column_stride, top, bottom, left, right, low, high };
-        self.record_if(require(window.dilation == [1; 2], Error::Argument), op, &[x], pool.words())
+        self.record_if(
+            require(window.dilation == [1; 2], Error::Argument),
+            op,
+            &[x],
+            pool_attributes(size, window, bounds),
+        )
     }
 }

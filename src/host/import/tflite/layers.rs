@@ -10,12 +10,12 @@ use crate::graph::Code;
 use crate::graph::op::{Attributes, Named};
 use crate::host::import::compose::{CHANNELS_FIRST, CHANNELS_LAST, Pooling, Slide};
 use crate::host::import::{Result, malformed, unsupported};
-use crate::ops::attributes::{QuantizedLinear, QuantizedPad, QuantizedPool, Transpose};
+use crate::ops::attributes::{QuantizedLinear, QuantizedPad, Transpose};
 use crate::ops::matmul::{LINEAR, MATMUL};
 use crate::ops::quantized::layers::{
     QUANTIZED_CONV2D, QUANTIZED_DEPTHWISE_CONV2D, QUANTIZED_LINEAR, conv_attributes,
 };
-use crate::ops::quantized::pool::{QUANTIZED_AVG_POOL2D, QUANTIZED_MAX_POOL2D};
+use crate::ops::quantized::pool::{QUANTIZED_AVG_POOL2D, QUANTIZED_MAX_POOL2D, pool_attributes};
 use crate::ops::views::TRANSPOSE;
 use crate::ops::{Multiplier, QuantizedWindow};
 use std::format;
@@ -252,18 +252,4 @@ pub(super) fn pool(to: &mut Importer, operator: &Operator, is_average: bool) -> 
         to.builder.permute(result, &CHANNELS_LAST)?
     };
     to.give(operator, result)
-}
-
-pub(super) fn pool_attributes(
-    [rows, columns]: [u16; 2],
-    window: &QuantizedWindow,
-    [low, high]: [i8; 2],
-) -> Attributes {
-    let QuantizedWindow {
-        stride: [row_stride, column_stride],
-        before: [top, left],
-        after: [bottom, right],
-        ..
-    } = *window;
-    QuantizedPool { rows, columns, row_stride, column_stride, top, bottom, left, right, low, high }.words()
 }

@@ -1,14 +1,13 @@
 //! Operators that look along axes. Ours keep those axes, and the result's declared shape drops them.
 
 use super::importer::Importer;
-use super::layers::pool_attributes;
 use super::schema::Operator;
 use crate::DType;
 use crate::graph::op::{Definition, Named};
 use crate::host::import::{Result, unsupported};
 use crate::ops::attributes::{Axis, QuantizedMean, QuantizedSoftmax, Reduction};
 use crate::ops::binary::MUL;
-use crate::ops::quantized::pool::QUANTIZED_MAX_POOL2D;
+use crate::ops::quantized::pool::{QUANTIZED_MAX_POOL2D, pool_attributes};
 use crate::ops::quantized::reduce::{ARGMAX, QUANTIZED_MEAN, QUANTIZED_SOFTMAX};
 use crate::ops::reduce::{MAX, MEAN};
 use crate::ops::softmax::{LOG_SOFTMAX, SOFTMAX};
