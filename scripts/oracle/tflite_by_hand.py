@@ -1,10 +1,10 @@
 """The .tflite fixtures that are written an operator at a time."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from tflite_writer import SAME, VALID, Writer
+from numpy.typing import ArrayLike
+from tflite_writer import SAME, VALID, Shape, Writer
 
 PROBABILITY, UNIT = (1 / 256, -128), (1.0, 0)
 
@@ -17,7 +17,7 @@ def layers(w: Writer) -> bytes:
     for name in "AVERAGE_POOL_2D", "MAX_POOL_2D":
         w.pool(name, x, w.pair(1, 4), w.pair(1, 3), w.draw(0, 1))
     sides = np.array([(0, 0), w.pair(0, 2), w.pair(0, 2), (0, 0)])
-    padded = w.moved("PAD", [x, w.constant(sides)], w.shape(x) + sides.sum(1))
+    padded = w.moved("PAD", [x, w.constant(sides)], (w.shape(x) + sides.sum(1)).tolist())
     channels = [4, 6, 7, 8, 12][w.draw(0, 4)]
     trunk = w.conv(padded, channels, (3, 3), w.pair(1, 2), padding=VALID)
     branch = w.conv(w.depthwise(trunk, 1, (3, 3)), channels, (1, 1))
@@ -40,7 +40,7 @@ def functions(w: Writer) -> bytes:
         for pair in [x, w.noise([6, 7, 11])], [row, x], [x, w.noise([11])]:
             w.mapped(name, pair, w.any_scale(0.08), name.title(), fusedActivationFunction=max(0, w.draw(-2, 3)))
     for axes, keeps in ([1, 2], True), ([2, 1], False), ([-1], False), ([1, 3], True):
-        shape = np.zeros(w.shape(x)).sum(tuple(axes), keepdims=keeps).shape
+        shape = [1 if at in np.mod(axes, 4) else n for at, n in enumerate(w.shape(x)) if keeps or at not in np.mod(axes, 4)]
         w.op("MEAN", [x, w.constant(axes)], [w.tensor(shape, w.any_scale(0.02))], "Reducer", keepDims=keeps)
     w.moved("REDUCE_MAX", [x, w.constant([1, 2])], [1, 11], "Reducer")
     for axis, lengths in (3, [1, 6, 7]), (1, [1, 7, 11]):
@@ -100,13 +100,13 @@ def batched(w: Writer) -> bytes:
 def traps() -> Iterator[tuple[str, bytes, list[int], list[int]]]:
     """Cases from public reports, with their inputs and their known results."""
 
-    def conv(shape: Any, taps: Any, result: Any, zero_point: int = 0, scale: float = 1, **fields: int) -> bytes:
+    def conv(shape: Shape, taps: ArrayLike, result: Shape, zero_point: int = 0, scale: float = 1, **fields: int) -> bytes:
         w = Writer(0)
         inputs = [w.input(shape, (1.0, zero_point)), w.constant(taps, "int8", UNIT), w.constant([0], "int32", UNIT)]
         w.op("CONV_2D", inputs, [w.tensor(result, (scale, 0))], "Conv2D", **({"strideH": 1, "strideW": 1} | fields))
         return w.finish()
 
-    def dense(shape: Any, weights: Any, scales: Any, result: Any) -> bytes:
+    def dense(shape: Shape, weights: ArrayLike, scales: ArrayLike, result: Shape) -> bytes:
         w = Writer(0)
         inputs = [w.input(shape, UNIT), w.constant(weights, "int8", (scales, 0)), -1]
         w.op("FULLY_CONNECTED", inputs, [w.tensor(result, UNIT)], "FullyConnected", keepNumDims=True)

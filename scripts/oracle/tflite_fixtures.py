@@ -13,8 +13,9 @@ from typing import Any
 
 import numpy as np
 import tflite_by_hand
+from numpy.typing import NDArray
 from tflite_micro.python.tflite_micro import runtime
-from tflite_writer import TYPES, pack, schema
+from tflite_writer import TYPES, Shape, pack, schema
 
 FOLDER = Path(__file__).resolve().parents[2] / "tests/fixtures/tflite"
 PUBLIC = """ad01_int8 hello_world_float hello_world_int8 kws_ref_model kws_ref_model_float32 micro_speech_quantized
@@ -32,12 +33,12 @@ def seeded(count: int) -> list[int]:
     return values
 
 
-def code(model: Any, operator: Any) -> int:
+def code(model: schema.ModelT, operator: schema.OperatorT) -> int:
     found = model.operatorCodes[operator.opcodeIndex]
     return int(max(found.builtinCode, found.deprecatedBuiltinCode))
 
 
-def widen_weights(model: Any) -> None:
+def widen_weights(model: schema.ModelT) -> None:
     """TFLite Micro has no small weights under float activations, so it gets their real values."""
     graph = model.subgraphs[0]
     for tensor in graph.tensors:
@@ -55,7 +56,7 @@ def widen_weights(model: Any) -> None:
         graph.operators.remove(operator)
 
 
-def spaced(model: Any) -> dict[int, int]:
+def spaced(model: schema.ModelT) -> dict[int, int]:
     """The tensors between a space-to-batch and its inverse, with the batch that each really has."""
     graph, batches = model.subgraphs[0], dict[int, int]()
     for operator in graph.operators:
@@ -68,7 +69,7 @@ def spaced(model: Any) -> dict[int, int]:
     return batches
 
 
-def mend_spacing(model: Any) -> bool:
+def mend_spacing(model: schema.ModelT) -> bool:
     """Keeps TFLite Micro's space-to-batch from two things that it never sets, and says whether the model has one.
 
     It believes the batch of 1 that the converter writes for a free one, and it has no value to pad with.
@@ -77,7 +78,7 @@ def mend_spacing(model: Any) -> bool:
     for tensor, batch in batches.items():
         graph.tensors[tensor].shape = [batch, *graph.tensors[tensor].shape[1:]]
 
-    def add_like(tensor: int, shape: Any, values: Any = None) -> int:
+    def add_like(tensor: int, shape: Shape, values: NDArray[np.int32] | None = None) -> int:
         graph.tensors.append(copy.copy(graph.tensors[tensor]))
         graph.tensors[-1].shape, graph.tensors[-1].buffer = shape, len(model.buffers)
         model.buffers.append(schema.BufferT())
@@ -97,7 +98,7 @@ def mend_spacing(model: Any) -> bool:
     return bool(batches)
 
 
-def layers(model: Any) -> list[int]:
+def layers(model: schema.ModelT) -> list[int]:
     """The results that have a value here: not shapes, nor those that are spaced."""
     graph, hidden = model.subgraphs[0], spaced(model)
     results = [(int(t), code(model, operator)) for operator in graph.operators for t in operator.outputs if t not in hidden]

@@ -1,7 +1,6 @@
 """Writes the .tflite fixtures that come from Keras, through TensorFlow's converter."""
 
 from pathlib import Path
-from typing import Any
 
 import keras
 import numpy as np
@@ -11,7 +10,7 @@ from keras import layers
 FOLDER = Path(__file__).resolve().parents[2] / "tests/fixtures/tflite"
 
 
-def images() -> Any:
+def images() -> keras.Model:
     x = keras.Input((9, 8, 3))
     y = layers.Conv2D(4, 3, padding="same", dilation_rate=2, activation="relu", bias_initializer="normal")(x)
     y = layers.Add()([y, layers.DepthwiseConv2D(3, padding="same", dilation_rate=(2, 3))(y)])
@@ -19,7 +18,7 @@ def images() -> Any:
     return keras.Model(x, layers.Dense(4, activation="softmax", name="head")(layers.Dense(16, activation="relu")(y)))
 
 
-def signals() -> Any:
+def signals() -> keras.Model:
     x, extra = keras.Input((15, 3), name="samples"), keras.Input((2,), name="extra")
     y = layers.Conv1D(5, 3, padding="causal", dilation_rate=2, activation="relu", bias_initializer="normal")(x)
     y = layers.MaxPooling1D(2)(layers.Conv1D(4, 3, strides=2, padding="same")(y))
@@ -27,7 +26,7 @@ def signals() -> Any:
     return keras.Model([x, extra], [layers.Dense(3, activation="tanh")(joined), layers.Dense(1, activation="sigmoid")(joined)])
 
 
-def convert(model: Any, form: str) -> bytes:
+def convert(model: keras.Model, form: str) -> bytes:
     """`form` is the type of the model's ends, or says that only its weights are smaller."""
     converter, random = tf.lite.TFLiteConverter.from_keras_model(model), np.random.default_rng(0)
     if form != "float32":

@@ -1,13 +1,16 @@
 """Writes .tflite files an operator at a time, with seeded constants."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import flatbuffers
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from tflite_micro.tensorflow.lite.micro.python import schema_py_generated as schema
 
 TYPES = {"float32": 0, "float16": 1, "int32": 2, "uint8": 3, "int16": 7, "int8": 9}
 SAME, VALID = 0, 1
+Shape = Sequence[int] | NDArray[np.integer]
 Scale = tuple[Any, int] | None
 Pair = tuple[int, int]
 
@@ -36,7 +39,7 @@ class Writer:
     def shape(self, tensor: int) -> list[int]:
         return list(self.graph.tensors[tensor].shape)
 
-    def tensor(self, shape: Any, scale: Scale, dtype: str = "", axis: int = 0) -> int:
+    def tensor(self, shape: Shape, scale: Scale, dtype: str = "", axis: int = 0) -> int:
         tensor = schema.TensorT()
         tensor.shape, tensor.type = [int(length) for length in shape], TYPES[dtype or self.dtype]
         if scale:
@@ -47,11 +50,11 @@ class Writer:
         self.scales.append(scale)
         return len(self.scales) - 1
 
-    def input(self, shape: Any, scale: Scale = None, dtype: str = "") -> int:
+    def input(self, shape: Shape, scale: Scale = None, dtype: str = "") -> int:
         self.graph.inputs.append(self.tensor(shape, scale or (None if dtype else self.any_scale()), dtype))
         return len(self.scales) - 1
 
-    def constant(self, values: Any, dtype: str = "int32", scale: Scale = None, axis: int = 0) -> int:
+    def constant(self, values: ArrayLike, dtype: str = "int32", scale: Scale = None, axis: int = 0) -> int:
         array, buffer = np.asarray(values, dtype), schema.BufferT()
         buffer.data = np.frombuffer(array.tobytes(), "uint8")
         index = self.tensor(array.shape, scale, dtype, axis)
@@ -59,11 +62,11 @@ class Writer:
         self.model.buffers.append(buffer)
         return index
 
-    def noise(self, shape: Any) -> int:
+    def noise(self, shape: Shape) -> int:
         values = self.random.integers(-128, 128, shape)
         return self.constant(values if self.dtype == "int8" else values / 64, self.dtype, self.any_scale())
 
-    def op(self, name: str, inputs: list[int], outputs: list[int], options: str = "", **fields: Any) -> int:
+    def op(self, name: str, inputs: list[int], outputs: list[int], options: str = "", **fields: float) -> int:
         """Gives the first output."""
         code, operator = schema.OperatorCodeT(), schema.OperatorT()
         code.builtinCode = getattr(schema.BuiltinOperator, name)
@@ -77,11 +80,11 @@ class Writer:
         self.graph.operators.append(operator)
         return outputs[0]
 
-    def moved(self, name: str, inputs: list[int], shape: Any, options: str = "", **fields: Any) -> int:
+    def moved(self, name: str, inputs: list[int], shape: Shape, options: str = "", **fields: float) -> int:
         """An operator whose result has its first input's scale."""
         return self.op(name, inputs, [self.tensor(shape, self.scales[inputs[0]])], options, **fields)
 
-    def mapped(self, name: str, inputs: list[int], scale: Scale = None, options: str = "", **fields: Any) -> int:
+    def mapped(self, name: str, inputs: list[int], scale: Scale = None, options: str = "", **fields: float) -> int:
         shape = np.broadcast_shapes(*map(self.shape, inputs))
         result = self.tensor(shape, scale if scale and self.dtype == "int8" else self.any_scale())
         return self.op(name, inputs, [result], options, **fields)
@@ -139,7 +142,7 @@ class Writer:
         return pack(self.model)
 
 
-def pack(model: Any) -> bytes:
+def pack(model: schema.ModelT) -> bytes:
     builder = flatbuffers.Builder()
     builder.Finish(model.Pack(builder), b"TFL3")
     return bytes(builder.Output())

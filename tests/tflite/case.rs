@@ -30,7 +30,8 @@ pub fn fixture(name: &str) -> Vec<u8> {
 pub fn public_file(name: &str) -> Option<Vec<u8>> {
     let Some(folder) = std::env::var_os("BARETENSOR_MODELS") else {
         // The test harness would hide `eprintln`.
-        writeln!(std::io::stderr(), "skipped {name}.tflite: BARETENSOR_MODELS is not set").unwrap();
+        let notice = format!("skipped {name}.tflite: BARETENSOR_MODELS is not set\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
         return None;
     };
     Some(std::fs::read(Path::new(&folder).join(format!("{name}.tflite"))).expect(name))

@@ -90,7 +90,9 @@ unsafe fn sum_vector_taps(taps: &mut Taps) {
         let mut sums = _mm256_setzero_si256();
         // SAFETY: each tap has a weight for each of these outputs, and an input for each or for all.
         unsafe {
-            let eight = |bytes: *const i8| _mm256_cvtepi8_epi32(_mm_cvtsi64_si128(bytes.cast::<i64>().read_unaligned()));
+            let eight = |bytes: *const i8| {
+                _mm256_cvtepi8_epi32(_mm_cvtsi64_si128(bytes.cast::<i64>().read_unaligned()))
+            };
             taps.each(|x, weights| {
                 let values = if taps.channel_step == 0 { _mm256_set1_epi32(*x as i32) } else { eight(x) };
                 let centred = _mm256_sub_epi32(values, zero_point);
