@@ -18,12 +18,24 @@
 pub use crate::host::array::Array;
 pub use crate::host::dlpack::DlPack;
 pub use crate::host::error::FileError;
+pub use crate::host::files::npy::{read_npy, write_npy};
+pub use crate::host::files::safetensors::{read_safetensors, write_safetensors};
 pub use crate::host::import::tflite::{MAX_TFLITE_BYTES, convert_tflite, is_tflite};
 #[doc(hidden)]
 pub use crate::host::inspection;
-pub use crate::host::npy::{read_npy, write_npy};
 pub use crate::host::quantize::{LayerAccuracy, OutputAccuracy, QuantizeReport, quantize};
-pub use crate::host::safetensors::{read_safetensors, write_safetensors};
+
+/// Files of any size and format, as the command-line tool reads and writes them. It is no part of the API.
+#[doc(hidden)]
+pub mod files {
+    pub use crate::host::files::encoded::{Encoded, Stored, cast, each_piece, is_float};
+    pub use crate::host::files::metadata::{Metadata, ties};
+    pub use crate::host::files::model::{encode_model, read_model_metadata};
+    pub use crate::host::files::npy::encode_npy;
+    pub use crate::host::files::safetensors::encode_safetensors;
+    pub use crate::host::files::{Container, Entry, Source, Weights, identity};
+    pub use crate::host::import::tflite::import_tflite;
+}
 
 /// The compiler. It serves the command-line tool alone, and is no part of the API.
 #[doc(hidden)]

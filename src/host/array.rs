@@ -3,6 +3,7 @@
 use super::FileError;
 use crate::{DType, Descriptor, Error, Flags, MAX_RANK, Result, Tensor, TensorMut, ops};
 use std::format;
+use std::io::Read;
 use std::vec::Vec;
 
 const ALWAYS_VALID: &str = "an array's memory fits its layout";
@@ -77,7 +78,7 @@ impl Array {
         require_size(layout, data.len())?;
         let mut array = Self::zeros(layout.dtype(), layout.shape())?;
         array.as_bytes_mut().copy_from_slice(data);
-        array.swap_unless_native(big_endian);
+        let array = array.swapped_from(big_endian, layout.dtype());
         if layout.same_strides(&array.layout) {
             Ok(array)
         } else {
@@ -85,21 +86,38 @@ impl Array {
         }
     }
 
-    /// A copy whose bytes are as files hold them: little-endian, and each bool 0 or 1.
-    pub(super) fn for_file(tensor: Tensor) -> Result<Self> {
-        let mut array = Self::copy_of(tensor)?;
-        array.swap_unless_native(false);
-        if array.layout.dtype() == DType::Bool {
-            array.as_bytes_mut().iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
+    /// The next `count` bytes of `reader`. A count may be a mere claim, so the array grows as they come.
+    #[doc(hidden)]
+    pub fn read(reader: &mut dyn Read, count: usize) -> Result<Self, FileError> {
+        const FIRST_BYTES: usize = 1 << 16;
+        const GROWTH: usize = 32;
+        let mut array = Self::zeros(DType::U8, &[0])?;
+        let sizes =
+            core::iter::successors(Some(count), |&size| (size > FIRST_BYTES).then_some(size / GROWTH));
+        for size in sizes.collect::<Vec<_>>().into_iter().rev() {
+            let old = core::mem::replace(&mut array, Self::zeros(DType::U8, &[size])?);
+            let (start, rest) = array.as_bytes_mut().split_at_mut(old.as_bytes().len());
+            start.copy_from_slice(old.as_bytes());
+            reader.read_exact(rest)?;
         }
         Ok(array)
     }
 
-    fn swap_unless_native(&mut self, big_endian: bool) {
-        if big_endian != cfg!(target_endian = "big") {
-            let size = self.layout.dtype().size();
-            self.as_bytes_mut().chunks_exact_mut(size).for_each(<[u8]>::reverse);
+    /// With its bytes as files hold them: little-endian, and each bool 0 or 1.
+    pub(super) fn into_file_order(mut self) -> Self {
+        let dtype = self.layout.dtype();
+        if dtype == DType::Bool {
+            self.as_bytes_mut().iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
         }
+        self.swapped_from(false, dtype)
+    }
+
+    /// With its bytes, which are elements of `dtype` in the stated order, in the host's order.
+    pub(super) fn swapped_from(mut self, big_endian: bool, dtype: DType) -> Self {
+        if big_endian != cfg!(target_endian = "big") {
+            self.as_bytes_mut().chunks_exact_mut(dtype.size()).for_each(<[u8]>::reverse);
+        }
+        self
     }
 }
 

@@ -54,6 +54,16 @@ impl From<Error> for FileError {
     }
 }
 
+impl From<std::io::Error> for FileError {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::UnexpectedEof => Error::Truncated.into(),
+            std::io::ErrorKind::OutOfMemory => Error::OutOfMemory.into(),
+            _ => Self::new(Error::Malformed, error),
+        }
+    }
+}
+
 impl fmt::Display for FileError {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         if let Some(name) = &self.tensor {

@@ -98,10 +98,8 @@ impl Inspection {
     pub fn new(model: &Model, options: &LoadOptions) -> Result<Self, FileError> {
         let sizes = model.sizes(options, &mut [])?;
         let mut storage = Array::zeros(DType::U8, &[sizes.storage_bytes])?;
-        let mut weights = Array::zeros(DType::U8, &[sizes.weight_bytes])?;
         let mut graph = Graph::new(storage.as_bytes_mut())?;
-        let planned =
-            model.record(&mut graph, options, weights.as_bytes_mut()).and_then(|()| graph.arena_bytes());
+        let planned = model.record_in_place(&mut graph, options).and_then(|()| graph.arena_bytes());
         let arena_bytes = planned.map_err(|kind| FileError::in_graph(kind, &graph))?;
         let storage_nodes = sizes.storage_bytes / NODE_BYTES;
         let nodes: Vec<_> =

@@ -5,15 +5,14 @@ pub(crate) mod array;
 pub(crate) mod dlpack;
 pub(crate) mod emit;
 pub(crate) mod error;
+pub(crate) mod files;
 pub(crate) mod import;
 pub mod inspection;
 pub(crate) mod layers;
 pub(crate) mod model;
-pub(crate) mod npy;
 mod passes;
 pub(crate) mod program;
 pub(crate) mod quantize;
-pub(crate) mod safetensors;
 
 use array::Array;
 use error::FileError;

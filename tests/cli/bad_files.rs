@@ -45,7 +45,8 @@ fn damaged_newer_and_foreign_files_are_refused() {
         (&npy[..npy.len() - 1], "but the file gives it"),
         (b"PK\x03\x04\0\0\x08\x08\0\0\0\0", "torch.save"),
         (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
-        (b"<!DOCTYPE html>", "not a model file, a .tflite file, a safetensors file or a .npy file"),
+        (b"<!DOCTYPE html>", "this is not a model file"),
+        (b"\x80\x04\x95\x05\0\0\0\0\0\0\0]\x94.", "plain pickle"),
     ] {
         folder.write("bad", contents);
         all_refuse(&folder, "bad", cause);

@@ -1,5 +1,5 @@
 //! The command-line tool, run as a user runs it. `make check-exact-ram` holds its figures against firmware.
-#![cfg(feature = "std")]
+#![cfg(feature = "host")]
 
 mod bad_files;
 mod compile;

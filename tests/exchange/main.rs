@@ -1,5 +1,5 @@
 //! safetensors, `.npy` and DLPack. `make check-exchange` also runs them against live NumPy and PyTorch.
-#![cfg(feature = "std")]
+#![cfg(feature = "host")]
 
 mod dlpack;
 mod hostile;

@@ -6,6 +6,7 @@ use crate::{Result, output};
 use baretensor::exchange::compiler::{
     self, Board, CompileOptions, Loss, Optimizer, Program, Sources, TrainingOptions,
 };
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -103,10 +104,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         without_passes: arguments.no_passes,
     };
     let failed = |error| about(&arguments.file)(format!("cannot compile the model: {error}"));
-    let program = Program::compile(&file.graph()?, &options).map_err(failed)?;
+    let loaded = Program::load(&file.graph()?, &options);
+    drop(file);
+    let program = loaded.and_then(|loaded| loaded.compile()).map_err(failed)?;
     let sources = Sources::new(&program, name, arguments.self_test).map_err(failed)?;
-    let files = if arguments.rust { sources.rust() } else { sources.c() };
-    let files: Vec<_> = files.into_iter().map(|(name, text)| (arguments.output.join(name), text)).collect();
+    let files = if arguments.rust { sources.rust_texts() } else { sources.c_texts() };
+    let files: Vec<_> = files
+        .into_iter()
+        .map(|(name, text)| {
+            (arguments.output.join(name), move |writer: &mut dyn Write| write!(writer, "{text}"))
+        })
+        .collect();
     for (path, _) in &files {
         output::require_distinct(&arguments.file, path)?;
         output::require_generated(path)?;

@@ -1,34 +1,41 @@
 //! `baretensor convert`.
 
-use crate::input::{Contents, File, Format};
-use crate::text::{about, typed_shape};
+mod into;
+
+use crate::input::{File, Format};
+use crate::text::about;
 use crate::{Result, output};
-use baretensor::exchange::{self, Array};
-use baretensor::format::{MAX_NAME, MAX_TENSORS, Model, ModelWriter};
-use baretensor::{DType, Tensor};
-use std::collections::{HashMap, HashSet};
+use baretensor::DType;
+use baretensor::exchange::FileError;
+use baretensor::exchange::files::{self, Encoded, Entry, Metadata, Stored};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-/// Convert a .tflite file to a model file, or tensors between model, safetensors and .npy files
+/// Convert another tool's model to a model file, or tensors to a model, safetensors or .npy file
 ///
-/// A lone .tflite file keeps its graph. Otherwise the tensors of all the inputs go into one output. One from a .npy file is named after that file.
+/// A lone model from another tool keeps its graph. Otherwise the tensors and the metadata of all the inputs go into one output.
+/// A tensor from a .npy file is named after that file, and one in a nested dict by its keys, as in model.head.weight.
 /// A graph and its optimiser's state are left out, unless --into supplies a graph.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   baretensor convert model.tflite -o model.btm
   baretensor convert weights.safetensors --floats f32 -o weights.btm
+  baretensor convert checkpoint.pt --prefix model -o weights.safetensors
   baretensor convert adapted.btm -o adapted.safetensors
   baretensor convert adapted.btm --tensor head.weight -o head.npy
-  baretensor convert retrained.safetensors --into model.btm -o retrained.btm")]
+  baretensor convert checkpoint.pt --into model.btm -o retrained.btm")]
 pub struct Arguments {
-    /// Model, .tflite, safetensors or .npy files
+    /// Models, or safetensors, torch.save, .npz or .npy files
     #[arg(required = true)]
     inputs: Vec<PathBuf>,
     /// The file to write. Its extension gives the format: .btm (a model file), .safetensors or .npy
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Take only the tensor with this name; may be repeated
+    /// Take only the tensors NAME.*, and drop that start from their names. --into finds it if only one fits
+    #[arg(long, value_name = "NAME")]
+    prefix: Option<String>,
+    /// Take only the tensor with this name; may be repeated. It comes after --prefix
     #[arg(long, value_name = "NAME")]
     tensor: Vec<String>,
     /// Convert floating-point tensors to this dtype, and leave the others alone. Graphs compute in f32
@@ -58,8 +65,6 @@ impl From<Float> for DType {
     }
 }
 
-type Named<'a> = (&'a str, Tensor<'a>);
-
 pub fn run(arguments: &Arguments) -> Result<()> {
     let path = &arguments.output;
     let format = Format::from_extension(path)
@@ -71,143 +76,103 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     sources.try_for_each(|input| output::require_distinct(input, path))?;
     output::require_extension(path, &[format.extension()])?;
     let files: Vec<File> = arguments.inputs.iter().map(|input| File::read(input)).collect::<Result<_>>()?;
-    let is_whole = arguments.tensor.is_empty() && arguments.floats.is_none() && arguments.into.is_none();
+    let Arguments { prefix, tensor: wanted, floats, into, .. } = arguments;
+    let is_whole = prefix.is_none() && wanted.is_empty() && floats.is_none() && into.is_none();
     if let ([file], Format::Model, true) = (&files[..], format, is_whole)
-        && file.is_tflite()
+        && file.is_imported()
     {
         return output::save(path, file.model()?.as_bytes());
     }
-    let contents: Vec<Contents> = files.iter().map(File::contents).collect::<Result<_>>()?;
-    let tensors = select(contents.iter().flat_map(Contents::tensors).collect(), &arguments.tensor)?;
-
-    let bytes = if let Some(model) = &arguments.into {
-        replace(File::read(model)?.model()?, &tensors).map_err(about(model))?
-    } else {
-        encode(format, &tensors, arguments.floats)?
-    };
-    output::save(path, &bytes)?;
-    if format == Format::Model
-        && arguments.into.is_none()
-        && contents.iter().any(|input| input.with_graph().is_some())
-    {
-        output::tell("note", "the output holds tensors but no graph; --into keeps one");
+    let (mut inputs, mut metadata, mut notes, mut has_graph) =
+        (Vec::new(), Metadata::new(), Vec::new(), false);
+    for file in &files {
+        let contents = file.contents()?;
+        let (entries, own) = contents.entries().map_err(about(file.path()))?;
+        has_graph |= contents.with_graph().is_some();
+        inputs.push(entries);
+        for (key, value) in own {
+            if *metadata.entry(key.clone()).or_insert_with(|| value.clone()) != value {
+                notes.push(format!("the inputs differ in the metadata {key:?}, and the first is kept"));
+            }
+        }
     }
+    select(&mut inputs, prefix.as_deref(), wanted)?;
+
+    if let Some(model_path) = into {
+        let file = File::read(model_path)?;
+        let model = file.model()?;
+        let mut target = into::Target::new(model);
+        inputs.iter().try_for_each(|entries| target.take(entries)).map_err(about(model_path))?;
+        let mut merged = files::read_model_metadata(&model).map_err(about(model_path))?;
+        merged.append(&mut metadata);
+        let encoded = files::encode_model(Some(model), target.tensors()?, &merged).map_err(about(path))?;
+        output::stream(path, |writer| encoded.write(writer))?;
+        notes.append(&mut target.notes);
+    } else {
+        let encoded = encode(format, stored(&inputs.concat(), *floats)?, &metadata)?;
+        output::stream(path, |writer| encoded.write(writer))?;
+        if format == Format::Model && has_graph {
+            notes.push("the output holds tensors but no graph; --into keeps one".into());
+        }
+    }
+    notes.iter().for_each(|note| output::tell("note", note));
     Ok(())
 }
 
-fn select<'a>(mut tensors: Vec<Named<'a>>, wanted: &[String]) -> Result<Vec<Named<'a>>> {
-    let present: HashSet<&str> = tensors.iter().map(|(name, _)| *name).collect();
+/// Applies --prefix and then --tensor to the tensors of each input.
+fn select(inputs: &mut [Vec<Entry>], prefix: Option<&str>, wanted: &[String]) -> Result<()> {
+    const HINT: &str = "`baretensor inspect` lists the names";
+    if let Some(prefix) = prefix.map(|prefix| format!("{}.", prefix.strip_suffix('.').unwrap_or(prefix))) {
+        for entries in &mut *inputs {
+            entries.retain_mut(|(name, _)| name.strip_prefix(&prefix).map(|rest| *name = rest).is_some());
+        }
+        if inputs.iter().all(Vec::is_empty) {
+            return Err(format!("no input has a tensor under {prefix:?}; {HINT}"));
+        }
+    }
+    let present: HashSet<&str> = inputs.iter().flatten().map(|(name, _)| *name).collect();
     if let Some(absent) = wanted.iter().find(|wanted| !present.contains(wanted.as_str())) {
-        return Err(format!("no input has a tensor {absent:?}; `baretensor inspect` lists the names"));
+        return Err(format!("no input has a tensor {absent:?}; {HINT}"));
     }
     let wanted: HashSet<&str> = wanted.iter().map(String::as_str).collect();
-    tensors.retain(|(name, _)| wanted.is_empty() || wanted.contains(name));
+    inputs
+        .iter_mut()
+        .for_each(|entries| entries.retain(|(name, _)| wanted.is_empty() || wanted.contains(name)));
+    Ok(())
+}
+
+fn unreadable(error: &FileError) -> String {
+    format!("{error}; `convert --tensor` takes only the others")
+}
+
+fn given_twice(name: &str) -> String {
+    format!("tensor {name:?}: two inputs have a tensor of that name")
+}
+
+/// The tensors, with their floats as `floats`. Each must be readable, and have a name of its own.
+pub fn stored<'a>(entries: &[Entry<'a>], floats: Option<Float>) -> Result<Vec<Stored<'a>>> {
     let mut seen = HashSet::new();
-    match tensors.iter().find(|(name, _)| !seen.insert(*name)) {
-        Some((name, _)) => Err(format!("tensor {name:?}: two inputs have a tensor of that name")),
-        None => Ok(tensors),
-    }
+    let each = |&(name, tensor): &Entry<'a>| match seen.insert(name) {
+        true => Stored::new(name, tensor.map_err(unreadable)?, floats.map(DType::from))
+            .map_err(|error| error.to_string()),
+        false => Err(given_twice(name)),
+    };
+    entries.iter().map(each).collect()
 }
 
-fn views<'a>(arrays: &'a [(&str, Array)]) -> Vec<Named<'a>> {
-    arrays.iter().map(|(name, array)| (*name, array.view())).collect()
-}
-
-pub fn is_float(dtype: DType) -> bool {
-    matches!(dtype, DType::F16 | DType::BF16 | DType::F32 | DType::F64)
-}
-
-/// A copy, as `floats` if it holds floats. A value that would turn infinite is an error.
-fn converted<'a>(&(name, tensor): &Named<'a>, floats: Option<DType>) -> Result<(&'a str, Array)> {
-    let failed = |error| format!("tensor {name:?}: {error}");
-    let (array, own) = (Array::copy_of(tensor).map_err(failed)?, tensor.descriptor().dtype());
-    let Some(dtype) = floats.filter(|&dtype| is_float(own) && dtype != own) else { return Ok((name, array)) };
-    let result = array.cast(dtype).map_err(failed)?;
-    let (before, after) = (array.cast(DType::F64).map_err(failed)?, result.cast(DType::F64).map_err(failed)?);
-    let before = before.view().as_slice::<f64>().map_err(failed)?;
-    let after = after.view().as_slice::<f64>().map_err(failed)?;
-    match before.iter().zip(after).find(|(before, after)| before.is_finite() && !after.is_finite()) {
-        Some((value, _)) => Err(format!("tensor {name:?}: {value:?} is too large for {dtype}")),
-        None => Ok((name, result)),
-    }
-}
-
-/// The bytes of a file that holds `tensors`, with their floats as `floats`.
-pub fn encode(format: Format, tensors: &[Named], floats: Option<Float>) -> Result<Vec<u8>> {
-    let floats = floats.map(DType::from);
-    let arrays: Vec<_> = tensors.iter().map(|named| converted(named, floats)).collect::<Result<_>>()?;
-    let tensors = &views(&arrays)[..];
-    match (format, tensors) {
+/// A .npy file has no room for the metadata.
+pub fn encode<'a>(format: Format, tensors: Vec<Stored<'a>>, metadata: &'a Metadata) -> Result<Encoded<'a>> {
+    match (format, &tensors[..]) {
         (Format::Safetensors, _) => {
-            exchange::write_safetensors(tensors.iter().copied()).map_err(|error| error.to_string())
+            files::encode_safetensors(tensors, metadata).map_err(|error| error.to_string())
         }
-        (Format::Npy, [(name, tensor)]) => {
-            exchange::write_npy(*tensor).map_err(|error| format!("tensor {name:?}: {error}"))
+        (Format::Model, _) => files::encode_model(None, tensors, metadata).map_err(|error| error.to_string()),
+        (Format::Npy, &[tensor]) => {
+            files::encode_npy(tensor).map_err(|error| format!("tensor {:?}: {error}", tensor.name()))
         }
         (Format::Npy, _) => Err(format!(
             "a .npy file holds one tensor, and there are {}; choose one with --tensor",
             tensors.len()
         )),
-        (Format::Model, _) => {
-            if tensors.len() > MAX_TENSORS {
-                return Err(format!(
-                    "a model file holds up to {MAX_TENSORS} tensors, and there are {}",
-                    tensors.len()
-                ));
-            }
-            for named @ (name, _) in tensors {
-                if !(1..=MAX_NAME).contains(&name.len()) {
-                    return Err(format!(
-                        "tensor {name:?}: a name in a model file takes 1 to {MAX_NAME} bytes"
-                    ));
-                }
-                let alone =
-                    ModelWriter::tensors(std::slice::from_ref(named)).and_then(|writer| writer.size());
-                alone.map_err(|error| format!("tensor {name:?}: a model file cannot hold it: {error}"))?;
-            }
-            model_bytes(ModelWriter::tensors(tensors))
-        }
     }
-}
-
-fn model_bytes(writer: baretensor::Result<ModelWriter>) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut append = |part: &[u8]| {
-        bytes.extend_from_slice(part);
-        Ok(())
-    };
-    let written = writer.and_then(|writer| writer.stream(&mut append));
-    written.map_err(|error| format!("cannot make the model file: {error}"))?;
-    Ok(bytes)
-}
-
-/// `model` with new values, converted to the float dtypes that it has.
-fn replace(model: Model, tensors: &[Named]) -> Result<Vec<u8>> {
-    let (old, mut arrays): (HashMap<_, _>, _) = (model.tensors().collect(), HashMap::new());
-    for named @ (name, tensor) in tensors {
-        let Some(old) = old.get(name) else {
-            // PyTorch's batch norms count their batches, and no graph uses the count.
-            if name.ends_with("num_batches_tracked") {
-                continue;
-            }
-            return Err(format!("the model has no tensor {name:?}; --tensor chooses which ones to take"));
-        };
-        let dtype = old.descriptor().dtype();
-        let (name, new) = converted(named, Some(dtype).filter(|&dtype| is_float(dtype)))?;
-        if (new.view().descriptor().dtype(), new.view().shape()) != (dtype, old.shape()) {
-            let (old, new) = (typed_shape(old.descriptor()), typed_shape(tensor.descriptor()));
-            return Err(format!("tensor {name:?}: the model has {old}, and the input has {new}"));
-        }
-        arrays.insert(name, new);
-    }
-    // The writer finds each at once if it is given them all, in the model's order.
-    let all: Vec<Named> =
-        model.tensors().map(|(name, old)| (name, arrays.get(name).map_or(old, Array::view))).collect();
-    let bytes = model_bytes(ModelWriter::replacing(model, &all))?;
-    let kept: Vec<&str> =
-        all.iter().map(|(name, _)| *name).filter(|name| !arrays.contains_key(name)).collect();
-    if !kept.is_empty() {
-        output::tell("note", &format!("these tensors keep the model's values: {}", kept.join(", ")));
-    }
-    Ok(bytes)
 }

@@ -1,16 +1,21 @@
-//! A file in any of the three formats. A `.tflite` file becomes a model file as it is read.
+//! A file in any format that the tool reads. Another tool's model becomes a model file as it is read.
 
 use crate::Result;
 use crate::text::about;
-use baretensor::exchange::{self, Array};
+use baretensor::exchange::files::{self, Container, Entry, Metadata, Source, Weights};
+use baretensor::exchange::{self, Array, FileError};
 use baretensor::format::Model;
 use baretensor::{Error, Tensor};
-use std::io::Read;
+use std::collections::HashMap;
+use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
 /// Enough of a file to tell its format.
 const START_BYTES: u64 = 32;
+/// What follows in a longer file is no part of the model.
+const LARGEST_MODEL: usize = i32::MAX as usize;
 
+/// A format that the tool writes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Model,
@@ -32,112 +37,127 @@ impl Format {
             Self::Npy => "npy",
         }
     }
+}
 
-    /// Tells the format from a file's first bytes. A file that stops within a magic number counts as its kind.
-    fn from_start(start: &[u8], path: &Path) -> std::result::Result<Self, &'static str> {
+/// A format that the tool reads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Model,
+    Tflite,
+    Weights(Container),
+}
+
+impl Kind {
+    /// Tells it from a file's first bytes. A file that stops within a magic number counts as its kind.
+    fn of(start: &[u8], path: &Path) -> std::result::Result<Self, &'static str> {
         if start.is_empty() {
             Err("the file is empty")
-        } else if start.iter().zip(b"\x93NUMPY").all(|(byte, magic)| byte == magic) {
-            Ok(Self::Npy)
+        } else if exchange::is_tflite(start) {
+            Ok(Self::Tflite)
         } else if !matches!(Model::open(start), Err(Error::NotAModel)) {
             Ok(Self::Model)
+        } else if let Some(container) = Container::of(start) {
+            Ok(Self::Weights(container))
         } else if start.starts_with(b"version https://git-lfs") {
             Err("this is a Git LFS pointer; `git lfs pull` fetches the file itself")
-        } else if start.starts_with(b"PK\x03\x04") && start.get(4..8) != Some(&[0; 4]) {
-            Err("this is a zip archive, as torch.save and numpy.savez write; \
-                 save the tensors with safetensors' save_file instead")
-        } else if matches!(start.get(4..9), Some([0, 0, 0, 0, b'{']))
-            || Self::from_extension(path) == Some(Self::Safetensors)
-        {
-            Ok(Self::Safetensors)
+        } else if Format::from_extension(path) == Some(Format::Safetensors) {
+            Ok(Self::Weights(Container::Safetensors))
+        } else if matches!(start, [0x80, 2..=5, ..]) {
+            Err("this is a plain pickle, which only Python can load; \
+                 save the tensors with torch.save or numpy.savez, or export the model to ONNX")
         } else {
-            Err("this is not a model file, a .tflite file, a safetensors file or a .npy file")
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Model => "model file",
-            Self::Safetensors => "safetensors file",
-            Self::Npy => ".npy file",
+            Err("this is not a model file, or a .tflite, safetensors, PyTorch, .npz or .npy file")
         }
     }
 }
 
-/// A file's bytes, aligned as a model needs them.
+enum Held {
+    /// Aligned as a model needs. They have not been checked.
+    Model(Array),
+    Weights(Weights),
+}
+
+/// A file in memory, once.
 pub struct File {
     path: PathBuf,
-    format: Format,
-    bytes: Array,
-    /// The size of the `.tflite` file that it was converted from.
-    tflite_size: Option<usize>,
+    kind: Kind,
+    size: usize,
+    held: Held,
 }
 
 /// What a valid file holds.
 pub enum Contents<'a> {
     Model(Model<'a>),
-    Arrays(Format, Vec<(String, Array)>),
+    Weights(&'a Weights),
 }
 
 impl File {
     /// A file of another kind is refused from its first bytes, however long it is.
     pub fn read(path: &Path) -> Result<Self> {
         let unreadable = |error| format!("cannot read {}: {error}", path.display());
-        let mut source = std::fs::File::open(path).map_err(unreadable)?;
-        let mut bytes = Vec::new();
-        source.by_ref().take(START_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
-        if exchange::is_tflite(&bytes) {
-            source.take(exchange::MAX_TFLITE_BYTES as u64).read_to_end(&mut bytes).map_err(unreadable)?;
-            let model = exchange::convert_tflite(&bytes).map_err(about(path))?;
-            return Ok(Self { tflite_size: Some(bytes.len()), ..Self::new(path, Format::Model, &model)? });
-        }
-        let format = Format::from_start(&bytes, path).map_err(about(path))?;
-        source.read_to_end(&mut bytes).map_err(unreadable)?;
-        Self::new(path, format, &bytes)
+        let mut file = std::fs::File::open(path).map_err(unreadable)?;
+        let mut start = Vec::new();
+        file.by_ref().take(START_BYTES).read_to_end(&mut start).map_err(unreadable)?;
+        let kind = Kind::of(&start, path).map_err(about(path))?;
+        // One byte over a limit is enough for its message.
+        let most = match kind {
+            Kind::Model => LARGEST_MODEL,
+            Kind::Tflite => exchange::MAX_TFLITE_BYTES + 1,
+            Kind::Weights(_) => usize::MAX,
+        };
+        let (mut source, size) = from_start(file, start, most).map_err(unreadable)?;
+        let mut whole = || Array::read(&mut source, size.min(most));
+        let held = match kind {
+            Kind::Model => whole().map(Held::Model),
+            Kind::Tflite => whole().and_then(files::import_tflite).and_then(imported),
+            Kind::Weights(container) => {
+                let name = path.file_stem().unwrap_or_default().to_string_lossy();
+                Weights::read(&mut source, container, &name).map(Held::Weights)
+            }
+        };
+        Ok(Self { path: path.into(), kind, size, held: held.map_err(about(path))? })
     }
 
-    /// `path` is for messages.
-    pub fn new(path: &Path, format: Format, bytes: &[u8]) -> Result<Self> {
-        let bytes =
-            Tensor::from_slice(bytes, &[bytes.len()]).and_then(Array::copy_of).map_err(about(path))?;
-        Ok(Self { path: path.into(), format, bytes, tflite_size: None })
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// On disk.
     pub fn size(&self) -> usize {
-        self.tflite_size.unwrap_or(self.bytes.as_bytes().len())
+        self.size
     }
 
-    pub fn is_tflite(&self) -> bool {
-        self.tflite_size.is_some()
+    /// Whether it is another tool's model.
+    pub fn is_imported(&self) -> bool {
+        !matches!(self.kind, Kind::Model | Kind::Weights(_))
+    }
+
+    pub fn is_npy(&self) -> bool {
+        self.kind == Kind::Weights(Container::Npy)
     }
 
     pub fn kind(&self) -> &'static str {
-        if self.is_tflite() { ".tflite file" } else { self.format.name() }
+        match (&self.held, self.kind) {
+            (Held::Weights(weights), _) => weights.kind(),
+            (_, Kind::Tflite) => ".tflite file",
+            _ => "model file",
+        }
     }
 
     pub fn contents(&self) -> Result<Contents<'_>> {
-        let (bytes, path) = (self.bytes.as_bytes(), &self.path);
-        let arrays = match self.format {
-            Format::Model => return open(bytes).map(Contents::Model).map_err(about(path)),
-            Format::Safetensors => {
-                exchange::read_safetensors(bytes).map_err(about(path))?.into_iter().collect()
-            }
-            Format::Npy => {
-                let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-                vec![(name, exchange::read_npy(bytes).map_err(about(path))?)]
-            }
-        };
-        Ok(Contents::Arrays(self.format, arrays))
+        match &self.held {
+            Held::Model(bytes) => open(bytes.as_bytes()).map(Contents::Model).map_err(about(&self.path)),
+            Held::Weights(weights) => Ok(Contents::Weights(weights)),
+        }
     }
 
     /// Fails unless the file is a model file.
     pub fn model(&self) -> Result<Model<'_>> {
         match self.contents()? {
             Contents::Model(model) => Ok(model),
-            Contents::Arrays(format, _) => Err(about(&self.path)(format!(
+            Contents::Weights(_) => Err(about(&self.path)(format!(
                 "this is a {}, and a model file is needed; `baretensor convert` makes one",
-                format.name()
+                self.kind()
             ))),
         }
     }
@@ -146,9 +166,33 @@ impl File {
     pub fn graph(&self) -> Result<Model<'_>> {
         match self.contents()? {
             Contents::Model(model) if model.has_graph() => Ok(model),
-            _ => Err(about(&self.path)(format!("this {} holds tensors, but no graph", self.format.name()))),
+            _ => Err(about(&self.path)(format!(
+                "this {} holds tensors, but no graph; `baretensor convert --into` puts them in a model that has one",
+                self.kind()
+            ))),
         }
     }
+}
+
+/// The file from its first byte again, and its size. A pipe cannot go back, so up to `most` bytes of it are held.
+fn from_start(
+    mut file: std::fs::File,
+    mut start: Vec<u8>,
+    most: usize,
+) -> io::Result<(Box<dyn Source>, usize)> {
+    let facts = file.metadata()?;
+    if facts.is_file() {
+        file.rewind()?;
+        return Ok((Box::new(file), usize::try_from(facts.len()).unwrap_or(usize::MAX)));
+    }
+    file.take(most as u64).read_to_end(&mut start)?;
+    let size = start.len();
+    Ok((Box::new(Cursor::new(start)), size))
+}
+
+/// From the bytes of the model file that an importer has made.
+fn imported(model: Vec<u8>) -> std::result::Result<Held, FileError> {
+    Ok(Held::Model(Array::copy_of(Tensor::from_slice(&model, &[model.len()])?)?))
 }
 
 fn open(bytes: &[u8]) -> Result<Model<'_>> {
@@ -160,18 +204,23 @@ fn open(bytes: &[u8]) -> Result<Model<'_>> {
     })
 }
 
-impl Contents<'_> {
-    pub fn tensors(&self) -> Vec<(&str, Tensor<'_>)> {
-        match self {
-            Self::Model(model) => model.tensors().collect(),
-            Self::Arrays(_, arrays) => {
-                arrays.iter().map(|(name, array)| (name.as_str(), array.view())).collect()
-            }
-        }
+impl<'a> Contents<'a> {
+    /// The tensors, and the metadata. Tensors that the metadata ties are views of the same memory.
+    pub fn entries(&self) -> Result<(Vec<Entry<'a>>, Metadata)> {
+        let model = match *self {
+            Self::Model(model) => model,
+            Self::Weights(weights) => return Ok((weights.entries(), weights.metadata().clone())),
+        };
+        let metadata = files::read_model_metadata(&model).map_err(|error| error.to_string())?;
+        let (ties, all): (_, HashMap<_, _>) =
+            (files::ties(&metadata, model.tensors()), model.tensors().collect());
+        let entries =
+            model.tensors().map(|(name, own)| (name, Ok(ties.get(name).map_or(own, |kept| all[kept]))));
+        Ok((entries.collect(), metadata))
     }
 
     /// The model, if it has a graph.
-    pub fn with_graph(&self) -> Option<&Model<'_>> {
+    pub fn with_graph(&self) -> Option<&Model<'a>> {
         match self {
             Self::Model(model) if model.has_graph() => Some(model),
             _ => None,

@@ -23,7 +23,7 @@ Examples:
   baretensor inspect weights.safetensors
   baretensor inspect model.btm --batch 4 --only head --optimizer sgd")]
 pub struct Arguments {
-    /// A model, safetensors or .npy file
+    /// A model, or a safetensors, torch.save, .npz or .npy file
     file: PathBuf,
     /// List every tensor and node, and the values at the arena's peak, with no summary
     #[arg(long)]
@@ -38,17 +38,26 @@ const MOST_ROWS: usize = 60;
 const MOST_LISTED: usize = 8;
 /// The most letters of a name in a summary.
 const SHORT_NAME: usize = 48;
+/// The most letters in a line of metadata, without --all.
+const SHORT_LINE: usize = 160;
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let file = File::read(&arguments.file)?;
     let contents = file.contents()?;
     let survey = arguments.loading.survey(contents.with_graph()).map_err(about(&arguments.file))?;
 
+    let (entries, metadata) = contents.entries().map_err(about(&arguments.file))?;
+    let readable: Vec<_> = entries.iter().filter_map(|&(name, tensor)| Some((name, tensor.ok()?))).collect();
+    let faults = entries.iter().filter_map(|(_, tensor)| Some(tensor.err()?.to_string()));
+
     let path = printable(&arguments.file.to_string_lossy());
     let mut sections = vec![
         format!("{path}: a {} of {} bytes\n", file.kind(), grouped(file.size())),
-        tensors::section(&contents.tensors(), arguments.all),
+        tensors::section(&readable, arguments.all),
     ];
+    sections.extend(lines("Not readable", faults.collect(), arguments.all));
+    let pairs = metadata.iter().map(|(key, value)| format!("{key}: {value}"));
+    sections.extend(lines("Metadata", pairs.collect(), arguments.all));
     if let Some(model) = contents.with_graph() {
         sections.push(interface(model, &arguments.loading, arguments.all));
         // Loaded to train, the graph has every op.
@@ -70,6 +79,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
     }
     output::print(sections.join("\n").as_bytes())
+}
+
+/// A section of text from the file, if it has any.
+fn lines(title: &str, lines: Vec<String>, all: bool) -> Option<String> {
+    let shown = if all { lines.len() } else { lines.len().min(MOST_ROWS) };
+    let mut text = format!("{title}\n");
+    for line in &lines[..shown] {
+        text += &format!("  {}\n", if all { printable(line) } else { clipped(line, SHORT_LINE) });
+    }
+    if shown < lines.len() {
+        text += &format!("  and {} more, which --all lists\n", grouped(lines.len() - shown));
+    }
+    (!lines.is_empty()).then_some(text)
 }
 
 fn interface(model: &Model, loading: &Loading, all: bool) -> String {

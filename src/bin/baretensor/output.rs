@@ -3,9 +3,19 @@
 use crate::Result;
 use crate::text::{about, printable};
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
+
+/// Writes a file's contents, which need not be in memory.
+pub trait Contents: Fn(&mut dyn Write) -> io::Result<()> {}
+
+impl<T: Fn(&mut dyn Write) -> io::Result<()>> Contents for T {}
+
+fn fill(output: impl Write, contents: &dyn Contents) -> io::Result<()> {
+    let mut output = BufWriter::with_capacity(1 << 16, output);
+    contents(&mut output).and_then(|()| output.flush())
+}
 
 /// A line on standard error.
 pub fn tell(level: &str, message: &str) {
@@ -15,8 +25,11 @@ pub fn tell(level: &str, message: &str) {
 
 /// Writes to standard output. A reader that leaves early, such as `head`, is no error.
 pub fn print(contents: &[u8]) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(contents).and_then(|()| stdout.flush()) {
+    stream_to_stdout(&|writer: &mut dyn Write| writer.write_all(contents))
+}
+
+fn stream_to_stdout(contents: &dyn Contents) -> Result<()> {
+    match fill(io::stdout().lock(), contents) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("standard output: {error}")),
         _ => Ok(()),
     }
@@ -78,33 +91,39 @@ pub fn require_generated(path: &Path) -> Result<()> {
 
 /// Gives `path` these contents, or leaves it as it was. `-` is standard output.
 pub fn save(path: &Path, contents: &[u8]) -> Result<()> {
+    stream(path, |writer| writer.write_all(contents))
+}
+
+/// As `save`, for contents that are made as they are written.
+pub fn stream(path: &Path, contents: impl Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     save_all(&[(path.into(), contents)])
 }
 
-/// As `save`, for several files: none is replaced until all are ready.
-pub fn save_all(files: &[(PathBuf, impl AsRef<[u8]>)]) -> Result<()> {
+/// As `stream`, for several files: none is replaced until all are ready.
+pub fn save_all(files: &[(PathBuf, impl Contents)]) -> Result<()> {
     let failed = |path: &Path, error: io::Error| {
         // The temporary file's name would only confuse.
         let cause = error.to_string();
         format!("cannot write {}: {}", path.display(), cause.split(" at path ").next().unwrap_or_default())
     };
-    let drafts = files
-        .iter()
-        .map(|(path, contents)| draft(path, contents.as_ref()).map_err(|error| failed(path, error)));
+    let drafts =
+        files.iter().map(|(path, contents)| draft(path, contents).map_err(|error| failed(path, error)));
     for (draft, (path, contents)) in drafts.collect::<Result<Vec<_>>>()?.into_iter().zip(files) {
         match draft {
             Some((draft, target)) => {
                 draft.persist(target).map(drop).map_err(|error| failed(path, error.into()))?
             }
-            None if path == Path::new("-") => print(contents.as_ref())?,
-            None => fs::write(path, contents).map_err(|error| failed(path, error))?,
+            None if path == Path::new("-") => stream_to_stdout(contents)?,
+            None => fs::File::create(path)
+                .and_then(|file| fill(file, contents))
+                .map_err(|error| failed(path, error))?,
         }
     }
     Ok(())
 }
 
 /// As `save_all`, for files in a folder that may not exist yet. A failure leaves no new folder.
-pub fn save_in_folder(folder: &Path, files: &[(PathBuf, String)]) -> Result<()> {
+pub fn save_in_folder(folder: &Path, files: &[(PathBuf, impl Contents)]) -> Result<()> {
     let missing: Vec<_> = folder.ancestors().take_while(|path| fs::symlink_metadata(path).is_err()).collect();
     fs::create_dir_all(folder)
         .map_err(|error| format!("cannot make the folder {}: {error}", folder.display()))
@@ -114,7 +133,7 @@ pub fn save_in_folder(folder: &Path, files: &[(PathBuf, String)]) -> Result<()> 
 
 /// A temporary file with the contents, and the path that it is to replace. A pipe or a device is not ours to replace,
 /// so it has none.
-fn draft(path: &Path, contents: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+fn draft(path: &Path, contents: &dyn Contents) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
     let existing = fs::metadata(path).ok();
     match &existing {
         _ if path == Path::new("-") => return Ok(None),
@@ -131,11 +150,11 @@ fn draft(path: &Path, contents: &[u8]) -> io::Result<Option<(NamedTempFile, Path
     builder.prefix(".baretensor-");
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut draft = builder.tempfile_in(path.parent().unwrap_or(&path))?;
+    let draft = builder.tempfile_in(path.parent().unwrap_or(&path))?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }
-    draft.write_all(contents)?;
+    fill(draft.as_file(), contents)?;
     draft.as_file().sync_all()?;
     Ok(Some((draft, path)))
 }

@@ -1,9 +1,11 @@
 //! `baretensor quantize`.
 
 use crate::input::{File, Format};
+use crate::samples::Samples;
 use crate::text::{about, grouped, printable};
-use crate::{Result, output, run};
+use crate::{Result, output};
 use baretensor::exchange::compiler::{CompileOptions, Program};
+use baretensor::exchange::files::cast;
 use baretensor::exchange::{self, Array};
 use std::io::{IsTerminal, Write, stderr};
 use std::ops::ControlFlow;
@@ -21,7 +23,7 @@ Examples:
 pub struct Arguments {
     /// A model with a graph
     file: PathBuf,
-    /// A .npy file with a few hundred typical samples along axis 0; one for each input, in order
+    /// A .npy file with a few hundred typical samples along axis 0; one for each input, in order, or one .npz archive
     #[arg(long, value_name = "FILE", required = true)]
     calibration: Vec<PathBuf>,
     /// The model file to write
@@ -41,11 +43,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let options = CompileOptions { without_passes: true, ..CompileOptions::default() };
     let program = Program::compile(&model, &options).map_err(about(path))?;
     let (inputs, _) = program.predict_ports().ok_or("the model has no named output")?;
-    if calibration.len() != inputs.len() {
-        return Err(format!("give --calibration for each input; they are: {}", run::listed(inputs)));
-    }
-    let samples = inputs.iter().zip(calibration).map(|(port, path)| run::read_input(port, path));
-    let samples: Vec<Array> = samples.collect::<Result<_>>()?;
+    let files = Samples::read(inputs, calibration, "give --calibration for each input")?;
+    let samples =
+        files.tensors(inputs)?.into_iter().zip(inputs).map(|(given, port)| cast(given, port.layout.dtype()));
+    let samples: Vec<Array> =
+        samples.collect::<baretensor::Result<_>>().map_err(|error| error.to_string())?;
+    drop(files);
     let samples: Vec<_> = samples.iter().map(Array::view).collect();
     let keep: Vec<&str> = keep.iter().map(String::as_str).collect();
 

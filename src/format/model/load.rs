@@ -85,6 +85,13 @@ impl<'a> Model<'a> {
         unsafe { self.load_raw(graph, options, (weights.as_mut_ptr(), weights.len()), None, options.device) }
     }
 
+    /// As [`record`](Self::record), once [`sizes`](Self::sizes) has passed the options, but copies nothing. The graph must
+    /// never run: its parameters lie in the file.
+    #[cfg(feature = "host")]
+    pub(crate) fn record_in_place(&self, graph: &mut Graph<'a>, options: &LoadOptions) -> Result<()> {
+        replay(self, graph, options, None, true).and_then(|()| graph.status())
+    }
+
     /// Visits the nodes that take tensors, and returns the first error.
     #[inline(never)]
     fn each_leaf(&self, visit: &mut dyn FnMut(&NodeRecord, &TensorRecord<'a>) -> Result<()>) -> Result<()> {

@@ -118,6 +118,14 @@ pub(crate) fn write_tensor(sink: &mut Sink, name: &[u8], tensor: &RawTensor, rol
     write_elements(sink, tensor);
 }
 
+/// Writes all of such a message but the elements, which the caller then gives.
+#[cfg(feature = "host")]
+pub(crate) fn open_tensor(sink: &mut Sink, name: &[u8], tensor: &RawTensor) {
+    let mut message = Message { name, tensor, roles: &NO_ROLES, padding: 0 };
+    message.open(sink);
+    message.write_head(sink);
+}
+
 #[inline(never)]
 pub(crate) fn write_leaf(sink: &mut Sink, graph: &Graph, id: Id, with_roles: bool) {
     let roles = if with_roles { persistent::roles(graph, id) } else { NO_ROLES };

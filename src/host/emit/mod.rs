@@ -6,6 +6,7 @@ mod c_source;
 pub(crate) mod names;
 mod rust_calls;
 mod rust_tables;
+mod text;
 
 use super::FileError;
 use super::program::self_test::SelfTest;
@@ -17,6 +18,7 @@ use names::{Identifiers, commented};
 use std::string::{String, ToString};
 use std::vec::Vec;
 use std::{format, vec};
+use text::Text;
 
 /// What every symbol that generated code links starts with.
 const SYMBOL: &str = symbol!("");
@@ -55,12 +57,25 @@ impl<'p> Sources<'p> {
 
     /// The name and the text of each C file.
     pub fn c(&self) -> Vec<(String, String)> {
-        vec![(format!("{}.h", self.name), self.c_header()), (format!("{}.c", self.name), self.c_source())]
+        printed(self.c_texts())
     }
 
     /// The name and the text of the Rust module.
     pub fn rust(&self) -> Vec<(String, String)> {
-        vec![(format!("{}.rs", self.name), self.rust_calls() + &self.rust_tables())]
+        printed(self.rust_texts())
+    }
+
+    /// As [`c`](Self::c), with texts that are not yet in memory.
+    pub fn c_texts(&self) -> Vec<(String, Text<'_>)> {
+        vec![
+            (format!("{}.h", self.name), self.c_header().into()),
+            (format!("{}.c", self.name), self.c_source()),
+        ]
+    }
+
+    /// As [`rust`](Self::rust), with a text that is not yet in memory.
+    pub fn rust_texts(&self) -> Vec<(String, Text<'_>)> {
+        vec![(format!("{}.rs", self.name), Text::join([self.rust_calls().into(), self.rust_tables()]))]
     }
 
     /// The flash of the self-test's inputs and results.
@@ -126,6 +141,10 @@ impl<'p> Sources<'p> {
     }
 }
 
+fn printed(files: Vec<(String, Text)>) -> Vec<(String, String)> {
+    files.into_iter().map(|(name, text)| (name, text.to_string())).collect()
+}
+
 fn kernel_symbols(routine: &CompiledRoutine) -> impl Iterator<Item = String> {
     routine.kernels.iter().map(|kernel| format!("{SYMBOL}kernel_{}", kernel.name))
 }
@@ -148,19 +167,10 @@ fn described(port: &Port) -> String {
     }
 }
 
-/// Indented lines of `width` items, each with its comma.
+/// As [`Text::lines`], at once.
 fn lines(items: impl Iterator<Item = String>, width: usize) -> String {
-    let mut text = String::new();
-    for (index, item) in items.enumerate() {
-        text += match index {
-            0 => "    ",
-            _ if index % width == 0 => "\n    ",
-            _ => " ",
-        };
-        text += &item;
-        text.push(',');
-    }
-    if text.is_empty() { text } else { text + "\n" }
+    let items: Vec<String> = items.collect();
+    Text::lines(&items, width, |item, output| output.write_str(item)).to_string()
 }
 
 fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {

@@ -1,7 +1,7 @@
 //! The constants of a model's Rust module.
 
 use super::names::{rust_string, type_name};
-use super::{Sources, halves, kernel_symbols, lines, listed, optimizer_symbol};
+use super::{Sources, Text, halves, kernel_symbols, lines, listed, optimizer_symbol};
 use crate::host::program::{CompiledRoutine, Persistent};
 use std::format;
 use std::string::String;
@@ -9,7 +9,7 @@ use std::string::String;
 const PATH: &str = "::baretensor::compiled";
 
 impl Sources<'_> {
-    pub(super) fn rust_tables(&self) -> String {
+    pub(super) fn rust_tables(&self) -> Text<'_> {
         let (start, [identity, fingerprint]) = (&self.program.start, self.program.identity.map(halves));
         let predict = if self.program.predict.is_some() { "Some(PREDICT)" } else { "None" };
         let trials = self.self_test.iter().flat_map(|test| &test.trials).map(|trial| {
@@ -22,8 +22,6 @@ impl Sources<'_> {
             )
         });
         let constants = [
-            words("CONSTANTS", &self.program.constants),
-            self.self_test.as_ref().map_or(String::new(), |test| words("TEST_DATA", &test.data)),
             self.routines()
                 .map(|(verb, routine)| self.rust_routine(&verb.to_ascii_uppercase(), routine))
                 .collect(),
@@ -52,10 +50,14 @@ impl Sources<'_> {
                 trials = lines(trials, 1),
             ),
         ];
-        format!(
-            "\n#[allow(clippy::all, clippy::pedantic)]\n#[rustfmt::skip]\nconst _: () = {{\n{}}};\n",
-            constants.join("\n")
-        )
+        Text::join([
+            String::from("\n#[allow(clippy::all, clippy::pedantic)]\n#[rustfmt::skip]\nconst _: () = {\n")
+                .into(),
+            words("CONSTANTS", &self.program.constants),
+            String::from("\n").into(),
+            self.self_test.as_ref().map_or(String::new().into(), |test| words("TEST_DATA", &test.data)),
+            format!("\n{}}};\n", constants.join("\n")).into(),
+        ])
     }
 
     fn rust_routine(&self, verb: &str, routine: &CompiledRoutine) -> String {
@@ -79,9 +81,12 @@ fn address(array: &str, offset: usize) -> String {
 }
 
 /// An array that is aligned for any element on every target.
-fn words(name: &str, data: &[u64]) -> String {
-    let (count, items) = (data.len(), lines(data.iter().map(|word| format!("{word:#018x}")), 5));
-    format!("static {name}: {PATH}::Words<{count}> = {PATH}::Words([\n{items}]);\n")
+fn words<'a>(name: &str, data: &'a [u64]) -> Text<'a> {
+    Text::join([
+        format!("static {name}: {PATH}::Words<{}> = {PATH}::Words([\n", data.len()).into(),
+        Text::lines(data, 5, |word, output| write!(output, "{word:#018x}")),
+        String::from("]);\n").into(),
+    ])
 }
 
 fn persistent(tensor: &Persistent) -> String {

@@ -21,6 +21,7 @@ use std::string::String;
 use std::vec;
 use std::vec::Vec;
 
+pub(crate) use read::Identity;
 pub use training::{Loss, Optimizer, TrainingOptions};
 
 #[derive(Clone)]

@@ -9,6 +9,7 @@ use crate::runtime::routine::Place;
 use crate::{Descriptor, Error};
 use std::collections::HashMap;
 use std::format;
+use std::hash::BuildHasher;
 use std::string::String;
 use std::vec::Vec;
 
@@ -54,9 +55,12 @@ pub(super) struct Memory {
     /// The end of what lasts from run to run, and of all the RAM.
     persistent_end: usize,
     end: usize,
-    constants: Vec<u8>,
-    /// The offset of each frozen tensor, by its elements' size and its bytes. Each routine packs its own layers.
-    stored: HashMap<(usize, Vec<u8>), usize>,
+    /// Their first `constant_bytes` are in use, and the rest are 0.
+    pub constants: Vec<u64>,
+    constant_bytes: usize,
+    /// The offsets of the frozen tensors, by their elements' size, their length and their hash. Each routine packs its
+    /// own layers.
+    stored: HashMap<(usize, usize, u64), Vec<usize>>,
     pub layers: Vec<String>,
     layer_numbers: HashMap<String, usize>,
 }
@@ -97,6 +101,7 @@ impl Memory {
             persistent_end: end,
             end,
             constants: Vec::new(),
+            constant_bytes: 0,
             stored: HashMap::new(),
             layers: Vec::new(),
             layer_numbers: HashMap::new(),
@@ -136,9 +141,14 @@ impl Memory {
             return Ok(offset);
         }
         let (size, bytes) = (leaf.layout.dtype().size(), values.as_bytes());
-        let key = (size, bytes.to_vec());
-        let offset = self.stored.get(&key).copied().map_or_else(|| self.add_constant(bytes, size), Ok)?;
-        self.stored.insert(key, offset);
+        let key = (size, bytes.len(), self.stored.hasher().hash_one(bytes));
+        let constants: &[u8] = bytemuck::cast_slice(&self.constants);
+        let mut alike = self.stored.get(&key).into_iter().flatten();
+        if let Some(offset) = alike.find(|&&offset| constants[offset..].starts_with(bytes)) {
+            return Ok(2 * REGION + offset);
+        }
+        let offset = self.add_constant(bytes, size)?;
+        self.stored.entry(key).or_default().push(offset);
         Ok(2 * REGION + offset)
     }
 
@@ -147,10 +157,10 @@ impl Memory {
     }
 
     fn add_constant(&mut self, bytes: &[u8], align: usize) -> Result<usize, FileError> {
-        let offset = self.constants.len().next_multiple_of(align);
-        require_fits("the weights", offset + bytes.len())?;
-        self.constants.resize(offset, 0);
-        self.constants.extend_from_slice(bytes);
+        let offset = self.constant_bytes.next_multiple_of(align);
+        self.constant_bytes = require_fits("the weights", offset + bytes.len())?;
+        self.constants.resize(self.constant_bytes.div_ceil(size_of::<u64>()), 0);
+        bytemuck::cast_slice_mut(&mut self.constants)[offset..self.constant_bytes].copy_from_slice(bytes);
         Ok(offset)
     }
 
@@ -222,10 +232,6 @@ impl Memory {
 
     pub fn ram_bytes(&self) -> usize {
         self.end.next_multiple_of(ALIGN)
-    }
-
-    pub fn constants(&self) -> Vec<u64> {
-        aligned(&self.constants)
     }
 }
 

@@ -16,9 +16,10 @@ mod training;
 mod words;
 
 use super::FileError;
-use super::model::{HostModel, TrainingOptions};
+use super::model::{HostModel, Identity, TrainingOptions};
 use super::passes;
 use crate::format::Model;
+use crate::graph::Code;
 use crate::ops::Quantization;
 use crate::{Descriptor, Error};
 use memory::Memory;
@@ -88,9 +89,29 @@ pub struct Program {
     ram_bytes: usize,
 }
 
+/// A model that has been read from its file.
+pub struct Loaded<'o> {
+    original: HostModel,
+    identity: Identity,
+    batch: usize,
+    options: &'o CompileOptions,
+}
+
+impl Loaded<'_> {
+    /// The second half of [`Program::compile`].
+    pub fn compile(self) -> Result<Program, FileError> {
+        Program::of(self)
+    }
+}
+
 impl Program {
     /// Compiles the graph in `file`.
     pub fn compile(file: &Model, options: &CompileOptions) -> Result<Self, FileError> {
+        Self::load(file, options)?.compile()
+    }
+
+    /// The first half of [`compile`](Self::compile), after which the file can be freed.
+    pub fn load<'o>(file: &Model, options: &'o CompileOptions) -> Result<Loaded<'o>, FileError> {
         let (largest, batch) = (file.largest_batch(), options.batch.unwrap_or(file.largest_batch()));
         if batch == 0 || (batch > largest && largest != 1) {
             let cause = format!("the batch is {batch}, and the model's largest batch is {largest}");
@@ -102,7 +123,17 @@ impl Program {
             return Err(FileError::new(Error::Batch, cause));
         }
         let (original, identity) = HostModel::read(file, batch.min(largest), options.training.as_ref())?;
+        Ok(Loaded { original, identity, batch, options })
+    }
+
+    fn of(Loaded { mut original, identity, batch, options }: Loaded) -> Result<Self, FileError> {
         let (mut model, fuses) = (original.clone(), !options.without_passes);
+        // Checkpoints hold no frozen tensor, so one that a pass replaces can be freed.
+        original
+            .nodes
+            .iter_mut()
+            .filter(|node| node.code() == Code::Frozen)
+            .for_each(|node| node.values = None);
         model.refresh()?;
         if fuses {
             passes::simplify(&mut model, options.keeps_channels)?;
@@ -145,7 +176,7 @@ impl Program {
             persistents,
             identity: [identity.identity, fingerprint],
             ram_bytes: memory.ram_bytes(),
-            constants: memory.constants(),
+            constants: memory.constants,
             layers: memory.layers,
         };
         let parts = program.parts.iter_mut().flat_map(|parts| {

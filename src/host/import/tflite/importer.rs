@@ -22,8 +22,7 @@ pub(super) struct Importer<'a> {
     pub weights: HashMap<(usize, i32, u32), usize>,
 }
 
-/// The bytes of a model file.
-pub(super) fn import(graph: &Subgraph, file_bytes: usize) -> Result<Vec<u8>> {
+pub(super) fn import(graph: &Subgraph, file_bytes: usize) -> Result<Builder> {
     if graph.inputs.is_empty() || graph.outputs.is_empty() {
         return Err(malformed("the model needs an input and an output"));
     }
@@ -51,7 +50,7 @@ pub(super) fn import(graph: &Subgraph, file_bytes: usize) -> Result<Vec<u8>> {
         let node = importer.node(output)?;
         importer.builder.output(name, node)?;
     }
-    importer.builder.finish()
+    Ok(importer.builder)
 }
 
 /// The length of axis 0, if every input and every result has rows of samples along it. Otherwise all is one sample.
@@ -125,6 +124,11 @@ impl<'a> Importer<'a> {
             return Err(tensor.fault(format!("it is {}, and {dtype} is needed", tensor.type_name())));
         }
         self.builder.constant(name, dtype, shape, |frozen| {
+            let is_as_stored = axes.is_none() && dtype == tensor.dtype()? && cfg!(target_endian = "little");
+            if is_as_stored && tensor.shape == shape && tensor.data.len() == frozen.as_bytes().len() {
+                frozen.as_bytes_mut().copy_from_slice(tensor.data);
+                return Ok(());
+            }
             let values = if dtype == DType::F32 { tensor.floats()? } else { tensor.array()? };
             let view = axes.map_or(Ok(values.view()), |axes| values.view().permute(&axes))?;
             let copied = ops::reshape_copy(view, &mut frozen.view_mut());

@@ -17,9 +17,10 @@ mod support;
 mod table;
 mod values;
 
+use super::builder::Builder;
 use super::{Result, too_large};
 use crate::Error;
-use crate::host::FileError;
+use crate::host::{Array, FileError};
 use std::format;
 use std::vec::Vec;
 
@@ -35,6 +36,17 @@ pub fn is_tflite(start: &[u8]) -> bool {
 ///
 /// If it has ops or types that this library lacks, the error is [`Error::MissingOp`], and its text lists them all.
 pub fn convert_tflite(file: &[u8]) -> Result<Vec<u8>> {
+    build(file)?.finish()
+}
+
+/// As [`convert_tflite`], but frees the file before it writes the model.
+pub fn import_tflite(file: Array) -> Result<Vec<u8>> {
+    let builder = build(file.as_bytes())?;
+    drop(file);
+    builder.finish()
+}
+
+fn build(file: &[u8]) -> Result<Builder> {
     if !is_tflite(file) {
         return Err(FileError::new(Error::NotAModel, "this is not a .tflite file"));
     }

@@ -62,8 +62,11 @@ impl Tensor<'_> {
 
     /// A constant's real values, as f32.
     pub fn floats(&self) -> Result<Array> {
+        if self.dtype()? == DType::F32 {
+            return self.array();
+        }
         let mut array = self.array()?.cast(DType::F32)?;
-        if matches!(self.dtype()?, DType::F32 | DType::F16) {
+        if self.dtype()? == DType::F16 {
             return Ok(array);
         }
         let axis = self.scaled_axis as usize;

@@ -1,14 +1,17 @@
 //! NumPy's `.npy` files.
 
-use super::array::{check_shape, claimed_layout};
-use super::{Array, FileError};
-use crate::{DType, Error, Flags, Tensor};
+use super::encoded::{Encoded, Stored};
+use super::{View, Weights, length, read_some};
+use crate::host::array::{check_shape, claimed_layout, require_size};
+use crate::host::{Array, FileError};
+use crate::{DType, Descriptor, Error, Flags, Tensor};
 use npyz::{Endianness, NpyHeader, WriterBuilder};
+use std::io::Read;
 use std::string::{String, ToString};
 use std::vec::Vec;
-use std::{format, str};
+use std::{format, str, vec};
 
-const MAGIC: &[u8] = b"\x93NUMPY";
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy's own limit.
 const LONGEST_HEADER: usize = 10_000;
 const RECORDS: &str = "records (a structured dtype)";
@@ -31,6 +34,26 @@ const DTYPES: [(DType, &str); 12] = [
 
 /// Reads a `.npy` file of any version, byte order and axis order.
 pub fn read_npy(file: &[u8]) -> Result<Array, FileError> {
+    let Header { layout, big_endian, data_start } = read_header(file)?;
+    Array::from_file(&layout, &file[data_start..], big_endian)
+}
+
+/// Reads a `.npy` file of `size` bytes into a new buffer of `weights`.
+pub(super) fn read(reader: &mut dyn Read, size: u64, weights: &mut Weights) -> Result<View, FileError> {
+    let start = read_some(reader, length(size).min(12 + LONGEST_HEADER))?;
+    let Header { layout, big_endian, data_start } = read_header(&start)?;
+    require_size(&layout, length(size) - data_start)?;
+    let data = Array::read(&mut start[data_start..].chain(reader), layout.required_bytes())?;
+    Ok(weights.hold(data.swapped_from(big_endian, layout.dtype()), layout))
+}
+
+struct Header {
+    layout: Descriptor,
+    big_endian: bool,
+    data_start: usize,
+}
+
+fn read_header(file: &[u8]) -> Result<Header, FileError> {
     let (text_start, text_end) = locate_header(file)?;
     let screened = [&file[..text_start], screen_header(&file[text_start..text_end])?.as_bytes()].concat();
     let header = NpyHeader::from_reader(&screened[..]).map_err(|error| {
@@ -54,7 +77,7 @@ pub fn read_npy(file: &[u8]) -> Result<Array, FileError> {
     let shape: Vec<usize> = header.shape().iter().map(|&length| length as usize).collect();
     let order = if header.order() == npyz::Order::Fortran { Flags::COLUMN_MAJOR } else { Flags::NONE };
     let big_endian = element.endianness() == Endianness::Big;
-    Array::from_file(&claimed_layout(dtype, &shape, order)?, &file[text_end..], big_endian)
+    Ok(Header { layout: claimed_layout(dtype, &shape, order)?, big_endian, data_start: text_end })
 }
 
 /// The bytes of a row-major, little-endian `.npy` file. NumPy has no bf16, so that is refused.
@@ -66,19 +89,22 @@ pub fn read_npy(file: &[u8]) -> Result<Array, FileError> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn write_npy(tensor: Tensor) -> Result<Vec<u8>, FileError> {
-    let dtype = tensor.descriptor().dtype();
+    check_shape(tensor.shape())?;
+    encode_npy(Stored::new("", tensor, None)?)?.to_vec()
+}
+
+/// A `.npy` file of this tensor.
+pub fn encode_npy(tensor: Stored<'_>) -> Result<Encoded<'_>, FileError> {
+    let dtype = tensor.layout.dtype();
     let Some((_, code)) = DTYPES.iter().find(|(known, _)| *known == dtype) else {
         let cause = format!("NumPy has no {dtype}; convert it to f32 first");
         return Err(FileError::new(Error::UnsupportedDType(dtype), cause));
     };
-    check_shape(tensor.shape())?;
     let byte_order = if dtype.size() == 1 { '|' } else { '<' };
     let element = format!("{byte_order}{code}").parse().map_err(malformed)?;
-    let shape: Vec<u64> = tensor.shape().iter().map(|&length| length as u64).collect();
+    let shape: Vec<u64> = tensor.layout.shape().iter().map(|&length| length as u64).collect();
     let options = npyz::WriteOptions::new_header_only().dtype(npyz::DType::Plain(element)).shape(&shape);
-    let mut file = options.writer(Vec::new()).write_header_only().map_err(malformed)?;
-    file.extend_from_slice(Array::for_file(tensor)?.as_bytes());
-    Ok(file)
+    Encoded::plain(options.writer(Vec::new()).write_header_only().map_err(malformed)?, vec![tensor])
 }
 
 /// Where the header's text starts and ends. `npyz` would allocate whatever length the file claims.
