@@ -23,6 +23,11 @@ check-exchange: build/host/libbridge.so setup-oracle
 	@$(PYTHON) -B tests/exchange/live.py $<
 CHECKS += check-exchange
 
+.PHONY: weight-fixtures
+weight-fixtures: setup-oracle ## Regenerate the files of weights that NumPy and PyTorch write for the tests
+	$(PYTHON) -B scripts/oracle/exchange.py
+	$(PYTHON) -B scripts/oracle/weight_files.py
+
 # The example that goes from PyTorch to firmware and back.
 
 FROM_PYTORCH := examples/from-pytorch
