@@ -5,6 +5,7 @@
 //!         (fold)            (run)                (run both)
 //! ```
 
+mod picks;
 mod plan;
 mod probe;
 mod ranges;

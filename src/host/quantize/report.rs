@@ -112,8 +112,10 @@ pub(super) fn compare(
     let is_layer = |&index: &usize| {
         let node = &model.nodes[index];
         let is_stored = |&operand: &usize| model.nodes[model.nodes[operand].base].values.is_some();
-        let has_weights =
-            matches!(node.code(), Conv1d | Conv2d | ConvTranspose2d | Linear | Matmul | BatchNorm);
+        let has_weights = matches!(
+            node.code(),
+            Conv1d | Conv2d | ConvTranspose2d | Linear | Matmul | BatchNorm | Lstm | Gru | Rnn
+        );
         plan.predicts[index] && has_weights && node.operands[1..].iter().any(is_stored)
     };
     let layers: Vec<usize> = (0..model.nodes.len()).filter(is_layer).collect();

@@ -1,6 +1,6 @@
 //! The float model, made ready: all but the kept layers frozen, batch norm folded, and dropout gone.
 
-use super::{Result, refused};
+use super::{Result, picks, refused};
 use crate::format::Model;
 use crate::format::model::load_options::is_under;
 use crate::graph::Code;
@@ -223,6 +223,7 @@ fn fold(model: &mut HostModel) -> Result<Vec<String>> {
     let before: Vec<Rc<Array>> = model.nodes.iter().filter_map(|node| node.values.clone()).collect();
     model.refresh()?;
     passes::simplify(model, true)?;
+    picks::replace(model);
     // A file cannot hold a product with a bias.
     for index in 0..model.nodes.len() {
         if let (Code::Matmul, &[a, b, bias]) = (model.nodes[index].code(), &model.nodes[index].operands[..]) {

@@ -1,6 +1,7 @@
 //! Each kind of network keeps its results, and converts only at its ends.
 
 use super::net::{Float, Net};
+use crate::chain::frozen;
 use baretensor::exchange::compiler::Board;
 use baretensor::ops::{ConvOptions, PoolOptions};
 
@@ -109,6 +110,20 @@ fn branches_share_the_scale_of_their_join() {
     let y = net.conv("last", half, 3, 3, 1);
     let ops = "quantize qconv2d qconv2d reshape requantize qconcat qmax_pool2d qconcat qconv2d dequantize";
     check(&net.finish(y), ops);
+}
+
+#[test]
+fn upsampling_and_padding_with_copies_stay_int8() {
+    let mut net = Net::new(&[2, 2, 3, 4]);
+    let mut x = net.conv("first", net.x, 4, 3, 1);
+    let lookups: [(i32, &[i32]); 3] =
+        [(2, &[0, 0, 1, 1, 2, 2]), (3, &[2, 1, 0, 1, 2, 3, 2, 1]), (-2, &[0, 0, 0, 1, 2, 3, 4, 5, 5, 5])];
+    for (axis, indices) in lookups {
+        let indices = frozen(&mut net.graph, format!("indices{axis}"), indices, &[indices.len()]);
+        x = net.graph.index_select(x, axis, indices);
+    }
+    let y = net.conv("last", x, 2, 3, 1);
+    check(&net.finish(y), "quantize qconv2d reshape qconcat qconcat qconv2d dequantize");
 }
 
 #[test]
