@@ -26,6 +26,16 @@ impl Folder {
         folder
     }
 
+    /// It also holds all the files that scripts/oracle/weight_files.py wrote.
+    pub fn with_weights() -> Self {
+        let folder = Self::new();
+        for entry in std::fs::read_dir(format!("{ROOT}/tests/fixtures/weights")).unwrap().map(Result::unwrap)
+        {
+            std::fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
+        }
+        folder
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -57,6 +67,16 @@ impl Folder {
         command
     }
 
+    /// The tool, with this many bytes of address space. A minute of the processor's time is far more than any needs.
+    pub fn capped(&self, arguments: &str, bytes: usize) -> Command {
+        let script =
+            format!("ulimit -c 0 && ulimit -t 60 && ulimit -v {} && exec \"$0\" \"$@\"", bytes >> 10);
+        let mut command = self.command("sh");
+        command.args(["-c", &script, env!("CARGO_BIN_EXE_baretensor")]).args(arguments.split_whitespace());
+        command.env("RUST_BACKTRACE", "0");
+        command
+    }
+
     /// The tool must succeed. Returns its standard output.
     #[track_caller]
     pub fn run(&self, arguments: &str) -> String {
@@ -66,8 +86,14 @@ impl Folder {
     /// The tool must fail with one line that gives `cause`, and change nothing.
     #[track_caller]
     pub fn refuses(&self, arguments: &str, cause: &str) {
+        self.fails(self.tool(arguments), arguments, cause);
+    }
+
+    /// As `refuses`, for a command that has these arguments.
+    #[track_caller]
+    pub fn fails(&self, mut command: Command, arguments: &str, cause: &str) {
         let before = self.snapshot();
-        let output = self.tool(arguments).output().unwrap();
+        let output = command.output().unwrap();
         let message = text(output.stderr);
         assert_eq!(output.status.code(), Some(1), "{arguments}: {message}");
         assert!(message.starts_with("error: ") && message.contains(cause), "{arguments}: {message}");

@@ -1,6 +1,7 @@
 //! The command-line tool, run as a user runs it. `make check-exact-ram` holds its figures against firmware.
 #![cfg(feature = "host")]
 
+mod archives;
 mod bad_files;
 mod compile;
 mod convert;
@@ -10,8 +11,10 @@ mod folder;
 #[path = "../format/forge.rs"]
 mod forge;
 mod inspect;
+mod memory;
 mod models;
 mod outputs;
 mod plan;
 mod quantize;
 mod run;
+mod weights;

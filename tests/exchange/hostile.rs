@@ -2,10 +2,12 @@
 
 use crate::fixture;
 use baretensor::Error;
+use baretensor::exchange::files::{Container, Stored, Weights, encode_safetensors};
 use baretensor::exchange::{FileError, read_npy, read_safetensors};
 use serde_json::json;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::io::{Cursor, sink};
 
 thread_local!(static LARGEST_REQUEST: Cell<usize> = const { Cell::new(0) });
 
@@ -95,6 +97,7 @@ fn safetensors_entries_that_lie_are_refused_by_name() {
         (json!({"dtype": "U8", "shape": [-4], "data_offsets": [4, 8]}), Error::Malformed),
         (json!({"dtype": "F128", "shape": [], "data_offsets": [4, 8]}), Error::UnknownDType),
         (json!(7), Error::Malformed),
+        (entry(&[1; 100_000], 4, 5), Error::Overflow),
     ] {
         let file = safetensors(json!({"fine": entry(&[4], 0, 4), "liar": bad}), 8);
         let error = frugally(read_safetensors, &file).unwrap_err();
@@ -147,4 +150,64 @@ fn every_truncation_is_refused_and_no_damage_panics() {
     damage(read_npy, &fixture("big_endian_fortran.npy"));
     damage(read_npy, &fixture("scalar.npy"));
     damage(read_safetensors, &fixture("state_dict.safetensors"));
+}
+
+/// Reads a file as the tool does, and writes its tensors out. No allocation may be far beyond the readers' buffers.
+fn passes_through(file: &[u8], container: Container) -> bool {
+    LARGEST_REQUEST.set(0);
+    let outcome = Weights::read(&mut Cursor::new(file), container, "lone").and_then(|weights| {
+        let entries = weights.entries().into_iter();
+        let stored = entries.filter_map(|(name, tensor)| Some(Stored::new(name, tensor.ok()?, None)));
+        let encoded = encode_safetensors(stored.collect::<Result<_, _>>()?, weights.metadata())?;
+        // A stride of 0 can make a valid tensor of any length.
+        if encoded.size() < 1 << 16 {
+            encoded.write(&mut sink()).unwrap();
+        }
+        Ok(())
+    });
+    assert!(LARGEST_REQUEST.get() <= 1 << 18, "allocated {} bytes", LARGEST_REQUEST.get());
+    outcome.inspect_err(|error| assert!(!error.to_string().contains(char::is_control), "{error:?}")).is_ok()
+}
+
+#[test]
+fn no_cut_or_mutated_archive_or_pickle_panics() {
+    let mut random = fastrand::Rng::with_seed(15);
+    for name in [
+        "checkpoint.pt",
+        "views.pt",
+        "odd.pt",
+        "protocol_5.pt",
+        "script.pt",
+        "legacy_views.pt",
+        "legacy_module.pt",
+        "compressed.npz",
+        "zip64.npz",
+        "tied.safetensors",
+    ] {
+        let mut file = fixture(&format!("../weights/{name}"));
+        let container = Container::of(&file[..32]).unwrap();
+        // A CRC of 0 is not checked, so damage gets through to the parsers.
+        let records: Vec<usize> =
+            (0..file.len()).filter(|&at| file[at..].starts_with(b"PK\x01\x02")).collect();
+        records.iter().for_each(|at| file[at + 16..][..4].fill(0));
+        assert!(passes_through(&file, container), "{name}");
+        for _ in 0..40 {
+            let length = random.usize(..file.len());
+            assert!(!passes_through(&file[..length], container), "{name}, cut to {length} bytes");
+        }
+        let mut outcomes = [0; 2];
+        for _ in 0..300 {
+            let mut damaged = file.clone();
+            for _ in 0..random.usize(1..4) {
+                let at = random.usize(..file.len());
+                damaged[at] = match random.u8(..4) {
+                    0 => random.choice(*b"\0\xff(tRQbhqsue.\x85").unwrap(),
+                    1 => file[at].wrapping_add(1),
+                    _ => random.u8(..),
+                };
+            }
+            outcomes[usize::from(passes_through(&damaged, container))] += 1;
+        }
+        assert!(outcomes.iter().all(|&count| count >= 5), "{name}: {outcomes:?}");
+    }
 }

@@ -96,7 +96,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             }
         }
     }
+    let before = names(&inputs);
     select(&mut inputs, prefix.as_deref(), wanted)?;
+    // A tie would bring back a tensor that has been left out.
+    let after = names(&inputs);
+    let is_tie = |name: &str, kept: &str| before.contains(name) && before.contains(kept);
+    metadata.retain(|name, kept| !is_tie(name, kept) || after.contains(name.as_str()));
 
     if let Some(model_path) = into {
         let file = File::read(model_path)?;
@@ -119,6 +124,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
+fn names<'a>(inputs: &[Vec<Entry<'a>>]) -> HashSet<&'a str> {
+    inputs.iter().flatten().map(|(name, _)| *name).collect()
+}
+
 /// Applies --prefix and then --tensor to the tensors of each input.
 fn select(inputs: &mut [Vec<Entry>], prefix: Option<&str>, wanted: &[String]) -> Result<()> {
     const HINT: &str = "`baretensor inspect` lists the names";
@@ -130,7 +139,7 @@ fn select(inputs: &mut [Vec<Entry>], prefix: Option<&str>, wanted: &[String]) ->
             return Err(format!("no input has a tensor under {prefix:?}; {HINT}"));
         }
     }
-    let present: HashSet<&str> = inputs.iter().flatten().map(|(name, _)| *name).collect();
+    let present = names(inputs);
     if let Some(absent) = wanted.iter().find(|wanted| !present.contains(wanted.as_str())) {
         return Err(format!("no input has a tensor {absent:?}; {HINT}"));
     }

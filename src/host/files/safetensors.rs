@@ -9,6 +9,7 @@ use crate::{DType, Descriptor, Error, Flags, Tensor};
 use safetensors::tensor::TensorInfo;
 use safetensors::{Dtype, SafeTensorError};
 use serde_json::Value;
+use serde_json::value::RawValue;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::format;
 use std::io::Read;
@@ -19,6 +20,8 @@ use std::vec::Vec;
 const METADATA: &str = "__metadata__";
 /// The format's own limit.
 const LONGEST_HEADER: u64 = 100_000_000;
+/// Parsed, JSON can take a hundred times its size.
+const LONGEST_ENTRY: usize = 10_000;
 
 const DTYPES: [(DType, Dtype); 13] = [
     (DType::Bool, Dtype::BOOL),
@@ -137,11 +140,12 @@ fn read_header(reader: &mut dyn Read, size: u64) -> Result<(Vec<(String, Descrip
         return Err(FileError::new(Error::Truncated, format!("{claim}, but only {rest} follow")));
     };
     let text = read_some(&mut start[8..].chain(reader), length(claimed))?;
-    let mut entries: BTreeMap<String, Value> = serde_json::from_slice(&text)
+    let mut entries: BTreeMap<String, &RawValue> = serde_json::from_slice(&text)
         .map_err(|error| malformed(format!("the safetensors header is not valid JSON: {error}")))?;
-    let metadata: Option<Metadata> = serde_json::from_value(entries.remove(METADATA).unwrap_or_default())
-        .map_err(|_| malformed("the safetensors metadata is not a map from text to text"))?;
-    let screen = |(name, entry): (String, Value)| match screen_entry(entry, data_bytes) {
+    let metadata: Option<Metadata> =
+        serde_json::from_str(entries.remove(METADATA).map_or("null", RawValue::get))
+            .map_err(|_| malformed("the safetensors metadata is not a map from text to text"))?;
+    let screen = |(name, entry): (String, &RawValue)| match screen_entry(entry, data_bytes) {
         Ok((layout, info)) => Ok((name, layout, info)),
         Err(error) => Err(error.in_tensor(&name)),
     };
@@ -155,7 +159,11 @@ fn read_header(reader: &mut dyn Read, size: u64) -> Result<(Vec<(String, Descrip
     Ok((layouts, metadata.unwrap_or_default()))
 }
 
-fn screen_entry(entry: Value, data_bytes: usize) -> Result<(Descriptor, TensorInfo), FileError> {
+fn screen_entry(entry: &RawValue, data_bytes: usize) -> Result<(Descriptor, TensorInfo), FileError> {
+    if entry.get().len() > LONGEST_ENTRY {
+        return Err(too_large(format!("its entry is over the limit of {LONGEST_ENTRY} bytes")));
+    }
+    let entry: Value = serde_json::from_str(entry.get()).map_err(malformed)?;
     let spelling =
         entry["dtype"].as_str().ok_or_else(|| FileError::new(Error::Malformed, "it has no dtype"))?;
     let Some(&(dtype, _)) = DTYPES.iter().find(|(_, theirs)| format!("{theirs}") == spelling) else {

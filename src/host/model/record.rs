@@ -30,13 +30,11 @@ impl HostModel {
     /// The bytes of a model file. The optimiser starts afresh.
     pub fn save(&self) -> Result<Vec<u8>, FileError> {
         self.record(|graph, _| {
-            let mut bytes = Vec::new();
-            let mut append = |part: &[u8]| {
-                bytes.extend_from_slice(part);
-                Ok(())
-            };
-            let written = ModelWriter::graph(graph).and_then(|writer| writer.stream(&mut append));
-            written.map(|()| bytes).map_err(|error| FileError::in_graph(error, graph))
+            let written = ModelWriter::graph(graph).and_then(|writer| {
+                let mut bytes = vec![0; writer.size()?];
+                writer.write(&mut bytes).map(|_| bytes)
+            });
+            written.map_err(|error| FileError::in_graph(error, graph))
         })
     }
 
