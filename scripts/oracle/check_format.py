@@ -36,14 +36,16 @@ def only_head(freezes_norm: bool) -> Message:
 
 
 def derived() -> dict[str, bytes]:
-    """The checkpoints that have a fingerprint, with an identity in its place."""
+    """The checkpoints that have a fingerprint, with an identity in its place, and tensors with metadata."""
     files = {}
     for name, graph in {"v1_checkpoint": read("v1_model"), "v1_only": only_head(freezes_norm=True)}.items():
         saved = read(name)
         saved.checkpoint.ClearField("fingerprint")
         saved.checkpoint.identity = identity(graph)
         files[f"{name}_identity.btm"] = sealed(saved)
-    return files
+    noted = Model(tensors=[Tensor(name=each.name, type=each.type, data=each.data) for each in read("v1_model").tensors[:2]])
+    noted.metadata.entries.update({"empty": "", "format": "pt", "größe": "a\nb"})
+    return files | {"v1_metadata.btm": sealed(noted)}
 
 
 def main() -> None:
@@ -61,7 +63,7 @@ def main() -> None:
     assert models["v1_checkpoint"].checkpoint.fingerprint == fingerprint(models["v1_model"])
     assert models["v1_only"].checkpoint.fingerprint == fingerprint(only_head(freezes_norm=False))
     for name, data in derived().items():
-        assert (FIXTURES / name).read_bytes() == data, f"{name} has another identity"
+        assert (FIXTURES / name).read_bytes() == data, f"{name} differs from what it is derived from"
     for message in (Model, Node, Tensor):
         parts = [part for model in models.values() for part in (model, *model.nodes, *model.tensors)]
         used = {field.name for part in parts if type(part) is message for field, _ in part.ListFields()}

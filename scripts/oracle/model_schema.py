@@ -38,15 +38,18 @@ def sealed(model: Message) -> bytes:
     whole.CopyFrom(model)
     whole.magic, whole.version, whole.size = int.from_bytes(b"BARETENS", "little"), 1, 1
     whole.ClearField("tensors")
+    whole.ClearField("metadata")
     whole.ClearField("crc")
     for tensor in model.tensors:
         whole.tensors.append(tensor)
         whole.tensors[-1].padding = b""
         while tensor.data and (whole.ByteSize() - len(tensor.data)) % ALIGN:
             whole.tensors[-1].padding += b"\0"
+    if model.HasField("metadata"):
+        whole.metadata.CopyFrom(model.metadata)
     whole.crc = 0
     whole.size = whole.ByteSize()
-    covered = bytes(whole.SerializeToString()[:-4])
+    covered = bytes(whole.SerializeToString(deterministic=True)[:-4])
     return covered + struct.pack("<I", zlib.crc32(covered))
 
 

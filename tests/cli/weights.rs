@@ -1,6 +1,6 @@
 //! Weights as NumPy and PyTorch save them, through `inspect`, `convert` and `run`.
 
-use crate::folder::{Folder, succeeded, text};
+use crate::folder::{Folder, ROOT, succeeded, text};
 use crate::models::{aligned, bytes_of};
 use baretensor::exchange::{Array, read_npy, read_safetensors, write_npy, write_safetensors};
 use baretensor::format::{Model, ModelWriter};
@@ -176,6 +176,16 @@ fn metadata_and_ties_come_back_from_a_model_file() {
     let apart = folder.read("apart.safetensors");
     assert_eq!(read_safetensors(&apart).unwrap()["head.weight"].view().as_slice::<f32>().unwrap(), [1.0; 6]);
     assert_eq!(header(&apart)["__metadata__"]["format"], "pt");
+}
+
+#[test]
+fn metadata_is_read_and_written_as_protobuf_does() {
+    let folder = Folder::new();
+    folder
+        .write("noted.btm", std::fs::read(format!("{ROOT}/tests/fixtures/format/v1_metadata.btm")).unwrap());
+    assert!(folder.run("inspect noted.btm").contains("Metadata\n  empty: \n  format: pt\n  größe: a\\nb\n"));
+    folder.run("convert noted.btm -o copy.btm");
+    assert!(folder.read("copy.btm") == folder.read("noted.btm"));
 }
 
 #[test]

@@ -53,7 +53,7 @@ impl<'s> Archive<'s> {
             return Err(FileError::new(Error::Truncated, cause));
         }
         let unpacked = members.iter().map(|member| u128::from(member.size)).sum();
-        check_growth("save it without compression: unpacked, its entries", unpacked, file_bytes)?;
+        check_growth("unpacked, its entries", unpacked, file_bytes, "save it without compression")?;
         Ok(Self { source, members })
     }
 

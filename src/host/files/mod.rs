@@ -120,7 +120,7 @@ impl Weights {
         }
         let layouts = self.views.iter().flat_map(|(_, view)| view).map(|view| view.layout);
         let bytes = layouts.map(|layout| layout.len() as u128 * layout.dtype().size() as u128).sum();
-        check_growth("written out in full, the tensors", bytes, file_bytes)
+        check_growth("written out in full, the tensors", bytes, file_bytes, "save a contiguous copy of each")
     }
 
     /// Takes a buffer, and gives a view from its start.
@@ -164,12 +164,12 @@ pub fn identity(tensor: &Tensor) -> impl Eq + core::hash::Hash + use<> {
     )
 }
 
-fn check_growth(what: &str, bytes: u128, file_bytes: u64) -> Result<()> {
+fn check_growth(what: &str, bytes: u128, file_bytes: u64, way_out: &str) -> Result<()> {
     if bytes <= file_bytes.saturating_mul(GROWTH).max(SPARE_BYTES).into() {
         return Ok(());
     }
     Err(too_large(format!(
-        "{what} take {bytes} bytes, and the limit is {} MiB or {GROWTH} times the file's size",
+        "{what} take {bytes} bytes, and the limit is {} MiB or {GROWTH} times the file's size; {way_out}",
         SPARE_BYTES >> 20
     )))
 }

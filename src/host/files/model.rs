@@ -69,8 +69,11 @@ pub fn encode_model<'a>(
         sink.packed(METADATA, &|sink| {
             for (key, value) in metadata {
                 sink.message(ENTRIES, &|sink| {
-                    sink.bytes(KEY, key.as_bytes());
-                    sink.bytes(VALUE, value.as_bytes());
+                    // As in protobuf's own maps, even if they are empty.
+                    for (number, text) in [(KEY, key), (VALUE, value)] {
+                        sink.open(number, text.len());
+                        sink.put(text.as_bytes());
+                    }
                 });
             }
         });
