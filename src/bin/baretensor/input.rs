@@ -2,10 +2,10 @@
 
 use crate::Result;
 use crate::text::about;
+use baretensor::Error;
 use baretensor::exchange::files::{self, Container, Entry, Metadata, Source, Weights};
-use baretensor::exchange::{self, Array, FileError};
+use baretensor::exchange::{self, Array};
 use baretensor::format::Model;
-use baretensor::{Error, Tensor};
 use std::collections::HashMap;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -109,7 +109,7 @@ impl File {
         let mut whole = || Array::read(&mut source, size.min(most));
         let held = match kind {
             Kind::Model => whole().map(Held::Model),
-            Kind::Tflite => whole().and_then(files::import_tflite).and_then(imported),
+            Kind::Tflite => whole().and_then(files::import_tflite).map(Held::Model),
             Kind::Weights(container) => {
                 let name = path.file_stem().unwrap_or_default().to_string_lossy();
                 Weights::read(&mut source, container, &name).map(Held::Weights)
@@ -188,11 +188,6 @@ fn from_start(
     file.take(most as u64).read_to_end(&mut start)?;
     let size = start.len();
     Ok((Box::new(Cursor::new(start)), size))
-}
-
-/// From the bytes of the model file that an importer has made.
-fn imported(model: Vec<u8>) -> std::result::Result<Held, FileError> {
-    Ok(Held::Model(Array::copy_of(Tensor::from_slice(&model, &[model.len()])?)?))
 }
 
 fn open(bytes: &[u8]) -> Result<Model<'_>> {

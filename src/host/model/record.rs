@@ -29,11 +29,23 @@ impl HostModel {
 
     /// The bytes of a model file. The optimiser starts afresh.
     pub fn save(&self) -> Result<Vec<u8>, FileError> {
+        self.save_with(|writer, size| {
+            let mut bytes = vec![0; size];
+            writer.write(&mut bytes).map(|_| bytes)
+        })
+    }
+
+    /// As `save`, in memory where the file can be opened.
+    pub fn save_aligned(&self) -> Result<Array, FileError> {
+        self.save_with(|writer, size| {
+            let mut bytes = Array::zeros(DType::U8, &[size])?;
+            writer.write(bytes.as_bytes_mut()).map(|_| bytes)
+        })
+    }
+
+    fn save_with<T>(&self, write: fn(&ModelWriter, usize) -> crate::Result<T>) -> Result<T, FileError> {
         self.record(|graph, _| {
-            let written = ModelWriter::graph(graph).and_then(|writer| {
-                let mut bytes = vec![0; writer.size()?];
-                writer.write(&mut bytes).map(|_| bytes)
-            });
+            let written = ModelWriter::graph(graph).and_then(|writer| write(&writer, writer.size()?));
             written.map_err(|error| FileError::in_graph(error, graph))
         })
     }

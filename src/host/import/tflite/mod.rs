@@ -39,11 +39,11 @@ pub fn convert_tflite(file: &[u8]) -> Result<Vec<u8>> {
     build(file)?.finish()
 }
 
-/// As [`convert_tflite`], but frees the file before it writes the model.
-pub fn import_tflite(file: Array) -> Result<Vec<u8>> {
+/// As [`convert_tflite`], but frees the file before it writes the model, and gives that aligned.
+pub fn import_tflite(file: Array) -> Result<Array> {
     let builder = build(file.as_bytes())?;
     drop(file);
-    builder.finish()
+    builder.into_model()?.save_aligned()
 }
 
 fn build(file: &[u8]) -> Result<Builder> {
