@@ -37,7 +37,13 @@ pub mod files {
     pub use crate::host::import::tflite::import_tflite;
 }
 
-/// The compiler. It serves the command-line tool alone, and is no part of the API.
+/// The importer of `torch.export`'s graphs. It serves the Python package alone, and is no part of the API.
+#[doc(hidden)]
+pub mod torch {
+    pub use crate::host::import::torch::{Argument, Call, convert_torch};
+}
+
+/// The compiler. It serves the command-line tool and the Python package, and is no part of the API.
 #[doc(hidden)]
 pub mod compiler {
     pub use crate::host::emit::Sources;

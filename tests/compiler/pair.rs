@@ -43,7 +43,7 @@ impl Input {
 pub struct Pair {
     pub graph: Graph<'static>,
     pub program: &'static Program,
-    pub instance: Instance<'static>,
+    pub instance: Instance<&'static Program>,
     /// The graph's file.
     reference: Model<'static>,
     /// `None` asks for the same bits.

@@ -5,6 +5,7 @@ mod compose;
 pub(crate) mod head;
 mod names;
 pub(crate) mod tflite;
+pub(crate) mod torch;
 
 use super::FileError;
 use crate::Error;

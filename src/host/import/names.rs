@@ -12,6 +12,11 @@ const LONGEST: usize = 40;
 pub(crate) struct Names(HashMap<String, usize>);
 
 impl Names {
+    /// Keeps `claim` from giving a name that a tensor has already.
+    pub fn reserve(&mut self, name: &str) {
+        self.0.insert(name.into(), 0);
+    }
+
     /// The letters and digits of `wanted`, joined by underscores, or `fallback` if it has none. A number follows if
     /// that name is taken.
     pub fn claim(&mut self, wanted: &str, fallback: &str) -> String {

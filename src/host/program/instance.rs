@@ -1,24 +1,30 @@
 //! Running a program on the host, with the runtime and the kernels that firmware links.
 #![allow(unsafe_code)]
 
-use super::{CompiledRoutine, Port, Program};
+use super::dump;
+use super::{CompiledRoutine, Persistent, Port, Program};
 use crate::error::{Error, Result, require};
 use crate::host::Array;
+use crate::host::FileError;
 use crate::runtime::model::{Initial, Ram};
+use crate::runtime::persistent::{PersistentTable, PersistentTensor, Persistents};
 use crate::runtime::routine::Routine;
 use crate::{DType, Descriptor, Tensor, TensorMut, ops};
+use core::ops::Deref;
+use std::string::String;
 use std::vec::Vec;
 
-/// A program with its RAM.
-pub struct Instance<'p> {
-    program: &'p Program,
+/// A program with its RAM. `P` is a reference to it, or an `Arc`.
+pub struct Instance<P> {
+    program: P,
     ram: Array,
 }
 
-impl<'p> Instance<'p> {
+impl<P: Deref<Target = Program> + Clone> Instance<P> {
     /// The model as it was compiled.
-    pub fn new(program: &'p Program) -> Result<Self> {
-        let mut instance = Self { program, ram: Array::zeros(DType::U8, &[program.ram_bytes()])? };
+    pub fn new(program: P) -> Result<Self> {
+        let mut instance =
+            Self { program: program.clone(), ram: Array::zeros(DType::U8, &[program.ram_bytes()])? };
         // A chip's RAM may hold anything. This reads as NaN, so a step that relied on it would show.
         instance.ram.as_bytes_mut().fill(0xff);
         let start = &program.start;
@@ -42,19 +48,20 @@ impl<'p> Instance<'p> {
 
     /// The outputs for these inputs, which have the dtypes and shapes of [`Program::predict_ports`], and any strides.
     pub fn predict(&mut self, inputs: &[Tensor]) -> Result<Vec<Array>> {
-        self.run(self.program.predict.as_ref().ok_or(Error::NotAnOutput)?, 1, inputs)
+        self.run(self.program.clone().predict.as_ref().ok_or(Error::NotAnOutput)?, 1, inputs)
     }
 
     /// Takes one step on inputs that hold this many samples, and gives the loss.
     pub fn train(&mut self, samples: usize, inputs: &[Tensor]) -> Result<f32> {
-        let outputs = self.run(self.program.train.as_ref().ok_or(Error::NoOptimizer)?, samples, inputs)?;
+        let outputs =
+            self.run(self.program.clone().train.as_ref().ok_or(Error::NoOptimizer)?, samples, inputs)?;
         Ok(bytemuck::pod_read_unaligned(outputs[0].as_bytes()))
     }
 
     /// Makes the call of this name, such as `train_head`, on inputs that hold this many samples.
     pub fn call(&mut self, name: &str, samples: usize, inputs: &[Tensor]) -> Result<Vec<Array>> {
-        let (_, routine) =
-            self.program.named_routines().find(|&(own, _)| own == name).ok_or(Error::NotFound)?;
+        let program = self.program.clone();
+        let (_, routine) = program.named_routines().find(|&(own, _)| own == name).ok_or(Error::NotFound)?;
         self.run(routine, samples, inputs)
     }
 
@@ -65,13 +72,57 @@ impl<'p> Instance<'p> {
 
     /// The values of a parameter or a state.
     pub fn read(&self, name: &str) -> Result<Tensor<'_>> {
-        let found =
-            self.program.persistents.iter().find(|tensor| tensor.name == name).ok_or(Error::NotFound)?;
-        let bytes = match found.is_fixed() {
-            true => &bytemuck::cast_slice(&self.program.constants)[found.initial..],
-            false => &self.ram.as_bytes()[found.offset..],
+        self.values(
+            self.program.persistents.iter().find(|tensor| tensor.name == name).ok_or(Error::NotFound)?,
+        )
+    }
+
+    /// Each parameter and state, with its name.
+    pub fn tensors(&self) -> impl Iterator<Item = (&str, Tensor<'_>)> {
+        self.program.persistents.iter().filter_map(|tensor| Some((&*tensor.name, self.values(tensor).ok()?)))
+    }
+
+    fn values(&self, tensor: &Persistent) -> Result<Tensor<'_>> {
+        let bytes = match tensor.is_fixed() {
+            true => &bytemuck::cast_slice(&self.program.constants)[tensor.initial..],
+            false => &self.ram.as_bytes()[tensor.offset..],
         };
-        Tensor::wrap(bytes, found.layout)
+        Tensor::wrap(bytes, tensor.layout)
+    }
+
+    /// The learning rate of the steps to come.
+    pub fn learning_rate(&mut self) -> Result<f32> {
+        self.with_persistents(|tensors| Ok(tensors.progress.learning_rate))
+    }
+
+    /// Zeroes the recurrent states.
+    pub fn reset_state(&mut self) -> Result<()> {
+        self.with_persistents(|tensors| tensors.reset(None))
+    }
+
+    /// Restores the newest checkpoint in a copy of a device's checkpoint region, and gives the tensors that did not fit.
+    pub fn restore(&mut self, region: &[u8], by_name: bool) -> core::result::Result<Vec<String>, FileError> {
+        self.with_persistents(|tensors| Ok(dump::restore(tensors, region, by_name)))?
+    }
+
+    fn with_persistents<T>(&mut self, visit: impl FnOnce(&mut Persistents) -> Result<T>) -> Result<T> {
+        let program = self.program.clone();
+        let entry = |tensor: &Persistent| PersistentTensor {
+            name: tensor.name.as_ptr(),
+            name_bytes: tensor.name.len() as u32,
+            kind: tensor.kind,
+            initial: program.constants.as_ptr().wrapping_byte_add(tensor.initial).cast(),
+            offset: tensor.offset as u32,
+            roles: tensor.roles,
+            rank: tensor.layout.rank() as u32,
+            shape: tensor.layout.shape.map(|length| length as u32),
+        };
+        let tensors: Vec<PersistentTensor> = program.persistents.iter().map(entry).collect();
+        let [identity, fingerprint] = program.identity.map(|whole| [whole as u32, (whole >> 32) as u32]);
+        let table =
+            PersistentTable { tensors: tensors.as_ptr(), count: tensors.len(), identity, fingerprint };
+        // SAFETY: the table is this program's, and `self` is borrowed, so `visit` has no other way to the RAM.
+        unsafe { self.ram().with_persistents(&table, visit) }
     }
 
     fn run(&mut self, compiled: &CompiledRoutine, samples: usize, inputs: &[Tensor]) -> Result<Vec<Array>> {

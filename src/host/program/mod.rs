@@ -5,6 +5,7 @@
 //! ```
 
 mod board;
+mod dump;
 mod instance;
 mod memory;
 mod placement;

@@ -44,10 +44,10 @@ impl Builder {
 
     /// A new length does not follow the batch, so `map` and `concat` look through this node to its operand.
     pub fn broadcast(&mut self, x: usize, shape: &[usize]) -> Result<usize> {
-        if self.shape(x) == shape {
-            return Ok(x);
+        match [x, self.unrepeated(x)].into_iter().find(|&node| self.shape(node) == shape) {
+            Some(whole) => Ok(whole),
+            None => self.push(&BROADCAST, &[self.unrepeated(x)], spelled(shape)?),
         }
-        self.push(&BROADCAST, &[self.unrepeated(x)], spelled(shape)?)
     }
 
     /// The operand of a broadcast, or else the node.
@@ -76,9 +76,32 @@ impl Builder {
         self.permute(x, &order)
     }
 
-    /// One index of an axis, without that axis. A negative one counts from the end.
+    /// One index of an axis, without that axis. A negative one counts from the end. Of a stack or a broadcast, it reads
+    /// only the part that it needs.
     pub fn select(&mut self, x: usize, axis: usize, index: isize) -> Result<usize> {
-        self.push(&SELECT, &[x], Select { axis: axis as i32, index }.words())
+        let view = self.push(&SELECT, &[x], Select { axis: axis as i32, index }.words())?;
+        let (node, shape) = (self.node(x), self.shape(view).to_vec());
+        let mut index = index.rem_euclid(self.shape(x)[axis] as isize) as usize;
+        match node.code() {
+            Code::Broadcast => {
+                let mut source = node.operands[0];
+                if let Some(own) = (axis + self.rank(source)).checked_sub(self.rank(x)) {
+                    source = self.select(source, own, index.min(self.shape(source)[own] - 1) as isize)?;
+                }
+                self.broadcast(source, &shape)
+            }
+            Code::Concat if self.axis(x, Axis::of(&node.attributes).axis)? == axis => {
+                for &part in &node.operands {
+                    match self.shape(part)[axis] {
+                        1 if index == 0 => return self.reshape(part, &shape),
+                        length if index < length => break,
+                        length => index -= length,
+                    }
+                }
+                Ok(view)
+            }
+            _ => Ok(view),
+        }
     }
 
     /// Two in a row that undo each other leave no node.
@@ -104,7 +127,13 @@ impl Builder {
     /// Python's `start:stop:step`.
     pub fn slice(&mut self, x: usize, axis: usize, [start, stop, step]: [isize; 3]) -> Result<usize> {
         let view = self.push(&SLICE, &[x], Slice { axis: axis as i32, start, stop, step }.words())?;
-        Ok(if step == 1 && self.shape(view) == self.shape(x) { x } else { view })
+        let (source, shape) = (self.unrepeated(x), self.shape(view).to_vec());
+        let is_repeated = source != x && self.node(source).layout.axis_from_end(self.rank(x) - axis).0 == 1;
+        match step == 1 && shape == self.shape(x) {
+            true => Ok(x),
+            false if is_repeated => self.broadcast(source, &shape),
+            false => Ok(view),
+        }
     }
 
     /// For an i8 node, `value` is the integer.
