@@ -3,8 +3,10 @@
 # $(call sources,PATTERN): the project's own files with such a name.
 sources = $(patsubst ./%,%,$(shell find . \( -name target -o -name build -o -name '.?*' \) -prune -o -name '$1' -print))
 # Packages outside the workspace: benchmarks, examples and consumers.
-SIDE_PACKAGES = $(filter-out ./ staticlib/,$(dir $(call sources,Cargo.toml)))
+SIDE_PACKAGES = $(filter-out ./ python/ staticlib/,$(dir $(call sources,Cargo.toml)))
 CLIPPY := cargo clippy --quiet
+# The Python module would turn on the feature `host` for the rest.
+LIBRARY := --workspace --exclude baretensor-python
 DENY := -- -D warnings
 # All but defmt, which the boards cover. On the host its macros would have wgpu checked a second time.
 HOST_FEATURES := std,heap,portable,wgpu-31
@@ -17,7 +19,7 @@ check-format: setup-rust-lints
 
 # $(call clippy_board,BOARD,FEATURES): the library as that board's archive is compiled.
 define clippy_board
-	RUSTFLAGS='$(if $($1.cpu),-Ctarget-cpu=$($1.cpu))' $(CLIPPY) --workspace --target $($1.target) --features '$2' $(DENY)
+	RUSTFLAGS='$(if $($1.cpu),-Ctarget-cpu=$($1.cpu))' $(CLIPPY) $(LIBRARY) --target $($1.target) --features '$2' $(DENY)
 
 endef
 
@@ -28,11 +30,12 @@ define clippy_side_package
 endef
 
 check-clippy: setup-rust-lints $(FIRMWARE_BOARDS:%=setup-%)
-	$(CLIPPY) --workspace --all-targets $(DENY)
-	$(CLIPPY) --workspace --all-targets --features $(HOST_FEATURES) $(DENY)
+	$(CLIPPY) $(LIBRARY) --all-targets $(DENY)
+	$(CLIPPY) $(LIBRARY) --all-targets --features $(HOST_FEATURES) $(DENY)
 	$(CLIPPY) --features std $(DENY)
 	$(CLIPPY) --features host $(DENY)
 	$(CLIPPY) --features gpu $(DENY)
+	PYO3_NO_PYTHON=1 $(CLIPPY) -p baretensor-python $(DENY)
 	$(foreach board,$(FIRMWARE_BOARDS),$(call clippy_board,$(board),heap defmt))
 	$(call clippy_board,m4,)
 	$(call clippy_board,m4,heap)

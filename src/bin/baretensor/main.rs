@@ -1,24 +1,25 @@
-//! The command-line tool.
+//! The command-line tool. The Python package builds it in too, and uses its modules.
 #![forbid(unsafe_code)]
 
-mod compile;
-mod convert;
-mod embed;
-mod input;
-mod inspect;
-mod loading;
-mod output;
-mod plan;
-mod quantize;
-mod run;
-mod samples;
-mod text;
+pub mod compile;
+pub mod convert;
+pub mod embed;
+pub mod input;
+pub mod inspect;
+pub mod loading;
+pub mod output;
+pub mod plan;
+pub mod quantize;
+pub mod run;
+pub mod samples;
+pub mod text;
 
 use clap::{Parser, Subcommand};
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 /// An error is a sentence for the user.
-type Result<T> = std::result::Result<T, String>;
+pub type Result<T> = std::result::Result<T, String>;
 
 /// Compiles, runs, inspects and converts the models of baretensor, the tensor library for firmware.
 ///
@@ -55,8 +56,9 @@ enum Command {
     Embed(embed::Arguments),
 }
 
-fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+/// The first of the arguments is the command's own name. Gives the exit status, or exits for help or a wrong command line.
+pub fn execute(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let outcome = match Arguments::parse_from(arguments).command {
         Command::Compile(arguments) => compile::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Quantize(arguments) => quantize::run(&arguments),
@@ -65,7 +67,9 @@ fn main() -> ExitCode {
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Embed(arguments) => embed::run(&arguments),
     };
-    outcome
-        .inspect_err(|message| output::tell("error", message))
-        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    outcome.inspect_err(|message| output::tell("error", message)).is_err().into()
+}
+
+fn main() -> ExitCode {
+    execute(std::env::args_os()).into()
 }

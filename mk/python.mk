@@ -1,0 +1,16 @@
+# The Python package.
+
+.PHONY: python-package check-package
+CHECKS += check-package
+
+# The checks use Cargo's dev profile, which builds several times sooner.
+MATURIN := $(PYTHON) -m maturin
+
+build/wheel/built: FORCE setup-host setup-oracle setup-pip\:maturin==1.17.1 setup-pip\:tqdm==4.70.2
+	@rm -rf $(@D)
+	@$(MATURIN) build --quiet --profile dev --out $(@D)
+	@touch $@
+
+python-package: build/wheel/built ## Build the Python package into build/python, for PYTHONPATH
+	@rm -rf build/python
+	@$(PYTHON) -m zipfile -e build/wheel/*.whl build/python

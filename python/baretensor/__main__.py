@@ -1,0 +1,16 @@
+"""The `baretensor` command."""
+
+import signal
+import sys
+
+from ._native import execute
+
+
+def main() -> int:
+    # Python would hold Ctrl-C back until the command had ended.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return execute(["baretensor", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,38 @@
+//! `baretensor._native`: the host library's calls, on plain Python values. The package's Python adds NumPy and PyTorch.
+#![deny(unsafe_code)]
+
+mod arrays;
+mod calls;
+mod file;
+mod runner;
+#[path = "../../src/bin/baretensor/main.rs"]
+#[expect(dead_code, reason = "the command's `main`")]
+mod tool;
+
+use pyo3::exceptions::PyException;
+use pyo3::prelude::*;
+// The command's modules name each other from the crate's root.
+use tool::*;
+
+pyo3::create_exception!(baretensor, Error, PyException, "What baretensor refused, and why.");
+
+fn raise(cause: impl ToString) -> PyErr {
+    Error::new_err(cause.to_string())
+}
+
+#[pymodule]
+mod _native {
+    use pyo3::prelude::*;
+    use std::ffi::OsString;
+
+    #[pymodule_export]
+    use super::{Error, calls::convert_torch, file::ModelFile, runner::Runner};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn execute(arguments: Vec<OsString>) -> u8 {
+        super::tool::execute(arguments)
+    }
+}
