@@ -9,7 +9,17 @@ from torch.utils._pytree import tree_leaves, tree_map
 from ._ports import raw
 
 # The first argument of these gives only a shape and a dtype.
-SHAPE_ONLY = {"zero", "zeros_like", "ones_like", "full_like", "empty_like", "new_zeros", "new_ones", "new_full", "new_empty"}
+SHAPE_ONLY = {
+    "zero",
+    "zeros_like",
+    "ones_like",
+    "full_like",
+    "empty_like",
+    "new_zeros",
+    "new_ones",
+    "new_full",
+    "new_empty",
+}
 
 
 @dataclass(frozen=True)
@@ -103,7 +113,10 @@ class Calls:
             return [Result(index, position) for position in range(len(results))]
         copies = tree_map(lambda leaf: leaf.clone() if isinstance(leaf, torch.Tensor) else leaf, arguments)
         schema = op._schema.arguments
-        known = op(*(copies[each.name] for each in schema if not each.kwarg_only), **{each.name: copies[each.name] for each in schema if each.kwarg_only})
+        known = op(
+            *(copies[each.name] for each in schema if not each.kwarg_only),
+            **{each.name: copies[each.name] for each in schema if each.kwarg_only},
+        )
         return [tensor.zero_() if "empty" in name else tensor for tensor in tree_leaves(known)]
 
     def needed(self) -> list[object]:

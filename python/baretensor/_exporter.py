@@ -92,7 +92,9 @@ def first_sample(inputs: tuple[Any, ...]) -> tuple[Any, ...]:
 def copies(inputs: tuple[Any, ...]) -> tuple[Any, ...]:
     """A module may write to its inputs, and one tensor that is given twice would be traced as one input."""
     dense = torch.contiguous_format
-    return tuple(tree_map(lambda leaf: leaf.detach().clone(memory_format=dense) if torch.is_tensor(leaf) else leaf, inputs))
+    return tuple(
+        tree_map(lambda leaf: leaf.detach().clone(memory_format=dense) if torch.is_tensor(leaf) else leaf, inputs)
+    )
 
 
 def twin(module: nn.Module, trains: bool) -> nn.Module:
@@ -121,12 +123,19 @@ def traced(module: nn.Module, inputs: tuple[Any, ...]) -> torch.export.ExportedP
 
 
 def checked(
-    module: nn.Module, traced_on: tuple[Any, ...], example: tuple[Any, ...], trains: bool, training: Training | None = None
+    module: nn.Module,
+    traced_on: tuple[Any, ...],
+    example: tuple[Any, ...],
+    trains: bool,
+    training: Training | None = None,
 ) -> ModelFile:
     copied, reference = twin(module, trains), twin(module, trains=False)
     program = traced(copied, traced_on)
     with torch.no_grad():
-        expected = [tree_map(lambda leaf: leaf.clone() if torch.is_tensor(leaf) else leaf, reference(*copies(example))) for _ in range(2)]
+        expected = [
+            tree_map(lambda leaf: leaf.clone() if torch.is_tensor(leaf) else leaf, reference(*copies(example)))
+            for _ in range(2)
+        ]
     learned = {memory_of(parameter) for parameter in module.parameters() if parameter.requires_grad}
     if training:
         learned &= {memory_of(each) for group in training.optimizer.param_groups for each in group["params"]}
@@ -154,7 +163,9 @@ def checked(
     return file
 
 
-def follow(program: torch.export.ExportedProgram, inputs: tuple[Any, ...], tracer: Tracer, name: str) -> tuple[Tracer, list[Any]]:
+def follow(
+    program: torch.export.ExportedProgram, inputs: tuple[Any, ...], tracer: Tracer, name: str
+) -> tuple[Tracer, list[Any]]:
     specs = [spec for spec in program.graph_signature.input_specs if spec.kind == InputKind.USER_INPUT]
     pairs = zip(specs, tree_leaves(inputs), strict=True)
     tracer.calls.place = name
@@ -168,7 +179,11 @@ def add_training(tracer: Tracer, training: Training, output: Any, outputs: list[
         raise Error("the module has several outputs, so the loss needs an example of its target")
     takes_labels = isinstance(loss, nn.CrossEntropyLoss | nn.NLLLoss) or loss in (F.cross_entropy, F.nll_loss)
     if target is None:
-        target = torch.zeros_like(output.select(min(1, output.dim() - 1), 0), dtype=torch.int64) if takes_labels else torch.zeros_like(output)
+        target = (
+            torch.zeros_like(output.select(min(1, output.dim() - 1), 0), dtype=torch.int64)
+            if takes_labels
+            else torch.zeros_like(output)
+        )
     stored = target.dtype
     if stored == torch.int64:
         # As `compile --loss` has them.
@@ -210,8 +225,12 @@ def check(model: Model, example: tuple[Any, ...], expected: list[Any], has_state
             raise Error("the module gives other results each time; a state must be in a buffer, from `register_buffer`")
     for inputs, wanted in runs:
         found = model.predict(*arrays(inputs))
-        for port, ours, theirs in zip(model.outputs, found if isinstance(found, tuple) else [found], arrays(wanted), strict=True):
-            axis = next((at for at, pair in enumerate(zip(port.shape, theirs.shape, strict=True)) if pair[0] != pair[1]), 0)
+        for port, ours, theirs in zip(
+            model.outputs, found if isinstance(found, tuple) else [found], arrays(wanted), strict=True
+        ):
+            axis = next(
+                (at for at, pair in enumerate(zip(port.shape, theirs.shape, strict=True)) if pair[0] != pair[1]), 0
+            )
             if not port.is_batched:
                 ours = ours[0] if port.shape == theirs.shape else np.concatenate(list(ours), axis)
             if ours.shape != theirs.shape and theirs.shape[axis] == batch:

@@ -12,7 +12,9 @@ from ._ports import Array, Path, Port, array_of, fitted_all, ports_of, progress,
 
 # These end the names of a file's tensors that a module's state dict does not have.
 CONSTANT_SUFFIX, STATE_SUFFIX = ".constant", ".state"
-AS_IN_THE_FILE: dict[str, object] = {"only": []} | dict.fromkeys(["loss", "loss_on", "optimizer", "learning_rate", "batch"])
+AS_IN_THE_FILE: dict[str, object] = {"only": []} | dict.fromkeys(
+    ["loss", "loss_on", "optimizer", "learning_rate", "batch"]
+)
 
 
 class Model:
@@ -67,7 +69,9 @@ class Model:
                 bar.update(each)
         for index, port in enumerate(outputs):
             if port.is_batched or samples is None:
-                results[index] = results[index].reshape([runs * length for length in port.shape[:1]] + [*port.shape[1:]])
+                results[index] = results[index].reshape(
+                    [runs * length for length in port.shape[:1]] + [*port.shape[1:]]
+                )
         return results[0] if len(results) == 1 else tuple(results)
 
     def train(self, *inputs: ArrayLike) -> float:
@@ -125,7 +129,9 @@ class Model:
         old, new = dict(self._file.tensors()), {}
         for name, value in self._runner.tensors():
             if name not in old or old[name][0] != value[0]:
-                raise Error(f"the file's {name!r} is not f32; `quantize` leaves a layer that is to train f32 with `keep`")
+                raise Error(
+                    f"the file's {name!r} is not f32; `quantize` leaves a layer that is to train f32 with `keep`"
+                )
             # A state may have fewer rows here than in the file.
             array, rows_now = array_of(old[name]), array_of(value)
             array[tuple(slice(length) for length in rows_now.shape)] = rows_now

@@ -51,7 +51,9 @@ class Port:
 
 
 def ports_of(facts: Sequence[tuple[str, str, list[int], bool, tuple[float, int] | None]]) -> tuple[Port, ...]:
-    return tuple(Port(name, dtype_of(dtype), tuple(shape), batched, *scale or ()) for name, dtype, shape, batched, scale in facts)
+    return tuple(
+        Port(name, dtype_of(dtype), tuple(shape), batched, *scale or ()) for name, dtype, shape, batched, scale in facts
+    )
 
 
 def fitted(port: Port, given: ArrayLike) -> Array:
@@ -84,4 +86,7 @@ def fitted_all(ports: Sequence[Port], given: Sequence[ArrayLike]) -> tuple[list[
 
 
 def rows(ports: Sequence[Port], arrays: Sequence[Array], start: int, count: int) -> list[Raw]:
-    return [raw(array[start : start + count] if port.is_batched else array) for port, array in zip(ports, arrays, strict=True)]
+    return [
+        raw(array[start : start + count] if port.is_batched else array)
+        for port, array in zip(ports, arrays, strict=True)
+    ]

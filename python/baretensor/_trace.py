@@ -40,7 +40,9 @@ class Tracer:
     def input(self, name: str, example: torch.Tensor) -> Variable:
         return Variable(self.calls, self.calls.add("input", {"name": name}, example, is_root=True), example)
 
-    def run(self, program: torch.export.ExportedProgram, inputs: Sequence[object], whole: str, is_module: bool) -> list[Any]:
+    def run(
+        self, program: torch.export.ExportedProgram, inputs: Sequence[object], whole: str, is_module: bool
+    ) -> list[Any]:
         """Gives the program's outputs. Only the module's own tensors keep their names."""
         given, tensors = iter(inputs), program.state_dict | program.constants
         self.calls.place, arguments = whole, []
@@ -70,16 +72,29 @@ class Tracer:
 
     def _state(self, name: str, tensor: torch.Tensor, is_listed: bool) -> Value:
         """A file's state has the batch first, and that of a recurrent layer has it second."""
-        axes = [axis for axis in ([1, 0] if tensor.dim() == 3 else [0]) if tensor.dim() > 1 and tensor.shape[axis] == self.batch]
+        axes = [
+            axis
+            for axis in ([1, 0] if tensor.dim() == 3 else [0])
+            if tensor.dim() > 1 and tensor.shape[axis] == self.batch
+        ]
         axis = axes[0] if axes and self.batch > 1 else 0
         stored = name if is_listed and axis == 0 else name + STATE_SUFFIX
-        leaf = self.calls.leaf("tensor", tensor.transpose(0, axis), name=stored, role="batched state" if axes and self.batch > 1 else "state")
+        leaf = self.calls.leaf(
+            "tensor",
+            tensor.transpose(0, axis),
+            name=stored,
+            role="batched state" if axes and self.batch > 1 else "state",
+        )
         self._carried[name] = leaf, axis
         return self.calls.add("transpose", {"self": leaf, "dim0": 0, "dim1": axis}, tensor)
 
     def written(self) -> set[str]:
         """The names of the tensors that the programs have changed, but for batch norms' counts."""
-        return {name for name, variable in self._named.items() if variable.writes and not name.endswith("num_batches_tracked")}
+        return {
+            name
+            for name, variable in self._named.items()
+            if variable.writes and not name.endswith("num_batches_tracked")
+        }
 
     def carry_states(self) -> None:
         for name in sorted(self.written()):
@@ -126,7 +141,11 @@ class Tracer:
             index = self.calls.add(getattr(op, "__name__", str(op)), read_all({"operands": operands}), *examples).index
             return [Variable(self.calls, Result(index, at), example) for at, example in enumerate(examples)]
         schema = op._schema.arguments
-        arguments = {each.name: each.default_value for each in schema} | dict(zip((each.name for each in schema), args, strict=False)) | dict(kwargs)
+        arguments = (
+            {each.name: each.default_value for each in schema}
+            | dict(zip((each.name for each in schema), args, strict=False))
+            | dict(kwargs)
+        )
         first = next(iter(arguments.values()), None)
         if name_of(op) in ("to", "_to_copy", "type_as") and isinstance(first, Variable):
             arguments["source"] = str(first.example.dtype).removeprefix("torch.")

@@ -9,7 +9,9 @@ from torch.utils._pytree import tree_map
 from ._calls import Calls, Value, name_of
 
 aten = torch.ops.aten
-RESHAPES = "view reshape view_as reshape_as flatten unflatten squeeze unsqueeze alias detach contiguous to type_as dropout"
+RESHAPES = (
+    "view reshape view_as reshape_as flatten unflatten squeeze unsqueeze alias detach contiguous to type_as dropout"
+)
 
 
 @dataclass(eq=False)

@@ -10,8 +10,10 @@ pub type Given<'py> = (String, Vec<usize>, Bound<'py, PyBytes>);
 pub type Returned = (&'static str, Vec<usize>, Vec<u8>);
 
 pub fn take((name, shape, bytes): &Given) -> PyResult<Array> {
-    let dtype = (0..u8::MAX.into()).filter_map(|code| DType::from_code(code).ok()).find(|dtype| dtype.name() == name);
-    let mut array = Array::zeros(dtype.ok_or_else(|| raise(format!("no dtype is called {name}")))?, shape).map_err(raise)?;
+    let dtype =
+        (0..u8::MAX.into()).filter_map(|code| DType::from_code(code).ok()).find(|dtype| dtype.name() == name);
+    let mut array = Array::zeros(dtype.ok_or_else(|| raise(format!("no dtype is called {name}")))?, shape)
+        .map_err(raise)?;
     if array.as_bytes().len() != bytes.as_bytes().len() {
         return Err(raise(format!("{name}{shape:?} does not take {} bytes", bytes.as_bytes().len())));
     }

@@ -61,7 +61,12 @@ impl ModelFile {
     }
 
     /// `progress` gets the steps done and the steps in all, and may raise.
-    fn quantize(&self, samples: Vec<Given>, keep: Vec<String>, progress: Bound<PyAny>) -> PyResult<(Self, Report)> {
+    fn quantize(
+        &self,
+        samples: Vec<Given>,
+        keep: Vec<String>,
+        progress: Bound<PyAny>,
+    ) -> PyResult<(Self, Report)> {
         let (samples, mut raised) = (arrays::take_all(&samples)?, Ok(()));
         let samples: Vec<_> = samples.iter().map(Array::view).collect();
         let keep: Vec<&str> = keep.iter().map(String::as_str).collect();

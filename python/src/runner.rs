@@ -40,7 +40,10 @@ fn facts(ports: &[Port]) -> Vec<PortFacts> {
 
 fn choice<T: ValueEnum>(name: Option<String>) -> PyResult<Option<T>> {
     let refusal = |name: &str| {
-        let all = T::value_variants().iter().filter_map(T::to_possible_value).map(|value| value.get_name().to_string());
+        let all = T::value_variants()
+            .iter()
+            .filter_map(T::to_possible_value)
+            .map(|value| value.get_name().to_string());
         raise(format!("{name:?} is not one of {}", all.collect::<Vec<_>>().join(", ")))
     };
     name.map(|name| T::from_str(&name, false).map_err(|_| refusal(&name))).transpose()
@@ -72,13 +75,16 @@ impl Runner {
 
     fn predict(&mut self, python: Python, inputs: Vec<Given>) -> PyResult<Vec<Returned>> {
         let inputs = arrays::take_all(&inputs)?;
-        let outputs = python.detach(|| self.instance.predict(&inputs.iter().map(Array::view).collect::<Vec<_>>()));
+        let outputs =
+            python.detach(|| self.instance.predict(&inputs.iter().map(Array::view).collect::<Vec<_>>()));
         outputs.map_err(raise)?.iter().map(|output| arrays::give(output.view())).collect()
     }
 
     fn train(&mut self, python: Python, samples: usize, inputs: Vec<Given>) -> PyResult<f32> {
         let inputs = arrays::take_all(&inputs)?;
-        python.detach(|| self.instance.train(samples, &inputs.iter().map(Array::view).collect::<Vec<_>>())).map_err(raise)
+        python
+            .detach(|| self.instance.train(samples, &inputs.iter().map(Array::view).collect::<Vec<_>>()))
+            .map_err(raise)
     }
 
     /// The parameters and the states.
@@ -93,7 +99,9 @@ impl Runner {
 
     #[setter]
     fn set_learning_rate(&mut self, rate: f32) -> PyResult<()> {
-        self.instance.set_learning_rate(rate).map_err(|_| raise("the learning rate must be a finite number, and at least 0"))
+        self.instance
+            .set_learning_rate(rate)
+            .map_err(|_| raise("the learning rate must be a finite number, and at least 0"))
     }
 
     fn reset_state(&mut self) -> PyResult<()> {

@@ -10,11 +10,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import baretensor
 import numpy as np
 import torch
 from torch import Tensor, nn
-
-import baretensor
 
 torch.set_num_threads(1)
 

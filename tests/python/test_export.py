@@ -2,13 +2,12 @@
 
 import copy
 
+import baretensor
 import numpy as np
 import torch
 import torch.nn.functional as F
 from support import Case, Forward, command, step
 from torch import Tensor, nn
-
-import baretensor
 
 
 def normed() -> nn.Sequential:
@@ -43,7 +42,9 @@ class Export(Case):
         self.assert_same_state(model, module)
 
     def test_channel_dropout_drops_whole_channels(self) -> None:
-        module = Forward(lambda own, x: F.dropout2d(x * own.gain, 0.5, own.training), gain=nn.Parameter(torch.ones(32, 2, 2)))
+        module = Forward(
+            lambda own, x: F.dropout2d(x * own.gain, 0.5, own.training), gain=nn.Parameter(torch.ones(32, 2, 2))
+        )
         x = torch.ones(1, 32, 2, 2)
         model = self.exported(module, x, loss=F.mse_loss)
         model.train(x, 0 * x)
@@ -68,10 +69,14 @@ class Export(Case):
         model = self.exported(Two(), torch.arange(6, dtype=torch.int16).reshape(2, 3), torch.randn(2, 1), 2)
         ports = [(port.name, str(port.dtype), port.shape) for port in model.inputs + model.outputs]
         inputs = [("audio", "int16", (1, 3)), ("gain", "float32", (1, 1))]
-        self.assertEqual(ports, [*inputs, ("loud", "float32", (1, 3)), ("same", "int16", (1, 3)), ("is_high", "bool", (1, 1))])
+        self.assertEqual(
+            ports, [*inputs, ("loud", "float32", (1, 3)), ("same", "int16", (1, 3)), ("is_high", "bool", (1, 1))]
+        )
 
     def test_what_only_training_does_is_left_out_of_a_file_that_only_predicts(self) -> None:
-        module = Forward(lambda own, x: own.layer(x + torch.randn_like(x) if own.training else x), layer=nn.Linear(4, 2))
+        module = Forward(
+            lambda own, x: own.layer(x + torch.randn_like(x) if own.training else x), layer=nn.Linear(4, 2)
+        )
         x = torch.randn(2, 4)
         self.assert_near(self.exported(module, x).predict(x), module.layer(x))
         with self.refused("randn_like"):

@@ -38,7 +38,11 @@ class Layer(Case):
         x, ignored = torch.randn(3, *shape) * 2, torch.zeros(3)
         gains = nn.ParameterDict({f"_{name}": torch.rand(shape) + 0.5 for name in layers})
         parts = nn.ModuleList(layer for layer in layers.values() if isinstance(layer, nn.Module))
-        module = Forward(lambda own, x: {name: layer(x * own.gains[f"_{name}"]) for name, layer in layers.items()}, gains=gains, parts=parts)
+        module = Forward(
+            lambda own, x: {name: layer(x * own.gains[f"_{name}"]) for name, layer in layers.items()},
+            gains=gains,
+            parts=parts,
+        )
 
         def loss(outputs: dict[str, Tensor], _: Tensor) -> Tensor:
             return torch.stack([output.float().sin().sum() for output in outputs.values()]).sum()
@@ -48,22 +52,37 @@ class Layer(Case):
         for (name, expected), found in zip(module(x).items(), model.predict(x), strict=True):
             self.assert_near(found, expected, name)
         for size in 3, 2:
-            self.assert_near(model.train(x[:size], ignored[:size]), step(module, loss, optimizer, x[:size], ignored[:size]), tolerance=1e-3)
+            self.assert_near(
+                model.train(x[:size], ignored[:size]),
+                step(module, loss, optimizer, x[:size], ignored[:size]),
+                tolerance=1e-3,
+            )
         for name, array in model.state_dict().items():
             self.assert_near(array, module.state_dict()[name], name, 2e-4)
 
     def test_activations_and_arithmetic(self) -> None:
-        kinds = "Hardswish Hardsigmoid Softplus GELU SiLU Mish SELU ELU LeakyReLU ReLU6 LogSigmoid Tanh PReLU GLU Hardtanh"
+        kinds = (
+            "Hardswish Hardsigmoid Softplus GELU SiLU Mish SELU ELU LeakyReLU ReLU6 LogSigmoid Tanh PReLU GLU Hardtanh"
+        )
         layers: Layers = {kind: getattr(nn, kind)() for kind in kinds.split()}
-        layers |= {"slopes": nn.PReLU(4), "sharp": nn.Softplus(2, 1), "tanh_gelu": nn.GELU("tanh"), "celu": nn.CELU(0.5)}
+        layers |= {
+            "slopes": nn.PReLU(4),
+            "sharp": nn.Softplus(2, 1),
+            "tanh_gelu": nn.GELU("tanh"),
+            "celu": nn.CELU(0.5),
+        }
         layers |= {"softmax": nn.Softmax(1), "log_softmax": nn.LogSoftmax(-1)}
         layers |= {
             "sums": lambda x: 1 - x.add(x[:, :1], alpha=2) / 3 - x.sub(1, alpha=4),
-            "powers": lambda x: (x.abs() + 1).pow(1.5) + x**2 + 2**x / 99 + (x * x + 1).rsqrt() + (x * x + 1).reciprocal(),
+            "powers": lambda x: (
+                (x.abs() + 1).pow(1.5) + x**2 + 2**x / 99 + (x * x + 1).rsqrt() + (x * x + 1).reciprocal()
+            ),
             "logarithms": lambda x: (x * x + 1).log2() + x.exp().log10() + (x * x * 1e-6).log1p() * 1e6,
             "clamps": lambda x: x.clamp(min=-1) + x.clamp(x.cos(), x.cos() + 1) + torch.max(x, x.sin()),
             "mask": lambda x: (x > 0) & ~(x >= 1) | (x < -2),
-            "chosen": lambda x: torch.where(x.abs() <= 1, x, 2.0).masked_fill(x[:, :1] != x, -1) * (x == x.cos()).logical_not(),
+            "chosen": lambda x: (
+                torch.where(x.abs() <= 1, x, 2.0).masked_fill(x[:, :1] != x, -1) * (x == x.cos()).logical_not()
+            ),
             "count": lambda x: (x > 0).long().sum(-1).float() * x[..., 0],
         }
         self.check((4, 6), layers)
@@ -114,21 +133,32 @@ class Layer(Case):
         self.check((4, 6, 7), layers)
 
     def test_views_attention_and_recurrence(self) -> None:
-        attention, lstm = nn.MultiheadAttention(4, 2, batch_first=True), nn.LSTM(4, 5, 2, bias=False, bidirectional=True)
+        attention, lstm = (
+            nn.MultiheadAttention(4, 2, batch_first=True),
+            nn.LSTM(4, 5, 2, bias=False, bidirectional=True),
+        )
         token, first = nn.Parameter(torch.randn(1, 1, 4)), nn.Parameter(torch.randn(1, 1, 5))
         layers: Layers = {
             "written": written,
             "held": held,
-            "split": lambda x: torch.stack([*x.chunk(3, 1), x.split([4, 2], 1)[1]], -1) + x.unbind(1)[2][:, None, :, None],
+            "split": lambda x: (
+                torch.stack([*x.chunk(3, 1), x.split([4, 2], 1)[1]], -1) + x.unbind(1)[2][:, None, :, None]
+            ),
             "moved": lambda x: x.roll(-2, 1).narrow(1, -4, 3).repeat(1, 2, 1).repeat_interleave(2, -1)[:, [0, -1, 2]],
             "unfolded": lambda x: x.unfold(1, 3, 2).flatten(2),
-            "products": lambda x: torch.baddbmm(x[:, :1, :1], x, x.mT, beta=0.5, alpha=0.1) @ torch.eye(6).tril(1).cumsum(0),
+            "products": lambda x: (
+                torch.baddbmm(x[:, :1, :1], x, x.mT, beta=0.5, alpha=0.1) @ torch.eye(6).tril(1).cumsum(0)
+            ),
             "causal": lambda x: attend(x, is_causal=True, scale=0.3),
             "blind": lambda x: attend(x, attn_mask=(x[..., :1] > 0) & (x[..., 1] > -1)[:, None]),
             "padded": Forward(lambda own, x: own.a(x, x, x, key_padding_mask=x[..., 0] > x[:, :1, 0])[0], a=attention),
             "token": Forward(lambda own, x: torch.cat([own.token.expand(len(x), -1, -1), x], 1), token=token),
             "time_first": Forward(lambda own, x: own.lstm(x.transpose(0, 1))[1][1].transpose(0, 1), lstm=lstm),
-            "started": Forward(lambda own, x: own.gru(x, own.first.repeat(1, len(x), 1))[0], gru=nn.GRU(4, 5, batch_first=True), first=first),
+            "started": Forward(
+                lambda own, x: own.gru(x, own.first.repeat(1, len(x), 1))[0],
+                gru=nn.GRU(4, 5, batch_first=True),
+                first=first,
+            ),
             "plain": Forward(lambda own, x: own.rnn(x)[0], rnn=nn.RNN(4, 2, nonlinearity="relu", batch_first=True)),
             "cell": Forward(lambda own, x: own.cell(x[:, 1], own.cell(x[:, 0]))[1], cell=nn.LSTMCell(4, 2)),
         }
@@ -142,7 +172,10 @@ class Layer(Case):
         optimizer = torch.optim.AdamW(module.parameters(), 0.1, (0.8, 0.9), 1e-3, 0.2)
         model = self.exported(module, tokens, loss=F.cross_entropy, optimizer=optimizer)
         for size in 2, 1, 2:
-            self.assert_near(model.train(tokens[:size], labels[:size]), step(module, F.cross_entropy, optimizer, tokens[:size], labels[:size]))
+            self.assert_near(
+                model.train(tokens[:size], labels[:size]),
+                step(module, F.cross_entropy, optimizer, tokens[:size], labels[:size]),
+            )
         self.assert_near(model.state_dict()["table.weight"], module.head.weight)
 
     def test_losses(self) -> None:
@@ -159,7 +192,9 @@ class Layer(Case):
             nn.CrossEntropyLoss(label_smoothing=0.1),
             nn.CrossEntropyLoss(weights, reduction="sum"),
             nn.BCEWithLogitsLoss(weights[:2], pos_weight=weights[2:]),
-            lambda y, shares: F.binary_cross_entropy(y.sigmoid(), shares) + F.binary_cross_entropy(y.softmax(1), shares),
+            lambda y, shares: (
+                F.binary_cross_entropy(y.sigmoid(), shares) + F.binary_cross_entropy(y.softmax(1), shares)
+            ),
             nn.MSELoss(reduction="none"),
             nn.L1Loss(reduction="sum"),
             nn.HuberLoss("none", 0.5),
@@ -167,7 +202,10 @@ class Layer(Case):
         ]
         for target, losses in (labels, by_labels), (shares, by_shares):
             # One export serves them all, since each has its own parameter.
-            module = Forward(lambda own, x: [x * gain for gain in own.gains], gains=nn.ParameterList(torch.randn(4, 2) for _ in losses))
+            module = Forward(
+                lambda own, x: [x * gain for gain in own.gains],
+                gains=nn.ParameterList(torch.randn(4, 2) for _ in losses),
+            )
 
             def total(outputs: list[Tensor], target: Tensor, losses: list[Any] = losses) -> Tensor:
                 return torch.stack([loss(y, target).mean() for loss, y in zip(losses, outputs, strict=True)]).sum()
@@ -175,5 +213,7 @@ class Layer(Case):
             optimizer = torch.optim.SGD(module.parameters(), 0.1)
             model = self.exported(module, x, loss=total, optimizer=optimizer, target=target)
             for size in 3, 1:
-                self.assert_near(model.train(x[:size], target[:size]), step(module, total, optimizer, x[:size], target[:size]))
+                self.assert_near(
+                    model.train(x[:size], target[:size]), step(module, total, optimizer, x[:size], target[:size])
+                )
             self.assert_same_state(model, module, 1e-4)

@@ -3,14 +3,13 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import baretensor
 import numpy as np
 import torch
 import torch.nn.functional as F
 from networks import NETWORKS
 from support import Case, step
 from torch import nn
-
-import baretensor
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

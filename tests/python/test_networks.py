@@ -3,13 +3,12 @@
 import os
 from pathlib import Path
 
+import baretensor
 import torch
+from baretensor._native import execute
 from networks import BATCH, CLASSES, NETWORKS, whole_mobilenet_v3
 from support import Case, step
 from torch import nn
-
-import baretensor
-from baretensor._native import execute
 
 
 def without_dropout(module: nn.Module) -> None:
@@ -42,7 +41,11 @@ class Networks(Case):
                 module, x = make()
                 without_dropout(module)
                 loss = nn.MSELoss() if name == "autoencoder" else nn.CrossEntropyLoss()
-                target = x.sigmoid() if name == "autoencoder" else torch.randint(CLASSES, (BATCH, *[8, 8][: 2 * (name == "u_net")]))
+                target = (
+                    x.sigmoid()
+                    if name == "autoencoder"
+                    else torch.randint(CLASSES, (BATCH, *[8, 8][: 2 * (name == "u_net")]))
+                )
                 optimizer = torch.optim.SGD(module.parameters(), 0.01, momentum=0.9, weight_decay=0.01)
                 model = self.exported(module, x, loss=loss, optimizer=optimizer)
                 for index in range(20):
@@ -63,4 +66,6 @@ class Networks(Case):
         expected = module(x[2:])
         self.assertGreater(expected.abs().max(), 0.01)
         self.assert_near(baretensor.load(self.path).predict(x[2:]), expected, tolerance=1e-3)
-        self.assertEqual(execute(["baretensor", "compile", str(self.path), "--name=n", "--board=m4", f"-o{self.folder}"]), 0)
+        self.assertEqual(
+            execute(["baretensor", "compile", str(self.path), "--name=n", "--board=m4", f"-o{self.folder}"]), 0
+        )

@@ -18,7 +18,7 @@ use std::format;
 
 /// What becomes of the terms of a loss.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::host::import) enum Reduce {
+pub(crate) enum Reduce {
     /// They stay apart.
     Each,
     Mean,
@@ -26,7 +26,7 @@ pub(in crate::host::import) enum Reduce {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::host::import) enum Distance {
+pub(crate) enum Distance {
     Squared,
     Absolute,
     /// With this delta.
@@ -34,7 +34,7 @@ pub(in crate::host::import) enum Distance {
 }
 
 /// As PyTorch's `cross_entropy` has them.
-pub(in crate::host::import) struct ClassOptions {
+pub(crate) struct ClassOptions {
     pub weights: Option<usize>,
     pub smoothing: f32,
     /// A label that does not count. A negative one is refused when it comes, as every negative label is.

@@ -13,7 +13,7 @@ use crate::ops::reduce::MAX;
 use crate::ops::softmax::SOFTMAX;
 use std::format;
 
-pub(in crate::host::import) struct Attention {
+pub(crate) struct Attention {
     /// Bools that say which keys a query sees, or f32 values to add to the scores.
     pub mask: Option<usize>,
     /// Each query sees only the keys up to its own place.

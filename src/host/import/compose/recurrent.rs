@@ -12,7 +12,7 @@ use std::format;
 use std::vec::Vec;
 
 #[derive(Clone, Copy)]
-pub(in crate::host::import) enum Cell {
+pub(crate) enum Cell {
     /// The gates are input, forget, cell and output. A `clip` above 0 bounds the cell state.
     Lstm {
         clip: f32,
@@ -27,7 +27,7 @@ pub(in crate::host::import) enum Cell {
 
 /// A layer's nodes, in PyTorch's shapes.
 #[derive(Clone, Copy)]
-pub(in crate::host::import) struct RecurrentLayer {
+pub(crate) struct RecurrentLayer {
     pub cell: Cell,
     /// `[gates × units, features]`.
     pub weight_ih: usize,
@@ -44,7 +44,7 @@ pub(in crate::host::import) struct RecurrentLayer {
 
 /// What a layer gives. Those that nothing reads cost nothing.
 #[derive(Clone, Copy)]
-pub(in crate::host::import) struct Recurrence {
+pub(crate) struct Recurrence {
     /// `[batch, time, units]`, in the order of `x` whatever the direction.
     pub sequence: usize,
     /// `[batch, units]`.

@@ -11,7 +11,7 @@ use std::format;
 
 /// What lies beyond the ends of `a b c`.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::host::import) enum Border {
+pub(crate) enum Border {
     /// `c b | a b c | b a`
     Reflect,
     /// `a a | a b c | c c`

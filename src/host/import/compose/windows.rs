@@ -16,7 +16,7 @@ use std::vec::Vec;
 
 /// How a window moves along one axis.
 #[derive(Clone, Copy)]
-pub(in crate::host::import) struct Slide {
+pub(crate) struct Slide {
     /// The taps. A convolution takes them from its weights instead.
     pub size: usize,
     pub stride: usize,
@@ -26,7 +26,7 @@ pub(in crate::host::import) struct Slide {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::host::import) enum Pooling {
+pub(crate) enum Pooling {
     Max,
     /// The divisor counts the padding.
     Average,
