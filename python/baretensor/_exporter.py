@@ -1,5 +1,6 @@
 """From a module, a loss and an optimiser to a model file that has been checked against the module."""
 
+import contextlib
 import copy
 import warnings
 from collections.abc import Callable, Mapping
@@ -68,11 +69,9 @@ def export_module(
         except NeedsWholeBatches:
             return checked(module, first_sample(inputs), inputs, trains)
 
-    try:
+    # Whatever stands in the way may be done only in training, which this file need not do.
+    with contextlib.suppress(Exception):
         return for_predicting(trains=True)
-    except Exception:
-        # What stood in the way may be done only in training, which this file need not do.
-        pass
     return for_predicting(trains=False)
 
 

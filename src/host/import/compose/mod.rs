@@ -11,7 +11,7 @@ mod windows;
 
 pub(super) use losses::{ClassOptions, Distance, Reduce};
 pub(super) use products::Attention;
-pub(super) use recurrent::{Cell, RecurrentLayer};
+pub(super) use recurrent::{Cell, Recurrence, RecurrentLayer};
 pub(super) use resize::Border;
 pub(super) use windows::{Pooling, Slide};
 
