@@ -31,8 +31,9 @@ class Net(nn.Module):
         self.head.weight = self.embed.weight
         self.register_buffer("scratch", torch.ones(2), persistent=False)
 
-    def forward(self, tokens: torch.Tensor) -> Any:
-        return self.head(self.body(self.embed(tokens)))
+    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        scores: torch.Tensor = self.head(self.body(self.embed(tokens)))
+        return scores
 
 
 class Tagged(torch.Tensor):
@@ -59,13 +60,13 @@ def expect(file: str, tensors: Tensors) -> None:
     EXPECTED[file] = [entry(name, tensor) for name, tensor in tensors.items()]
 
 
-def save(file: str, value: Any, tensors: Tensors | None = None, **options: Any) -> None:
-    torch.save(value, FOLDER / file, **options)
+def save(file: str, value: object, tensors: Tensors | None = None, is_zip: bool = True, protocol: int = 2) -> None:
+    torch.save(value, FOLDER / file, pickle_protocol=protocol, _use_new_zipfile_serialization=is_zip)
     if tensors is not None:
         expect(file, tensors)
 
 
-def save_script(file: str, module: Any) -> None:
+def save_script(file: str, module: nn.Module) -> None:
     """Without the debugging records, which quote PyTorch's source and its paths."""
     whole = io.BytesIO()
     torch.jit.save(module, whole)
@@ -87,12 +88,12 @@ def modules() -> None:
     optimizer.step()
     state = net.eval().state_dict()
     save("state.pt", state, state)
-    save("legacy.pt", state, state, _use_new_zipfile_serialization=False)
+    save("legacy.pt", state, state, is_zip=False)
     save("module.pt", net, state)
     # This format would also quote each class's source.
     with mock.patch("torch.serialization.get_source_lines_and_file", return_value=(["pass"], 1, "net.py")):
-        save("legacy_module.pt", net, state, _use_new_zipfile_serialization=False)
-    save("protocol_5.pt", net, state, pickle_protocol=5)
+        save("legacy_module.pt", net, state, is_zip=False)
+    save("protocol_5.pt", net, state, protocol=5)
     save("parameters.pt", dict(net.named_parameters()), dict(net.named_parameters()))
     # The device's name is all that differs in a file from a GPU.
     with mock.patch("torch.serialization.location_tag", return_value="cuda:0"):
@@ -134,10 +135,11 @@ def tensors() -> None:
         "empty": base[2:],
         "subclass": nn.Parameter(base[0, 1].as_subclass(Tagged)),
     }
-    for name in "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float64".split():
+    integers = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+    for name in ["bool", *integers, "float16", "bfloat16", "float64"]:
         views[name] = (base[0, 1] * 5).to(getattr(torch, name))[1:].T
     save("views.pt", views, views)
-    save("legacy_views.pt", views, views, _use_new_zipfile_serialization=False)
+    save("legacy_views.pt", views, views, is_zip=False)
     row = base[0, 0, 0].clone()
     save("lone.pt", row, {"lone": row})
     nested = [row, (None, {7: row + 1}), Pair(row + 2, row + 3)]

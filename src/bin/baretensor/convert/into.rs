@@ -4,12 +4,14 @@ use crate::Result;
 use crate::text::{grouped, typed_shape};
 use baretensor::Tensor;
 use baretensor::exchange::files::{Entry, Stored, identity, is_float};
-use baretensor::format::{MAX_NAME, Model};
+use baretensor::format::Model;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// What `torch.compile` puts in the names under each module that it wraps.
 const COMPILED: &str = "_orig_mod";
+/// The most parts in a prefix that is looked for.
+const LONGEST_PREFIX: usize = 8;
 
 /// A model's tensors, and the new values that have been found for them.
 pub struct Target<'a> {
@@ -34,8 +36,10 @@ impl<'a> Target<'a> {
     /// Each start of `name` whose rest the model has: nothing, or some parts and their dots.
     fn prefixes<'n>(&self, name: &'n str) -> impl Iterator<Item = &'n str> {
         let starts = [0].into_iter().chain(name.match_indices('.').map(|(dot, _)| dot + 1));
-        let plausible = starts.filter(move |start| name.len() - start <= 2 * MAX_NAME);
-        plausible.filter(move |&start| self.find(&name[start..]).is_some()).map(|start| &name[..start])
+        starts
+            .take(1 + LONGEST_PREFIX)
+            .filter(move |&start| self.find(&name[start..]).is_some())
+            .map(|start| &name[..start])
     }
 
     /// What a checkpoint or a wrapper has put before the model's names, such as `model.module.`.
