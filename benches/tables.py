@@ -11,7 +11,7 @@ from pathlib import Path
 import targets
 from emulation import BUILD, Span, deepest_stacks, flash, output_of, parse_line, spans, symbols, unit
 
-PROGRAMS = ("kernels", "convolution", "training", "compiled")
+PROGRAMS = ("kernels", "convolution", "training", "compiled", "recurrent")
 PLANNING_PROGRAMS = ("planning-200", "planning-2000")
 HOST_ROUNDS = 3
 
@@ -102,6 +102,16 @@ def predicting(board: str) -> Table:
     return table
 
 
+def recurrent(board: str) -> Table:
+    caption = f"A compiled recurrent layer of 32 units over 100 steps of 6 features, and a head on the last, on {board}"
+    table = Table(caption, ["Work", unit(board).capitalize(), "Target", "RAM beside the input, bytes", "Target"])
+    for name, span in measured(board, "recurrent").items():
+        size = int(span.facts["ram"])
+        speed, room = targets.RECURRENT.get(name.partition(", from")[0], (None, None)) if board == "m4" else (None, None)
+        table.rows.append([name, number(span.cost), verdict(speed, span.cost), number(size), verdict(room, size)])
+    return table
+
+
 def ram() -> dict[str, int]:
     """Of each row that reports any."""
     return {name: int(span.facts["ram"]) for name, span in all_spans("m4").items() if "ram" in span.facts}
@@ -167,9 +177,9 @@ def speed(board: str) -> list[Table]:
     if board == "host":
         return [host()]
     if board not in targets.KERNELS:
-        return [kernels(board), training(board), predicting(board)]
+        return [kernels(board), training(board), predicting(board), recurrent(board)]
     further = [training_ram(), planning(), files()] if board == "m4" else []
-    return [kernels(board), convolutions(board), training(board), predicting(board), *further]
+    return [kernels(board), convolutions(board), training(board), predicting(board), recurrent(board), *further]
 
 
 def image_path(name: str) -> Path:

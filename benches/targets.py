@@ -91,6 +91,9 @@ COMPILED_RAM = {
     "CNN, Adam, batch 8": AtMost(94_500),
 }
 
+# The speed and the RAM of a compiled GRU on the Cortex-M4.
+RECURRENT = {"GRU inference": (AtMost(2_500_000), AtMost(2 * 1024)), "GRU, SGD, batch 1": (None, AtMost(80 * 1024))}
+
 
 @dataclass(frozen=True)
 class Int8Model:

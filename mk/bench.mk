@@ -4,7 +4,7 @@ BENCH_HEADERS := $(wildcard benches/firmware/*.h)
 # m4 is measured as `make lib` builds it. The other boards share the archive that the checks build anyway.
 bench_features = $(if $(filter m4 host,$1),,$(CHECK_FEATURES))
 PLANNING_NODES := 200 2000
-bench_programs = $(foreach name,kernels convolution training compiled $(if $(filter m4,$1),files $(PLANNING_NODES:%=planning-%)), \
+bench_programs = $(foreach name,kernels convolution training compiled recurrent $(if $(filter m4,$1),files $(PLANNING_NODES:%=planning-%)), \
   build/$1/bench-$(name).elf) $(call int8_programs,$1)
 
 $(foreach board,$(FIRMWARE_BOARDS),$(foreach name,kernels convolution training,$(eval $(call program,$(board),bench-$(name), \
@@ -27,6 +27,18 @@ build/bench/%.c: build/bench/%.btm $(TOOL)
 
 $(foreach board,$(FIRMWARE_BOARDS),$(eval $(call program,$(board),bench-compiled,benches/firmware/compiled.c \
   $(COMPILED_WORKLOADS:%=build/bench/%.c) $(BENCH_HEADERS),$(call bench_features,$(board)),-Ibuild/bench)))
+
+# The recurrent workloads. Each name gives a cell, where the head finds the last step, and what it is compiled for.
+RECURRENT_WORKLOADS := $(foreach name,gru_out gru_state lstm_out,$(name)_predicting $(name)_training)
+$(eval $(call program,host,bench-save-recurrent,benches/host/save_recurrent.c $(BENCH_HEADERS),$(CHECK_FEATURES)))
+
+$(RECURRENT_WORKLOADS:%=build/bench/%.c): build/bench/%.c: build/host/bench-save-recurrent.elf $(TOOL)
+	@mkdir -p $(@D)
+	@$< $(wordlist 1,2,$(subst _, ,$*)) $(@:.c=.btm)
+	@$(TOOL) compile $(@:.c=.btm) --name $* --board m4 -o $(@D) --self-test $(if $(filter %_training,$*),--train) >/dev/null
+
+$(foreach board,$(FIRMWARE_BOARDS),$(eval $(call program,$(board),bench-recurrent,benches/firmware/recurrent.c \
+  $(RECURRENT_WORKLOADS:%=build/bench/%.c) $(BENCH_HEADERS),$(call bench_features,$(board)),-Ibuild/bench)))
 
 # MLPerf Tiny's int8 models, if BARETENSOR_MODELS names their folder. Each is measured whole, with every channel.
 INT8_MODELS := $(if $(BARETENSOR_MODELS),kws_ref_model vww_96_int8 pretrainedResnet_quant ad01_int8)

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from graph_fixture import integers, normal
+from recurrent_layers import GATES, recurrent
 
 # An operand whose first axis has this length is batched.
 BATCH = N = 3
@@ -369,6 +370,30 @@ def batch_norm(training: bool) -> Callable[..., torch.Tensor]:
     return function
 
 
+def recurrent_layers() -> None:
+    def row(kind: str, shape: tuple[int, int, int], units: int, given: str, reverse: bool, read: str, **options: object) -> None:
+        rows = GATES[kind] * units
+        optional = [normal(rows) / 2 if "bias" in name else normal(shape[0], units) for name in given.split()]
+        weights = [normal(rows, columns) / (2 * math.sqrt(columns)) for columns in (shape[2], units)]
+        op("recurrent", recurrent, varies=False)(normal(*shape), *weights, *optional, kind, given, reverse, read, **options)
+
+    for kind in GATES:
+        states = "hidden cell" if kind == "lstm" else "hidden"
+        row(kind, (N, 4, 2), 5, f"bias_ih bias_hh {states}", False, "all", varies=kind in ("lstm", "gru"))
+        # The gradient takes eight steps at a time.
+        row(kind, (N, 17, 1), 2, "bias_ih bias_hh", True, "sequence")
+        row(kind, (1, 9, 4), 4, states, True, "states")
+    row("lstm", (N, 16, 2), 2, "bias_ih cell", False, "last")
+    row("lstm", (9, 2, 9), 9, "hidden", False, "sequence")
+    row("gru", (N, 1, 1), 2, "bias_hh", False, "last")
+    row("gru", (1, 8, 2), 9, "", False, "all")
+    shared = op("recurrent", recurrent, varies=False)
+    shared(normal(N, 2, 2), normal(6, 2), normal(6, 2), normal(6), normal(1, 2), "gru", "bias_ih hidden", False, "all")
+    for kind in "lstm", "gru":
+        saturating = values([[1e4], [-1e4], [0.5]], [[NAN], [1], [1]])
+        shared(saturating, normal(2 * GATES[kind], 1), normal(2 * GATES[kind], 2), kind, "", False, "all", constants=(1, 2))
+
+
 def compositions() -> None:
     """Gradients that meet, and faults from other libraries' bug reports."""
     one = torch.tensor(1.0)
@@ -388,5 +413,5 @@ def compositions() -> None:
 
 for family in [element_wise, views, joins_and_lookups, reductions, products, losses, convolutions, norms, compositions]:
     family()
-for family in [comparisons, transposed_convolutions]:
+for family in [comparisons, transposed_convolutions, recurrent_layers]:
     family()

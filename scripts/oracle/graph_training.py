@@ -107,6 +107,29 @@ def gru(carries: bool = False) -> Model:
     return Model("carried_gru" if carries else "gru", net, loss, [(normal(4, 6, 3), normal(4, 2)) for _ in range(4)])
 
 
+def bidirectional_gru() -> Model:
+    net = nn.ModuleDict({"gru": nn.GRU(3, 4, 2, batch_first=True, bidirectional=True), "head": nn.Linear(8, 3)})
+
+    def loss(x: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        _, last = net.gru(x)
+        return F.cross_entropy(net.head(torch.cat([last[-2], last[-1]], 1)), labels.long())
+
+    return Model("bidirectional_gru", net, loss, [(normal(4, 10, 3), integers(3, 4)) for _ in range(4)])
+
+
+def carried_lstm() -> Model:
+    net = nn.ModuleDict({"lstm": nn.LSTM(3, 5, batch_first=True), "head": nn.Linear(5, 3)})
+    net.register_buffer("hidden", normal(4, 5) / 2)
+    net.register_buffer("cell", normal(4, 5) / 2)
+
+    def loss(x: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        sequence, last = net.lstm(x, tuple(state[None, : len(x)].clone() for state in (net.hidden, net.cell)))
+        net.hidden[: len(x)], net.cell[: len(x)] = (state[0].detach() for state in last)
+        return F.cross_entropy(net.head(sequence[:, -1]), labels.long())
+
+    return Model("carried_lstm", net, loss, [(normal(4, 9, 3), integers(3, 4)) for _ in range(4)])
+
+
 def attention() -> Model:
     # With no bias: that of the keys has a gradient of 0, and Adam would turn its rounding errors into steps.
     heads = nn.MultiheadAttention(8, 2, bias=False, batch_first=True)
@@ -217,5 +240,7 @@ write(
             accumulation_steps=2,
             guard_gradients=True,
         ),
+        train("two GRU layers in both directions", bidirectional_gru(), "adam", 0.02, short_batch=3),
+        train("an LSTM with a carried state", carried_lstm(), "sgd", 0.2, short_batch=2, momentum=0.9),
     ],
 )

@@ -136,6 +136,32 @@ def traps() -> Iterator[tuple[str, bytes, list[int], list[int]]]:
         yield name, w.finish(), [-5, 5], [0, 5]
 
 
+def lstm(w: Writer, x: int, units: int, time_major: bool = False, peepholes: bool = False, **options: float) -> int:
+    *leading, features = w.shape(x)
+    weights = [w.constant(w.random.normal(0, 0.5, (units, columns)), w.dtype) for columns in (features, units) for _ in range(4)]
+    extras = [w.noise([units]) if peepholes else -1 for _ in range(3)]
+    states = [w.tensor([leading[time_major], units], None) for _ in range(2)]
+    for state in states:
+        w.graph.tensors[state].isVariable = True
+    inputs = [x, *weights, *extras, *(w.noise([units]) for _ in range(4)), -1, -1, *states, -1, -1, -1, -1]
+    fields = {"fusedActivationFunction": 4, "timeMajor": time_major} | options
+    result = w.tensor([*leading, units], None)
+    return w.op("UNIDIRECTIONAL_SEQUENCE_LSTM", inputs, [result], "UnidirectionalSequenceLSTM", **fields)
+
+
+def lstms() -> Iterator[tuple[str, bytes]]:
+    w = Writer(0, "float32")
+    stacked = lstm(w, lstm(w, w.input([1, 5, 3]), 6, cellClip=0.5), 4, cellClip=10.0)
+    # As Keras takes the last step.
+    cut = [w.constant(values) for values in ([0, -1, 0], [0, 0, 0], [1, 1, 1])]
+    w.dense(w.moved("STRIDED_SLICE", [stacked, *cut], [1, 4], "StridedSlice", beginMask=5, endMask=5, shrinkAxisMask=2), 3)
+    yield "lstm_stacked", w.finish()
+    for name, time_major in ("batched", False), ("time_major", True):
+        w = Writer(1, "float32")
+        lstm(w, w.input([3, 2, 4]), 5, time_major)
+        yield f"lstm_{name}", w.finish()
+
+
 def refused() -> Iterator[tuple[str, bytes]]:
     w = Writer(0)
     x = w.mapped("CUSTOM", [w.mapped("EXP", [w.mapped("SVDF", [w.input([1, 4])])])])
@@ -157,6 +183,14 @@ def refused() -> Iterator[tuple[str, bytes]]:
         w.graph.tensors[twin].buffer = w.graph.tensors[weight].buffer
         x = w.moved("FULLY_CONNECTED", [x, twin], [1, 64])
     yield "shared", w.finish()
+    w = Writer(0, "float32")
+    lstm(w, lstm(w, w.input([1, 2, 2]), 2, peepholes=True), 2, fusedActivationFunction=1)
+    w.mapped("WHILE", [w.graph.operators[0].inputs[18]])
+    yield "lstms", w.finish()
+    w = Writer(0, "float32")
+    lstm(w, w.input([1, 2, 2]), 2)
+    w.graph.operators[0].inputs[19] = w.graph.operators[0].inputs[18]
+    yield "one_state", w.finish()
 
 
 def models() -> Iterator[tuple[str, bytes]]:
@@ -164,3 +198,4 @@ def models() -> Iterator[tuple[str, bytes]]:
         for dtype, count in ("int8", int8s), ("float32", floats):
             for seed in range(count):
                 yield f"{make.__name__}_{dtype}_{seed}", make(Writer(seed, dtype))
+    yield from lstms()

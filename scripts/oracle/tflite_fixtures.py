@@ -1,7 +1,8 @@
 """Writes the hand-made .tflite fixtures, and what TFLite Micro gives for every fixture and public model.
 
 A line of expected.jsonl has a model's inputs, as a seed or as integers, and its outputs. A model that computes in
-integers has the CRC of each, and of each layer's result. A float input is its integer over 64.
+integers has the CRC of each, and of each layer's result. A float input is its integer over 64. A model with a state
+runs twice on its inputs, and the outputs are of the second run.
 """
 
 import copy
@@ -19,7 +20,7 @@ from tflite_writer import TYPES, Shape, pack, schema
 
 FOLDER = Path(__file__).resolve().parents[2] / "tests/fixtures/tflite"
 PUBLIC = """ad01_int8 hello_world_float hello_world_int8 kws_ref_model kws_ref_model_float32 micro_speech_quantized
-    person_detect pretrainedResnet pretrainedResnet_quant vww_96_int8"""
+    person_detect pretrainedResnet pretrainedResnet_quant trained_lstm vww_96_int8"""
 DTYPES = {number: name for name, number in TYPES.items()}
 OPS = schema.BuiltinOperator
 SEED = 1
@@ -117,11 +118,13 @@ def expect(name: str, file: bytes, given: list[int] | None = None, known: list[i
     interpreter = runtime.Interpreter.from_bytes(file if is_exact and not is_mended else pack(model), [], 8 << 20, every_tensor)
     ports = [graph.tensors[tensor] for tensor in graph.inputs]
     values = np.array(given or seeded(sum(int(np.prod(port.shape)) for port in ports)))
-    for index, port in enumerate(ports):
-        part, values = np.split(values, [np.prod(port.shape)])
-        part = part / 64 if DTYPES[port.type] == "float32" else part
-        interpreter.set_input(part.astype(DTYPES[port.type]).reshape(port.shape), index)
-    interpreter.invoke()
+    parts = np.split(values, np.cumsum([np.prod(port.shape) for port in ports])[:-1])
+    has_state = any(tensor.isVariable for tensor in graph.tensors)
+    for _ in range(1 + has_state):
+        for index, (port, part) in enumerate(zip(ports, parts, strict=True)):
+            scaled = part / 64 if DTYPES[port.type] == "float32" else part
+            interpreter.set_input(scaled.astype(DTYPES[port.type]).reshape(port.shape), index)
+        interpreter.invoke()
 
     def result(tensor: int) -> dict[str, Any]:
         array = interpreter.GetTensor(int(tensor), 0)["tensor_data"]
@@ -133,7 +136,7 @@ def expect(name: str, file: bytes, given: list[int] | None = None, known: list[i
     if known and interpreter.get_output(0).flatten().tolist() != known:
         raise ValueError(f"{name}: TFLite Micro gives {interpreter.get_output(0).flatten()}")
     line = {"name": name, "inputs": given or SEED, "outputs": [result(tensor) for tensor in graph.outputs]}
-    return line | {"layers": [result(tensor) for tensor in results]}
+    return line | {"layers": [result(tensor) for tensor in results]} | ({"runs": 2} if has_state else {})
 
 
 def write_lines(path: Path, lines: list[dict[str, Any]]) -> None:

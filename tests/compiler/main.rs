@@ -24,6 +24,7 @@ mod pair;
 mod passes;
 mod pytorch;
 mod random_graphs;
+mod recurrent;
 mod samples;
 mod updates;
 

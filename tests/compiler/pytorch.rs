@@ -179,9 +179,11 @@ fn follow(reference: &Training, layout: Layout, options: &CompileOptions) -> Out
         }
     }
     // PyTorch's recurrent state has seen one more run, which only computed a loss.
-    reference.after.iter().filter(|(name, _)| *name != "hidden").try_for_each(|(name, expected)| {
-        plain(instance.read(name).or_else(|_| file.tensor(name))?).require_near(expected, tolerance, name)
-    })
+    reference.after.iter().filter(|(name, _)| !matches!(name.as_str(), "hidden" | "cell")).try_for_each(
+        |(name, expected)| {
+            plain(instance.read(name).or_else(|_| file.tensor(name))?).require_near(expected, tolerance, name)
+        },
+    )
 }
 
 #[test]

@@ -93,8 +93,25 @@ impl Composer<'_> {
         hidden
     }
 
+    /// Any recurrent layer, over enough steps for two chunks of its gradient. It gives the last few.
+    fn recurrent_layer(&mut self, x: Node) -> Node {
+        let (kind, is_frozen) = (self.builder.random.usize(..3), self.builder.random.u8(..4) == 0);
+        let [reverse, variant, has_biases, has_state] = [(); 4].map(|()| self.builder.random.bool());
+        let rows = [4, 3, 1][kind] * WIDTH;
+        let [weight_ih, weight_hh] = [(); 2].map(|()| self.weight(is_frozen, &[rows, WIDTH]));
+        let [bias_ih, bias_hh] = [(); 2].map(|()| has_biases.then(|| self.weight(is_frozen, &[rows])));
+        let net = &mut *self.builder.graph;
+        let (hidden, x) = (has_state.then(|| net.select(x, 1, 0)), net.concat(&[x; 3], 1));
+        let y = match kind {
+            0 => net.lstm(x, weight_ih, weight_hh, bias_ih, bias_hh, hidden, None, reverse, false),
+            1 => net.gru(x, weight_ih, weight_hh, bias_ih, bias_hh, hidden, reverse, false, variant),
+            _ => net.rnn(x, weight_ih, weight_hh, bias_ih, bias_hh, hidden, reverse, false, false),
+        };
+        net.slice(y, 1, if reverse { 0 } else { 2 * SIDE }, if reverse { SIDE } else { 3 * SIDE }, 1)
+    }
+
     fn grow(&mut self) -> Node {
-        let (a, choice, name) = (self.builder.pick(), self.builder.random.u8(..38), self.name("leaf"));
+        let (a, choice, name) = (self.builder.pick(), self.builder.random.u8(..40), self.name("leaf"));
         let b = match choice {
             0..=2 => return self.convolution(a),
             3 => return self.image(a),
@@ -144,6 +161,7 @@ impl Composer<'_> {
                 let pooled = net.mean(a, &[1], true);
                 net.linear(pooled, weight, None)
             }
+            38 | 39 => return self.recurrent_layer(a),
             _ => return self.builder.grow(),
         };
         self.builder.graph.add(a, b)
@@ -259,7 +277,7 @@ fn ends_with(kernels: &[String], ending: &str) -> bool {
 type Test = fn(&Program, &[String]) -> bool;
 
 /// What a set of seeds must cover. The last four come from the passes.
-pub const FEATURES: [(&str, Test); 11] = [
+pub const FEATURES: [(&str, Test); 14] = [
     ("predicting only", |program, _| program.train_inputs().is_none()),
     ("short batches", |program, _| program.train_inputs().is_some_and(|(_, batches)| batches.count() > 1)),
     ("no batch of 1", |program, _| program.train_inputs().is_some_and(|(_, batches)| *batches.start() > 1)),
@@ -267,6 +285,9 @@ pub const FEATURES: [(&str, Test); 11] = [
     ("dropout", |_, kernels| ends_with(kernels, "dropout")),
     ("clipping", |_, kernels| ends_with(kernels, "square_sum")),
     ("the guard", |_, kernels| kernels.iter().any(|kernel| kernel.starts_with("rehearse"))),
+    ("an LSTM", |_, kernels| ends_with(kernels, "lstm_gradient")),
+    ("a GRU", |_, kernels| ends_with(kernels, "gru_gradient")),
+    ("a plain RNN", |_, kernels| ends_with(kernels, "rnn_gradient")),
     ("by sample", |program, _| program.trains_by_sample()),
     ("by blocks", |_, kernels| ends_with(kernels, "_by_blocks")),
     ("by rows", |_, kernels| ends_with(kernels, "_by_rows")),

@@ -118,11 +118,26 @@ static void a_quantized_graph_records_and_runs() {
     CHECK(at(graph.read(values), {0, 0, 0, 0}) == 10 && at(graph.read(values), {0, 0, 1, 0}) == 2);
 }
 
+static void a_recurrent_layer_takes_its_defaults() {
+    static bt::GraphMemory<16, 256> memory;
+    static const float frames[] = {1, 2, 3}, two[] = {2};
+    bt::Graph graph(memory);
+    auto x = graph.frozen("x", bt::wrap(frames, {1, 3, 1})), weight = graph.frozen("weight", bt::wrap(two, {1, 1}));
+    auto backwards = graph.rnn(x, weight, weight, {}, {}, {}, true, false, true);
+    auto last = graph.last_hidden(backwards);
+    auto bounded = graph.rnn(backwards, weight, weight);
+    auto both = graph.group({last, bounded});
+    CHECK_OK(graph.plan().code());
+    CHECK_OK(graph.run(both, 1).code());
+    CHECK(at(graph.read(last), {0, 0}) == 34 && at(graph.read(bounded), {0, 2, 0}) == 1);
+}
+
 int main() {
     RUN(views_chain);
     RUN(the_first_error_comes_out_at_the_end);
     RUN(eager_ops_take_any_dtype);
     RUN(a_convolutional_graph_records_runs_and_explains_errors);
     RUN(a_quantized_graph_records_and_runs);
+    RUN(a_recurrent_layer_takes_its_defaults);
     return CHECK_REPORT();
 }

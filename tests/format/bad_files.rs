@@ -193,6 +193,50 @@ fn graphs_that_make_no_sense_are_refused_on_loading() {
 }
 
 #[test]
+fn a_recurrent_layer_takes_only_the_attributes_and_shapes_that_it_defines() {
+    let file = |op, attributes: &[i32], [x, weight_ih, weight_hh, start]: [&[i64]; 4]| {
+        let leaves = [input("x", x), node(3, &[], &[], &[]).repeat(3)].concat();
+        let graph = Forge::graph(&[leaves, node(op, &[0, 1, 2, 3], attributes, &[text(4, "y")])]);
+        open(&graph.ones("ih", weight_ih).ones("hh", weight_hh).ones("start", start).file()).unwrap()
+    };
+    let [lstm, gru]: [[&[i64]; 4]; 2] =
+        [[&[1, 9, 3], &[8, 3], &[8, 2], &[20]], [&[1, 9, 3], &[6, 3], &[6, 2], &[1, 2]]];
+    let float = |value: f32| value.to_bits() as i32;
+    // Such a file reads all of the layer's rows, and none shows what the arena held.
+    for (op, attributes, shapes) in [(140, [1, 1, 1, 0, float(3.0)], lstm), (141, [0, 0, 1, 1, 0], gru)] {
+        let mut graph = load(file(op, &attributes, shapes), &PREDICT);
+        let [x, y] = ["x", "y"].map(|name| graph.find(name).unwrap());
+        let run = graph.run(y, 1, &[(x, crate::graphs::tensor(1, &[1, 9, 3]))]).unwrap();
+        assert!(crate::graphs::values(run.read(y).unwrap()).iter().all(|value| value.abs() <= 3.0));
+    }
+    let flags = (0..4)
+        .flat_map(|word| [2, -1, i32::MIN].map(|value| (141, [vec![0; word], vec![value]].concat(), gru)));
+    let clips = [(140, -1.0, lstm), (140, f32::NAN, lstm), (141, 1.0, gru)];
+    let clips = clips.map(|(op, clip, shapes)| (op, vec![0, 0, 0, 0, float(clip)], shapes));
+    for (op, attributes, shapes) in flags.chain(clips).chain([(140, vec![0, 0, 0, 1], lstm)]) {
+        assert_eq!(refusal(file(op, &attributes, shapes), &PREDICT).0, Error::Argument, "{attributes:?}");
+    }
+    let odd_shapes: [(usize, &[i64]); 9] = [
+        (0, &[9, 3]),
+        (0, &[1, 0, 3]),
+        (0, &[1, 9, 2]),
+        (1, &[6, 3]),
+        (2, &[8, 3]),
+        (2, &[6, 2]),
+        (3, &[]),
+        (3, &[19]),
+        (3, &[2, 20]),
+    ];
+    for (position, shape) in odd_shapes {
+        let mut shapes = lstm;
+        shapes[position] = shape;
+        assert_eq!(refusal(file(140, &[], shapes), &PREDICT).0, Error::ShapeMismatch, "{shapes:?}");
+    }
+    let endless = [&[1, 1 << 28, 1][..], &[8, 1], &[8, 2], &[4]];
+    assert_eq!(refusal(file(140, &[0, 1], endless), &PREDICT).0, Error::Overflow);
+}
+
+#[test]
 fn the_limits_are_exact() {
     let chain = |nodes: usize| Forge::graph(&[input("x", &[1]), node(40, &[0], &[], &[]).repeat(nodes - 1)]);
     let passes = |passes| after_leaves(&[node(1000, &[1, 1], &[], &[training()]).repeat(passes)]);

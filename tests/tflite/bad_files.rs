@@ -18,8 +18,22 @@ fn one_message_lists_all_that_is_lacking() {
 }
 
 #[test]
+fn other_forms_of_lstm_are_refused_by_name() {
+    let (kind, text) = refusal(&fixture("refused_lstms"));
+    let lacks = [
+        "LSTM with peepholes",
+        "LSTM with an activation other than tanh",
+        "WHILE (for a Keras 3",
+        "variable tensors",
+    ];
+    assert!(kind == Error::MissingOp && lacks.iter().all(|lack| text.contains(lack)), "{text}");
+}
+
+#[test]
 fn public_models_with_other_ops_are_refused_by_name() {
-    for (name, op) in [("trained_lstm_int8", "UNIDIRECTIONAL_SEQUENCE_LSTM"), ("keyword_scrambled", "SVDF")] {
+    for (name, op) in
+        [("trained_lstm_int8", "UNIDIRECTIONAL_SEQUENCE_LSTM on int8"), ("keyword_scrambled", "SVDF")]
+    {
         if let Some((_, text)) = public_file(name).map(|file| refusal(&file)) {
             assert!(text.contains(op) && text.contains("int16 activations"), "{text}");
         }
@@ -30,6 +44,7 @@ fn public_models_with_other_ops_are_refused_by_name() {
 fn cycles_claimed_sizes_and_shared_buffers_are_refused() {
     for (name, expected, reason) in [
         ("refused_cyclic", Error::Malformed, "read before any operator writes it"),
+        ("refused_one_state", Error::Malformed, "already has a value"),
         ("refused_huge", Error::Overflow, "limit of 64 MiB"),
         ("refused_shared", Error::Overflow, "8 times the file's size"),
     ] {

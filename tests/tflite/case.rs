@@ -20,6 +20,8 @@ pub struct Case {
     inputs: Value,
     pub outputs: Vec<Value>,
     layers: Vec<Value>,
+    /// How often it runs on the same inputs. The outputs are of the last run.
+    runs: u64,
 }
 
 pub fn fixture(name: &str) -> Vec<u8> {
@@ -42,7 +44,8 @@ fn cases(list: &str, read: fn(&str) -> Option<Vec<u8>>) -> Vec<Case> {
         let line: Value = serde_json::from_str(line).unwrap();
         let name = line["name"].as_str().unwrap();
         let [outputs, layers] = ["outputs", "layers"].map(|key| line[key].as_array().unwrap().clone());
-        Some(Case { name: name.into(), file: read(name)?, inputs: line["inputs"].clone(), outputs, layers })
+        let (inputs, runs) = (line["inputs"].clone(), line["runs"].as_u64().unwrap_or(1));
+        Some(Case { name: name.into(), file: read(name)?, inputs, outputs, layers, runs })
     };
     std::fs::read_to_string(format!("{FIXTURES}/{list}")).unwrap().lines().filter_map(case).collect()
 }
@@ -152,7 +155,9 @@ impl Case {
                 array
             });
             let arrays: Vec<Array> = arrays.collect();
-            let results = instance.predict(&arrays.iter().map(Array::view).collect::<Vec<_>>()).unwrap();
+            let views: Vec<_> = arrays.iter().map(Array::view).collect();
+            (1..self.runs).for_each(|_| drop(instance.predict(&views).unwrap()));
+            let results = instance.predict(&views).unwrap();
             outputs
                 .iter_mut()
                 .zip(results)

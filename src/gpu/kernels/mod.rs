@@ -40,11 +40,12 @@ pub(crate) enum Kernel {
     Convert,
     Scatter,
     Update,
+    Cell,
 }
 
 impl Kernel {
     /// In the order of their numbers.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Map,
         Self::Check,
         Self::Reduce,
@@ -56,6 +57,7 @@ impl Kernel {
         Self::Convert,
         Self::Scatter,
         Self::Update,
+        Self::Cell,
     ];
 
     /// The side of the tile of results that a workgroup of a product computes.
@@ -82,6 +84,7 @@ impl Kernel {
             Self::Convert => include_str!("convert.wgsl").into(),
             Self::Scatter => include_str!("scatter.wgsl").into(),
             Self::Update => include_str!("update.wgsl").into(),
+            Self::Cell => include_str!("cell.wgsl").into(),
         }
     }
 }

@@ -9,6 +9,7 @@ mod lookup;
 mod moments;
 mod norm;
 mod product;
+mod recurrent;
 mod walk;
 mod window;
 
@@ -186,6 +187,9 @@ impl Lowering<'_, '_> {
             ChannelSum => self.reduce(copy, norm::per_channel(out, &x), inputs),
             LayerNorm | LayerNormGradient | LayerNormWeightGradient => self.layer_norm(slot, inputs, out),
             BatchNorm | BatchNormGradient | BatchNormWeightGradient => self.batch_norm(slot, inputs, out),
+            Lstm | Gru | Rnn => self.recurrent(slot, inputs, out),
+            LstmGradient | GruGradient | RnnGradient => self.recurrent_gradient(slot, inputs, out),
+            RecurrentTape => self.recurrent_tape(slot, inputs, out),
             Moments | FrozenMoments => self.moments(code, inputs, out),
 
             Accumulate => {
@@ -202,13 +206,6 @@ impl Lowering<'_, '_> {
             Sgd | Momentum | Adam => self.update(copy, code, inputs, out, slot.op.commit.is_some()),
             plain_maps!() => self.map(own_formula?.with_settings(p, q), out, inputs),
             Custom
-            | Lstm
-            | Gru
-            | Rnn
-            | LstmGradient
-            | GruGradient
-            | RnnGradient
-            | RecurrentTape
             | QuantizedConv2d
             | QuantizedDepthwiseConv2d
             | QuantizedLinear

@@ -85,13 +85,18 @@ impl StridedProduct {
 
 impl Lowering<'_, '_> {
     pub(super) fn matmul(&mut self, slot: &Slot, inputs: &[Descriptor], out: Descriptor) -> Result<()> {
-        if out.is_empty() {
-            return Ok(());
-        }
         let forms = match slot.code() {
             Code::MatmulGradient => [0, 1, 2].map(|word| Form(slot.attributes.0[word])),
             code => forms(&inputs[0], &inputs[1], code == Code::Linear),
         };
+        self.product(forms, inputs, out)
+    }
+
+    /// `inputs` are the two factors, and any bias.
+    pub(super) fn product(&mut self, forms: [Form; 3], inputs: &[Descriptor], out: Descriptor) -> Result<()> {
+        if out.is_empty() {
+            return Ok(());
+        }
         let split = |form: Form, view: Descriptor| -> (Descriptor, Side, Side) {
             let (batch_rank, rows, columns) = form.split(&view);
             (Descriptor { rank: batch_rank as u8, ..view }, rows, columns)

@@ -13,6 +13,7 @@ use crate::host::passes::int8::is_layer;
 use crate::ops::attributes::{Axis, HuberLoss};
 use crate::ops::classify::{CROSS_ENTROPY, SOFT_CROSS_ENTROPY, class_axis};
 use crate::ops::loss::{BCE_WITH_LOGITS, HUBER_LOSS, L1_LOSS, MSE_LOSS};
+use crate::ops::recurrent::Cell;
 use crate::ops::reshape::{RESHAPE, shape_attributes};
 use crate::{DType, Descriptor, Error, OptimizerOptions};
 use std::string::{String, ToString};
@@ -176,7 +177,8 @@ impl HostModel {
                 Code::BatchNorm => 2,
                 _ => usize::MAX,
             };
-            node.operands.iter().skip(first).map(|&operand| self.nodes[operand].base)
+            let weights = node.operands.iter().skip(first).copied().chain(self.recurrent_weights(node));
+            weights.map(|weight| self.nodes[weight].base)
         });
         let weights: Vec<usize> =
             weights.filter(|&weight| self.nodes[weight].code() == Code::Frozen).collect();
@@ -193,6 +195,24 @@ impl HostModel {
             }
         }
         Ok(())
+    }
+
+    /// A recurrent layer's weights, and the biases that went into its last operand.
+    fn recurrent_weights(&self, layer: &HostNode) -> Vec<usize> {
+        if Cell::of(layer.code()).is_none() {
+            return Vec::new();
+        }
+        let mut biases: Vec<usize> = layer.operands[3..].into();
+        // At most a sum with the state, a pad for that, and the join of the two biases.
+        for _ in 0..3 {
+            let beneath = |&part: &usize| match &self.nodes[part] {
+                node if matches!(node.code(), Code::Add | Code::Pad | Code::Concat) => node.operands.clone(),
+                _ => Vec::from([part]),
+            };
+            biases =
+                biases.iter().flat_map(beneath).filter(|&part| self.nodes[part].layout.rank() == 1).collect();
+        }
+        [&layer.operands[1..3], &biases].concat()
     }
 
     fn add_loss(&mut self, loss: Loss, output: Option<&str>) -> Result<usize, FileError> {

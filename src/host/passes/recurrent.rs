@@ -25,9 +25,13 @@ pub(crate) fn trim(model: &mut HostModel) -> Result<(), FileError> {
     model.refresh()
 }
 
-/// One whose time is the batch is left alone, so that it still needs a full batch.
+/// Such a node is left alone, so that it still needs one.
+fn needs_full_batch(model: &HostModel, node: &HostNode) -> bool {
+    node.needs_full_batch && model.batch > 1
+}
+
 fn layer(model: &HostModel, index: usize) -> Option<(Cell, Sizes)> {
-    let node = Some(&model.nodes[index]).filter(|node| !node.needs_full_batch)?;
+    let node = Some(&model.nodes[index]).filter(|node| !needs_full_batch(model, node))?;
     let (cell, operand) =
         (Cell::of(node.code())?, |position: usize| &model.nodes[node.operands[position]].layout);
     Some((cell, cell.sizes(operand(X), operand(WEIGHT_HH), &node.attributes)))
@@ -53,7 +57,7 @@ fn read_last_states(model: &mut HostModel) {
         let node = &model.nodes[index];
         let is_view = node.base != index;
         is_detached.push(is_view && (node.code() == Code::StopGradient || is_detached[node.operands[0]]));
-        if !is_view || node.needs_full_batch || !is_last_step(model, node) {
+        if !is_view || needs_full_batch(model, node) || !is_last_step(model, node) {
             continue;
         }
         let (layout, whole) = (node.layout, model.nodes[node.base].layout);
@@ -103,10 +107,11 @@ fn keep_what_is_read(model: &mut HostModel) {
             }
         }
     }
-    for ((node, reading), trains) in model.nodes.iter_mut().zip(readings).zip(trains) {
-        if Cell::of(node.code()).is_some() && !node.needs_full_batch && reading != Reading::Anything {
+    for (index, (reading, trains)) in readings.into_iter().zip(trains).enumerate() {
+        if layer(model, index).is_some() && reading != Reading::Anything {
             let (sequence, history) = ((reading == Reading::Sequence).into(), trains.into());
-            node.attributes = Recurrent { sequence, history, ..Named::of(&node.attributes) }.words();
+            let attributes = &mut model.nodes[index].attributes;
+            *attributes = Recurrent { sequence, history, ..Named::of(attributes) }.words();
         }
     }
 }

@@ -56,6 +56,9 @@ fn prepare(call: &Call, cell: Cell, kernel: Kernel<Gradient>) -> Result<()> {
     let layer = numbers(call, cell, &tape.desc)?;
     let gradient = Gradient { layer, regions: regions(&layer.sizes, call.attributes)? };
     copy::prepare_fill(call.steps, call.out, 0.0)?;
+    if tape.desc.is_empty() {
+        return Ok(());
+    }
     let tensors = [call.optional(X), call.optional(WEIGHT_IH), call.optional(WEIGHT_HH), call.out, tape];
     call.steps.emit(kernel.with(&gradient), &tensors, &[])
 }

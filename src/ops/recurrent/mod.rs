@@ -103,7 +103,7 @@ fn shape(cell: Cell, inputs: &[&Descriptor], attributes: &Attributes) -> Result<
     let suits_cell = if cell == Cell::Lstm { variant == 0 && clip >= 0.0 } else { clip == 0.0 };
     require(reverse | sequence | history | variant <= 1 && suits_cell, Error::Argument)?;
     require([x.rank, weight_ih.rank, weight_hh.rank] == [3, 2, 2], Error::ShapeMismatch)?;
-    require(!x.is_empty() && !weight_hh.is_empty(), Error::ShapeMismatch)?;
+    require(x.shape[1] != 0 && !weight_ih.is_empty(), Error::ShapeMismatch)?;
     let sizes = cell.sizes(x, weight_hh, attributes);
     let [rows, features] = [weight_ih.shape[0], weight_ih.shape[1]];
     require(sizes.units.checked_mul(sizes.gates) == Some(rows), Error::ShapeMismatch)?;
@@ -127,7 +127,7 @@ fn numbers(call: &Call, cell: Cell, samples: &Descriptor) -> Result<Layer> {
     let [x, weight_ih, weight_hh] = [0, 1, 2].map(|position| &call.optional(position).desc);
     let sizes = cell.sizes(x, weight_hh, call.attributes);
     // There are gaps between the rows only if the units follow the batch.
-    require(samples.strides[1] == sizes.units as isize, Error::Batch)?;
+    require(samples.is_empty() || samples.strides[1] == sizes.units as isize, Error::Batch)?;
     let mut strides = [[samples.strides[0], 1]; 6];
     strides[kernel::X] = [x.strides[0], x.strides[2]];
     strides[kernel::WEIGHT_IH] = [weight_ih.strides[0], weight_ih.strides[1]];
@@ -137,6 +137,9 @@ fn numbers(call: &Call, cell: Cell, samples: &Descriptor) -> Result<Layer> {
 
 fn forward(call: &Call, cell: Cell, kernel: Kernel<Layer>) -> Result<()> {
     let (mut layer, start) = (numbers(call, cell, &call.out.desc)?, call.optional(3));
+    if call.out.desc.is_empty() {
+        return Ok(());
+    }
     let (mut initial, mut biases) = (ABSENT, *ABSENT);
     if call.inputs.len() > 3 {
         let ((samples, sample_stride), (_, stride)) =

@@ -19,6 +19,8 @@ impl Net<'_, '_> {
             "cnn" => self.cnn(x),
             "depthwise_residual" => self.depthwise_residual(x),
             "attention" => self.attention_block(x),
+            "bidirectional_gru" => self.bidirectional_gru(x),
+            "carried_lstm" => self.carried_lstm(x),
             "autoencoder" => return self.autoencoder_loss(x, target),
             "gru" => return self.gru_loss(x, target, false),
             "carried_gru" => return self.gru_loss(x, target, true),
@@ -132,6 +134,55 @@ impl Net<'_, '_> {
         }
         let prediction = self.linear("head", hidden);
         self.graph.huber_loss(prediction, target, 1.0)
+    }
+
+    /// The two weights and the two biases that end in `suffix`.
+    fn recurrent_tensors(&self, layer: &str, suffix: &str) -> [Node; 4] {
+        ["weight_ih", "weight_hh", "bias_ih", "bias_hh"]
+            .map(|part| self.part(layer, &format!("{part}_{suffix}")).unwrap())
+    }
+
+    fn bidirectional_gru(&mut self, mut x: Node) -> Node {
+        for layer in 0..2 {
+            let directions = [false, true].map(|reverse| {
+                let suffix = format!("l{layer}{}", if reverse { "_reverse" } else { "" });
+                let [weight_ih, weight_hh, bias_ih, bias_hh] = self.recurrent_tensors("gru", &suffix);
+                self.graph.gru(
+                    x,
+                    weight_ih,
+                    weight_hh,
+                    Some(bias_ih),
+                    Some(bias_hh),
+                    None,
+                    reverse,
+                    layer == 1,
+                    false,
+                )
+            });
+            x = self.graph.concat(&directions, -1);
+        }
+        self.linear("head", x)
+    }
+
+    fn carried_lstm(&mut self, x: Node) -> Node {
+        let [weight_ih, weight_hh, bias_ih, bias_hh] = self.recurrent_tensors("lstm", "l0");
+        let (hidden, cell, graph) = (self.tensors["hidden"], self.tensors["cell"], &mut *self.graph);
+        let y = graph.lstm(
+            x,
+            weight_ih,
+            weight_hh,
+            Some(bias_ih),
+            Some(bias_hh),
+            Some(hidden),
+            Some(cell),
+            false,
+            false,
+        );
+        let (last_hidden, last_cell) = (graph.last_hidden(y), graph.last_cell(y));
+        graph.carry(hidden, last_hidden);
+        graph.carry(cell, last_cell);
+        let last = graph.select(y, 1, -1);
+        self.linear("head", last)
     }
 
     /// Causal attention over 5 tokens, with 2 heads of width 4.

@@ -131,7 +131,7 @@ impl Training {
             .map(|(name, buffer)| graph.input_with(name, &buffer.largest, InputFlags::NONE));
         let leaf = |(name, &tensor): (&'a String, &Parameter<'a>)| {
             let node = match name.as_str() {
-                "hidden" => graph.state(name, tensor, true),
+                "hidden" | "cell" => graph.state(name, tensor, true),
                 _ if name.contains(".running_") => graph.state(name, tensor, false),
                 _ if self.gradients.contains_key(name) => graph.parameter(name, tensor),
                 _ => graph.frozen(name, tensor),

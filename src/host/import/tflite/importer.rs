@@ -55,6 +55,10 @@ pub(super) fn import(graph: &Subgraph, file_bytes: usize) -> Result<Builder> {
 
 /// The length of axis 0, if every input and every result has rows of samples along it. Otherwise all is one sample.
 fn batch(graph: &Subgraph) -> usize {
+    // Each row has a state of its own, so the rows cannot take turns.
+    if graph.operators.iter().any(|operator| operator.number == operators::UNIDIRECTIONAL_SEQUENCE_LSTM) {
+        return 1;
+    }
     let results = graph.operators.iter().flat_map(|operator| &operator.outputs);
     let mut lengths = graph.inputs.iter().chain(results).map(|&tensor| match *graph.tensors[tensor].shape {
         [length, _, ..] => length,

@@ -8,6 +8,7 @@ mod elementwise;
 mod fold;
 mod importer;
 mod layers;
+mod lstm;
 mod names;
 mod operators;
 mod reduce;

@@ -45,6 +45,11 @@ pub(super) fn layer(weight: &Tensor, result: &Tensor) -> String {
     })
 }
 
+/// The name of the layer that has this state, as in "model/lstm/zeros", or nothing.
+pub(super) fn of_state(state: &Tensor) -> String {
+    state.name().split(';').next().and_then(|path| path.rsplit('/').nth(1)).unwrap_or("").into()
+}
+
 /// The name of an input, an output or a lone constant, or nothing.
 pub(super) fn tensor(tensor: &Tensor) -> String {
     let name = tensor.port_name.clone().unwrap_or_else(|| tensor.name());

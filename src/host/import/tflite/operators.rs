@@ -2,7 +2,7 @@
 
 use super::importer::Importer;
 use super::schema::Operator;
-use super::{elementwise as each, layers, reduce, shapes};
+use super::{elementwise as each, layers, lstm, reduce, shapes};
 use crate::host::import::Result;
 use crate::ops::quantized::activations::{QUANTIZED_SIGMOID, QUANTIZED_TANH};
 use crate::ops::quantized::binary::{QUANTIZED_ADD, QUANTIZED_MUL, QUANTIZED_SUB};
@@ -17,6 +17,7 @@ pub(super) const CUSTOM: i32 = 32;
 pub(super) const BATCH_TO_SPACE_ND: i32 = 37;
 pub(super) const SPACE_TO_BATCH_ND: i32 = 38;
 const SQUEEZE: i32 = 43;
+pub(super) const UNIDIRECTIONAL_SEQUENCE_LSTM: i32 = 44;
 const EXPAND_DIMS: i32 = 70;
 
 /// In the order of their numbers, from 0. StableHLO's follow.
@@ -68,6 +69,7 @@ pub(super) fn find(name: &str) -> Option<(Takes, Convert)> {
         "AVERAGE_POOL_2D" => (Both, |to, op| layers::pool(to, op, true)),
         "MAX_POOL_2D" => (Both, |to, op| layers::pool(to, op, false)),
         "BATCH_MATMUL" => (Floats, layers::batch_matmul),
+        "UNIDIRECTIONAL_SEQUENCE_LSTM" => (Floats, lstm::convert),
 
         "QUANTIZE" => (Any, each::quantize),
         "DEQUANTIZE" => (Any, each::dequantize),

@@ -16,6 +16,8 @@ const MOST_TABLES: usize = 16384;
 const MOST_PORTS: usize = 256;
 /// What is read of a name.
 const NAME_BYTES: usize = 1024;
+/// The oddity of a tensor that lasts from run to run. Any other takes its place.
+pub(super) const VARIABLE: &str = "variable tensors";
 
 /// Each table's fields, by their places. An operator's options are read where it is converted.
 mod field {
@@ -212,11 +214,11 @@ impl<'a> Tensor<'a> {
         };
         let scaling = table.table(tensor::QUANTIZATION)?;
         let oddities = [
-            (table.flag(tensor::IS_VARIABLE)?, "variable tensors"),
             (table.table(tensor::SPARSITY)?.is_present(), "sparse tensors"),
             (table.number(tensor::EXTERNAL_BUFFER, 0u32)? != 0, "tensors in other files"),
             (scaling.flag(quantization::DETAILS_TYPE)?, "tensors with custom or blockwise quantisation"),
             (lengths.len() > MAX_RANK, "tensors of more than 6 axes"),
+            (table.flag(tensor::IS_VARIABLE)?, VARIABLE),
         ];
         Ok(Self {
             name,

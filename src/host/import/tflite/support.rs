@@ -1,7 +1,8 @@
 //! Finds all that a file has and we lack, so that one message can list it.
 
+use super::lstm;
 use super::operators::{self, CUSTOM, Takes};
-use super::schema::{Operator, Subgraph, Tensor, readable};
+use super::schema::{Operator, Subgraph, Tensor, VARIABLE, readable};
 use crate::DType;
 use crate::host::import::{Result, unsupported};
 use std::collections::BTreeSet;
@@ -15,11 +16,18 @@ const LONGEST_NAME: usize = 80;
 
 pub(super) fn check(graph: &Subgraph) -> Result<()> {
     let (mut ops, mut kinds) = (BTreeSet::new(), BTreeSet::new());
-    let operands =
-        graph.operators.iter().flat_map(|operator| operator.inputs.iter().flatten().chain(&operator.outputs));
-    let used: BTreeSet<&usize> = operands.chain(&graph.inputs).chain(&graph.outputs).collect();
-    for tensor in used.into_iter().map(|&tensor| &graph.tensors[tensor]) {
-        kinds.extend(tensor.oddity.map(String::from));
+    // Each tensor, and whether it is used as an LSTM's state.
+    let mut used: BTreeSet<_> =
+        graph.inputs.iter().chain(&graph.outputs).map(|&port| (port, false)).collect();
+    for operator in &graph.operators {
+        let inputs = operator.inputs.iter().enumerate();
+        used.extend(
+            inputs.filter_map(|(position, &input)| Some((input?, lstm::is_state(operator, position)))),
+        );
+        used.extend(operator.outputs.iter().map(|&output| (output, false)));
+    }
+    for (tensor, is_state) in used.into_iter().map(|(tensor, is_state)| (&graph.tensors[tensor], is_state)) {
+        kinds.extend(tensor.oddity.filter(|&oddity| !is_state || oddity != VARIABLE).map(String::from));
         if tensor.known_dtype().is_none() {
             let role = if tensor.is_constant() { "constants" } else { "activations" };
             kinds.insert(format!("{} {role}", tensor.type_name()));
@@ -43,6 +51,11 @@ fn lack(operator: &Operator, tensors: &[Tensor]) -> Option<String> {
         return Some(format!("the custom op \"{}\"", name.escape_default()));
     }
     let name = operators::name(operator.number);
+    if name == "WHILE" {
+        return Some(
+            name + " (for a Keras 3 recurrent layer, set unroll=True and a batch_size, or convert from tf_keras)",
+        );
+    }
     let Some((takes, _)) = operators::find(&name) else { return Some(name) };
     let operand = |position| operator.optional(position).map(|tensor| &tensors[tensor]);
     let x = operand(usize::from(name == "SPLIT"))?;
@@ -62,6 +75,7 @@ fn lack(operator: &Operator, tensors: &[Tensor]) -> Option<String> {
         }
         "MAXIMUM" | "MINIMUM" if is_int8 && !is_number(x) && !is_number(operand(1)?) => "of two int8 tensors",
         "GELU" if operator.options.flag(0).ok()? => "in its approximate form",
+        "UNIDIRECTIONAL_SEQUENCE_LSTM" => lstm::oddity(operator)?,
         "CAST" if result.known_dtype() != Some(DType::F32) && result.type_number != x.type_number => {
             return Some(format!("CAST to {}", result.type_name()));
         }

@@ -5,6 +5,7 @@ use baretensor::ops::{Comparison, ConvOptions, InPlace, PoolOptions};
 use baretensor::{Graph, Node, Result, Tensor, TensorMut, ops};
 use serde_json::Value;
 
+mod recurrent;
 mod regular;
 
 pub struct Arguments(pub Vec<Value>);
@@ -194,6 +195,7 @@ vocabulary! {
             let places = graph.argmax(x[0], a.int(0), a.flag(1));
             graph.cast(places)
         };
+        recurrent: recurrent::record(graph, x, a);
         stop_gradient: graph.stop_gradient(x[0]);
         sum_of_product: {
             let product = graph.mul(x[0], x[1]);
