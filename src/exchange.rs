@@ -1,4 +1,4 @@
-//! Exchange with other tools on a host: `.tflite`, safetensors, `.npy` and DLPack.
+//! Exchange with other tools on a host: `.tflite`, `.onnx`, safetensors, `.npy` and DLPack.
 //!
 //! The readers take a file's bytes and the writers return them. A reader allocates only for data that the
 //! file really holds.
@@ -20,6 +20,7 @@ pub use crate::host::dlpack::DlPack;
 pub use crate::host::error::FileError;
 pub use crate::host::files::npy::{read_npy, write_npy};
 pub use crate::host::files::safetensors::{read_safetensors, write_safetensors};
+pub use crate::host::import::onnx::{MAX_ONNX_BYTES, OnnxOptions, convert_onnx, is_onnx};
 pub use crate::host::import::tflite::{MAX_TFLITE_BYTES, convert_tflite, is_tflite};
 #[doc(hidden)]
 pub use crate::host::inspection;
@@ -34,6 +35,7 @@ pub mod files {
     pub use crate::host::files::npy::encode_npy;
     pub use crate::host::files::safetensors::encode_safetensors;
     pub use crate::host::files::{Container, Entry, Source, Weights, identity};
+    pub use crate::host::import::onnx::import_onnx;
     pub use crate::host::import::tflite::import_tflite;
 }
 

@@ -95,7 +95,7 @@ impl Training {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (file, name) = (File::read(&arguments.file)?, &arguments.name);
+    let (file, name) = (File::read_at(&arguments.file, arguments.training.batch)?, &arguments.name);
     let options = CompileOptions {
         board: arguments.board,
         training: arguments.training.options(),

@@ -9,6 +9,7 @@ use baretensor::DType;
 use baretensor::exchange::FileError;
 use baretensor::exchange::files::{self, Encoded, Entry, Metadata, Stored};
 use std::collections::HashSet;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 /// Convert another tool's model to a model file, or tensors to a model, safetensors or .npy file
@@ -20,6 +21,7 @@ use std::path::PathBuf;
 #[command(after_help = "\
 Examples:
   baretensor convert model.tflite -o model.btm
+  baretensor convert model.onnx --batch 8 -o model.btm
   baretensor convert weights.safetensors --floats f32 -o weights.btm
   baretensor convert checkpoint.pt --prefix model -o weights.safetensors
   baretensor convert adapted.btm -o adapted.safetensors
@@ -44,6 +46,9 @@ pub struct Arguments {
     /// Write a copy of this model file, with the inputs' tensors in place of those of the same names
     #[arg(long, value_name = "MODEL", conflicts_with = "floats")]
     into: Option<PathBuf>,
+    /// The length of an .onnx file's free batch axis, and so the model's largest batch [default: 1]
+    #[arg(long, value_name = "SIZE", conflicts_with_all = ["prefix", "tensor", "floats", "into"])]
+    batch: Option<NonZeroUsize>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -75,7 +80,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut sources = arguments.inputs.iter().chain(&arguments.into);
     sources.try_for_each(|input| output::require_distinct(input, path))?;
     output::require_extension(path, &[format.extension()])?;
-    let files: Vec<File> = arguments.inputs.iter().map(|input| File::read(input)).collect::<Result<_>>()?;
+    let files: Vec<File> = arguments.inputs.iter().map(|input| File::read_at(input, arguments.batch)).collect::<Result<_>>()?;
+    if let Some(batch) = arguments.batch {
+        let has_it = |file: &File| file.is_imported() && file.model().is_ok_and(|model| model.largest_batch() == batch.get());
+        if format != Format::Model || !matches!(&files[..], [file] if has_it(file)) {
+            return Err("--batch is for converting one .onnx file with a free batch axis to a model file".into());
+        }
+    }
     let Arguments { prefix, tensor: wanted, floats, into, .. } = arguments;
     let is_whole = prefix.is_none() && wanted.is_empty() && floats.is_none() && into.is_none();
     if let ([file], Format::Model, true) = (&files[..], format, is_whole)

@@ -57,7 +57,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         identifier(&name).unwrap_or_else(|_| format!("model_{name}"))
     });
     let prefix = name.to_ascii_uppercase();
-    let file = File::read(&arguments.file)?;
+    let file = File::read_at(&arguments.file, arguments.loading.batch)?;
     let contents = file.contents()?;
     let survey = arguments.loading.survey(contents.with_graph()).map_err(about(&arguments.file))?;
     if contents.with_graph().is_some() && arguments.floats.is_some() {

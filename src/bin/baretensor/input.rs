@@ -4,10 +4,11 @@ use crate::Result;
 use crate::text::about;
 use baretensor::Error;
 use baretensor::exchange::files::{self, Container, Entry, Metadata, Source, Weights};
-use baretensor::exchange::{self, Array};
+use baretensor::exchange::{self, Array, OnnxOptions};
 use baretensor::format::Model;
 use std::collections::HashMap;
 use std::io::{self, Cursor, Read, Seek};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 /// Enough of a file to tell its format.
@@ -44,6 +45,7 @@ impl Format {
 enum Kind {
     Model,
     Tflite,
+    Onnx,
     Weights(Container),
 }
 
@@ -58,6 +60,8 @@ impl Kind {
             Ok(Self::Model)
         } else if let Some(container) = Container::of(start) {
             Ok(Self::Weights(container))
+        } else if exchange::is_onnx(start) {
+            Ok(Self::Onnx)
         } else if start.starts_with(b"version https://git-lfs") {
             Err("this is a Git LFS pointer; `git lfs pull` fetches the file itself")
         } else if Format::from_extension(path) == Some(Format::Safetensors) {
@@ -66,7 +70,7 @@ impl Kind {
             Err("this is a plain pickle, which only Python can load; \
                  save the tensors with torch.save or numpy.savez, or export the model to ONNX")
         } else {
-            Err("this is not a model file, or a .tflite, safetensors, PyTorch, .npz or .npy file")
+            Err("this is not a model file, or a .tflite, .onnx, safetensors, PyTorch, .npz or .npy file")
         }
     }
 }
@@ -94,6 +98,11 @@ pub enum Contents<'a> {
 impl File {
     /// A file of another kind is refused from its first bytes, however long it is.
     pub fn read(path: &Path) -> Result<Self> {
+        Self::read_at(path, None)
+    }
+
+    /// `batch` is the length of an ONNX model's free batch axis.
+    pub fn read_at(path: &Path, batch: Option<NonZeroUsize>) -> Result<Self> {
         let unreadable = |error| format!("cannot read {}: {error}", path.display());
         let mut file = std::fs::File::open(path).map_err(unreadable)?;
         let mut start = Vec::new();
@@ -103,6 +112,7 @@ impl File {
         let most = match kind {
             Kind::Model => LARGEST_MODEL,
             Kind::Tflite => exchange::MAX_TFLITE_BYTES + 1,
+            Kind::Onnx => exchange::MAX_ONNX_BYTES + 1,
             Kind::Weights(_) => usize::MAX,
         };
         let (mut source, size) = from_start(file, start, most).map_err(unreadable)?;
@@ -110,6 +120,10 @@ impl File {
         let held = match kind {
             Kind::Model => whole().map(Held::Model),
             Kind::Tflite => whole().and_then(files::import_tflite).map(Held::Model),
+            Kind::Onnx => {
+                let options = OnnxOptions { folder: path.parent(), batch };
+                whole().and_then(|file| files::import_onnx(file, &options)).map(Held::Model)
+            }
             Kind::Weights(container) => {
                 let name = path.file_stem().unwrap_or_default().to_string_lossy();
                 Weights::read(&mut source, container, &name).map(Held::Weights)
@@ -140,6 +154,7 @@ impl File {
         match (&self.held, self.kind) {
             (Held::Weights(weights), _) => weights.kind(),
             (_, Kind::Tflite) => ".tflite file",
+            (_, Kind::Onnx) => ".onnx file",
             _ => "model file",
         }
     }

@@ -42,7 +42,7 @@ const SHORT_NAME: usize = 48;
 const SHORT_LINE: usize = 160;
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let file = File::read(&arguments.file)?;
+    let file = File::read_at(&arguments.file, arguments.loading.batch)?;
     let contents = file.contents()?;
     let survey = arguments.loading.survey(contents.with_graph()).map_err(about(&arguments.file))?;
 

@@ -10,9 +10,9 @@ use std::num::NonZeroUsize;
 #[derive(clap::Args)]
 #[command(next_help_heading = "How the firmware loads the model")]
 pub struct Loading {
-    /// The largest batch, if it is to be lower than the model's
+    /// The largest batch, if it is to be lower than the model's; or the length of an .onnx file's free batch axis
     #[arg(long, value_name = "SIZE")]
-    batch: Option<NonZeroUsize>,
+    pub batch: Option<NonZeroUsize>,
     /// Train only the parameters NAME and NAME.*, and leave the rest in flash; may be repeated
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,

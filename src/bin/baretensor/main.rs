@@ -23,7 +23,7 @@ pub type Result<T> = std::result::Result<T, String>;
 
 /// Compiles, runs, inspects and converts the models of baretensor, the tensor library for firmware.
 ///
-/// It reads model files, .tflite, safetensors, torch.save, .npz and .npy, and tells them apart by their contents.
+/// It reads model files, .tflite, .onnx, safetensors, torch.save, .npz and .npy, and tells them apart by their contents.
 /// An output file is written whole or not at all, and never over an input or under another format's extension.
 #[derive(Parser)]
 #[command(

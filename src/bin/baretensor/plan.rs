@@ -39,7 +39,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     output::require_distinct(&arguments.file, &arguments.output)?;
     output::require_extension(&arguments.output, &["svg"])?;
-    let file = File::read(&arguments.file)?;
+    let file = File::read_at(&arguments.file, arguments.loading.batch)?;
     let contents = file.contents()?;
     let model = contents.with_graph().ok_or("the file holds no graph, so it has no memory plan");
     let model = model.map_err(about(&arguments.file))?;

@@ -4,6 +4,7 @@ pub(crate) mod builder;
 mod compose;
 pub(crate) mod head;
 mod names;
+pub(crate) mod onnx;
 pub(crate) mod tflite;
 pub(crate) mod torch;
 

@@ -1,5 +1,6 @@
 //! Names that are short and unique, and that a user can type.
 
+use crate::format::MAX_NAME;
 use std::collections::HashMap;
 use std::format;
 use std::string::String;
@@ -15,6 +16,16 @@ impl Names {
     /// Keeps `claim` from giving a name that a tensor has already.
     pub fn reserve(&mut self, name: &str) {
         self.0.insert(name.into(), 0);
+    }
+
+    /// `wanted` as it is, if it is free and a model file can hold it. Otherwise as `claim`.
+    pub fn keep(&mut self, wanted: &str, fallback: &str) -> String {
+        let fits = (1..=MAX_NAME).contains(&wanted.len()) && !wanted.contains(char::is_control);
+        if !fits || self.0.contains_key(wanted) {
+            return self.claim(wanted, fallback);
+        }
+        self.0.insert(wanted.into(), 0);
+        wanted.into()
     }
 
     /// The letters and digits of `wanted`, joined by underscores, or `fallback` if it has none. A number follows if

@@ -1,0 +1,84 @@
+//! ONNX's float models.
+//!
+//! ```text
+//! file -> messages -> drop what no output needs -> fold or convert an op at a time -> host model -> model file
+//! ```
+
+mod constant;
+mod file;
+mod importer;
+mod operators;
+mod ports;
+mod prune;
+mod support;
+mod values;
+
+use super::{Result, too_large, unsupported};
+use crate::Error;
+use crate::host::{Array, FileError};
+use importer::Importer;
+use prost::bytes::Bytes;
+use std::format;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::vec::Vec;
+
+/// The most bytes in an `.onnx` file and its external data together.
+pub const MAX_ONNX_BYTES: usize = 256 << 20;
+
+/// What an `.onnx` file leaves open.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OnnxOptions<'a> {
+    /// The folder that holds the file. External data is read from within it, and refused if there is none.
+    pub folder: Option<&'a Path>,
+    /// The length of a free batch axis, and so the model's largest batch. It is 1 by default.
+    pub batch: Option<NonZeroUsize>,
+}
+
+/// Whether a file that starts with these bytes, 16 or more, looks like an `.onnx` file. The format has no magic number.
+pub fn is_onnx(start: &[u8]) -> bool {
+    let is_safetensors = matches!(start.get(4..9), Some([0, 0, 0, 0, b'{']));
+    // The version of the format, and then the tag of a later field.
+    matches!(start, [0x08, 1..0x80, 0x12 | 0x1a | 0x22 | 0x28 | 0x32 | 0x3a | 0x42, ..]) && !is_safetensors
+}
+
+/// Converts an `.onnx` file into the bytes of a model file.
+///
+/// If it has ops, attributes or types that this library lacks, the error is [`Error::MissingOp`], and its text lists
+/// them all.
+pub fn convert_onnx(file: &[u8], options: &OnnxOptions) -> Result<Vec<u8>> {
+    convert(Bytes::copy_from_slice(file), options)
+}
+
+/// As [`convert_onnx`], but it uses the file in place, and frees it before it writes the model.
+pub fn import_onnx(file: Array, options: &OnnxOptions) -> Result<Vec<u8>> {
+    struct Owner(Array);
+    impl AsRef<[u8]> for Owner {
+        fn as_ref(&self) -> &[u8] {
+            self.0.as_bytes()
+        }
+    }
+    convert(Bytes::from_owner(Owner(file)), options)
+}
+
+fn convert(file: Bytes, options: &OnnxOptions) -> Result<Vec<u8>> {
+    if !is_onnx(&file) {
+        return Err(FileError::new(Error::NotAModel, "this is not an .onnx file"));
+    }
+    if file.len() > MAX_ONNX_BYTES {
+        return Err(too_large(format!("the file is over the limit of {} MiB", MAX_ONNX_BYTES >> 20)));
+    }
+    let mut model = file::Model::read(file)?;
+    support::require_float(&model.graph)?;
+    prune::drop_labels(&mut model.graph);
+    prune::drop_unneeded(&mut model.graph);
+    let external = file::External::find(&model, options.folder)?;
+    let batch = options.batch.filter(|_| ports::has_free_batch(&model.graph)).map_or(1, NonZeroUsize::get);
+    let (builder, lengths) = Importer::run(&model, &external, batch)?;
+    // A length that is folded into the arithmetic would be wrong at a smaller batch.
+    if batch > 1 && lengths.is_some() && lengths != Importer::run(&model, &external, 1)?.1 {
+        return Err(unsupported("the model computes with the length of its batch, so it needs a batch of 1"));
+    }
+    drop(model);
+    builder.finish()
+}
