@@ -38,7 +38,7 @@ pub(super) fn index_select(to: &mut Importer, x: &Value, axis: usize, indices: &
     require_rank(shape.len())?;
     match (x, indices) {
         (_, Value::Constant(indices)) if indices.layout.len() == 1 => {
-            let place: i32 = places(to, indices, length)?.tensor()?.iter()?.sum();
+            let place: i32 = places(to, indices, length)?.tensor()?.iter::<i32>()?.sum();
             let selected = shapes::select(to, x, axis, place as usize)?;
             to.reshape(&selected, &shape)
         }
