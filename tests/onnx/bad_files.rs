@@ -65,7 +65,9 @@ fn a_mutated_file_gives_an_error_or_a_valid_model() {
     const EDGES: [u8; 8] = [0, 1, 2, 3, 4, 7, 64, 127];
     let rounds = std::env::var("ONNX_FUZZ_ROUNDS").map_or(60, |rounds| rounds.parse().unwrap());
     let (mut random, mut outcomes) = (fastrand::Rng::with_seed(1), [0; 2]);
-    for case in cases(FIXTURES).into_iter().chain(std::env::var("ONNX_NODE_CASES").into_iter().flat_map(cases)) {
+    for case in
+        cases(FIXTURES).into_iter().chain(std::env::var("ONNX_NODE_CASES").into_iter().flat_map(cases))
+    {
         let whole = std::fs::read(&case.path).unwrap();
         // The bytes after the tag of a length, an integer attribute or a short raw list, and those of a list of i64.
         let is_number = |&at: &usize| {
@@ -80,14 +82,19 @@ fn a_mutated_file_gives_an_error_or_a_valid_model() {
                     0 => file[anywhere] = random.u8(..),
                     1 | 2 => file[anywhere] ^= 1 << random.u8(..3),
                     3 if file.get(number + 1..number + 8) == Some(&[0; 7]) => {
-                        let edge = random.choice([-1, -2, i64::MIN, i64::MAX, i32::MAX.into(), 1 << 20]).unwrap();
+                        let edge =
+                            random.choice([-1, -2, i64::MIN, i64::MAX, i32::MAX.into(), 1 << 20]).unwrap();
                         file[number..number + 8].copy_from_slice(&edge.to_le_bytes());
                     }
                     _ => file[number] = random.choice(EDGES).unwrap(),
                 }
             }
             let outcome = converted(&file, Some(Path::new(FIXTURES)), 1 + round % 3);
-            assert!(outcome.iter().all(|model| Model::open(model.as_bytes()).is_ok()), "{} {round}", case.name);
+            assert!(
+                outcome.iter().all(|model| Model::open(model.as_bytes()).is_ok()),
+                "{} {round}",
+                case.name
+            );
             outcomes[usize::from(outcome.is_ok())] += 1;
         }
     }

@@ -19,7 +19,10 @@ pub fn cases(folder: impl AsRef<Path>) -> Vec<Case> {
     let paths = folder.as_ref().read_dir().unwrap().map(|entry| entry.unwrap().path());
     let mut models: Vec<_> = paths.filter(|path| path.extension().is_some_and(|end| end == "onnx")).collect();
     models.sort();
-    models.into_iter().map(|path| Case { name: path.file_stem().unwrap().to_str().unwrap().into(), path }).collect()
+    models
+        .into_iter()
+        .map(|path| Case { name: path.file_stem().unwrap().to_str().unwrap().into(), path })
+        .collect()
 }
 
 impl Case {
@@ -29,8 +32,12 @@ impl Case {
 
     /// Its inputs and its outputs, if they have dtypes that we have.
     pub fn tensors(&self) -> Option<[Vec<Array>; 2]> {
-        let mut all = read_safetensors(&std::fs::read(self.path.with_extension("safetensors")).ok()?).unwrap();
-        Some(["input", "output"].map(|side| (0..).map_while(|index| all.remove(&format!("{side}.{index}"))).collect()))
+        let mut all =
+            read_safetensors(&std::fs::read(self.path.with_extension("safetensors")).ok()?).unwrap();
+        Some(
+            ["input", "output"]
+                .map(|side| (0..).map_while(|index| all.remove(&format!("{side}.{index}"))).collect()),
+        )
     }
 }
 
@@ -67,7 +74,8 @@ pub fn run_graph(model: &Array, input: &Array, samples: usize) -> Result<Array, 
     let mut graph = Graph::new(storage.as_bytes_mut()).unwrap();
     model.load(&mut graph, &options, weights.as_bytes_mut(), arena.as_bytes_mut()).unwrap();
     let ((name, layout), output) = (model.inputs().next().unwrap(), model.outputs().next().unwrap());
-    let (x, y, input) = (graph.find(name).unwrap(), graph.find(output).unwrap(), input.cast(layout.dtype()).unwrap());
+    let (x, y, input) =
+        (graph.find(name).unwrap(), graph.find(output).unwrap(), input.cast(layout.dtype()).unwrap());
     let given = [(x, input.view().slice(0, 0, samples as isize, 1).unwrap())];
     let outcome = graph.run(y, samples, &given).and_then(|run| Array::copy_of(run.read(y)?));
     outcome.map_err(|_| graph.error_message().to_string())
@@ -79,7 +87,9 @@ pub fn difference(found: &Array, expected: &Array, absolute: f64, relative: f64)
         return Some(format!("the shape is {:?}, not {:?}", found.view().shape(), expected.view().shape()));
     }
     let agrees = |a: f64, b: f64| {
-        a == b || (a.is_nan() && b.is_nan()) || (b.is_finite() && (a - b).abs() <= absolute + relative * b.abs())
+        a == b
+            || (a.is_nan() && b.is_nan())
+            || (b.is_finite() && (a - b).abs() <= absolute + relative * b.abs())
     };
     let mut pairs = numbers(found).into_iter().zip(numbers(expected)).enumerate();
     pairs.find(|&(_, (a, b))| !agrees(a, b)).map(|(index, (a, b))| format!("element {index} is {a}, not {b}"))

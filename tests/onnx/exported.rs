@@ -15,8 +15,10 @@ fn a_free_batch_gives_a_graph_that_runs_at_every_smaller_one() {
         let [inputs, outputs] = case.tensors().unwrap();
         let fault = case.converted(BATCH).map_err(|error| error.to_string()).and_then(|model| {
             (1..=BATCH).try_for_each(|samples| {
-                let expected = Array::copy_of(outputs[0].view().slice(0, 0, samples as isize, 1).unwrap()).unwrap();
-                difference(&run_graph(&model, &inputs[0], samples)?, &expected, 1e-5, 1e-5).map_or(Ok(()), Err)
+                let expected =
+                    Array::copy_of(outputs[0].view().slice(0, 0, samples as isize, 1).unwrap()).unwrap();
+                difference(&run_graph(&model, &inputs[0], samples)?, &expected, 1e-5, 1e-5)
+                    .map_or(Ok(()), Err)
             })
         });
         faults.extend(fault.err().map(|fault| format!("{}: {fault}", case.name)));
@@ -28,14 +30,16 @@ fn a_free_batch_gives_a_graph_that_runs_at_every_smaller_one() {
 fn every_model_learns() {
     for case in cases(FIXTURES) {
         let ([inputs, outputs], model) = (case.tensors().unwrap(), case.converted(BATCH).unwrap());
-        let training = TrainingOptions { loss: Some(Loss::Mse), optimizer: Some(Optimizer::Adam), ..Default::default() };
+        let training =
+            TrainingOptions { loss: Some(Loss::Mse), optimizer: Some(Optimizer::Adam), ..Default::default() };
         let options = CompileOptions { training: Some(training), ..Default::default() };
         let program = Program::compile(&Model::open(model.as_bytes()).unwrap(), &options);
         let program = program.unwrap_or_else(|error| panic!("{}: {error}", case.name));
         let x = inputs[0].cast(program.train_inputs().unwrap().0[0].layout.dtype()).unwrap();
         let mut target = Array::zeros(DType::F32, outputs[0].view().shape()).unwrap();
         target.view_mut().iter_mut::<f32>().unwrap().step_by(2).for_each(|value| *value = 1.0);
-        let (mut instance, given): (_, [Tensor; 2]) = (Instance::new(&program).unwrap(), [x.view(), target.view()]);
+        let (mut instance, given): (_, [Tensor; 2]) =
+            (Instance::new(&program).unwrap(), [x.view(), target.view()]);
         let losses: Vec<f32> = (0..3).map(|_| instance.train(BATCH, &given).unwrap()).collect();
         assert!(losses[2] < losses[0], "{}: {losses:?}", case.name);
     }

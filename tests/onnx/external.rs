@@ -53,7 +53,9 @@ fn it_is_read_from_the_folder_and_those_within() {
 #[test]
 fn a_path_cannot_leave_the_folder() {
     let folder = Folder::new();
-    for location in ["../outside", "deeper/../../outside", "../absent", folder.path("outside").to_str().unwrap()] {
+    for location in
+        ["../outside", "deeper/../../outside", "../absent", folder.path("outside").to_str().unwrap()]
+    {
         folder.refuses(location, "is outside the model's folder");
     }
 }
@@ -80,10 +82,15 @@ fn missing_cut_and_oversized_data_is_named() {
     let folder = Folder::new();
     let file = model("2", &[node("Sum x a b > y")], &[stored("a", "first.data"), stored("b", "second.data")]);
     let message = converted(&file, Some(&folder.path("model")), 1).unwrap_err().to_string();
-    assert!(message.ends_with(r#"missing from the model's folder: "first.data", "second.data""#), "{message}");
+    assert!(
+        message.ends_with(r#"missing from the model's folder: "first.data", "second.data""#),
+        "{message}"
+    );
     assert!(converted(&file, None, 1).unwrap_err().to_string().contains("needs the model's folder"));
 
-    let resize = |bytes| fs::File::options().write(true).open(folder.path("model/data")).unwrap().set_len(bytes).unwrap();
+    let resize = |bytes| {
+        fs::File::options().write(true).open(folder.path("model/data")).unwrap().set_len(bytes).unwrap()
+    };
     resize(11);
     folder.refuses("data", r#"the external data "data" is cut short"#);
     resize(256 << 20);

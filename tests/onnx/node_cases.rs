@@ -13,8 +13,14 @@ const RELATIVE: f64 = 1e-3;
 const CONVENTIONS: &[(&str, &str)] = &[
     ("gather_negative_indices", "a run refuses a negative index"),
     ("gather_elements_negative_indices", "a run refuses a negative index"),
-    ("resize_downsample_scales_linear_align_corners", "the corners are those of the whole length, as in PyTorch"),
-    ("resize_downsample_scales_cubic_align_corners", "the corners are those of the whole length, as in PyTorch"),
+    (
+        "resize_downsample_scales_linear_align_corners",
+        "the corners are those of the whole length, as in PyTorch",
+    ),
+    (
+        "resize_downsample_scales_cubic_align_corners",
+        "the corners are those of the whole length, as in PyTorch",
+    ),
 ];
 
 /// What is wrong with an imported model's results, if anything.
@@ -45,6 +51,8 @@ fn each_passes_or_is_refused_by_name() {
             (_, Some((name, reason))) => wrong.push(format!("{name} no longer shows that {reason}")),
         }
     }
-    println!("ONNX's node tests: {passes} pass, {refusals} are refused by name, and {differences} differ by convention");
+    println!(
+        "ONNX's node tests: {passes} pass, {refusals} are refused by name, and {differences} differ by convention"
+    );
     assert!(wrong.is_empty() && passes >= FEWEST_PASSES, "{passes} pass\n{}", wrong.join("\n"));
 }

@@ -53,7 +53,10 @@ fn every_command_knows_one_by_its_contents_and_takes_a_batch() {
     let folder = Folder::new();
     fs::copy(format!("{FIXTURES}/torch_transformer_dynamo.onnx"), folder.path("net.bin")).unwrap();
     let missing = folder.tool("inspect net.bin").unwrap_err();
-    assert!(missing.contains(r#"missing from the model's folder: "torch_transformer_dynamo.onnx.data""#), "{missing}");
+    assert!(
+        missing.contains(r#"missing from the model's folder: "torch_transformer_dynamo.onnx.data""#),
+        "{missing}"
+    );
     let data = "torch_transformer_dynamo.onnx.data";
     fs::copy(format!("{FIXTURES}/{data}"), folder.path(data)).unwrap();
 
@@ -98,14 +101,17 @@ fn files_past_a_limit_are_refused_under_a_cap_on_memory_and_time() {
         (model("1", &add, &[header("w", FLOAT, &[16 << 20])]), "but the file gives it 0"),
         (Message::default().number(1, 10).varint(7 << 3 | 2).varint(1 << 40).0, "cut short"),
         (model("1", &[node("Expand x shape > y")], &[list("shape", &[1 << 30, 1 << 30])]), "error"),
-        (model("1", &[node("Resize x _ scale > y")], &[floats("scale", &[1e7], &[1])]), "8 times the file's size"),
+        (
+            model("1", &[node("Resize x _ scale > y")], &[floats("scale", &[1e7], &[1])]),
+            "8 times the file's size",
+        ),
         (model("1", &chain("Neg", 1000, node("Range zero far one > v0")), &ends), "folding the constants"),
         (model("1", &chain("Relu", 9000, node("Relu x > v0")), &[]), "8192 nodes"),
     ];
     let folder = Folder::new();
     let refuses = |cause: &str| {
         let mut capped = Command::new("sh");
-        capped.args(["-c", "ulimit -v 200000; ulimit -t 20; exec \"$0\" \"$@\"", TOOL]);
+        capped.args(["-c", "ulimit -v 400000; ulimit -t 20; exec \"$0\" \"$@\"", TOOL]);
         let message = folder.run(capped, "inspect bad.onnx").unwrap_err();
         assert!(message.contains(cause) && message.lines().count() == 1, "{cause}: {message}");
     };

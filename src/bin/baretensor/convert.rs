@@ -80,11 +80,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut sources = arguments.inputs.iter().chain(&arguments.into);
     sources.try_for_each(|input| output::require_distinct(input, path))?;
     output::require_extension(path, &[format.extension()])?;
-    let files: Vec<File> = arguments.inputs.iter().map(|input| File::read_at(input, arguments.batch)).collect::<Result<_>>()?;
+    let files: Vec<File> =
+        arguments.inputs.iter().map(|input| File::read_at(input, arguments.batch)).collect::<Result<_>>()?;
     if let Some(batch) = arguments.batch {
-        let has_it = |file: &File| file.is_imported() && file.model().is_ok_and(|model| model.largest_batch() == batch.get());
+        let has_it = |file: &File| {
+            file.is_imported() && file.model().is_ok_and(|model| model.largest_batch() == batch.get())
+        };
         if format != Format::Model || !matches!(&files[..], [file] if has_it(file)) {
-            return Err("--batch is for converting one .onnx file with a free batch axis to a model file".into());
+            return Err(
+                "--batch is for converting one .onnx file with a free batch axis to a model file".into()
+            );
         }
     }
     let Arguments { prefix, tensor: wanted, floats, into, .. } = arguments;

@@ -45,7 +45,9 @@ impl<'a> Importer<'a> {
     pub fn run(model: &'a Model, external: &'a External, batch: usize) -> Result<(Builder, Option<u64>)> {
         let (graph, bytes) = (&model.graph, model.bytes + external.bytes);
         let mut reads = HashMap::<_, [usize; 2]>::new();
-        for name in graph.nodes.iter().flat_map(Node::reads).chain(graph.outputs.iter().map(|port| &*port.name)) {
+        for name in
+            graph.nodes.iter().flat_map(Node::reads).chain(graph.outputs.iter().map(|port| &*port.name))
+        {
             reads.entry(name).or_default().iter_mut().for_each(|count| *count += 1);
         }
         let mut importer = Self {

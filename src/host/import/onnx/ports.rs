@@ -11,7 +11,9 @@ impl Port {
     /// Each axis's length if that is fixed, and its symbol.
     fn axes(&self) -> Option<impl ExactSizeIterator<Item = (Option<usize>, &str)>> {
         let axes = &self.kind.as_ref()?.tensor.as_ref()?.shape.as_ref()?.axes;
-        Some(axes.iter().map(|axis| (axis.length.and_then(|length| length.try_into().ok()), &axis.symbol[..])))
+        Some(
+            axes.iter().map(|axis| (axis.length.and_then(|length| length.try_into().ok()), &axis.symbol[..])),
+        )
     }
 
     /// The symbol of axis 0, which may be empty, if that axis is free.

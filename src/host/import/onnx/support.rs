@@ -37,12 +37,16 @@ impl Lacks {
         let mut lacks = Self::default();
         for node in graph.all_nodes() {
             lacks.converter(node);
-            if opset < OLDEST_OPSET && node.domain != operators::CLASSICAL && !NEVER_CHANGED.contains(&&*node.op) {
+            if opset < OLDEST_OPSET
+                && node.domain != operators::CLASSICAL
+                && !NEVER_CHANGED.contains(&&*node.op)
+            {
                 lacks.add(format!("opset {opset} (export with {OLDEST_OPSET} or later)"));
             }
         }
         for graph in graph.all_graphs() {
-            let unknown = graph.initializers.iter().filter_map(|tensor| dtype(tensor.element_type.into()).err());
+            let unknown =
+                graph.initializers.iter().filter_map(|tensor| dtype(tensor.element_type.into()).err());
             unknown.for_each(|error| lacks.add(error));
             graph.sparse_initializer.iter().for_each(|_| lacks.add("sparse initialisers"));
         }

@@ -6,9 +6,9 @@ use crate::graph::op::{Attributes, Definition, Named, size_word};
 use crate::host::Array;
 use crate::host::import::{Result, malformed, too_large, unsupported};
 use crate::layout::broadcast_shape;
+use crate::ops::Comparison;
 use crate::ops::attributes::{Scalar, Slice};
 use crate::ops::binary::SCALAR;
-use crate::ops::Comparison;
 use crate::ops::reshape::{BROADCAST, shape_attributes};
 use crate::ops::views::SLICE;
 use crate::{DType, Descriptor, MAX_RANK, ops};
@@ -195,14 +195,16 @@ impl Importer<'_> {
         dtype: DType,
         function: impl Fn([f64; 3]) -> f64,
     ) -> Result<Option<Value>> {
-        let cores = values.iter().map(|value| Some(value.constant()?.core().into())).collect::<Option<Vec<_>>>();
+        let cores =
+            values.iter().map(|value| Some(value.constant()?.core().into())).collect::<Option<Vec<_>>>();
         let Some(cores) = cores else { return Ok(None) };
         let (shape, core_shape) = (self.common_shape(values)?, self.common_shape(&cores)?);
         let mut operands = Vec::new();
         for core in cores.iter().filter_map(Value::constant) {
             operands.push(self.budget.numbers(&core.with_layout(core.layout.broadcast(&core_shape)?))?);
         }
-        let element = |index| function([0, 1, 2].map(|at| operands.get(at).map_or(0.0, |all: &Vec<f64>| all[index])));
+        let element =
+            |index| function([0, 1, 2].map(|at| operands.get(at).map_or(0.0, |all: &Vec<f64>| all[index])));
         let result = self.budget.tabulate(dtype, &core_shape, element)?;
         Ok(Some(result.with_layout(result.layout.broadcast(&shape)?).into()))
     }

@@ -45,7 +45,8 @@ fn unreadable(location: &str) -> impl Fn(std::io::Error) -> FileError {
 /// `None` if there is no such file. Nothing is opened, since opening a pipe would wait.
 fn resolve(folder: &Path, location: &str) -> Result<Option<(PathBuf, u64)>> {
     let outside = || refused(Error::Argument, location, "is outside the model's folder");
-    if !Path::new(location).components().all(|step| matches!(step, Component::Normal(_) | Component::CurDir)) {
+    if !Path::new(location).components().all(|step| matches!(step, Component::Normal(_) | Component::CurDir))
+    {
         return Err(outside());
     }
     let folder = Path::new(".").join(folder).canonicalize().map_err(unreadable(location))?;
@@ -70,10 +71,12 @@ impl External {
             let attributes = graph.nodes.iter().flat_map(|node| &node.attributes);
             attributes.filter_map(|attribute| attribute.tensor.as_deref()).chain(&graph.initializers)
         });
-        let locations: BTreeSet<&str> = tensors.filter(|tensor| tensor.is_external).map(Tensor::location).collect();
+        let locations: BTreeSet<&str> =
+            tensors.filter(|tensor| tensor.is_external).map(Tensor::location).collect();
         let (mut found, mut missing) = (Self::default(), Vec::new());
         for location in locations {
-            let folder = folder.ok_or_else(|| refused(Error::NotFound, location, "needs the model's folder"))?;
+            let folder =
+                folder.ok_or_else(|| refused(Error::NotFound, location, "needs the model's folder"))?;
             match resolve(folder, location)? {
                 Some(file) => drop(found.files.insert(location.into(), file)),
                 None if missing.len() == MOST_NAMED => {
@@ -91,7 +94,9 @@ impl External {
         let bytes = distinct.into_iter().fold(0u64, |total, (_, size)| total.saturating_add(*size));
         if bytes > (MAX_ONNX_BYTES - model.bytes) as u64 {
             let limit = MAX_ONNX_BYTES >> 20;
-            return Err(too_large(format!("the file and its external data are over the limit of {limit} MiB")));
+            return Err(too_large(format!(
+                "the file and its external data are over the limit of {limit} MiB"
+            )));
         }
         Ok(Self { bytes: bytes as usize, ..found })
     }
@@ -110,7 +115,9 @@ impl External {
         }
         let mut bytes = vec![0; length];
         let mut file = fs::File::open(path).map_err(unreadable(location))?;
-        file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)).map_err(unreadable(location))?;
+        file.seek(SeekFrom::Start(offset))
+            .and_then(|_| file.read_exact(&mut bytes))
+            .map_err(unreadable(location))?;
         Ok(bytes)
     }
 }

@@ -68,7 +68,9 @@ impl Totals {
             })?;
             let Some(inner) = part.field(field.number) else { continue };
             match inner {
-                Part::Integers => self.listed_bytes += if field.wire == BYTES { field.value as usize } else { 1 },
+                Part::Integers => {
+                    self.listed_bytes += if field.wire == BYTES { field.value as usize } else { 1 }
+                }
                 _ => self.entries += 1,
             }
             let depth = depth + usize::from(part == Part::Attribute && inner == Part::Graph);

@@ -37,7 +37,10 @@ impl Model {
         let model = messages::Model::decode(file)
             .map_err(|error| malformed(format!("the file is corrupt: {error}")))?;
         let (Some(graph), false) = (model.graph, model.opsets.is_empty()) else {
-            return Err(FileError::new(Error::Truncated, "the file is cut short: it lacks its graph or its opsets"));
+            return Err(FileError::new(
+                Error::Truncated,
+                "the file is cut short: it lacks its graph or its opsets",
+            ));
         };
         let standard = model.opsets.iter().find(|opset| matches!(&opset.domain[..], "" | "ai.onnx"));
         Ok(Self { graph, opset: standard.map_or(0, |opset| opset.version), bytes })

@@ -30,7 +30,8 @@ pub fn dtype(element_type: i64) -> Result<DType> {
         13 => U64,
         16 => BF16,
         _ => {
-            let name = usize::try_from(element_type).ok().and_then(|number| TYPE_NAMES.split(' ').nth(number));
+            let name =
+                usize::try_from(element_type).ok().and_then(|number| TYPE_NAMES.split(' ').nth(number));
             let name = name.map_or_else(|| format!("{element_type}"), Into::into);
             return Err(unsupported(format!("the type {name}")));
         }

@@ -5,7 +5,9 @@ use crate::graph::Code;
 use crate::graph::op::{Definition, Named};
 use crate::host::import::{Result, unsupported};
 use crate::ops::Comparison;
-use crate::ops::activations::{ELU, GELU, GELU_TANH, HARD_SIGMOID, HARD_SWISH, LEAKY_RELU, SIGMOID, SILU, SOFTPLUS, TANH};
+use crate::ops::activations::{
+    ELU, GELU, GELU_TANH, HARD_SIGMOID, HARD_SWISH, LEAKY_RELU, SIGMOID, SILU, SOFTPLUS, TANH,
+};
 use crate::ops::attributes::{Elu, LeakyRelu};
 use crate::ops::binary::{ADD, DIV, MAXIMUM, MINIMUM, MUL, POW, SUB};
 use crate::ops::mask::WHERE;
@@ -152,7 +154,11 @@ pub(super) fn remainder<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Val
 }
 
 /// A function that only shape arithmetic may use.
-pub(super) fn fold_only<'a>(to: &mut Importer<'a>, node: &'a Node, function: fn(f64) -> f64) -> Result<Value> {
+pub(super) fn fold_only<'a>(
+    to: &mut Importer<'a>,
+    node: &'a Node,
+    function: fn(f64) -> f64,
+) -> Result<Value> {
     let inputs = [to.input(node, 0)?];
     folded(to, &inputs, |[x, ..]| function(x))
 }

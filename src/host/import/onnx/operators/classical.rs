@@ -21,9 +21,11 @@ fn features<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<usize> {
 fn weights(to: &mut Importer, node: &Node, attribute: &str, width: Option<usize>) -> Result<Option<usize>> {
     let Some(values) = node.floats(attribute)? else { return Ok(None) };
     let list = constants::of(values, &[values.len()])?;
-    let mut weights = to.reshape(&list, &width.map_or(vec![values.len()], |width| vec![values.len() / width, width]))?;
+    let mut weights =
+        to.reshape(&list, &width.map_or(vec![values.len()], |width| vec![values.len() / width, width]))?;
     if let Value::Constant(constant) = &mut weights {
-        *constant = constant.named(&format!("{}.{attribute}", if node.name.is_empty() { &node.op } else { &node.name }));
+        *constant = constant
+            .named(&format!("{}.{attribute}", if node.name.is_empty() { &node.op } else { &node.name }));
     }
     to.float(&weights).map(Some)
 }
@@ -62,7 +64,8 @@ pub(super) fn extractor<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Val
 fn scores<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<usize> {
     let x = features(to, node)?;
     let &[_, width] = to.builder.shape(x) else { return Err(unsupported("other than 2 axes")) };
-    let weight = weights(to, node, "coefficients", Some(width))?.ok_or_else(|| malformed("it has no coefficients"))?;
+    let weight =
+        weights(to, node, "coefficients", Some(width))?.ok_or_else(|| malformed("it has no coefficients"))?;
     let bias = weights(to, node, "intercepts", None)?;
     let scores = to.builder.linear(x, &[Some(weight), bias].into_iter().flatten().collect::<Vec<_>>())?;
     match node.text("post_transform", "NONE")? {

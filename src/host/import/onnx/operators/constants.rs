@@ -43,7 +43,8 @@ pub(super) fn shape<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> 
     let lengths: Vec<i64> = to.shape(&x).into_iter().map(|length| length as i64).collect();
     let rank = lengths.len() as i64;
     let place = |place: i64| (if place < 0 { place + rank } else { place }).clamp(0, rank) as usize;
-    let part = lengths.get(place(node.integer("start", 0)?)..place(node.integer("end", rank)?)).unwrap_or(&[]);
+    let part =
+        lengths.get(place(node.integer("start", 0)?)..place(node.integer("end", rank)?)).unwrap_or(&[]);
     of(part, &[part.len()])
 }
 
@@ -53,7 +54,8 @@ pub(super) fn size<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
 }
 
 pub(super) fn range<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
-    let mut number = |position, role| to.number(node, position, role)?.ok_or_else(|| malformed("it needs 3 inputs"));
+    let mut number =
+        |position, role| to.number(node, position, role)?.ok_or_else(|| malformed("it needs 3 inputs"));
     let (start, limit, delta) = (number(0, "start")?, number(1, "limit")?, number(2, "delta")?);
     let (first, steps) = (to.input(node, 0)?, length(((limit - start) / delta).ceil().max(0.0) as i64)?);
     let dtype = to.dtype(&first);
@@ -70,7 +72,12 @@ pub(super) fn product<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value
 }
 
 /// True where `Trilu` keeps an element of a matrix.
-pub(super) fn triangle(to: &mut Importer, [rows, columns]: [usize; 2], diagonal: f64, is_upper: bool) -> Result<Value> {
+pub(super) fn triangle(
+    to: &mut Importer,
+    [rows, columns]: [usize; 2],
+    diagonal: f64,
+    is_upper: bool,
+) -> Result<Value> {
     let keeps = |index: usize| {
         let own = (index % columns) as f64 - (index / columns) as f64;
         f64::from(if is_upper { own >= diagonal } else { own <= diagonal })

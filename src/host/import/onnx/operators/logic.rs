@@ -1,12 +1,12 @@
 //! Comparisons, choices and casts.
 
 use super::{Importer, Node, Value, arithmetic, constants};
+use crate::DType;
 use crate::graph::op::Definition;
 use crate::host::import::onnx::file::{dtype, is_float};
 use crate::host::import::{Result, malformed, unsupported};
 use crate::ops::Comparison;
 use crate::ops::mask::WHERE;
-use crate::DType;
 use std::format;
 
 /// From here on, an f32 cannot hold every integer.
@@ -16,12 +16,19 @@ const FIRST_INEXACT: f64 = (1 << f32::MANTISSA_DIGITS) as f64;
 fn is_exact(to: &mut Importer, value: &Value) -> Result<bool> {
     Ok(match value {
         _ if to.dtype(value) == DType::F32 || to.dtype(value).size() <= 2 => true,
-        Value::Constant(constant) => to.budget.numbers(&constant.core())?.iter().all(|x| x.abs() < FIRST_INEXACT),
+        Value::Constant(constant) => {
+            to.budget.numbers(&constant.core())?.iter().all(|x| x.abs() < FIRST_INEXACT)
+        }
         Value::Node(_) => false,
     })
 }
 
-fn compared(to: &mut Importer, pair: [Value; 2], how: Comparison, fold: fn(&f64, &f64) -> bool) -> Result<Value> {
+fn compared(
+    to: &mut Importer,
+    pair: [Value; 2],
+    how: Comparison,
+    fold: fn(&f64, &f64) -> bool,
+) -> Result<Value> {
     if let Some(folded) = to.fold(&pair, DType::Bool, |[a, b, _]| fold(&a, &b).into())? {
         return Ok(folded);
     }
@@ -108,7 +115,9 @@ fn cast_to(to: &mut Importer, x: &Value, dtype: DType) -> Result<Value> {
         _ if from == dtype => Ok(x.clone()),
         (Value::Constant(constant), _) => to.cast_constant(constant, dtype).map(Value::from),
         (&Value::Node(id), DType::F32) => to.builder.floats(id).map(Value::from),
-        (&Value::Node(id), DType::Bool) => to.builder.compare_with(id, Comparison::NotEqual, 0.0).map(Value::from),
+        (&Value::Node(id), DType::Bool) => {
+            to.builder.compare_with(id, Comparison::NotEqual, 0.0).map(Value::from)
+        }
         (_, DType::I32 | DType::I64) if from.is_integer() => Ok(x.clone()),
         _ => Err(unsupported(format!("{from} to {dtype}"))),
     }

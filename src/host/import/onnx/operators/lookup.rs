@@ -20,7 +20,13 @@ fn places(to: &mut Importer, indices: &Constant, length: usize) -> Result<Consta
     Ok(to.budget.tabulate(DType::I32, indices.layout.shape(), place)?.named(&indices.name))
 }
 
-fn look_up(to: &mut Importer, op: &'static Definition, x: &Value, axis: usize, indices: &Value) -> Result<Value> {
+fn look_up(
+    to: &mut Importer,
+    op: &'static Definition,
+    x: &Value,
+    axis: usize,
+    indices: &Value,
+) -> Result<Value> {
     let indices = match indices {
         Value::Constant(indices) => places(to, indices, to.shape(x)[axis])?.into(),
         node => node.clone(),

@@ -46,10 +46,10 @@ const ATTENTION: &str = "is_causal kv_num_heads q_num_heads qk_matmul_output_mod
     left_window_size=-1 right_window_size=-1";
 const LSTM: &str = "direction hidden_size layout input_forget=0 \
     activations=Sigmoid,Tanh,Tanh|Sigmoid,Tanh,Tanh,Sigmoid,Tanh,Tanh";
-const GRU: &str = "direction hidden_size layout linear_before_reset activations=Sigmoid,Tanh|Sigmoid,Tanh,Sigmoid,Tanh";
+const GRU: &str =
+    "direction hidden_size layout linear_before_reset activations=Sigmoid,Tanh|Sigmoid,Tanh,Sigmoid,Tanh";
 const RNN: &str = "direction hidden_size layout activations=Tanh|Tanh,Tanh|Relu|Relu,Relu";
-const CLASSIFIER: &str =
-    "classlabels_ints classlabels_strings coefficients intercepts multi_class post_transform=NONE|LOGISTIC|SOFTMAX";
+const CLASSIFIER: &str = "classlabels_ints classlabels_strings coefficients intercepts multi_class post_transform=NONE|LOGISTIC|SOFTMAX";
 
 /// The attributes that an operator may have, between spaces. One with `=` may have only the values after that.
 pub(super) fn find(domain: &str, op: &str) -> Option<(&'static str, Convert)> {
@@ -191,7 +191,9 @@ fn of_scikit_learn(op: &str) -> Option<(&'static str, Convert)> {
         "Scaler" => ("offset scale", One(classical::scaler)),
         "Normalizer" => ("norm=MAX|L1|L2", One(classical::normalizer)),
         "ArrayFeatureExtractor" => ("", One(classical::extractor)),
-        "LinearRegressor" => ("coefficients intercepts targets post_transform=NONE", One(classical::linear_regressor)),
+        "LinearRegressor" => {
+            ("coefficients intercepts targets post_transform=NONE", One(classical::linear_regressor))
+        }
         "LinearClassifier" => (CLASSIFIER, Several(classical::linear_classifier)),
         "ZipMap" => ("classlabels_int64s classlabels_strings", One(shapes::identity)),
         _ => return None,

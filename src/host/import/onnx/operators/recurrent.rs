@@ -39,11 +39,18 @@ impl Direction<'_> {
     /// Its part of a tensor, from the gate `first` on, in our order. A constant's name gains `role`.
     fn tensor(&self, to: &mut Importer, all: &Value, first: usize, role: &str) -> Result<usize> {
         let own = shapes::select(to, all, 0, self.index)?;
-        let rows = |gate: usize| [(first + gate) * self.units, (first + gate + 1) * self.units, 1].map(|row| row as isize);
-        let parts = self.gates.iter().map(|&gate| to.slice(&own, 0, rows(gate))).collect::<Result<Vec<_>>>()?;
+        let rows = |gate: usize| {
+            [(first + gate) * self.units, (first + gate + 1) * self.units, 1].map(|row| row as isize)
+        };
+        let parts =
+            self.gates.iter().map(|&gate| to.slice(&own, 0, rows(gate))).collect::<Result<Vec<_>>>()?;
         let mut joined = to.concat(&parts, 0)?;
         if let (Value::Constant(joined), Some(all)) = (&mut joined, all.constant()) {
-            *joined = joined.named(&format!("{}.{role}{}", all.name, if self.is_reverse { "_reverse" } else { "" }));
+            *joined = joined.named(&format!(
+                "{}.{role}{}",
+                all.name,
+                if self.is_reverse { "_reverse" } else { "" }
+            ));
         }
         to.float(&joined)
     }
@@ -91,7 +98,9 @@ fn convert<'a>(to: &mut Importer<'a>, node: &'a Node, cell: Cell, gates: &[usize
     let mut layers = Vec::new();
     for (index, &is_reverse) in directions.iter().enumerate() {
         let direction = Direction { index, is_reverse, gates, units };
-        let bias = |to: &mut Importer, first, role| biases.as_ref().map(|all| direction.tensor(to, all, first, role)).transpose();
+        let bias = |to: &mut Importer, first, role| {
+            biases.as_ref().map(|all| direction.tensor(to, all, first, role)).transpose()
+        };
         let layer = RecurrentLayer {
             cell,
             weight_ih: direction.tensor(to, &weights, 0, "weight_ih")?,
@@ -106,12 +115,13 @@ fn convert<'a>(to: &mut Importer<'a>, node: &'a Node, cell: Cell, gates: &[usize
     }
 
     // The directions lie side by side, as the layer after them wants.
-    let mut output = |part: fn(&Recurrence) -> Option<usize>, shape: &[usize], time_first: &[i32]| -> Result<_> {
-        let Some(parts) = layers.iter().map(part).collect::<Option<Vec<_>>>() else { return Ok(None) };
-        let joined = to.builder.concat(&parts, -1)?;
-        let split = to.builder.reshape(joined, shape)?;
-        Ok(Some(if is_batch_first { split } else { to.builder.permute(split, time_first)? }.into()))
-    };
+    let mut output =
+        |part: fn(&Recurrence) -> Option<usize>, shape: &[usize], time_first: &[i32]| -> Result<_> {
+            let Some(parts) = layers.iter().map(part).collect::<Option<Vec<_>>>() else { return Ok(None) };
+            let joined = to.builder.concat(&parts, -1)?;
+            let split = to.builder.reshape(joined, shape)?;
+            Ok(Some(if is_batch_first { split } else { to.builder.permute(split, time_first)? }.into()))
+        };
     Ok(vec![
         output(|layer| Some(layer.sequence), &[batch, time, count, units], &[1, 2, 0, 3])?,
         output(|layer| Some(layer.hidden), &[batch, count, units], &[1, 0, 2])?,

@@ -71,7 +71,11 @@ fn unless_kept(to: &mut Importer, node: &Node, result: usize, axes: usize) -> Re
     to.builder.reshape(result, &shape)
 }
 
-pub(super) fn reduce<'a>(to: &mut Importer<'a>, node: &'a Node, reduce: impl Fn(&mut Builder, usize, usize) -> Result<usize>) -> Result<Value> {
+pub(super) fn reduce<'a>(
+    to: &mut Importer<'a>,
+    node: &'a Node,
+    reduce: impl Fn(&mut Builder, usize, usize) -> Result<usize>,
+) -> Result<Value> {
     let value = to.input(node, 0)?;
     let (x, rank) = (to.float(&value)?, to.layout(&value).rank());
     let axes = match axis_mask(&to.list(node, 1, "axes")?.unwrap_or_default(), rank)? {
@@ -88,7 +92,11 @@ pub(super) fn plain<'a>(to: &mut Importer<'a>, node: &'a Node, op: &'static Defi
 }
 
 /// Reduces every axis after the channels.
-pub(super) fn global_pool<'a>(to: &mut Importer<'a>, node: &'a Node, op: &'static Definition) -> Result<Value> {
+pub(super) fn global_pool<'a>(
+    to: &mut Importer<'a>,
+    node: &'a Node,
+    op: &'static Definition,
+) -> Result<Value> {
     let x = to.operand(node, 0)?;
     let axes = ((1 << to.builder.shape(x).len()) - 1) & !0b11;
     over(&mut to.builder, op, x, axes).map(Value::from)
@@ -111,5 +119,6 @@ pub(super) fn softmax<'a>(to: &mut Importer<'a>, node: &'a Node, op: &'static De
 pub(super) fn lp_normalization<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
     let x = to.operand(node, 0)?;
     let axis = axis(node.integer("axis", -1)?, to.builder.shape(x).len())?;
-    normalized(&mut to.builder, x, 1 << axis, if node.integer("p", 2)? == 1 { l1 } else { l2 }).map(Value::from)
+    normalized(&mut to.builder, x, 1 << axis, if node.integer("p", 2)? == 1 { l1 } else { l2 })
+        .map(Value::from)
 }

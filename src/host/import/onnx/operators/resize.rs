@@ -51,7 +51,8 @@ pub(super) fn resize<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value>
     let rank = to.builder.rank(x);
     let axes = node.integers("axes")?.map_or_else(|| (0..rank as i64).collect(), Vec::from);
     require_rank(axes.len())?;
-    let scales = to.setting(node, 2, "scales")?.map_or(Ok(Vec::new()), |scales| to.budget.numbers(&scales))?;
+    let scales =
+        to.setting(node, 2, "scales")?.map_or(Ok(Vec::new()), |scales| to.budget.numbers(&scales))?;
     let sizes = to.list(node, 3, "sizes")?.unwrap_or_default();
     if scales.len().max(sizes.len()) != axes.len() || scales.len().min(sizes.len()) != 0 {
         return Err(malformed("it needs a scale or a size for each axis"));
@@ -63,7 +64,8 @@ pub(super) fn resize<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value>
         let axis = axis(listed, rank)?;
         let from = to.builder.shape(x)[axis] as f64;
         // In f32, 0.7 times 10 is 7.
-        let unrounded = scales.get(index).map_or_else(|| sizes[index] as f64, |&scale| f64::from((from * scale) as f32));
+        let unrounded =
+            scales.get(index).map_or_else(|| sizes[index] as f64, |&scale| f64::from((from * scale) as f32));
         let places = length(unrounded as i64)?;
         let stretch = Stretch { from, to: places as f64, unrounded };
         let source = |place| stretch.source(transformation, place);

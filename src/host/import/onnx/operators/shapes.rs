@@ -1,13 +1,13 @@
 //! Operators that move elements, and compute nothing.
 
 use super::{Importer, Node, Several, Value};
+use crate::DType;
 use crate::graph::op::Named;
 use crate::host::import::compose::Border;
 use crate::host::import::onnx::values::{axis, axis_mask, count, length, require_rank};
 use crate::host::import::{Result, malformed, unsupported};
 use crate::ops::attributes::Select;
 use crate::ops::views::SELECT;
-use crate::DType;
 use std::vec::Vec;
 use std::{format, vec};
 
@@ -46,7 +46,8 @@ pub(super) fn reshape<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value
 pub(super) fn flatten<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
     let (x, cut) = (to.input(node, 0)?, node.integer("axis", 1)?);
     let shape = to.shape(&x);
-    let (rows, columns) = shape.split_at(if cut == shape.len() as i64 { shape.len() } else { axis(cut, shape.len())? });
+    let (rows, columns) =
+        shape.split_at(if cut == shape.len() as i64 { shape.len() } else { axis(cut, shape.len())? });
     to.reshape(&x, &[count(rows), count(columns)])
 }
 
@@ -75,7 +76,9 @@ pub(super) fn transpose<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Val
     let layout = to.layout(&x);
     let order: Vec<i32> = match node.integers("perm")? {
         Some(axes) if axes.len() != layout.rank() => return Err(malformed("perm must list each axis")),
-        Some(axes) => axes.iter().map(|&listed| Ok(axis(listed, axes.len())? as i32)).collect::<Result<_>>()?,
+        Some(axes) => {
+            axes.iter().map(|&listed| Ok(axis(listed, axes.len())? as i32)).collect::<Result<_>>()?
+        }
         None => (0..layout.rank() as i32).rev().collect(),
     };
     // A layer's weights keep their name and their shape.
@@ -126,7 +129,8 @@ pub(super) fn slice<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> 
         let shape = to.shape(&x);
         let axis = axis(listed, shape.len())?;
         let length = shape[axis] as i64;
-        let [start, end] = [starts[index], ends[index]].map(|place| if place < 0 { place + length } else { place });
+        let [start, end] =
+            [starts[index], ends[index]].map(|place| if place < 0 { place + length } else { place });
         let step = steps[index].clamp(-length.max(1), length.max(1));
         let range = match step {
             1.. => [start.clamp(0, length), end.clamp(0, length), step],

@@ -111,5 +111,9 @@ pub(super) fn pool<'a>(to: &mut Importer<'a>, node: &'a Node, pooling: Pooling) 
 }
 
 pub(super) fn average_pool<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
-    pool(to, node, if node.flag("count_include_pad", false)? { Pooling::Average } else { Pooling::AverageWithin })
+    pool(
+        to,
+        node,
+        if node.flag("count_include_pad", false)? { Pooling::Average } else { Pooling::AverageWithin },
+    )
 }
