@@ -1,6 +1,6 @@
 //! Linear layers and attention.
 
-use crate::DType;
+use crate::{DType, MAX_RANK};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Named};
 use crate::host::import::builder::Builder;
@@ -12,6 +12,7 @@ use crate::ops::matmul::{LINEAR, MATMUL};
 use crate::ops::reduce::MAX;
 use crate::ops::softmax::SOFTMAX;
 use std::format;
+use std::vec::Vec;
 
 pub(crate) struct Attention {
     /// Bools that say which keys a query sees, or f32 values to add to the scores.
@@ -30,10 +31,14 @@ impl Builder {
         let (mut shape, mut rows) = (self.shape(x).to_vec(), x);
         if let (Code::Reshape, &[_, depth]) = (self.node(x).code(), &shape[..]) {
             let source = self.shape(self.node(x).operands[0]);
-            if let Some(split) = (2..source.len()).find(|&at| source[at..].iter().product::<usize>() == depth)
-                && source[..split].iter().filter(|&&length| length > 1).count() > 1
-            {
-                rows = self.reshape(x, &[&source[..split], &[depth]].concat())?;
+            // The rows may end within an axis, as in `[time, batch x heads, width / heads]`.
+            let after = |at: usize| source[at..].iter().product::<usize>();
+            if let Some(at) = (1..source.len()).rfind(|&at| after(at).is_multiple_of(depth)) {
+                let rest = Some(after(at) / depth).filter(|&rest| rest > 1);
+                let leading: Vec<usize> = source[..at].iter().copied().chain(rest).collect();
+                if leading.len() < MAX_RANK && leading.iter().filter(|&&length| length > 1).count() > 1 {
+                    rows = self.reshape(x, &[&leading[..], &[depth]].concat())?;
+                }
             }
         }
         let result = self.push(&LINEAR, &[&[rows], tensors].concat(), Attributes::NONE)?;

@@ -13,6 +13,7 @@ use crate::ops::binary::{ADD, DIV, MAXIMUM, MINIMUM, MUL, POW, SUB};
 use crate::ops::mask::WHERE;
 use crate::ops::unary::{ABS, COS, SIN};
 use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, SQRT_2};
+use std::vec::Vec;
 
 /// NaN if either is.
 pub(super) fn larger(a: f64, b: f64) -> f64 {
@@ -68,9 +69,17 @@ pub(super) fn add<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
 
 pub(super) fn mul<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
     let product = chain(to, node, &MUL, |a, b| a * b)?;
-    match product.id().and_then(|product| activation(to, product)) {
-        Some((op, x)) => to.builder.apply(op, &[x]).map(Value::from),
-        None => Ok(product),
+    let Some((inner, order)) = product.id().map(|product| unpermuted(to, product)) else { return Ok(product) };
+    let Some((op, x)) = activation(to, inner) else { return Ok(product) };
+    let result = to.builder.apply(op, &[x])?;
+    order.map_or(Ok(result), |order| to.builder.permute(result, &order)).map(Value::from)
+}
+
+/// The builder puts an element-wise op before its operands' permutation. This gives the op, and any such order.
+fn unpermuted(to: &Importer, node: usize) -> (usize, Option<Vec<i32>>) {
+    match to.builder.node(node) {
+        outer if outer.code() == Code::Permute => (outer.operands[0], Some(outer.attributes.0[..outer.layout.rank()].into())),
+        _ => (node, None),
     }
 }
 
@@ -112,7 +121,8 @@ pub(super) fn erf<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
     const SATURATED: f32 = 8.0;
     const SMALL: f32 = 0.01;
     let x = to.operand(node, 0)?;
-    let source = beside(to, x, Code::Div, SQRT_2).or_else(|| beside(to, x, Code::Mul, FRAC_1_SQRT_2));
+    let (inner, order) = unpermuted(to, x);
+    let source = beside(to, inner, Code::Div, SQRT_2).or_else(|| beside(to, inner, Code::Mul, FRAC_1_SQRT_2));
     let builder = &mut to.builder;
     let u = builder.clamp(x, [-SATURATED, SATURATED])?;
     let u = builder.with_number(&MUL, u, SQRT_2)?;
@@ -124,7 +134,8 @@ pub(super) fn erf<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
     let share = builder.with_number(&SUB, share, 0.5)?;
     let (far, near) = (builder.with_number(&MUL, share, 2.0)?, builder.with_number(&MUL, x, FRAC_2_SQRT_PI)?);
     let result = builder.apply(&WHERE, &[is_large, far, near])?;
-    to.gaussians.extend(source.map(|source| (result, source)));
+    let (own, own_order) = unpermuted(to, result);
+    to.gaussians.extend(source.filter(|_| own_order == order).map(|source| (own, source)));
     Ok(result.into())
 }
 

@@ -16,11 +16,13 @@ const HEADS_FIRST: [i32; 4] = [0, 2, 1, 3];
 pub(super) fn gemm<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
     let (a, b, bias) = (to.operand(node, 0)?, to.operand(node, 1)?, to.optional_operand(node, 2)?);
     let (alpha, beta, builder) = (node.float("alpha", 1.0)?, node.float("beta", 1.0)?, &mut to.builder);
-    let x = builder.permute(a, if node.flag("transA", false)? { &[1, 0] } else { &[0, 1] })?;
+    let is_turned = node.flag("transA", false)? && builder.rank(a) > 1;
+    let x = if is_turned { builder.transpose(a, [-1, -2])? } else { a };
+    builder.axis(x, -1)?;
     let weight = builder.permute(b, if node.flag("transB", false)? { &[0, 1] } else { &[1, 0] })?;
     let outputs = builder.shape(weight)[0];
     let bias = bias.filter(|_| beta != 0.0).map(|bias| builder.with_number(&MUL, bias, beta)).transpose()?;
-    let is_row = |&bias: &usize| builder.shape(bias) == [outputs] || builder.shape(bias) == [1, outputs];
+    let is_row = |&bias: &usize| builder.shape(bias) == [outputs] || (builder.shape(bias) == [1, outputs] && builder.rank(x) > 1);
     if let Some(bias) = bias.filter(is_row).filter(|_| alpha == 1.0) {
         let bias = builder.reshape(bias, &[outputs])?;
         return builder.linear(x, &[weight, bias]).map(Value::from);

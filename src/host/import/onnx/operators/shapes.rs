@@ -206,7 +206,8 @@ pub(super) fn pad<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
         let [before, after] = sides.map(|side| length(side.min(0).saturating_neg()));
         if sides.iter().any(|&side| side < 0) {
             let end = to.builder.shape(x)[axis].saturating_sub(after?);
-            x = to.builder.slice(x, axis, [before? as isize, end as isize, 1])?;
+            let kept = to.slice(&x.into(), axis, [before? as isize, end as isize, 1])?;
+            x = to.node(&kept)?;
         }
         let added = [length(sides[0].max(0))?, length(sides[1].max(0))?];
         x = match node.text("mode", "constant")? {
