@@ -1,4 +1,4 @@
-# ONNX models, and the table of each op by importer.
+# ONNX models against their exporters' results, and ONNX's own tests.
 
 .PHONY: onnx-fixtures check-onnx
 CHECKS += check-onnx

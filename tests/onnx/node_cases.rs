@@ -1,8 +1,8 @@
 //! ONNX's own backend tests, which `make check-onnx` writes out. Each passes, or is refused with a list of what we lack.
 
 use crate::case::{Case, cases, difference, predict};
-use baretensor::{DType, Error};
 use baretensor::exchange::Array;
+use baretensor::{DType, Error};
 
 const FEWEST_PASSES: usize = 450;
 /// The suite's own tolerances.
@@ -25,7 +25,10 @@ fn fault(case: &Case, model: &Array) -> Option<String> {
     let Some([inputs, expected]) = case.tensors() else { return Some("its types should be refused".into()) };
     match predict(model, &inputs) {
         Ok(found) if found.len() != expected.len() => Some(format!("it has {} outputs", found.len())),
-        Ok(found) => found.iter().zip(&expected).find_map(|(a, b)| { let is_bf16 = b.view().descriptor().dtype() == DType::BF16; difference(a, b, ABSOLUTE, if is_bf16 { RELATIVE_FOR_BF16 } else { RELATIVE }) }),
+        Ok(found) => found.iter().zip(&expected).find_map(|(a, b)| {
+            let is_bf16 = b.view().descriptor().dtype() == DType::BF16;
+            difference(a, b, ABSOLUTE, if is_bf16 { RELATIVE_FOR_BF16 } else { RELATIVE })
+        }),
         Err(error) => Some(error.to_string()),
     }
 }
@@ -41,7 +44,9 @@ fn each_passes_or_is_refused_by_name() {
             (Ok(None), None) => passes += 1,
             (Ok(Some(_)), Some(_)) => differences += 1,
             (Ok(Some(fault)), None) => wrong.push(format!("{}: {fault}", case.name)),
-            (Err(error), None) if error.kind() == Error::MissingOp => refusals.push(format!("{}: {error}\n", case.name)),
+            (Err(error), None) if error.kind() == Error::MissingOp => {
+                refusals.push(format!("{}: {error}\n", case.name))
+            }
             (Err(error), None) => wrong.push(format!("{}: {error}", case.name)),
             (_, Some((name, reason))) => wrong.push(format!("{name} no longer shows that {reason}")),
         }

@@ -165,6 +165,23 @@ fn the_length_of_the_batch_is_never_a_stale_number() {
 }
 
 #[test]
+fn a_free_first_axis_that_is_not_a_batch_is_refused() {
+    let weights = [floats("w", &[1.0], &[1, 1, 1]), list("first", &[0])];
+    for (op, name) in [
+        (node("RNN x w w > y"), "rnn"),
+        (node("Softmax x > y").integer("axis", 0), "softmax"),
+        (node("ReduceMean x first > y"), "mean"),
+        (node("Gather x first > y"), "select"),
+    ] {
+        for batch in [1, 3] {
+            let error =
+                converted(&model("time 1 1", std::slice::from_ref(&op), &weights), None, batch).unwrap_err();
+            assert!(error.to_string().contains(&format!("since {name} works along it")), "{error}");
+        }
+    }
+}
+
+#[test]
 fn a_fixed_first_axis_is_not_taken_for_samples() {
     let file = model("2 1", &[node("Softmax x > y").integer("axis", 0)], &[]);
     let found = predict(&converted(&file, None, 2).unwrap(), &[case::floats(&[1.0, 1.0], &[2, 1])]).unwrap();

@@ -15,6 +15,7 @@ use crate::ops::mask::DROPOUT;
 use crate::ops::reshape::{RESHAPE, shape_attributes};
 use crate::{DType, Descriptor, Element, Error, OptimizerOptions};
 use std::format;
+use std::rc::Rc;
 use std::string::String;
 use std::vec::Vec;
 
@@ -115,6 +116,19 @@ impl Builder {
         shape: &[usize],
         make: impl FnOnce(&mut Array) -> Result<()>,
     ) -> Result<usize> {
+        self.make_room(dtype, shape)?;
+        let mut values = Array::zeros(dtype, shape)?;
+        make(&mut values)?;
+        self.add(HostNode::frozen(name, values))
+    }
+
+    /// As `constant`, of values that are there already.
+    pub fn shared_constant(&mut self, name: String, values: Rc<Array>) -> Result<usize> {
+        self.make_room(values.view().descriptor().dtype(), values.view().shape())?;
+        self.add(HostNode::frozen(name, values))
+    }
+
+    fn make_room(&mut self, dtype: DType, shape: &[usize]) -> Result<()> {
         let left = self.constant_bytes_left.checked_sub(layout(dtype, shape)?.required_bytes());
         self.constant_bytes_left = left.ok_or_else(|| {
             too_large(format!("the constants are over the limit of {GROWTH} times the file's size"))
@@ -123,9 +137,7 @@ impl Builder {
         if self.constants > MAX_TENSORS {
             return Err(too_large(format!("the model needs more than the limit of {MAX_TENSORS} constants")));
         }
-        let mut values = Array::zeros(dtype, shape)?;
-        make(&mut values)?;
-        self.add(HostNode::frozen(name, values))
+        Ok(())
     }
 
     /// A table that a composition needs, such as indices. It is named after `purpose`, with [`TABLE_SUFFIX`].

@@ -78,9 +78,10 @@ impl HostNode {
         }
     }
 
-    pub fn frozen(name: String, values: Array) -> Self {
+    pub fn frozen(name: String, values: impl Into<Rc<Array>>) -> Self {
+        let values = values.into();
         let layout = *values.view().descriptor();
-        Self { name, layout, values: Some(values.into()), ..Self::new(&FROZEN, Vec::new(), Attributes::NONE) }
+        Self { name, layout, values: Some(values), ..Self::new(&FROZEN, Vec::new(), Attributes::NONE) }
     }
 
     pub fn code(&self) -> Code {

@@ -174,14 +174,20 @@ impl HostModel {
         let weights = self.nodes.iter().flat_map(|node| {
             let first = match node.code() {
                 Code::Linear | Code::Matmul | Code::Conv1d | Code::Conv2d | Code::LayerNorm => 1,
+                Code::ConvTranspose2d => 1,
                 Code::BatchNorm => 2,
+                // An embedding. Its indices are left out below.
+                Code::IndexSelect => 0,
                 _ => usize::MAX,
             };
             let weights = node.operands.iter().skip(first).copied().chain(self.recurrent_weights(node));
             weights.map(|weight| self.nodes[weight].base)
         });
-        let weights: Vec<usize> =
-            weights.filter(|&weight| self.nodes[weight].code() == Code::Frozen).collect();
+        let weights: Vec<usize> = weights
+            .filter(|&weight| {
+                self.nodes[weight].code() == Code::Frozen && self.nodes[weight].layout.dtype() == DType::F32
+            })
+            .collect();
         let is_named = |node: &HostNode, name: &String| is_under(node.name.as_bytes(), name.as_bytes());
         let is_unknown = |name: &&String| !weights.iter().any(|&weight| is_named(&self.nodes[weight], name));
         only.iter().find(is_unknown).map_or(Ok(()), |name| Err(unknown_parameter(name)))?;

@@ -1,6 +1,5 @@
 //! Linear layers and attention.
 
-use crate::{DType, MAX_RANK};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Named};
 use crate::host::import::builder::Builder;
@@ -11,6 +10,7 @@ use crate::ops::binary::{ADD, MUL};
 use crate::ops::matmul::{LINEAR, MATMUL};
 use crate::ops::reduce::MAX;
 use crate::ops::softmax::SOFTMAX;
+use crate::{DType, MAX_RANK};
 use std::format;
 use std::vec::Vec;
 

@@ -194,7 +194,7 @@ impl Builder {
                 before(counted[1]) - before(counted[0])
             };
             let places = self.shape(result)[axis];
-            if (0..places).any(|place| taps(place) != slide.size) {
+            if taps(0) != slide.size || taps(places - 1) != slide.size {
                 let gains =
                     self.table("average", &[places], |place| slide.size as f32 / taps(place) as f32)?;
                 let gains = self.along(gains, axis, self.rank(result))?;

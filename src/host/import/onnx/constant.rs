@@ -44,6 +44,14 @@ impl Constant {
         Ok(Tensor::wrap(self.array.as_bytes(), self.layout)?)
     }
 
+    /// Its array, if it is all of that and in that order.
+    pub fn whole(&self) -> Option<Rc<Array>> {
+        let own = *self.array.view().descriptor();
+        let is_whole =
+            own.same_shape(&self.layout) && own.same_strides(&self.layout) && self.layout.offset() == 0;
+        is_whole.then(|| self.array.clone())
+    }
+
     /// Itself, with length 1 on each axis that only repeats. That fits any batch, which the whole may not.
     pub fn core(&self) -> Self {
         let mut layout = self.layout;

@@ -9,6 +9,7 @@ use super::values::Value;
 use crate::host::FileError;
 use crate::host::import::builder::Builder;
 use crate::host::import::{Result, malformed, unsupported};
+use crate::host::model::HostModel;
 use crate::{Error, MAX_RANK};
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hasher};
@@ -28,7 +29,6 @@ enum Binding<'a> {
 pub(super) struct Importer<'a> {
     pub builder: Builder,
     pub budget: Budget,
-    pub batch: usize,
     /// For each node that is the error function of another over √2, that other.
     pub gaussians: HashMap<usize, usize>,
     /// A digest of the folded integers that the model computes with, if there are any.
@@ -42,7 +42,7 @@ pub(super) struct Importer<'a> {
 
 impl<'a> Importer<'a> {
     /// Also gives the digest of `lengths`.
-    pub fn run(model: &'a Model, external: &'a External, batch: usize) -> Result<(Builder, Option<u64>)> {
+    pub fn run(model: &'a Model, external: &'a External, batch: usize) -> Result<(HostModel, Option<u64>)> {
         let (graph, bytes) = (&model.graph, model.bytes + external.bytes);
         let mut reads = HashMap::<_, [usize; 2]>::new();
         for name in
@@ -53,7 +53,6 @@ impl<'a> Importer<'a> {
         let mut importer = Self {
             builder: Builder::new(bytes, batch),
             budget: Budget::new(bytes),
-            batch,
             gaussians: HashMap::new(),
             lengths: None,
             external,
@@ -61,20 +60,20 @@ impl<'a> Importer<'a> {
             reads,
             lacks: Lacks::of(graph, model.opset),
         };
-        let outcome = importer.import(graph);
+        let outcome = importer.import(graph, batch);
         // What is lacking may well be the cause of any other error.
         importer.lacks.require_none().and(outcome)?;
-        Ok((importer.builder, importer.lengths.map(|digest| digest.finish())))
+        Ok((importer.builder.into_model()?, importer.lengths.map(|digest| digest.finish())))
     }
 
-    fn import(&mut self, graph: &'a Graph) -> Result<()> {
+    fn import(&mut self, graph: &'a Graph, batch: usize) -> Result<()> {
         if graph.outputs.is_empty() {
             return Err(malformed("the model has no output"));
         }
         let (input_names, symbols) = (self.name_ports(&graph.inputs, "input"), ports::batch_symbols(graph));
         let output_names = self.name_ports(&graph.outputs, "output");
         for (port, name) in graph.inputs.iter().zip(input_names) {
-            let binding = match port.layout(self.batch, &symbols) {
+            let binding = match port.layout(batch, &symbols) {
                 Ok((dtype, shape)) => {
                     let id = self.builder.input(name, dtype, &shape);
                     let id = id.map_err(|error| error.in_tensor(&shown(&port.name)))?;

@@ -4,6 +4,7 @@
 //! file -> messages -> drop what no output needs -> fold or convert an op at a time -> host model -> model file
 //! ```
 
+mod batch;
 mod constant;
 mod file;
 mod importer;
@@ -13,10 +14,10 @@ mod prune;
 mod support;
 mod values;
 
-use super::{Result, too_large, unsupported};
+use super::{Result, too_large};
 use crate::Error;
+use crate::host::model::HostModel;
 use crate::host::{Array, FileError};
-use importer::Importer;
 use prost::bytes::Bytes;
 use std::format;
 use std::num::NonZeroUsize;
@@ -47,21 +48,21 @@ pub fn is_onnx(start: &[u8]) -> bool {
 /// If it has ops, attributes or types that this library lacks, the error is [`Error::MissingOp`], and its text lists
 /// them all.
 pub fn convert_onnx(file: &[u8], options: &OnnxOptions) -> Result<Vec<u8>> {
-    convert(Bytes::copy_from_slice(file), options)
+    build(Bytes::copy_from_slice(file), options)?.save()
 }
 
-/// As [`convert_onnx`], but it uses the file in place, and frees it before it writes the model.
-pub fn import_onnx(file: Array, options: &OnnxOptions) -> Result<Vec<u8>> {
+/// As [`convert_onnx`], but it uses the file in place, frees it before it writes the model, and gives that aligned.
+pub fn import_onnx(file: Array, options: &OnnxOptions) -> Result<Array> {
     struct Owner(Array);
     impl AsRef<[u8]> for Owner {
         fn as_ref(&self) -> &[u8] {
             self.0.as_bytes()
         }
     }
-    convert(Bytes::from_owner(Owner(file)), options)
+    build(Bytes::from_owner(Owner(file)), options)?.save_aligned()
 }
 
-fn convert(file: Bytes, options: &OnnxOptions) -> Result<Vec<u8>> {
+fn build(file: Bytes, options: &OnnxOptions) -> Result<HostModel> {
     if !is_onnx(&file) {
         return Err(FileError::new(Error::NotAModel, "this is not an .onnx file"));
     }
@@ -73,12 +74,5 @@ fn convert(file: Bytes, options: &OnnxOptions) -> Result<Vec<u8>> {
     prune::drop_labels(&mut model.graph);
     prune::drop_unneeded(&mut model.graph);
     let external = file::External::find(&model, options.folder)?;
-    let batch = options.batch.filter(|_| ports::has_free_batch(&model.graph)).map_or(1, NonZeroUsize::get);
-    let (builder, lengths) = Importer::run(&model, &external, batch)?;
-    // A length that is folded into the arithmetic would be wrong at a smaller batch.
-    if batch > 1 && lengths.is_some() && lengths != Importer::run(&model, &external, 1)?.1 {
-        return Err(unsupported("the model computes with the length of its batch, so it needs a batch of 1"));
-    }
-    drop(model);
-    builder.finish()
+    batch::import(&model, &external, options.batch.map_or(1, NonZeroUsize::get))
 }

@@ -38,7 +38,7 @@ impl Lacks {
         for node in graph.all_nodes() {
             lacks.converter(node);
             if opset < OLDEST_OPSET
-                && node.domain != operators::CLASSICAL
+                && matches!(&node.domain[..], "" | "ai.onnx")
                 && !NEVER_CHANGED.contains(&&*node.op)
             {
                 lacks.add(format!("opset {opset} (export with {OLDEST_OPSET} or later)"));

@@ -130,7 +130,10 @@ impl Importer<'_> {
         } else {
             let name = self.builder.names.keep(&core.name, "constant");
             let copy = |frozen: &mut Array| Ok(ops::copy(tensor, &mut frozen.view_mut())?);
-            self.builder.constant(name, dtype, tensor.shape(), copy)?
+            match core.whole() {
+                Some(array) => self.builder.shared_constant(name, array)?,
+                None => self.builder.constant(name, dtype, tensor.shape(), copy)?,
+            }
         };
         core.node.set(Some(node));
         Ok(node)
@@ -250,7 +253,8 @@ impl Importer<'_> {
         if count(shape) != from.len() {
             return Err(malformed(format!("the shape {:?} cannot become {shape:?}", from.shape())));
         }
-        let lengths: Vec<isize> = shape.iter().map(|&length| length as isize).collect();
+        let checked = |&wanted: &usize| Ok(length(wanted.try_into().unwrap_or(i64::MAX))? as isize);
+        let lengths: Vec<isize> = shape.iter().map(checked).collect::<Result<_>>()?;
         Ok(match *value {
             Value::Constant(ref constant) => match constant.layout.reshape(&lengths) {
                 Ok(layout) => constant.with_layout(layout).into(),

@@ -57,6 +57,8 @@ impl Tensor {
         let shape = self.shape.iter().map(|&length| usize::try_from(length).ok()).collect::<Option<Vec<_>>>();
         let shape = shape.ok_or_else(|| malformed("it has a negative length"))?;
         if shape.contains(&0) {
+            // Its other lengths are bounded all the same.
+            layout(dtype, &shape.iter().map(|&length| length.max(1)).collect::<Vec<_>>())?;
             return Ok(Array::zeros(dtype, &shape)?);
         }
         let layout = layout(dtype, &shape)?;

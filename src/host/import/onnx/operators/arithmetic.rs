@@ -69,7 +69,9 @@ pub(super) fn add<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
 
 pub(super) fn mul<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
     let product = chain(to, node, &MUL, |a, b| a * b)?;
-    let Some((inner, order)) = product.id().map(|product| unpermuted(to, product)) else { return Ok(product) };
+    let Some((inner, order)) = product.id().map(|product| unpermuted(to, product)) else {
+        return Ok(product);
+    };
     let Some((op, x)) = activation(to, inner) else { return Ok(product) };
     let result = to.builder.apply(op, &[x])?;
     order.map_or(Ok(result), |order| to.builder.permute(result, &order)).map(Value::from)
@@ -78,7 +80,9 @@ pub(super) fn mul<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
 /// The builder puts an element-wise op before its operands' permutation. This gives the op, and any such order.
 fn unpermuted(to: &Importer, node: usize) -> (usize, Option<Vec<i32>>) {
     match to.builder.node(node) {
-        outer if outer.code() == Code::Permute => (outer.operands[0], Some(outer.attributes.0[..outer.layout.rank()].into())),
+        outer if outer.code() == Code::Permute => {
+            (outer.operands[0], Some(outer.attributes.0[..outer.layout.rank()].into()))
+        }
         _ => (node, None),
     }
 }

@@ -22,7 +22,9 @@ pub(super) fn gemm<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
     let weight = builder.permute(b, if node.flag("transB", false)? { &[0, 1] } else { &[1, 0] })?;
     let outputs = builder.shape(weight)[0];
     let bias = bias.filter(|_| beta != 0.0).map(|bias| builder.with_number(&MUL, bias, beta)).transpose()?;
-    let is_row = |&bias: &usize| builder.shape(bias) == [outputs] || (builder.shape(bias) == [1, outputs] && builder.rank(x) > 1);
+    let is_row = |&bias: &usize| {
+        builder.shape(bias) == [outputs] || (builder.shape(bias) == [1, outputs] && builder.rank(x) > 1)
+    };
     if let Some(bias) = bias.filter(is_row).filter(|_| alpha == 1.0) {
         let bias = builder.reshape(bias, &[outputs])?;
         return builder.linear(x, &[weight, bias]).map(Value::from);

@@ -21,9 +21,6 @@ use crate::ops::reduce::{MAX, MEAN, MIN, SUM};
 use crate::ops::{Comparison, activations, binary, softmax, unary};
 use std::vec::Vec;
 
-/// The domain of scikit-learn's operators.
-pub(super) const CLASSICAL: &str = "ai.onnx.ml";
-
 /// Each output, or `None` for one that we lack.
 type Several = Result<Vec<Option<Value>>>;
 
@@ -55,7 +52,7 @@ const CLASSIFIER: &str = "classlabels_ints classlabels_strings coefficients inte
 pub(super) fn find(domain: &str, op: &str) -> Option<(&'static str, Convert)> {
     match domain {
         "" | "ai.onnx" => standard(op),
-        CLASSICAL => of_scikit_learn(op),
+        "ai.onnx.ml" => of_scikit_learn(op),
         _ => None,
     }
 }
