@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import importers
 import others
 import rust
 from table import ROOT, TABLE, Table, read
@@ -26,6 +27,7 @@ SECTIONS = [
     ("include/baretensor.hpp", "graph methods", others.cpp_methods),
     ("docs/ops.md", "ops", others.ops_table),
     ("docs/file-format.md", "op numbers", others.format_table),
+    ("docs/importers.md", "importers", importers.table),
 ]
 
 

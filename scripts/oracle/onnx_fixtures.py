@@ -31,7 +31,7 @@ from torch import Tensor, nn
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests/fixtures/onnx"
 sys.path.append(str(ROOT / "tests/python"))
-from networks import NETWORKS, seeded, whole_mobilenet_v3  # type: ignore[import-not-found]  # noqa: E402
+from networks import NETWORKS, seeded, whole_mobilenet_v3  # type: ignore[import-not-found]
 
 
 class Images(nn.Module):
@@ -117,7 +117,12 @@ def scikit_learn() -> None:
         ("classifier", [StandardScaler(), classifier()], words, np.float32),
         ("classifier_of_doubles", [StandardScaler(), classifier(activation="tanh")], classes, np.float64),
         ("two_classes", [MinMaxScaler(), classifier(activation="logistic")], classes == 0, np.float32),
-        ("regressor", [StandardScaler(), MLPRegressor(hidden_layer_sizes=(6,), random_state=0)], values[:, 0], np.float64),
+        (
+            "regressor",
+            [StandardScaler(), MLPRegressor(hidden_layer_sizes=(6,), random_state=0)],
+            values[:, 0],
+            np.float64,
+        ),
         ("logistic", [columns, LogisticRegression()], words, np.float32),
         ("logistic_two_classes", [StandardScaler(), LogisticRegression()], classes % 2, np.float32),
         ("ridge", [StandardScaler(), Ridge()], values, np.float32),
@@ -143,7 +148,9 @@ def check_whole_mobilenet(tool: str) -> None:
             for arguments in ("run net.onnx x.npy -o y.npy", "compile net.onnx --name net --board m4 -o net"):
                 subprocess.run([tool, *arguments.split()], cwd=folder, check=True, stdout=subprocess.DEVNULL)
             error = np.abs(np.load(folder / "y.npy") - expected).max()
-        print(f"mobilenet_v3_small, dynamo={dynamo}: within {error:.1e}; samples differ by {np.ptp(expected, 0).max():.1e}")
+        print(
+            f"mobilenet_v3_small, dynamo={dynamo}: within {error:.1e}; samples differ by {np.ptp(expected, 0).max():.1e}"
+        )
         assert error < 1e-4
 
 

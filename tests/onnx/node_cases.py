@@ -31,7 +31,9 @@ def as_array(value: Any) -> np.ndarray | None:  # noqa: ANN401
     if isinstance(value, onnx.TensorProto):
         value = onnx.numpy_helper.to_array(value)
     is_array = isinstance(value, np.ndarray | np.generic)
-    is_plain = is_array and (value.dtype.name == "bfloat16" or (value.dtype.kind in "biuf" and value.dtype.isbuiltin == 1))
+    is_plain = is_array and (
+        value.dtype.name == "bfloat16" or (value.dtype.kind in "biuf" and value.dtype.isbuiltin == 1)
+    )
     return np.array(value, order="C") if is_plain else None
 
 
