@@ -25,7 +25,7 @@ const LARGEST_TENSOR: usize = 64 << 20;
 const GROWTH: usize = 8;
 const SPARE_BYTES: usize = 1 << 20;
 /// Ends the name of a constant that is not one of the source's own tensors.
-pub(super) const TABLE_SUFFIX: &str = ".constant";
+pub(crate) const TABLE_SUFFIX: &str = ".constant";
 
 pub(crate) struct Builder {
     /// Until `finish`, every layout is dense.

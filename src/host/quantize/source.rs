@@ -6,6 +6,7 @@ use crate::format::model::load_options::is_under;
 use crate::graph::Code;
 use crate::graph::leaves::{FROZEN, PARAMETER};
 use crate::graph::op::{Attributes, Named, size_word};
+use crate::host::import::builder::TABLE_SUFFIX;
 use crate::host::layers::layer_names;
 use crate::host::model::{HostModel, HostNode};
 use crate::host::{Array, FileError, passes};
@@ -91,20 +92,21 @@ impl Source {
             model.nodes.iter().filter(is_leaf).chain(outputs).map(|node| node.name.clone()).collect();
         for node in &mut model.nodes {
             if node.code() == Code::Frozen {
-                let stem = if node.name.is_empty() { "constant" } else { &node.name };
-                let numbered = (2..).map(|number| format!("{stem}_{number}"));
-                node.name = [stem.into()]
-                    .into_iter()
-                    .chain(numbered)
-                    .find(|name| !names.contains(name))
-                    .unwrap_or_default();
-                names.insert(node.name.clone());
+                node.name = claim(&mut names, &node.name);
             } else if node.code() == Code::Parameter && !self.trains(node) {
                 node.op = &FROZEN;
             }
         }
         model.save()
     }
+}
+
+/// `wanted`, or else that with a number after its layer's name.
+fn claim(names: &mut HashSet<String>, wanted: &str) -> String {
+    let (layer, part) = wanted.split_at(wanted.rfind('.').unwrap_or(wanted.len()));
+    let mut candidates =
+        [wanted.into()].into_iter().chain((2..).map(|number| format!("{layer}_{number}{part}")));
+    candidates.find(|name: &String| names.insert(name.clone())).unwrap_or_default()
 }
 
 fn require_layer(model: &HostModel, name: &str) -> Result<()> {
@@ -199,8 +201,8 @@ fn make_layers_plain(model: &mut HostModel, is_fixed: &[bool]) -> Result<()> {
         if !has_fixed_weights(model, &model.nodes[index], is_fixed) {
             continue;
         }
-        for operand in model.nodes[index].operands[1..].to_vec() {
-            let cast = model.nodes[operand].base;
+        for position in 1..model.nodes[index].operands.len() {
+            let cast = model.nodes[model.nodes[index].operands[position]].base;
             if let (Code::Cast, &[stored]) = (model.nodes[cast].code(), &model.nodes[cast].operands[..])
                 && let Some(values) = model.constant(stored)
             {
@@ -235,10 +237,12 @@ fn fold(model: &mut HostModel) -> Result<Vec<String>> {
     let layers = model.record(|graph, _| Ok(layer_names(graph)))?;
     // Other values must not go back into a state dict under the old name.
     let unchanged: HashSet<_> = before.iter().map(Rc::as_ptr).collect();
-    for node in model.nodes.iter_mut().filter(|node| !node.name.is_empty()) {
-        if node.values.as_ref().is_some_and(|values| !unchanged.contains(&Rc::as_ptr(values))) {
-            node.name += "_folded";
-        }
+    let is_new = |node: &&mut HostNode| {
+        node.values.as_ref().is_some_and(|values| !unchanged.contains(&Rc::as_ptr(values)))
+    };
+    for node in model.nodes.iter_mut().filter(is_new) {
+        let stem = Some(node.name.trim_end_matches(TABLE_SUFFIX)).filter(|stem| !stem.is_empty());
+        node.name = format!("{}{TABLE_SUFFIX}", stem.unwrap_or("number"));
     }
     if model.outputs.is_empty() {
         Err(refused("the graph has no named output to predict"))

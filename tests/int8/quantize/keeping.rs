@@ -82,6 +82,10 @@ fn a_kept_layer_before_an_int8_one_keeps_its_values_but_not_the_optimiser() {
     assert_eq!(values(&quantized.file, "stem."), values(&float.file, "stem."));
     assert!(quantized.file.optimizer().is_none() && quantized.report.notes[0].contains("cannot train"));
     assert!(!quantized.report.layers[0].is_int8);
+    // The norm after it stays too, with its statistics stacked. Those must not pass for the module's own.
+    let names =
+        Vec::from_iter(values(&quantized.file, "stem_norm.running").into_iter().map(|(name, _)| name));
+    assert_eq!(names, ["stem_norm.running_mean.constant"]);
 }
 
 #[test]
