@@ -28,39 +28,16 @@ weight-fixtures: setup-oracle ## Regenerate the files of weights that NumPy and 
 	$(PYTHON) -B scripts/oracle/exchange.py
 	$(PYTHON) -B scripts/oracle/weight_files.py
 
-# The example that goes from PyTorch to firmware and back.
+# The tool's figures for a model with a batch norm, on a 32-bit board.
 
-FROM_PYTORCH := examples/from-pytorch
-
-build/from-pytorch/trained.safetensors: $(FROM_PYTORCH)/train.py $(FROM_PYTORCH)/network.py | setup-oracle
+build/exact-ram/model.btm: $(TOOL)
 	@mkdir -p $(@D)
-	@$(PYTHON) -B $< $@
-
-build/from-pytorch/trained.h: build/from-pytorch/trained.safetensors $(TOOL)
-	@$(TOOL) embed $< -o $@
-
-$(foreach board,$(BOARDS),$(eval $(call program,$(board),from-pytorch,$(FROM_PYTORCH)/main.c \
-  examples/digits/digits_data.h build/from-pytorch/trained.h,$(CHECK_FEATURES),-Ibuild/from-pytorch)))
-
-build/from-pytorch/%/adapted.btm: build/%/from-pytorch.elf
-	@mkdir -p $(@D)
-	@cd $(@D) && $($*.run) $(CURDIR)/$<
-
-.PHONY: from-pytorch check-from-pytorch
-CHECKS += check-from-pytorch
-
-from-pytorch: build/from-pytorch/$(BOARD)/adapted.btm setup-oracle ## Take a CNN from PyTorch into firmware on BOARD, adapt it, and bring it back
-	@cd $(<D) && for name in adapted logits; do $(TOOL) convert $$name.btm -o $$name.safetensors; done
-	@$(PYTHON) -B $(FROM_PYTORCH)/check.py $(<D)/{../trained,adapted,logits}.safetensors
-
-check-from-pytorch: from-pytorch
-
-# The tool's figures for that example's model, on a 32-bit board.
+	@cargo test --quiet --features std,heap --test cli -- --ignored write_exact_ram_model >/dev/null
 
 exact-ram.head := --batch 2 --only head --optimizer sgd-momentum
 
 # The header from `embed`, and the totals from `inspect`.
-build/exact-ram/%.h: build/from-pytorch/m4/adapted.btm $(TOOL)
+build/exact-ram/%.h: build/exact-ram/model.btm $(TOOL)
 	@mkdir -p $(@D)
 	@$(TOOL) embed $< $(exact-ram.$*) --name $* -o $@
 	@$(TOOL) inspect $< $(exact-ram.$*) | tr -d , | awk -v name=$* '$$1 == "total" { \

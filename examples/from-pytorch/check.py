@@ -1,20 +1,20 @@
-"""Holds the firmware's logits and adapted weights against PyTorch.
+"""Brings what each watch has learned back into the PyTorch module, from a dump of its checkpoint region.
 
-Usage: check.py TRAINED.safetensors ADAPTED.safetensors LOGITS.safetensors
+Usage: check.py FOLDER WEARER..., where FOLDER is train.py's, and WEARER/host has the firmware's flash and log.
 """
 
+import re
 import sys
+from pathlib import Path
 
+import baretensor
 import torch
-from network import Network, digits, percent_correct
+from network import Network, accuracy, last_two_thirds, windows
+from people import EXERCISES, PEOPLE
 from safetensors.torch import load_file
 
-TOLERANCE = 1e-4
-REQUIRED_PERCENT = 90
-
-trained, adapted, firmware_logits = map(load_file, sys.argv[1:])
-images, labels = digits(held_out=True)
-mirrored = images.flip(-1)
+# The module's backbone is f32 and the watch's is int8, so they may part on a few windows.
+REQUIRED_AGREEMENT = 97
 
 
 def require(condition: bool, complaint: str) -> None:
@@ -22,19 +22,20 @@ def require(condition: bool, complaint: str) -> None:
         sys.exit(f"error: {complaint}")
 
 
-def compare(stage: str, weights: dict[str, torch.Tensor]) -> float:
-    """Returns PyTorch's accuracy with these weights."""
-    network = Network().eval()
-    network.load_state_dict(weights)
-    logits = network(mirrored)
-    difference = (logits - firmware_logits[stage]).abs().max().item()
-    percent = percent_correct(logits, labels)
-    print(f"PyTorch, {stage} adapting: {percent:.1f}%, and the firmware's logits differ by at most {difference:.1e}")
-    require(difference <= TOLERANCE, f"the logits differ by more than {TOLERANCE}")
-    return percent
+folder = Path(sys.argv[1])
+for wearer in map(int, sys.argv[2:]):
+    model = baretensor.load(folder / f"{wearer}.btm", only="head")
+    model.restore(f"{wearer}/host/flash.bin")
+    learned = {name: torch.from_numpy(values) for name, values in model.state_dict().items()}
+    require(set(learned) == {"head.weight", "head.bias"}, f"only the head is f32, but these came back: {set(learned)}")
 
+    network, trained = Network(), load_file(folder / f"{wearer}.safetensors")
+    network.load_state_dict(trained | learned)
+    test, exercises = windows(last_two_thirds(PEOPLE[wearer]), EXERCISES)
+    as_on_watch = torch.from_numpy(model.predict(test)).argmax(1)
+    [reported] = re.findall(r"after adapting: (\d+)", Path(f"{wearer}/host/log").read_text())
+    require((as_on_watch == exercises).sum() == int(reported), "the restored model does not have the watch's accuracy")
 
-before, after = compare("before", trained), compare("after", adapted)
-require(before < REQUIRED_PERCENT <= after, f"adapting should raise the accuracy to {REQUIRED_PERCENT}%")
-unchanged = {name for name, tensor in adapted.items() if tensor.equal(trained[name])}
-require(unchanged == {"conv1.weight", "conv1.bias"}, f"only conv1 is frozen, but these are unchanged: {unchanged}")
+    right, agreement = accuracy(network, (test, exercises)), accuracy(network, (test, as_on_watch))
+    print(f"person {wearer:2}: with that head, PyTorch gets {right:.1f}%, and the watch's answer on {agreement:.1f}%")
+    require(agreement >= REQUIRED_AGREEMENT, f"they should agree on {REQUIRED_AGREEMENT}% of the windows")

@@ -3,6 +3,8 @@
  *
  * On the emulated Cortex-M4 it measures its RAM, and has a worn battery that gives out part-way through
  * writing a checkpoint. On a host it has neither limit.
+ *
+ * The build defines BOARD_RAM_KIB, and BOARD_CHARGE as the bytes that one charge can program.
  */
 #include "board.h"
 
@@ -12,13 +14,12 @@
 
 #include "must.h"
 
-enum { FLASH_BYTES = 96 * 1024, RAM_BYTES = 112 * 1024, EXIT_POWER_CUT = 3 };
+enum { FLASH_BYTES = 96 * 1024, RAM_BYTES = BOARD_RAM_KIB * 1024, EXIT_POWER_CUT = 3 };
 
 #ifdef __ARM_ARCH_7EM__
 /* The emulator has spare memory here, outside the firmware's RAM. */
 static uint8_t *const cells = (uint8_t *)0x21000000;
-/* The bytes that one charge can program: two and a half checkpoints. */
-static size_t charge = 100000;
+static size_t charge = BOARD_CHARGE;
 
 /* From the linker: static data runs up from the start of RAM, and the stack down from its end. */
 extern uint32_t __ram[], __bss_end[], __stack[];

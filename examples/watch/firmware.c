@@ -43,11 +43,6 @@ static void load_model(void) {
     learner_init(&learner, &graph, MODEL_BATCH, batch_windows, batch_exercises);
 }
 
-static void report_accuracy(const char *when) {
-    unsigned correct = (unsigned)count_correct(&learner, &test), count = (unsigned)count_windows(&test, 1);
-    printf("%s adapting: %u of %u windows right, %.1f%%\n", when, correct, count, 100.0 * correct / count);
-}
-
 int main(void) {
     const tensor_flash_t *flash = board_start();
     load_model();
@@ -60,7 +55,7 @@ int main(void) {
     uint32_t epoch = 0;
     tensor_status_t status = tensor_checkpoint_restore(flash, &graph, &epoch, sizeof epoch, NULL);
     if (status == TENSOR_ERR_NO_CHECKPOINT) {
-        report_accuracy("before");
+        report_accuracy("before", count_correct(&learner, &test), count_windows(&test, 1));
     } else {
         must_graph(&graph, status);
         printf("resuming after epoch %u\n", (unsigned)epoch);
@@ -72,6 +67,6 @@ int main(void) {
         printf("epoch %u: loss %.4f\n", (unsigned)epoch, loss);
         must_graph(&graph, tensor_checkpoint_save(flash, &graph, &epoch, sizeof epoch));
     }
-    report_accuracy("after");
+    report_accuracy("after", count_correct(&learner, &test), count_windows(&test, 1));
     return board_stop() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -28,17 +28,6 @@ static void fill_slot(const learner_t *learner, size_t slot, const person_t *peo
     learner->exercises[slot] = read_window(people, index, &place);
 }
 
-static void shuffle(uint16_t *order, size_t count, uint32_t seed) {
-    tensor_random_t generator;
-    must(tensor_random_init(&generator, seed));
-    for (uint32_t index = 0; index < count; index++) {
-        uint32_t other;
-        must(tensor_random_below(&generator, index + 1, &other));
-        order[index] = order[other];
-        order[other] = (uint16_t)index;
-    }
-}
-
 float train_one_epoch(const learner_t *learner, const person_t *people, uint16_t *order, size_t count, uint32_t seed) {
     float total = 0;
     shuffle(order, count, seed);

@@ -55,3 +55,19 @@ int32_t read_window(const person_t *people, size_t index, const tensor_t *out) {
         index -= windows_in(recording);
     }
 }
+
+void shuffle(uint16_t *order, size_t count, uint32_t seed) {
+    tensor_random_t generator;
+    must(tensor_random_init(&generator, seed));
+    for (uint32_t index = 0; index < count; index++) {
+        uint32_t other;
+        must(tensor_random_below(&generator, index + 1, &other));
+        order[index] = order[other];
+        order[other] = (uint16_t)index;
+    }
+}
+
+void report_accuracy(const char *when, size_t correct, size_t count) {
+    printf("%s adapting: %u of %u windows right, %.1f%%\n", when, (unsigned)correct, (unsigned)count,
+           100.0 * (double)correct / (double)count);
+}

@@ -24,4 +24,10 @@ size_t count_windows(const person_t *people, size_t people_count);
 /* Converts a window into f32[CHANNELS, WINDOW], and returns its exercise. `index` counts through `people`. */
 int32_t read_window(const person_t *people, size_t index, const tensor_t *out);
 
+/* Fills `order` with the indices of `count` windows, in an order that follows from `seed`. */
+void shuffle(uint16_t *order, size_t count, uint32_t seed);
+
+/* Prints the line that experiment.sh reads. */
+void report_accuracy(const char *when, size_t correct, size_t count);
+
 #endif

@@ -69,6 +69,41 @@ pub fn cnn_named([images, labels, kernel, shift, weight, bias, features, logits]
     bytes_of(ModelWriter::graph(&mut graph).unwrap())
 }
 
+/// mk/host.mk holds the tool's figures for this against firmware. It has a frozen layer, and a batch norm that learns.
+#[test]
+#[ignore = "it writes a model for `make check-exact-ram`"]
+fn write_exact_ram_model() {
+    let (first, mut arrays) =
+        (random(&[8, 1, 3, 3]), [&[16, 8, 3, 3][..], &[16], &[16], &[10, 64], &[10], &[16]].map(random));
+    let mut variance = Array::copy_of(Tensor::from_slice(&[1f32; 16], &[16]).unwrap()).unwrap();
+    let mut storage = aligned(&[0; 64 * NODE_BYTES]);
+    let mut graph = Graph::new(storage.as_bytes_mut()).unwrap();
+    let (images, labels) =
+        (graph.input("images", DType::F32, &[8, 1, 8, 8]), graph.input("labels", DType::I32, &[8]));
+    let [tensors @ .., mean] = arrays.each_mut().map(|array| Parameter::new(array.view_mut()));
+    let names = ["conv2.weight", "norm.weight", "norm.bias", "head.weight", "head.bias"];
+    let [second, gain, shift, weight, bias] =
+        std::array::from_fn(|at| graph.parameter(names[at], tensors[at]));
+    let first = graph.frozen("conv1.weight", first.view());
+    let mean = graph.state("norm.running_mean", mean, false);
+    let variance = graph.state("norm.running_var", Parameter::new(variance.view_mut()), false);
+    let (padded, halving) = (ConvOptions::new().padding([1, 1]), PoolOptions::new([2, 2]));
+    let x = graph.conv2d(images, first, None, padded);
+    let x = graph.relu(x);
+    let x = graph.max_pool2d(x, halving);
+    let x = graph.conv2d(x, second, None, padded);
+    let x = graph.batch_norm(x, mean, variance, Some(gain), Some(shift), 0.1, 1e-5);
+    let x = graph.relu(x);
+    let x = graph.max_pool2d(x, halving);
+    let x = graph.reshape(x, &[8, -1]);
+    let x = graph.linear(x, weight, Some(bias));
+    let logits = graph.output("logits", x);
+    let loss = graph.cross_entropy(logits, labels);
+    graph.adam(loss, &OptimizerOptions::new(0.01));
+    let path = format!("{}/build/exact-ram/model.btm", crate::folder::ROOT);
+    std::fs::write(path, bytes_of(ModelWriter::graph(&mut graph).unwrap())).unwrap();
+}
+
 /// A file of a few hundred bytes whose graph only predicts: `x`, of `rows` by 2, times its own transpose.
 pub fn outer_product(rows: usize) -> Vec<u8> {
     let mut storage = aligned(&[0; 8 * NODE_BYTES]);
