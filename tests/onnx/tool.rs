@@ -100,7 +100,7 @@ fn files_past_a_limit_are_refused_under_a_cap_on_memory_and_time() {
         (model("1", &add, &[header("w", FLOAT, &[1 << 40])]), "limit of 64 MiB"),
         (model("1", &add, &[header("w", FLOAT, &[16 << 20])]), "but the file gives it 0"),
         (Message::default().number(1, 10).varint(7 << 3 | 2).varint(1 << 40).0, "cut short"),
-        (model("1", &[node("Expand x shape > y")], &[list("shape", &[1 << 30, 1 << 30])]), "error"),
+        (model("1", &[node("Expand x shape > y")], &[list("shape", &[1 << 15, 1 << 15])]), "limit of 64 MiB"),
         (
             model("1", &[node("Resize x _ scale > y")], &[floats("scale", &[1e7], &[1])]),
             "8 times the file's size",
