@@ -14,3 +14,13 @@ build/wheel/built: FORCE setup-host setup-oracle setup-pip\:maturin==1.17.1 setu
 python-package: build/wheel/built ## Build the Python package into build/python, for PYTHONPATH
 	@rm -rf build/python
 	@$(PYTHON) -m zipfile -e build/wheel/*.whl build/python
+
+build/networks/networks.h: python-package
+	@rm -rf $(@D)
+	@cd tests/python && NETWORKS_FOLDER=$(CURDIR)/$(@D) PYTHONPATH=$(CURDIR)/build/python $(PYTHON) -B -m unittest --quiet >/dev/null
+
+$(eval $(call program,m4,networks,tests/python/boards.c tests/c/check.h build/networks/networks.h,$(CHECK_FEATURES),\
+  -Ibuild/networks -DCHECK_BOARD='"m4"'))
+
+check-package: run-m4-networks
+	@tests/python/install $(PYTHON) build/wheel/*.whl

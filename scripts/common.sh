@@ -57,3 +57,10 @@ run_all() {
   echo "$title: $(($# - failed)) passed, $failed failed"
   ((failed == 0))
 }
+
+# snapshot FOLDER: makes a git repository of the working tree there, so that uncommitted changes are tested too.
+snapshot() {
+  git init --quiet --initial-branch=main "$1"
+  git -C "$1" --work-tree="$root" add --all
+  git -C "$1" -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet --message snapshot
+}

@@ -15,17 +15,13 @@ from torch.export.graph_signature import InputKind
 from torch.utils._pytree import tree_flatten_with_path, tree_leaves, tree_map
 
 from ._model import AS_IN_THE_FILE, Model
-from ._native import Error, ModelFile, convert_torch
+from ._native import Error, ModelFile, NeedsWholeBatches, convert_torch
 from ._ports import Array
 from ._trace import Tracer, memory_of
 from ._variables import Variable
 
 # A result may differ from the module's by this share of its largest value.
 TOLERANCE = 1e-3
-
-
-class NeedsWholeBatches(Error):
-    pass
 
 
 @dataclass
@@ -156,7 +152,7 @@ def checked(
         add_training(tracer, training, expected[0], outputs)
 
     file = convert_torch(tracer.calls.needed(), tracer.batch)
-    check(Model(file), example, expected, has_states=bool(states))
+    check(Model(file), tracer.input_names, example, expected, has_states=bool(states))
     if training:
         Model(file, AS_IN_THE_FILE)
     return file
@@ -208,14 +204,9 @@ def arrays(values: object) -> list[Array]:
     return [leaf.detach().cpu().numpy() for leaf in tree_leaves(values) if torch.is_tensor(leaf)]
 
 
-def check(model: Model, example: tuple[Any, ...], expected: list[Any], has_states: bool) -> None:
+def check(model: Model, names: list[str], example: tuple[Any, ...], expected: list[Any], has_states: bool) -> None:
     """`expected` has the module's results of two runs in a row. A state follows the first sample alone."""
     batch = batch_of(example)
-    if any(port.is_batched and port.shape[0] != 1 for port in model.inputs):
-        raise NeedsWholeBatches(
-            "the module reshapes or indexes its batch in a way that only a whole batch can follow; "
-            "export it with an example of one sample, and give `compile` the batch"
-        )
     if has_states:
         runs, samples = [(first_sample(example), wanted) for wanted in expected], 1
     else:
@@ -223,7 +214,11 @@ def check(model: Model, example: tuple[Any, ...], expected: list[Any], has_state
         if not all(np.array_equal(a, b, equal_nan=True) for a, b in zip(*map(arrays, expected), strict=True)):
             raise Error("the module gives other results each time; a state must be in a buffer, from `register_buffer`")
     for inputs, wanted in runs:
-        found = model.predict(*arrays(inputs))
+        given = arrays(inputs)
+        if len(given) != len(model.inputs):
+            # A file has only the inputs that are read.
+            given = [given[names.index(port.name)] for port in model.inputs]
+        found = model.predict(*given)
         for port, ours, theirs in zip(
             model.outputs, found if isinstance(found, tuple) else [found], arrays(wanted), strict=True
         ):

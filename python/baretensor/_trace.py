@@ -32,12 +32,14 @@ class Tracer:
 
     def __init__(self, batch: int, learned: set[object], states: set[str]) -> None:
         self.calls, self.batch, self.learned, self.states = Calls(), batch, learned, states
+        self.input_names: list[str] = []
         self._tensors: dict[object, Variable] = {}
         self._named: dict[str, Variable] = {}
         # For each state: its leaf, and the axis that the leaf has first.
         self._carried: dict[str, tuple[Result, int]] = {}
 
     def input(self, name: str, example: torch.Tensor) -> Variable:
+        self.input_names.append(name)
         return Variable(self.calls, self.calls.add("input", {"name": name}, example, is_root=True), example)
 
     def run(

@@ -1,7 +1,7 @@
 //! The calls that `_trace.py` makes of an exported graph.
 
 use crate::file::ModelFile;
-use crate::{arrays, raise};
+use crate::{NeedsWholeBatches, arrays, raise};
 use baretensor::exchange::torch::{self, Argument, Call};
 use pyo3::prelude::*;
 
@@ -35,5 +35,11 @@ pub fn convert_torch(calls: Vec<GivenCall>, batch: usize) -> PyResult<ModelFile>
         Ok(Call { op, place, arguments: arguments.collect::<PyResult<_>>()?, results })
     };
     let calls: Vec<Call> = calls.into_iter().map(call).collect::<PyResult<_>>()?;
-    ModelFile::of(&torch::convert_torch(&calls, batch).map_err(raise)?)
+    let bytes = torch::convert_torch(&calls, batch).map_err(|error| match error.kind() {
+        baretensor::Error::Batch => NeedsWholeBatches::new_err(format!(
+            "{error}, and the chip predicts on one sample. Export with an example of one, and give `compile` the batch"
+        )),
+        _ => raise(error),
+    });
+    ModelFile::of(&bytes?)
 }

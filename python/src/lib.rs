@@ -16,6 +16,8 @@ use tool::*;
 
 pyo3::create_exception!(baretensor, Error, PyException, "What baretensor refused, and why.");
 
+pyo3::create_exception!(baretensor, NeedsWholeBatches, Error, "A module cannot predict on fewer samples than its example has.");
+
 fn raise(cause: impl ToString) -> PyErr {
     Error::new_err(cause.to_string())
 }
@@ -26,7 +28,7 @@ mod _native {
     use std::ffi::OsString;
 
     #[pymodule_export]
-    use super::{Error, calls::convert_torch, file::ModelFile, runner::Runner};
+    use super::{Error, NeedsWholeBatches, calls::convert_torch, file::ModelFile, runner::Runner};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -112,7 +112,8 @@ def element_wise() -> None:
 
 
 def comparisons() -> None:
-    tests = dict(equal=torch.eq, not_equal=torch.ne, less=torch.lt, less_equal=torch.le, greater=torch.gt, greater_equal=torch.ge)
+    tests = {"equal": torch.eq, "not_equal": torch.ne, "less": torch.lt, "less_equal": torch.le}
+    tests |= {"greater": torch.gt, "greater_equal": torch.ge}
     row = op("compared", lambda a, b, test: tests[test](a, b).to(a.dtype), exact=True, constants=(0, 1))
     for name in tests:
         row(*pairs(0, -0.0, 1, INF, -INF, NAN), name, varies=False)

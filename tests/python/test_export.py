@@ -63,10 +63,10 @@ class Export(Case):
 
     def test_inputs_and_outputs_keep_their_names_and_dtypes(self) -> None:
         class Two(nn.Module):
-            def forward(self, audio: Tensor, gain: Tensor, power: int) -> dict[str, Tensor]:
+            def forward(self, audio: Tensor, unused: Tensor, gain: Tensor, power: int) -> dict[str, Tensor]:
                 return {"loud": (audio * gain).pow(power), "same": audio, "is_high": gain > 0}
 
-        model = self.exported(Two(), torch.arange(6, dtype=torch.int16).reshape(2, 3), torch.randn(2, 1), 2)
+        model = self.exported(Two(), torch.arange(6, dtype=torch.int16).reshape(2, 3), torch.ones(2), torch.randn(2, 1), 2)
         ports = [(port.name, str(port.dtype), port.shape) for port in model.inputs + model.outputs]
         inputs = [("audio", "int16", (1, 3)), ("gain", "float32", (1, 1))]
         self.assertEqual(
@@ -119,6 +119,8 @@ class Export(Case):
         module = Forward(lambda _, x: x.transpose(0, 1).reshape(-1, 2).softmax(1).reshape(5, -1, 2).transpose(0, 1))
         x = torch.randn(3, 5, 2)
         self.assert_near(self.exported(module, x).predict(x), module(x))
+        with self.refused("reshape, in 1 (Forward), works only on a whole batch of 3"):
+            self.exported(nn.Sequential(nn.Linear(2, 2), module), x, loss=F.mse_loss)
 
     def test_the_command_gives_the_same_bits(self) -> None:
         x = torch.randn(5, 4)

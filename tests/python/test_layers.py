@@ -35,7 +35,7 @@ def attend(x: Tensor, **options: Any) -> Tensor:  # noqa: ANN401
 class Layer(Case):
     def check(self, shape: tuple[int, ...], layers: Layers) -> None:
         """Each layer gets its own gain, whose update shows the gradient of its input."""
-        x, ignored = torch.randn(3, *shape) * 2, torch.zeros(3)
+        x, target = torch.randn(3, *shape) * 2, torch.zeros(3)
         gains = nn.ParameterDict({f"_{name}": torch.rand(shape) + 0.5 for name in layers})
         parts = nn.ModuleList(layer for layer in layers.values() if isinstance(layer, nn.Module))
         module = Forward(
@@ -44,17 +44,17 @@ class Layer(Case):
             parts=parts,
         )
 
-        def loss(outputs: dict[str, Tensor], _: Tensor) -> Tensor:
-            return torch.stack([output.float().sin().sum() for output in outputs.values()]).sum()
+        def loss(outputs: dict[str, Tensor], target: Tensor) -> Tensor:
+            return torch.stack([output.float().sin().sum() for output in outputs.values()]).sum() + target.sum()
 
         optimizer = torch.optim.SGD(module.parameters(), 0.002)
-        model = self.exported(module, x, loss=loss, optimizer=optimizer, target=ignored)
+        model = self.exported(module, x, loss=loss, optimizer=optimizer, target=target)
         for (name, expected), found in zip(module(x).items(), model.predict(x), strict=True):
             self.assert_near(found, expected, name)
         for size in 3, 2:
             self.assert_near(
-                model.train(x[:size], ignored[:size]),
-                step(module, loss, optimizer, x[:size], ignored[:size]),
+                model.train(x[:size], target[:size]),
+                step(module, loss, optimizer, x[:size], target[:size]),
                 tolerance=1e-3,
             )
         for name, array in model.state_dict().items():

@@ -21,19 +21,22 @@ def without_dropout(module: nn.Module) -> None:
 
 
 class Networks(Case):
-    def compile(self, name: str, *options: str) -> None:
-        folder = Path(os.environ.get("NETWORKS_FOLDER", self.folder))
-        line = ["compile", str(self.path), "--name", name, "--board", "m4", "--self-test", "-o", str(folder), *options]
+    def compile(self, folder: Path, name: str, *options: str) -> None:
+        line = ["compile", str(self.path), "--name", name, "--board", "m4", "-o", str(folder), *options]
         self.assertEqual(execute(["baretensor", *line]), 0)
 
     def test_outputs_match_at_every_batch_size(self) -> None:
+        folder = Path(os.environ.get("NETWORKS_FOLDER", self.folder))
         for name, make in NETWORKS.items():
             with self.subTest(name):
                 module, x = make()
                 model, other = self.exported(module, x), x.flip(-1)
                 for size in range(1, BATCH + 1):
                     self.assert_near(model.predict(other[:size]), module.eval()(other[:size]), size)
-                self.compile(name, "--loss", "mse")
+                self.compile(folder, name, "--loss", "mse", "--self-test")
+        lines = [f'#include "{name}.c"' for name in NETWORKS]
+        lines.append("#define EACH_NETWORK(DO) " + " ".join(f"DO({name})" for name in NETWORKS))
+        (folder / "networks.h").write_text("\n".join(lines) + "\n")
 
     def test_twenty_steps_follow_pytorch(self) -> None:
         for name, make in NETWORKS.items():
@@ -66,6 +69,4 @@ class Networks(Case):
         expected = module(x[2:])
         self.assertGreater(expected.abs().max(), 0.01)
         self.assert_near(baretensor.load(self.path).predict(x[2:]), expected, tolerance=1e-3)
-        self.assertEqual(
-            execute(["baretensor", "compile", str(self.path), "--name=n", "--board=m4", f"-o{self.folder}"]), 0
-        )
+        self.compile(self.folder, "net")

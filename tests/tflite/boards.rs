@@ -7,15 +7,19 @@ use baretensor::exchange::compiler::{Program, Sources};
 const IMAGES: usize = 3;
 
 /// The function `try_NAME`, which runs the model in its own RAM.
-fn trial(case: &Case, program: &Program, name: &str) -> String {
+fn trial(case: &Case, program: &Program, name: &str, header: &str) -> String {
     let (inputs, outputs) = program.predict_ports().unwrap();
     let (mut code, mut rooms) = (format!("    START({name}, \"{}\");\n", case.name), Vec::new());
-    for (port, bytes) in inputs.iter().zip(case.inputs(program)) {
-        let (room, list) = (format!("{name}_input_{}(model)", port.name), format!("{bytes:?}"));
+    // The header declares the calls that give the ports' rooms in order, under names that suit C.
+    let calls = header.split_whitespace().filter_map(|word| word.strip_prefix('*')?.strip_suffix(&format!("({name}_t")));
+    let is_room = |call: &&str| ["input", "output"].iter().any(|side| call.starts_with(&format!("{name}_{side}_")));
+    let mut calls = calls.filter(is_room).map(|call| format!("{call}(model)"));
+    for (bytes, room) in case.inputs(program).into_iter().zip(&mut calls) {
+        let list = format!("{bytes:?}");
         code += &format!("    SET({room}, {});\n", list.trim_matches(['[', ']']));
         rooms.push(room);
     }
-    rooms.extend(outputs.iter().map(|port| format!("{name}_output_{}(model)", port.name)));
+    rooms.extend(calls);
     code += &format!("    CHECK_OK({name}_predict(model, {}));\n", rooms.join(", "));
     for ((port, room), expected) in outputs.iter().zip(&rooms[inputs.len()..]).zip(&case.outputs) {
         let bytes = port.layout.len() * port.layout.dtype().size();
@@ -43,9 +47,10 @@ fn write_firmware() -> Result<(), Box<dyn std::error::Error>> {
         for (file, text) in Sources::new(&program, &name, false)?.c() {
             std::fs::write(folder.join(file), text)?;
         }
+        let header = std::fs::read_to_string(folder.join(format!("{name}.h")))?;
         let (flash, functions, calls) = images.iter_mut().min_by_key(|(flash, ..)| *flash).unwrap();
         *flash += program.weight_bytes() + program.table_bytes() + case.inputs(&program).concat().len();
-        *functions += &trial(&case, &program, &name);
+        *functions += &trial(&case, &program, &name, &header);
         *calls += &format!("    try_{name}();\n");
     }
     let image = |(number, (_, functions, calls)): (usize, &(usize, String, String))| {

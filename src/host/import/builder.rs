@@ -5,6 +5,7 @@ use super::{Result, malformed, too_large};
 use crate::format::{MAX_NODES, MAX_TENSORS};
 use crate::graph::Code;
 use crate::graph::leaves::{INPUT, PARAMETER, STATE, TENSOR_INPUT_UNBATCHED};
+use crate::graph::node::mark;
 use crate::graph::op::{Attributes, Definition, Named};
 use crate::graph::optimizer::Algorithm;
 use crate::host::model::{HostModel, HostNode, Training};
@@ -212,6 +213,18 @@ impl Builder {
     /// With every node at the index that it was given, and none dropped.
     pub fn into_draft(self) -> HostModel {
         self.model
+    }
+
+    /// The first node that the outputs need and that cannot follow a smaller batch.
+    pub fn first_with_whole_batch(&self) -> Result<Option<usize>> {
+        self.model.record(|graph, _| {
+            graph.mark_needed(mark::ACTIVE, |id, _| self.model.outputs.contains(&id.into()));
+            Ok(graph.slots().iter().position(|slot| slot.has(mark::ACTIVE) && slot.has(mark::FULL_BATCH)))
+        })
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.model.nodes.len()
     }
 
     pub fn into_model(mut self) -> Result<HostModel> {

@@ -25,7 +25,29 @@ impl Builder {
         if self.shape(x) == shape {
             return Ok(x);
         }
-        self.push(&RESHAPE, &[x], spelled(shape)?)
+        let view = self.push(&RESHAPE, &[x], spelled(shape)?)?;
+        let long = |shape: &[usize]| shape.iter().copied().filter(|&length| length != 1).collect::<Vec<_>>();
+        match self.source_shape(x) {
+            Some(own) if long(&own).is_empty() => self.reshape_source(x, &[], shape),
+            Some(own) if long(self.shape(x)) == long(shape) => {
+                let mut lengths = own.into_iter().zip(self.shape(x)).filter(|&(_, &whole)| whole != 1);
+                let mut next = |&whole: &usize| if whole == 1 { 1 } else { lengths.next().map_or(1, |(own, _)| own) };
+                let source: Vec<usize> = shape.iter().map(&mut next).collect();
+                self.reshape_source(x, &source, shape)
+            }
+            _ => Ok(view),
+        }
+    }
+
+    /// For a broadcast, its operand's length on each axis.
+    fn source_shape(&self, x: usize) -> Option<Vec<usize>> {
+        let source = Some(self.unrepeated(x)).filter(|&source| source != x)?;
+        Some((1..=self.rank(x)).rev().map(|back| self.node(source).layout.axis_from_end(back).0).collect())
+    }
+
+    fn reshape_source(&mut self, x: usize, source: &[usize], whole: &[usize]) -> Result<usize> {
+        let source = self.reshape(self.unrepeated(x), source)?;
+        self.broadcast(source, whole)
     }
 
     /// `x` with a new axis of length 1.
@@ -42,7 +64,7 @@ impl Builder {
         self.reshape(vector, &shape)
     }
 
-    /// A new length does not follow the batch, so `map` and `concat` look through this node to its operand.
+    /// A new length does not follow the batch, so the other views, `map` and `concat` look through this node.
     pub fn broadcast(&mut self, x: usize, shape: &[usize]) -> Result<usize> {
         match [x, self.unrepeated(x)].into_iter().find(|&node| self.shape(node) == shape) {
             Some(whole) => Ok(whole),
@@ -58,14 +80,10 @@ impl Builder {
     /// If `x` is a broadcast, repeats its operand to the lengths of `like` instead, which follow the batch. `like` is f32
     /// and has the shape of `x`, except along `axis`.
     pub fn repeated_like(&mut self, x: usize, like: usize, axis: usize) -> Result<usize> {
-        let mut source = self.unrepeated(x);
-        if source == x || self.dtype(x) != DType::F32 || self.rank(x) != self.rank(like) {
-            return Ok(x);
-        }
-        let mut shape = std::vec![1; self.rank(x) - self.rank(source)];
-        shape.extend(self.shape(source));
+        let is_alike = self.dtype(x) == DType::F32 && self.rank(x) == self.rank(like);
+        let Some(mut shape) = self.source_shape(x).filter(|_| is_alike) else { return Ok(x) };
         shape[axis] = self.shape(x)[axis];
-        source = self.broadcast(source, &shape)?;
+        let source = self.broadcast(self.unrepeated(x), &shape)?;
         let either = self.slice(like, axis, [0, 1, 1])?;
         self.push(&WHERE, &[either, source, source], Attributes::NONE)
     }
@@ -121,14 +139,18 @@ impl Builder {
         if before.code() == Code::Permute && (0..axes.len()).all(returns) {
             return Ok(before.operands[0]);
         }
-        self.push(&PERMUTE, &[x], order)
+        let view = self.push(&PERMUTE, &[x], order)?;
+        let Some(own) = self.source_shape(x) else { return Ok(view) };
+        let (source, shape) = (self.reshape(self.unrepeated(x), &own)?, self.shape(view).to_vec());
+        let source = self.push(&PERMUTE, &[source], order)?;
+        self.broadcast(source, &shape)
     }
 
     /// Python's `start:stop:step`.
     pub fn slice(&mut self, x: usize, axis: usize, [start, stop, step]: [isize; 3]) -> Result<usize> {
         let view = self.push(&SLICE, &[x], Slice { axis: axis as i32, start, stop, step }.words())?;
         let (source, shape) = (self.unrepeated(x), self.shape(view).to_vec());
-        let is_repeated = source != x && self.node(source).layout.axis_from_end(self.rank(x) - axis).0 == 1;
+        let is_repeated = self.source_shape(x).is_some_and(|own| own[axis] == 1);
         match step == 1 && shape == self.shape(x) {
             true => Ok(x),
             false if is_repeated => self.broadcast(source, &shape),

@@ -22,7 +22,7 @@ pub(super) const CALLS: &[(&str, fn(&mut Site) -> Result<usize>)] = &[
 
 fn port_name(site: &mut Site, fallback: &str) -> String {
     let wanted = site.text("name").unwrap_or_default();
-    site.to.names.claim(wanted, fallback)
+    site.to.names.keep(wanted, fallback)
 }
 
 fn input(site: &mut Site) -> Result<usize> {
@@ -61,7 +61,7 @@ fn constant(site: &mut Site) -> Result<usize> {
     if values.shape().is_empty() && site.result_dtype()? == DType::F32 {
         return site.to.number(values.as_slice::<f32>()?[0]);
     }
-    let name = port_name(site, "table") + TABLE_SUFFIX;
+    let name = site.to.names.claim("", "table") + TABLE_SUFFIX;
     frozen(site, name)
 }
 

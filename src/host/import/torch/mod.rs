@@ -13,7 +13,7 @@ mod site;
 use super::builder::Builder;
 use super::{Result, unsupported};
 use crate::Error;
-use crate::host::Array;
+use crate::host::{Array, FileError};
 use site::Site;
 use std::collections::BTreeMap;
 use std::format;
@@ -54,7 +54,8 @@ pub struct Call {
 }
 
 /// Gives the bytes of a model file, whose largest batch is `batch`. If some calls cannot be converted, the error is
-/// [`Error::MissingOp`], and its text lists them all.
+/// [`Error::MissingOp`], and its text lists them all. If one keeps the model from predicting on fewer samples, it is
+/// [`Error::Batch`].
 pub fn convert_torch(calls: &[Call], batch: usize) -> Result<Vec<u8>> {
     let arrays = calls.iter().flat_map(|call| &call.arguments).map(|(_, argument)| match argument {
         Argument::Array(array) => array.as_bytes().len(),
@@ -62,7 +63,9 @@ pub fn convert_torch(calls: &[Call], batch: usize) -> Result<Vec<u8>> {
     });
     let (mut builder, mut values) = (Builder::new(arrays.sum(), batch), Vec::new());
     let mut lacking = BTreeMap::<String, Vec<&str>>::new();
+    let mut starts = Vec::new();
     for call in calls {
+        starts.push(builder.node_count());
         let mut site = Site { to: &mut builder, call, values: &values, others: Vec::new() };
         let results = site.convert().unwrap_or_else(|error| {
             // An operand is not found only if the call that makes it is listed already.
@@ -76,7 +79,9 @@ pub fn convert_torch(calls: &[Call], batch: usize) -> Result<Vec<u8>> {
         values.push(results);
     }
     if lacking.is_empty() {
-        return builder.finish();
+        let Some(node) = builder.first_with_whole_batch()?.filter(|_| batch > 1) else { return builder.finish() };
+        let Call { op, place, .. } = &calls[starts.partition_point(|&start| start <= node) - 1];
+        return Err(FileError::new(Error::Batch, format!("{op}, in {place}, works only on a whole batch of {batch}")));
     }
     let mut message = String::from("the module needs what baretensor lacks:");
     for (what, mut places) in lacking {
