@@ -54,7 +54,7 @@ class Variable:
         """What the parent holds once this view of it holds `value`."""
         name, parent = name_of(view.op), view.parent
         first, *others = view.arguments
-        arguments = {first: value} | {other: view.arguments[other] for other in others}
+        arguments: dict[str, Any] = {first: value} | {other: view.arguments[other] for other in others}
         if name in ("select", "slice"):
             op = aten.select_scatter.default if name == "select" else aten.slice_scatter.default
             arguments |= {first: parent.read(), "src": value}

@@ -32,7 +32,9 @@ class Forward(nn.Module):
 
 
 def command(*arguments: object) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([sys.executable, "-m", "baretensor", *map(str, arguments)], capture_output=True, text=True, check=False)
+    return subprocess.run(
+        [sys.executable, "-m", "baretensor", *map(str, arguments)], capture_output=True, text=True, check=False
+    )
 
 
 class Case(unittest.TestCase):

@@ -66,7 +66,9 @@ class Export(Case):
             def forward(self, audio: Tensor, unused: Tensor, gain: Tensor, power: int) -> dict[str, Tensor]:
                 return {"loud": (audio * gain).pow(power), "same": audio, "is_high": gain > 0}
 
-        model = self.exported(Two(), torch.arange(6, dtype=torch.int16).reshape(2, 3), torch.ones(2), torch.randn(2, 1), 2)
+        model = self.exported(
+            Two(), torch.arange(6, dtype=torch.int16).reshape(2, 3), torch.ones(2), torch.randn(2, 1), 2
+        )
         ports = [(port.name, str(port.dtype), port.shape) for port in model.inputs + model.outputs]
         inputs = [("audio", "int16", (1, 3)), ("gain", "float32", (1, 1))]
         self.assertEqual(

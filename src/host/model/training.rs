@@ -8,6 +8,7 @@ use crate::graph::leaves::{INPUT, PARAMETER, TENSOR_INPUT_UNBATCHED};
 use crate::graph::op::{Attributes, Named, size_word};
 use crate::graph::optimizer::Algorithm;
 use crate::host::FileError;
+use crate::host::import::builder::TABLE_SUFFIX;
 use crate::host::import::head;
 use crate::host::passes::int8::is_layer;
 use crate::ops::attributes::{Axis, HuberLoss};
@@ -185,7 +186,10 @@ impl HostModel {
         });
         let weights: Vec<usize> = weights
             .filter(|&weight| {
-                self.nodes[weight].code() == Code::Frozen && self.nodes[weight].layout.dtype() == DType::F32
+                let node = &self.nodes[weight];
+                node.code() == Code::Frozen
+                    && node.layout.dtype() == DType::F32
+                    && !node.name.ends_with(TABLE_SUFFIX)
             })
             .collect();
         let is_named = |node: &HostNode, name: &String| is_under(node.name.as_bytes(), name.as_bytes());

@@ -1,5 +1,6 @@
 //! The package's own calls: leaves, outputs and the optimiser.
 
+use super::operators::Convert;
 use super::site::{FIRST, Site};
 use crate::graph::op::Attributes;
 use crate::graph::optimizer::Algorithm;
@@ -11,7 +12,7 @@ use crate::{DType, OptimizerOptions};
 use std::format;
 use std::string::String;
 
-pub(super) const CALLS: &[(&str, fn(&mut Site) -> Result<usize>)] = &[
+pub(super) const CALLS: &[(&str, Convert)] = &[
     ("input", input),
     ("tensor", tensor),
     ("constant", constant),

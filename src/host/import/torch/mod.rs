@@ -79,9 +79,14 @@ pub fn convert_torch(calls: &[Call], batch: usize) -> Result<Vec<u8>> {
         values.push(results);
     }
     if lacking.is_empty() {
-        let Some(node) = builder.first_with_whole_batch()?.filter(|_| batch > 1) else { return builder.finish() };
+        let Some(node) = builder.first_with_whole_batch()?.filter(|_| batch > 1) else {
+            return builder.finish();
+        };
         let Call { op, place, .. } = &calls[starts.partition_point(|&start| start <= node) - 1];
-        return Err(FileError::new(Error::Batch, format!("{op}, in {place}, works only on a whole batch of {batch}")));
+        return Err(FileError::new(
+            Error::Batch,
+            format!("{op}, in {place}, works only on a whole batch of {batch}"),
+        ));
     }
     let mut message = String::from("the module needs what baretensor lacks:");
     for (what, mut places) in lacking {

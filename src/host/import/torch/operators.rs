@@ -8,7 +8,7 @@ use crate::ops::Comparison::{Equal, Greater, GreaterEqual, Less, LessEqual, NotE
 use crate::ops::{activations, binary, reduce, softmax, unary};
 
 /// Adds a call's nodes, and gives its first result.
-type Convert = fn(&mut Site) -> Result<usize>;
+pub(super) type Convert = fn(&mut Site) -> Result<usize>;
 
 const GRU: Cell = Cell::Gru { linear_before_reset: true };
 const LSTM: Cell = Cell::Lstm { clip: 0.0 };
@@ -19,7 +19,7 @@ pub(super) fn find(name: &str) -> Option<Convert> {
 }
 
 /// Each row has ATen's names, with spaces between.
-pub(in crate::host::import) const OPERATORS: &[(&str, Convert)] = &[
+const OPERATORS: &[(&str, Convert)] = &[
     ("linear", layers::linear),
     ("matmul mm bmm mv dot", layers::matmul),
     ("addmm baddbmm", layers::matmul_and_add),
