@@ -4,13 +4,20 @@
 enum { SAMPLES = 2, STEPS = 6, FEATURES = 3, UNITS = 5, KINDS = 3 };
 #define NONE TENSOR_NO_NODE
 
+/* Only Helium's sums depend on the batch, or differ from a plain loop's. */
+#ifdef __ARM_FEATURE_MVE
+#define ROUNDING 1e-6
+#else
+#define ROUNDING 0
+#endif
+
 static tensor_graph_t graph;
 static _Alignas(TENSOR_ARENA_ALIGN) uint8_t storage[TENSOR_GRAPH_STORAGE_BYTES(80)], arena[16384];
 static float pool[512];
-static size_t pool_used;
+static size_t pool_used, names_used;
 
 static void start(void) {
-    pool_used = 0;
+    pool_used = names_used = 0;
     CHECK_OK(tensor_graph_init(&graph, storage, sizeof storage));
 }
 
@@ -29,9 +36,14 @@ static tensor_t take(size_t rank, const size_t *shape, const float *given) {
     return tensor;
 }
 
+static const char *next_name(void) {
+    static const char *const names[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j"};
+    return names[names_used++];
+}
+
 static tensor_node_t parameter(size_t rank, const size_t *shape, const float *given) {
     tensor_t tensor = take(rank, shape, given);
-    return tensor_graph_parameter(&graph, NULL, &tensor);
+    return tensor_graph_parameter(&graph, next_name(), &tensor);
 }
 
 static void read_values(tensor_node_t node, float *values, size_t count) {
@@ -77,7 +89,7 @@ static tensor_node_t carried_layer(int kind, tensor_node_t x, size_t samples) {
     tensor_node_t bias_ih = parameter(1, &rows, NULL), bias_hh = parameter(1, &rows, NULL), states[2], y;
     for (int i = 0; i < 1 + (kind == 0); i++) {
         tensor_t zeros = take(2, (size_t[]){samples, UNITS}, (float[SAMPLES * UNITS]){0});
-        states[i] = tensor_graph_state(&graph, NULL, &zeros, true);
+        states[i] = tensor_graph_state(&graph, next_name(), &zeros, true);
     }
     if (kind == 0) {
         y = tensor_graph_lstm(&graph, x, weight_ih, weight_hh, bias_ih, bias_hh, states[0], states[1], false, false);
@@ -117,11 +129,7 @@ static void run_in_parts(int kind, size_t first, size_t samples, size_t steps, f
 }
 
 static void check_same(const float *actual, const float *expected) {
-#ifdef __ARM_FEATURE_MVE
-    for (size_t i = 0; i < SAMPLES * STEPS * UNITS; i++) CHECK_NEAR(actual[i], expected[i], 1e-6);
-#else
-    CHECK_BYTES(actual, expected, SAMPLES * STEPS * UNITS * sizeof *actual);
-#endif
+    for (size_t i = 0; i < SAMPLES * STEPS * UNITS; i++) CHECK_NEAR(actual[i], expected[i], ROUNDING);
 }
 
 static void a_state_carries_across_calls_and_samples_stay_apart(void) {
@@ -136,19 +144,77 @@ static void a_state_carries_across_calls_and_samples_stay_apart(void) {
     }
 }
 
-static void each_kind_learns(void) {
+static float projected(const float *vector, const float *line, size_t depth, float sum) {
+    for (size_t i = 0; i < depth; i++) sum += vector[i] * line[i];
+    return sum;
+}
+
+/* Some cores have a product of their own for few samples, with a loop for each remainder of the depth. */
+static void one_step_sums_in_order_at_every_size(void) {
+    for (size_t features = 1; features < 20; features++)
+        for (size_t units = 3; units < 10; units++) {
+            size_t samples = 1 + (features + units) % 4;
+            bool has_bias = units % 2 == features / 2 % 2;
+            float results[4 * 9];
+            start();
+            const float *x = pool, *weight_ih = x + samples * features, *weight_hh = weight_ih + units * features;
+            const float *hidden = weight_hh + units * units, *bias = hidden + samples * units;
+            tensor_node_t nodes[5];
+            nodes[0] = parameter(3, (size_t[]){samples, 1, features}, NULL);
+            nodes[1] = parameter(2, (size_t[]){units, features}, NULL);
+            nodes[2] = parameter(2, (size_t[]){units, units}, NULL);
+            nodes[3] = parameter(2, (size_t[]){samples, units}, NULL);
+            nodes[4] = has_bias ? parameter(1, &units, NULL) : NONE;
+            tensor_node_t y = tensor_graph_rnn(&graph, nodes[0], nodes[1], nodes[2], nodes[4], nodes[4], nodes[3], false, true, true);
+            plan();
+            CHECK_OK(tensor_graph_run(&graph, y, 1));
+            read_values(y, results, samples * units);
+            for (size_t i = 0; i < samples * units; i++) {
+                size_t sample = i / units, unit = i % units;
+                float first = has_bias ? bias[unit] : 0;
+                float sum = projected(x + sample * features, weight_ih + unit * features, features, first) +
+                            projected(hidden + sample * units, weight_hh + unit * units, units, first);
+                CHECK_NEAR(results[i], sum > 0 ? sum : 0, ROUNDING);
+            }
+            CHECK_OK(tensor_graph_deinit(&graph));
+        }
+}
+
+/* Replaces the graph with what its file loads as. */
+static void reload(void) {
+    static _Alignas(TENSOR_MODEL_ALIGN) uint8_t file[4096], weights[2048];
+    static const tensor_op_t ops[] = {
+        tensor_op_lstm, tensor_op_gru, tensor_op_rnn, tensor_op_concat, tensor_op_pad, tensor_op_add, tensor_op_slice, tensor_op_select,
+        tensor_op_carry, tensor_op_scalar, tensor_op_sub, tensor_op_mul, tensor_op_mean, tensor_op_reshape, tensor_op_sgd,
+    };
+    tensor_model_t model;
+    tensor_load_options_t options;
+    tensor_load_options_init(&options, sizeof options);
+    options.ops = ops;
+    options.op_count = sizeof ops / sizeof *ops;
+    options.flags = TENSOR_LOAD_TRAIN;
+    CHECK_OK(tensor_model_save(&graph, NULL, file, sizeof file, NULL));
+    CHECK_OK(tensor_graph_deinit(&graph));
+    CHECK_OK(tensor_model_open(&model, file, sizeof file));
+    CHECK_OK(tensor_graph_init(&graph, storage, sizeof storage));
+    CHECK_OK(tensor_model_load(&model, &options, &graph, weights, sizeof weights, arena, sizeof arena));
+}
+
+static void each_kind_learns_after_loading(void) {
     for (int kind = 0; kind < KINDS; kind++) {
         tensor_optimizer_options_t options;
         tensor_optimizer_options_init(&options, sizeof options);
         options.learning_rate = 0.5f;
         start();
-        tensor_node_t x = tensor_graph_input(&graph, NULL, TENSOR_F32, 3, (size_t[]){SAMPLES, STEPS, FEATURES});
-        tensor_node_t error = tensor_graph_sub(&graph, carried_layer(kind, x, SAMPLES), tensor_graph_scalar(&graph, 0.5f));
-        tensor_node_t loss = tensor_graph_mean(&graph, tensor_graph_mul(&graph, error, error), 0, NULL, false);
-        tensor_node_t step = tensor_graph_sgd(&graph, loss, &options);
-        float losses[20];
+        tensor_node_t x = tensor_graph_input(&graph, "x", TENSOR_F32, 3, (size_t[]){SAMPLES, STEPS, FEATURES}), step, loss;
+        tensor_node_t y = carried_layer(kind, x, SAMPLES), error = tensor_graph_sub(&graph, y, tensor_graph_scalar(&graph, 0.5f));
+        tensor_graph_sgd(&graph, tensor_graph_mean(&graph, tensor_graph_mul(&graph, error, error), 0, NULL, false), &options);
         plan();
+        reload();
+        CHECK_OK(tensor_graph_find(&graph, "x", &x));
+        CHECK_OK(tensor_graph_step_and_loss(&graph, &step, &loss));
         bind_frames(x, 0, SAMPLES, 0, STEPS);
+        float losses[20];
         for (size_t i = 0; i < 20; i++) {
             CHECK_OK(tensor_graph_run(&graph, step, SAMPLES));
             read_values(loss, &losses[i], 1);
@@ -179,7 +245,8 @@ int main(void) {
     RUN(one_lstm_unit);
     RUN(one_gru_unit_in_both_forms);
     RUN(a_state_carries_across_calls_and_samples_stay_apart);
-    RUN(each_kind_learns);
+    RUN(one_step_sums_in_order_at_every_size);
+    RUN(each_kind_learns_after_loading);
     RUN(wrong_operands_are_refused);
     return CHECK_REPORT();
 }

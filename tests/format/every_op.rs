@@ -91,7 +91,8 @@ fn each_op_trains_on_to_the_same_bits() {
         trained.extend(loss.ok().map(|_| case.op.clone()));
     }
     assert_eq!(trained, differentiable);
-    assert!(trained.len() + 1 >= vocabulary::names().len());
+    // The others stop a gradient, compare or find an index.
+    assert!(trained.len() + 3 >= vocabulary::names().len());
 }
 
 #[test]

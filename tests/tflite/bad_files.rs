@@ -23,7 +23,7 @@ fn other_forms_of_lstm_are_refused_by_name() {
     let lacks = [
         "LSTM with peepholes",
         "LSTM with an activation other than tanh",
-        "WHILE (for a Keras 3",
+        "WHILE (for a Keras",
         "variable tensors",
     ];
     assert!(kind == Error::MissingOp && lacks.iter().all(|lack| text.contains(lack)), "{text}");

@@ -74,6 +74,12 @@ pub(super) trait Core {
     }
 
     #[inline(always)]
+    unsafe fn multiply_vectors(product: &mut Product) {
+        // SAFETY: the contract is the same.
+        unsafe { Self::multiply(product) }
+    }
+
+    #[inline(always)]
     unsafe fn contract(contraction: &Contraction) {
         // SAFETY: the contract is the same.
         unsafe { portable::contraction::contract(contraction) }

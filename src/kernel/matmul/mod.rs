@@ -16,3 +16,14 @@ pub(crate) unsafe fn multiply(product: &Product) {
     // SAFETY: the contract is the same.
     unsafe { Native::multiply(product) }
 }
+
+/// As `multiply`, with the same bits, for a caller whose products often have few rows and little depth. It may link
+/// more code, and change `product`.
+///
+/// # Safety
+/// As for `multiply`.
+#[inline(always)]
+pub(crate) unsafe fn multiply_vectors(product: &mut Product) {
+    // SAFETY: the contract is the same.
+    unsafe { Native::multiply_vectors(product) }
+}

@@ -21,10 +21,23 @@ fn rows<const N: usize>(matrix: Matrix, sample: usize, units: usize) -> [*mut f3
 unsafe fn squash(count: usize, gates: *mut f32, others: *const f32) {
     // SAFETY: the caller vouches for `count` of each.
     unsafe {
-        (0..count).for_each(|at| *gates.add(at) = -*gates.add(at) - *others.add(at));
+        dense::add(count, gates, others, gates);
+        replace_each(count, gates, |sum| -sum);
         dense::exp(count, gates, gates);
-        (0..count).for_each(|at| *gates.add(at) = 1.0 / (1.0 + *gates.add(at)));
+        replace_each(count, gates, |power| 1.0 / (1.0 + power));
     }
+}
+
+/// Four at a time, even in a build for size.
+#[inline(always)]
+unsafe fn replace_each(count: usize, values: *mut f32, formula: impl Fn(f32) -> f32) {
+    // SAFETY: the caller vouches for `count` values, which lie in the result and so are apart from every operand.
+    let (groups, rest) = unsafe { core::slice::from_raw_parts_mut(values, count) }.as_chunks_mut();
+    for group in groups {
+        let [a, b, c, d] = *group;
+        *group = [formula(a), formula(b), formula(c), formula(d)];
+    }
+    rest.iter_mut().for_each(|value| *value = formula(*value));
 }
 
 #[inline(always)]

@@ -10,7 +10,7 @@ mod cells;
 pub(crate) mod gradient;
 
 use super::arguments::product::{Matrix, Product};
-use super::matmul::multiply;
+use super::matmul::multiply_vectors;
 use super::step::{Float, Kernel, Work, kernel, numbers};
 use crate::error::Result;
 
@@ -170,7 +170,7 @@ impl<'a> Run<'a> {
         let (sizes, weight) = (self.sizes(), self.matrix(WEIGHT_HH).transposed());
         // SAFETY: the caller vouches for these rows of the weight, and `source` is apart from their projections.
         unsafe {
-            multiply(&Product {
+            multiply_vectors(&mut Product {
                 rows: sizes.samples,
                 columns: count,
                 depth: sizes.units,
@@ -187,7 +187,7 @@ impl<'a> Run<'a> {
         let sizes = self.sizes();
         // SAFETY: the step exists, and the shape rule makes the sides agree.
         unsafe {
-            multiply(&Product {
+            multiply_vectors(&mut Product {
                 rows: sizes.samples,
                 columns: sizes.width(),
                 depth: sizes.features,

@@ -53,7 +53,7 @@ fn lack(operator: &Operator, tensors: &[Tensor]) -> Option<String> {
     let name = operators::name(operator.number);
     if name == "WHILE" {
         return Some(
-            name + " (for a Keras 3 recurrent layer, set unroll=True and a batch_size, or convert from tf_keras)",
+            name + " (for a Keras layer, set a batch_size and unroll=True, or convert an LSTM from tf_keras)",
         );
     }
     let Some((takes, _)) = operators::find(&name) else { return Some(name) };

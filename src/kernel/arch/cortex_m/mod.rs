@@ -17,6 +17,7 @@ use crate::kernel::arguments::update::Update;
 mod contraction;
 mod matmul;
 mod updates;
+mod vectors;
 
 pub(crate) struct CortexM;
 
@@ -100,6 +101,12 @@ impl Core for CortexM {
     unsafe fn multiply(product: &Product) {
         // SAFETY: the contract is the same.
         unsafe { matmul::multiply(product) }
+    }
+
+    #[inline(always)]
+    unsafe fn multiply_vectors(product: &mut Product) {
+        // SAFETY: the contract is the same.
+        unsafe { vectors::multiply(product) }
     }
 
     #[inline(always)]
