@@ -1,7 +1,5 @@
 """Recurrent layers for the table of op cases, with the arguments that tests/ops/harness/vocabulary/recurrent.rs reads."""
 
-from typing import Any
-
 import torch
 import torch.nn.functional as F
 
@@ -19,10 +17,13 @@ def reset_first(x: torch.Tensor, hidden: torch.Tensor, weights: list[torch.Tenso
     return [torch.stack(outputs[:: -1 if reverse else 1], 1), hidden]
 
 
-def recurrent(*items: Any) -> torch.Tensor:
-    """`given` names the operands after the weights. `read` is "sequence", "last", "states", or "all" of them joined."""
-    *operands, kind, given, reverse, read = items
-    x, weight_ih, weight_hh, *rest = (operand.double() for operand in operands)
+def recurrent(*items: object) -> torch.Tensor:
+    """Takes the operands, the kind, the names of the operands after the weights, whether to reverse, and what to read.
+
+    That is "sequence", "last", "states", or "all" of them joined.
+    """
+    (kind, given, read), reverse = (item for item in items if isinstance(item, str)), items[-2] is True
+    x, weight_ih, weight_hh, *rest = (item.double() for item in items if isinstance(item, torch.Tensor))
     if 0 in (*x.shape[1:], *weight_hh.shape):
         raise ValueError("only the batch may be empty")
     (rows, units), optional = weight_hh.shape, dict(zip(given.split(), rest, strict=True))
