@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import math
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,10 +15,11 @@ from torch import nn
 from torch.export.graph_signature import InputKind
 from torch.utils._pytree import tree_flatten_with_path, tree_leaves, tree_map
 
+from ._calls import name_of
 from ._model import AS_IN_THE_FILE, Model
 from ._native import Error, ModelFile, NeedsWholeBatches, convert_torch
 from ._ports import Array
-from ._trace import Tracer, memory_of
+from ._trace import BATCH_POWER, Tracer, memory_of
 from ._variables import Variable
 
 # A result may differ from the module's by this share of its largest value.
@@ -114,7 +116,11 @@ def traced(module: nn.Module, inputs: tuple[Any, ...]) -> torch.export.ExportedP
     # PyTorch warns of its own recurrent layers and weight norms here. `check` finds a state that is really lost.
     with warnings.catch_warnings(), torch.enable_grad():
         warnings.filterwarnings("ignore", "The tensor attributes? .* assigned during export")
-        return torch.export.export(module, copies(inputs), strict=False)
+        try:
+            return torch.export.export(module, copies(inputs), strict=False)
+        except Exception as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise Error(f"torch.export cannot trace it: {type(error).__name__}: {cause}") from error
 
 
 def checked(
@@ -184,6 +190,14 @@ def add_training(tracer: Tracer, training: Training, output: Any, outputs: list[
         # As `compile --loss` has them.
         stored = torch.uint8 if takes_labels and output.shape[1] <= 256 else torch.int32
     program = traced(Loss(loss), (output, target))
+    if tracer.batch > 1:
+        twice = tree_map(
+            lambda leaf: torch.cat([leaf, leaf]) if is_batch(leaf) and len(leaf) == tracer.batch else leaf,
+            (output, target),
+        )
+        # A loss that takes no other batch has nothing to find.
+        with contextlib.suppress(Error):
+            mark_batch_lengths(program.graph, traced(Loss(loss), twice).graph)
     tracer.calls.place = "the loss"
     given = tracer.input("target" if target.is_floating_point() else "labels", target.to(stored))
     [value] = tracer.run(program, [*outputs, given], "the loss", is_module=False)
@@ -193,6 +207,21 @@ def add_training(tracer: Tracer, training: Training, output: Any, outputs: list[
     if any(other != first for other in others):
         tracer.calls.add("parameter groups whose settings differ", {}, is_root=True)
     tracer.calls.add(type(optimizer).__name__, {"self": value.read()} | first, is_root=True)
+
+
+def mark_batch_lengths(graph: torch.fx.Graph, doubled: torch.fx.Graph) -> None:
+    """Finds the factors and divisors that come from the batch's length, as in `errors.sum() / len(errors)`."""
+    for node, twin_node in zip(graph.nodes, doubled.nodes, strict=False):
+        numbers = [
+            each.args[1] for each in (node, twin_node) if len(each.args) == 2 and isinstance(each.args[1], int | float)
+        ]
+        if (
+            name_of(node.target) in ("mul", "div")
+            and node.target == twin_node.target
+            and len(numbers) == 2
+            and 0 not in numbers
+        ):
+            node.meta[BATCH_POWER] = round(math.log2(abs(numbers[1] / numbers[0])))
 
 
 def settings(group: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,11 +6,17 @@ from typing import Any
 
 import torch
 from torch.export.graph_signature import InputKind
-from torch.utils._pytree import tree_leaves
+from torch.fx.experimental.proxy_tensor import make_fx
+from torch.utils._pytree import tree_leaves, tree_map
 
 from ._calls import Calls, Result, Value, name_of
 from ._model import CONSTANT_SUFFIX, STATE_SUFFIX
 from ._variables import Variable, View, aten, read_all
+
+# In a node's `meta`: its second argument is a number that goes with this power of the batch's length.
+BATCH_POWER = "baretensor_batch_power"
+# PyTorch itself spells these with ops that we have.
+SPELLED = "einsum outer cosine_similarity movedim numpy_T ravel tile tensor_split hstack vstack dstack pixel_unshuffle"
 
 
 def memory_of(tensor: torch.Tensor) -> object:
@@ -33,6 +39,7 @@ class Tracer:
     def __init__(self, batch: int, learned: set[object], states: set[str]) -> None:
         self.calls, self.batch, self.learned, self.states = Calls(), batch, learned, states
         self.input_names: list[str] = []
+        self._inputs: list[Variable] = []
         self._tensors: dict[object, Variable] = {}
         self._named: dict[str, Variable] = {}
         # For each state: its leaf, and the axis that the leaf has first.
@@ -40,7 +47,10 @@ class Tracer:
 
     def input(self, name: str, example: torch.Tensor) -> Variable:
         self.input_names.append(name)
-        return Variable(self.calls, self.calls.add("input", {"name": name}, example, is_root=True), example)
+        self._inputs.append(
+            Variable(self.calls, self.calls.add("input", {"name": name}, example, is_root=True), example)
+        )
+        return self._inputs[-1]
 
     def run(
         self, program: torch.export.ExportedProgram, inputs: Sequence[object], whole: str, is_module: bool
@@ -115,6 +125,8 @@ class Tracer:
             if node.op == "output":
                 return list(args[0])
             self.calls.place = place_of(node, whole)
+            if power := node.meta.get(BATCH_POWER):
+                args = args[0], self._for_this_batch(args[1], power)
             if node.op == "placeholder":
                 found[node] = next(given)
                 if isinstance(found[node], Variable):
@@ -134,6 +146,34 @@ class Tracer:
                 found[node] = None
         raise AssertionError("a graph ends with its outputs")
 
+    def _spelled(
+        self, op: torch._ops.OpOverload, args: Sequence[Any], kwargs: dict[str, Any], examples: list[Any]
+    ) -> list[Variable]:
+        operands = [leaf for leaf in tree_leaves((args, kwargs)) if isinstance(leaf, Variable)]
+        before = [operand.example for operand in operands]
+
+        def call(*tensors: torch.Tensor) -> list[object]:
+            given = iter(tensors)
+            own, named = tree_map(lambda leaf: next(given) if isinstance(leaf, Variable) else leaf, (args, kwargs))
+            return list(tree_leaves(op.decompose(*own, **named)))
+
+        graph = make_fx(call, tracing_mode="fake")(*(torch.empty(each.shape, dtype=each.dtype) for each in before))
+        results = self._walk(graph, operands, self.calls.place)
+        for variable, example in zip([*results, *operands], [*examples, *before], strict=True):
+            variable.example = example
+        return results
+
+    def _for_this_batch(self, number: float, power: int) -> Result:
+        """What a number becomes in a short batch, if it goes with this power of the batch's length."""
+        batched = next(each for each in self._inputs if each.example.shape[:1] == (self.batch,))
+        scalar, rows, flat = torch.zeros(()), torch.zeros(self.batch), batched.example.reshape(self.batch, -1)
+        value = self.calls.add("reshape", {"self": batched.read()}, flat)
+        value = self.calls.add("select", {"self": value, "dim": 1, "index": 0}, flat[:, 0])
+        value = self.calls.add("where", {"condition": value, "self": 1 / self.batch, "other": 1 / self.batch}, rows)
+        value = self.calls.add("sum", {"self": value}, scalar)
+        value = self.calls.add("pow", {"self": value, "exponent": power}, scalar)
+        return self.calls.add("mul", {"self": value, "other": number}, scalar)
+
     def _without_gradient(self, variable: Variable) -> Variable:
         return self._call(aten.detach.default, [variable], {}, [variable.example])[0]
 
@@ -142,6 +182,8 @@ class Tracer:
             operands = [leaf for leaf in tree_leaves(args) if isinstance(leaf, Variable)]
             index = self.calls.add(getattr(op, "__name__", str(op)), read_all({"operands": operands}), *examples).index
             return [Variable(self.calls, Result(index, at), example) for at, example in enumerate(examples)]
+        if name_of(op) in SPELLED.split():
+            return self._spelled(op, args, kwargs, examples)
         schema = op._schema.arguments
         arguments = (
             {each.name: each.default_value for each in schema}

@@ -42,7 +42,7 @@ ROWS = {
     "Logic": "and or xor not logicaland logicalor logicalnot bitwiseand bitwiseor bitwisenot",
     "Look up": "gather gatherelements embedding embeddingbag index indexselect arrayfeatureextractor onehot",
     "Losses": "crossentropyloss nllloss nlllossnd mseloss l1loss huberloss smoothl1loss binarycrossentropy "
-    "binarycrossentropywithlogits",
+    "binarycrossentropywithlogits kldiv",
     "LSTM": "lstm lstmcell unidirectionalsequencelstm",
     "Matrix product": "matmul batchmatmul mm bmm mv dot baddbmm",
     "Max pool": "maxpool",

@@ -145,6 +145,10 @@ class Layer(Case):
                 torch.stack([*x.chunk(3, 1), x.split([4, 2], 1)[1]], -1) + x.unbind(1)[2][:, None, :, None]
             ),
             "moved": lambda x: x.roll(-2, 1).narrow(1, -4, 3).repeat(1, 2, 1).repeat_interleave(2, -1)[:, [0, -1, 2]],
+            "spelled": lambda x: (
+                torch.einsum("btd,bsd->bts", x, x.sin()).movedim(1, 2).tile(1, 1, 2) * x[..., :1].sign()
+            ),
+            "similar": lambda x: torch.hstack([F.cosine_similarity(x, x.cos()), x.tensor_split(2, 1)[1][:, 0]]),
             "unfolded": lambda x: x.unfold(1, 3, 2).flatten(2),
             "products": lambda x: (
                 torch.baddbmm(x[:, :1, :1], x, x.mT, beta=0.5, alpha=0.1) @ torch.eye(6).tril(1).cumsum(0)
@@ -167,7 +171,10 @@ class Layer(Case):
     def test_embeddings(self) -> None:
         parts = {"table": nn.Embedding(7, 4, padding_idx=2), "bag": nn.EmbeddingBag(7, 4), "head": nn.Linear(4, 7)}
         parts["head"].weight = parts["table"].weight
-        module = Forward(lambda own, x: own.head(own.table(x).sum(1) + own.bag(x)), **parts)
+        module = Forward(
+            lambda own, x: own.head((own.table(x) * own.table(torch.arange(3).expand(len(x), -1))).sum(1) + own.bag(x)),
+            **parts,
+        )
         tokens, labels = torch.tensor([[2, 1, 2], [6, 0, 3]]), torch.tensor([1, 5])
         optimizer = torch.optim.AdamW(module.parameters(), 0.1, (0.8, 0.9), 1e-3, 0.2)
         model = self.exported(module, tokens, loss=F.cross_entropy, optimizer=optimizer)
@@ -196,6 +203,8 @@ class Layer(Case):
                 F.binary_cross_entropy(y.sigmoid(), shares) + F.binary_cross_entropy(y.softmax(1), shares)
             ),
             nn.MSELoss(reduction="none"),
+            lambda y, shares: F.kl_div(y.log_softmax(1), shares * (shares > 0.2), reduction="batchmean"),
+            lambda y, shares: (y - shares).square().sum() * (0.5 / len(y)),
             nn.L1Loss(reduction="sum"),
             nn.HuberLoss("none", 0.5),
             nn.SmoothL1Loss(beta=0.3),

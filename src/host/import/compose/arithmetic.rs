@@ -7,14 +7,15 @@ use crate::host::import::builder::Builder;
 use crate::host::import::{Result, malformed};
 use crate::layout::broadcast_shape;
 use crate::ops::Comparison;
-use crate::ops::activations::{CLAMP, RELU, RELU6, SOFTPLUS};
-use crate::ops::attributes::{Clamp, Reduction, Scalar};
-use crate::ops::binary::{DIV, MUL, SCALAR};
+use crate::ops::activations::{CLAMP, ELU, RELU, RELU6, SOFTPLUS, TANH};
+use crate::ops::attributes::{Clamp, Elu, Reduction, Scalar};
+use crate::ops::binary::{ADD, DIV, MUL, SCALAR, SUB};
 use crate::ops::cast::CAST;
 use crate::ops::compare::COMPARE;
 use crate::ops::mask::WHERE;
-use crate::ops::reduce::VARIANCE;
-use crate::ops::unary::SQRT;
+use crate::ops::reduce::{MAX, SUM, VARIANCE};
+use crate::ops::unary::{EXP, LOG, SQRT};
+use crate::ops::views::STOP_GRADIENT;
 use std::format;
 use std::vec::Vec;
 
@@ -137,6 +138,55 @@ impl Builder {
         self.apply(&WHERE, &[is_large, x, soft])
     }
 
+    /// `after * elu(x / divisor)`, which covers SELU and CELU.
+    pub fn scaled_elu(&mut self, x: usize, after: f32, divisor: f32, alpha: f32) -> Result<usize> {
+        let x = self.with_number(&DIV, x, divisor)?;
+        let result = self.map(&ELU, &[x], Elu { alpha }.words())?;
+        self.with_number(&MUL, result, after)
+    }
+
+    pub fn mish(&mut self, x: usize) -> Result<usize> {
+        let gate = [&SOFTPLUS, &TANH].into_iter().try_fold(x, |x, op| self.apply(op, &[x]))?;
+        self.apply(&MUL, &[x, gate])
+    }
+
+    /// Zeros and NaN stay as they are.
+    pub fn sign(&mut self, x: usize) -> Result<usize> {
+        let mut result = self.apply(&STOP_GRADIENT, &[x])?;
+        for (comparison, sign) in [(Comparison::Greater, 1.0), (Comparison::Less, -1.0)] {
+            let operands = [self.compare_with(x, comparison, 0.0)?, self.number(sign)?, result];
+            result = self.apply(&WHERE, &operands)?;
+        }
+        Ok(result)
+    }
+
+    /// Over the axes in a mask, which keep length 1.
+    pub fn log_sum_exp(&mut self, x: usize, axes: usize) -> Result<usize> {
+        let over = Reduction { axes, correction: 0 }.words();
+        let peak = self.push(&MAX, &[x], over)?;
+        // An infinite peak would give NaN.
+        let peak = self.clamp(peak, [f32::MIN, f32::MAX])?;
+        let peak = self.apply(&STOP_GRADIENT, &[peak])?;
+        let lowered = self.apply(&SUB, &[x, peak])?;
+        let powers = self.apply(&EXP, &[lowered])?;
+        let sum = self.push(&SUM, &[powers], over)?;
+        let terms = [self.apply(&LOG, &[sum])?, peak];
+        self.apply(&ADD, &terms)
+    }
+
+    /// A bit for each of `axes`, or for all if there are none.
+    pub fn axis_mask(&self, x: usize, axes: &[i32]) -> Result<u8> {
+        let mut mask = if axes.is_empty() { (1 << self.rank(x)) - 1 } else { 0u8 };
+        for &axis in axes.iter().filter(|_| self.rank(x) > 0) {
+            let bit = 1 << self.axis(x, axis)?;
+            if mask & bit != 0 {
+                return Err(malformed(format!("{axes:?} names an axis twice")));
+            }
+            mask |= bit;
+        }
+        Ok(mask)
+    }
+
     /// A square root whose gradient at 0 is 0, as in PyTorch's norms and standard deviation.
     pub fn root(&mut self, x: usize) -> Result<usize> {
         let safe = self.or_number(x, x, 1.0)?;
@@ -178,14 +228,7 @@ impl Builder {
         correction: usize,
         keeps_axes: bool,
     ) -> Result<usize> {
-        let mut mask = if axes.is_empty() { (1 << self.rank(x)) - 1 } else { 0u8 };
-        for &axis in axes.iter().filter(|_| self.rank(x) > 0) {
-            let bit = 1 << self.axis(x, axis)?;
-            if mask & bit != 0 {
-                return Err(malformed(format!("{axes:?} names an axis twice")));
-            }
-            mask |= bit;
-        }
+        let mask = self.axis_mask(x, axes)?;
         let reduced = self.push(op, &[x], Reduction { axes: mask.into(), correction }.words())?;
         let kept = self.node(x).layout.without_axes(mask);
         if keeps_axes { Ok(reduced) } else { self.reshape(reduced, kept.shape()) }

@@ -5,13 +5,13 @@ use crate::DType;
 use crate::graph::op::{Definition, Named};
 use crate::host::import::{Result, unsupported};
 use crate::ops::Comparison;
-use crate::ops::activations::{ELU, GELU, GELU_TANH, LEAKY_RELU, SIGMOID, SOFTPLUS, TANH};
-use crate::ops::attributes::{Axis, Elu, LeakyRelu};
+use crate::ops::activations::{GELU, GELU_TANH, LEAKY_RELU, SIGMOID, SOFTPLUS};
+use crate::ops::attributes::{Axis, LeakyRelu};
 use crate::ops::binary::{ADD, DIV, MAXIMUM, MINIMUM, MUL, POW, SUB};
 use crate::ops::mask::WHERE;
 use crate::ops::quantized::reduce::ARGMAX;
 use crate::ops::reduce::{MAX, MEAN, MIN, SUM};
-use crate::ops::unary::{ABS, EXP, LOG, NEG, SQRT};
+use crate::ops::unary::{ABS, LOG, NEG, SQRT};
 use crate::ops::views::STOP_GRADIENT;
 use std::format;
 
@@ -67,6 +67,11 @@ pub(super) fn log_one_plus(site: &mut Site) -> Result<usize> {
     site.to.apply(&ADD, &terms)
 }
 
+pub(super) fn sign(site: &mut Site) -> Result<usize> {
+    let x = site.x()?;
+    site.to.sign(x)
+}
+
 pub(super) fn gelu(site: &mut Site) -> Result<usize> {
     unary(site, if site.text("approximate") == Some("tanh") { &GELU_TANH } else { &GELU })
 }
@@ -84,15 +89,13 @@ pub(super) fn prelu(site: &mut Site) -> Result<usize> {
 
 pub(super) fn elu(site: &mut Site) -> Result<usize> {
     let (x, alpha) = (site.x()?, site.number_or("alpha", 1.673_263_242_354_377)? as f32);
-    let (alpha, before, after) = match &*site.call.op {
-        "selu" => (alpha, 1.0, 1.050_701),
-        "celu" if alpha > 0.0 => (1.0, 1.0 / alpha, alpha),
-        "elu" if site.float("input_scale")? == 1.0 => (alpha, 1.0, site.float("scale")?),
+    let (after, divisor, alpha) = match &*site.call.op {
+        "selu" => (1.050_701, 1.0, alpha),
+        "celu" if alpha > 0.0 => (alpha, alpha, 1.0),
+        "elu" if site.float("input_scale")? == 1.0 => (site.float("scale")?, 1.0, alpha),
         _ => return Err(unsupported("it has an input scale, or an alpha below 0")),
     };
-    let x = site.to.with_number(&MUL, x, before)?;
-    let result = site.to.map(&ELU, &[x], Elu { alpha }.words())?;
-    site.to.with_number(&MUL, result, after)
+    site.to.scaled_elu(x, after, divisor, alpha)
 }
 
 pub(super) fn softplus(site: &mut Site) -> Result<usize> {
@@ -107,8 +110,7 @@ pub(super) fn log_sigmoid(site: &mut Site) -> Result<usize> {
 
 pub(super) fn mish(site: &mut Site) -> Result<usize> {
     let x = site.x()?;
-    let gate = [&SOFTPLUS, &TANH].into_iter().try_fold(x, |x, op| site.to.apply(op, &[x]))?;
-    site.to.apply(&MUL, &[x, gate])
+    site.to.mish(x)
 }
 
 pub(super) fn glu(site: &mut Site) -> Result<usize> {
@@ -250,14 +252,7 @@ pub(super) fn norm(site: &mut Site) -> Result<usize> {
 }
 
 pub(super) fn log_sum_exp(site: &mut Site) -> Result<usize> {
-    let (x, axes, shape) = (site.x()?, site.axes("dim")?, site.result_shape()?);
-    let peak = site.to.reduce(&MAX, x, &axes, true)?;
-    let peak = site.to.clamp(peak, [f32::MIN, f32::MAX])?;
-    let peak = site.to.apply(&STOP_GRADIENT, &[peak])?;
-    let shifted = site.to.apply(&SUB, &[x, peak])?;
-    let powers = site.to.apply(&EXP, &[shifted])?;
-    let sum = site.to.reduce(&SUM, powers, &axes, true)?;
-    let terms = [site.to.apply(&LOG, &[sum])?, peak];
-    let result = site.to.apply(&ADD, &terms)?;
+    let (x, shape) = (site.x()?, site.result_shape()?);
+    let result = site.to.log_sum_exp(x, site.to.axis_mask(x, &site.axes("dim")?)?.into())?;
     site.to.reshape(result, shape)
 }

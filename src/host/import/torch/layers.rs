@@ -226,14 +226,16 @@ pub(super) fn channel_dropout(site: &mut Site) -> Result<usize> {
 pub(super) fn embedding(site: &mut Site) -> Result<usize> {
     site.refuse(&["scale_grad_by_freq"])?;
     let (table, indices, padding) = (site.x()?, site.node("indices")?, site.float("padding_idx")?);
+    let (indices, shape) = (site.to.unrepeated(indices), site.result_shape()?);
     let rows = site.to.push(&INDEX_SELECT, &[table, indices], Axis { axis: 0 }.words())?;
     if padding < 0.0 || site.to.node(table).code() == Code::Frozen {
-        return Ok(rows);
+        return site.to.broadcast(rows, shape);
     }
     let places = site.to.unsqueeze(indices, site.to.rank(indices))?;
     let is_padding = site.to.compare_with(places, Comparison::Equal, padding)?;
     let stopped = site.to.apply(&STOP_GRADIENT, &[rows])?;
-    site.to.apply(&WHERE, &[is_padding, stopped, rows])
+    let rows = site.to.apply(&WHERE, &[is_padding, stopped, rows])?;
+    site.to.broadcast(rows, shape)
 }
 
 /// Only for bags of one size, as a matrix of indices gives.

@@ -3,7 +3,8 @@
 use super::site::Site;
 use crate::host::import::Result;
 use crate::host::import::compose::{ClassOptions, Distance, Reduce};
-use crate::ops::binary::DIV;
+use crate::ops::binary::{DIV, MUL, SUB};
+use crate::ops::unary::{EXP, LOG};
 
 fn reduce(site: &Site) -> Result<Reduce> {
     Ok([Reduce::Each, Reduce::Mean, Reduce::Sum][site.size("reduction")?.min(2)])
@@ -45,4 +46,18 @@ pub(super) fn binary(site: &mut Site) -> Result<usize> {
         true => site.to.bce_with_logits(pair, weights, reduce),
         false => site.to.bce(pair, weights[0], reduce),
     }
+}
+
+/// Kullback and Leibler's. A share of 0 adds nothing.
+pub(super) fn divergence(site: &mut Site) -> Result<usize> {
+    let (scores, target, reduce) = (site.x()?, site.floats("target")?, reduce(site)?);
+    let (shares, logarithms) = if site.flag("log_target")? {
+        (site.to.apply(&EXP, &[target])?, target)
+    } else {
+        let positive = site.to.or_number(target, target, 1.0)?;
+        (target, site.to.apply(&LOG, &[positive])?)
+    };
+    let surprise = site.to.apply(&SUB, &[logarithms, scores])?;
+    let terms = site.to.apply(&MUL, &[shares, surprise])?;
+    site.to.reduce_loss(terms, reduce)
 }

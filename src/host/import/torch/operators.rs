@@ -92,6 +92,7 @@ const OPERATORS: &[(&str, Convert)] = &[
     ("rsqrt", |site| each::power(site, -0.5)),
     ("sqrt", |site| each::unary(site, &unary::SQRT)),
     ("neg", |site| each::unary(site, &unary::NEG)),
+    ("sign", each::sign),
     ("abs", |site| each::unary(site, &unary::ABS)),
     ("exp", |site| each::unary(site, &unary::EXP)),
     ("log", |site| each::unary(site, &unary::LOG)),
@@ -156,6 +157,7 @@ const OPERATORS: &[(&str, Convert)] = &[
     ("mse_loss", |site| losses::distance(site, Distance::Squared)),
     ("l1_loss", |site| losses::distance(site, Distance::Absolute)),
     ("huber_loss", |site| losses::distance(site, Distance::Huber(site.float("delta")?))),
+    ("kl_div", losses::divergence),
     ("smooth_l1_loss", losses::smooth_l1),
     ("binary_cross_entropy binary_cross_entropy_with_logits", losses::binary),
 ];

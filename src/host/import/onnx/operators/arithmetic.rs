@@ -5,10 +5,8 @@ use crate::graph::Code;
 use crate::graph::op::{Definition, Named};
 use crate::host::import::{Result, unsupported};
 use crate::ops::Comparison;
-use crate::ops::activations::{
-    ELU, GELU, GELU_TANH, HARD_SIGMOID, HARD_SWISH, LEAKY_RELU, SIGMOID, SILU, SOFTPLUS, TANH,
-};
-use crate::ops::attributes::{Elu, LeakyRelu};
+use crate::ops::activations::{GELU, GELU_TANH, HARD_SIGMOID, HARD_SWISH, LEAKY_RELU, SIGMOID, SILU};
+use crate::ops::attributes::LeakyRelu;
 use crate::ops::binary::{ADD, DIV, MAXIMUM, MINIMUM, MUL, POW, SUB};
 use crate::ops::mask::WHERE;
 use crate::ops::unary::{ABS, COS, SIN};
@@ -242,12 +240,9 @@ pub(super) fn prelu<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> 
     to.builder.prelu(x, slopes).map(Value::from)
 }
 
-/// `gain * elu(x / width, alpha)`.
 fn scaled_elu<'a>(to: &mut Importer<'a>, node: &'a Node, gain: f32, width: f32, alpha: f32) -> Result<Value> {
     let x = to.operand(node, 0)?;
-    let x = to.builder.with_number(&DIV, x, width)?;
-    let x = to.builder.map(&ELU, &[x], Elu { alpha }.words())?;
-    to.builder.with_number(&MUL, x, gain).map(Value::from)
+    to.builder.scaled_elu(x, gain, width, alpha).map(Value::from)
 }
 
 pub(super) fn elu<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
@@ -277,9 +272,7 @@ pub(super) fn swish<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> 
 
 pub(super) fn mish<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
     let x = to.operand(node, 0)?;
-    let soft = to.builder.apply(&SOFTPLUS, &[x])?;
-    let gate = to.builder.apply(&TANH, &[soft])?;
-    to.builder.apply(&MUL, &[x, gate]).map(Value::from)
+    to.builder.mish(x).map(Value::from)
 }
 
 pub(super) fn softsign<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {

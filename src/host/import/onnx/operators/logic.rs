@@ -94,12 +94,7 @@ pub(super) fn trilu<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> 
 
 pub(super) fn sign<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
     let x = to.operand(node, 0)?;
-    let mut result = x;
-    for (how, sign) in [(Comparison::Greater, 1.0), (Comparison::Less, -1.0)] {
-        let operands = [to.builder.compare_with(x, how, 0.0)?, to.builder.number(sign)?, result];
-        result = to.builder.apply(&WHERE, &operands)?;
-    }
-    Ok(result.into())
+    to.builder.sign(x).map(Value::from)
 }
 
 pub(super) fn thresholded_relu<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {

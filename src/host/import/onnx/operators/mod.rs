@@ -16,6 +16,7 @@ use super::file::Node;
 use super::importer::Importer;
 use super::values::Value;
 use crate::host::import::Result;
+use crate::host::import::builder::Builder;
 use crate::host::import::compose::Pooling;
 use crate::ops::reduce::{MAX, MEAN, MIN, SUM};
 use crate::ops::{Comparison, activations, binary, softmax, unary};
@@ -149,7 +150,7 @@ fn standard(op: &str) -> Option<(&'static str, Convert)> {
         "ReduceL2" => (REDUCTION, One(|to, node| reduce::reduce(to, node, reduce::l2))),
         "ReduceSumSquare" => (REDUCTION, One(|to, node| reduce::reduce(to, node, reduce::sum_of_squares))),
         "ReduceLogSum" => (REDUCTION, One(|to, node| reduce::reduce(to, node, reduce::log_sum))),
-        "ReduceLogSumExp" => (REDUCTION, One(|to, node| reduce::reduce(to, node, reduce::log_sum_exp))),
+        "ReduceLogSumExp" => (REDUCTION, One(|to, node| reduce::reduce(to, node, Builder::log_sum_exp))),
         "ReduceProd" => ("axes keepdims noop_with_empty_axes=0", One(constants::product)),
         "ArgMax" => (ARGUMENT, One(|to, node| reduce::place_of_extreme(to, node, true))),
         "ArgMin" => (ARGUMENT, One(|to, node| reduce::place_of_extreme(to, node, false))),

@@ -6,10 +6,10 @@ use crate::host::import::Result;
 use crate::host::import::builder::Builder;
 use crate::host::import::onnx::values::{axis, axis_mask};
 use crate::ops::attributes::{Axis, Reduction};
-use crate::ops::binary::{ADD, DIV, MAXIMUM, MINIMUM, MUL, SUB};
+use crate::ops::binary::{DIV, MAXIMUM, MUL};
 use crate::ops::quantized::reduce::ARGMAX;
 use crate::ops::reduce::{MAX, SUM};
-use crate::ops::unary::{ABS, EXP, LOG, NEG};
+use crate::ops::unary::{ABS, LOG, NEG};
 use std::vec::Vec;
 
 /// Reduces the axes of a node whose bits are set.
@@ -42,17 +42,6 @@ pub(super) fn l2(to: &mut Builder, x: usize, axes: usize) -> Result<usize> {
 pub(super) fn log_sum(to: &mut Builder, x: usize, axes: usize) -> Result<usize> {
     let sum = over(to, &SUM, x, axes)?;
     to.apply(&LOG, &[sum])
-}
-
-pub(super) fn log_sum_exp(to: &mut Builder, x: usize, axes: usize) -> Result<usize> {
-    let peak = over(to, &MAX, x, axes)?;
-    // An infinite peak would give NaN.
-    let peak = to.with_number(&MINIMUM, peak, f32::MAX)?;
-    let peak = to.with_number(&MAXIMUM, peak, f32::MIN)?;
-    let lowered = to.apply(&SUB, &[x, peak])?;
-    let powers = to.apply(&EXP, &[lowered])?;
-    let logarithm = log_sum(to, powers, axes)?;
-    to.apply(&ADD, &[logarithm, peak])
 }
 
 /// `x` over its norm. Zeros stay zeros.
