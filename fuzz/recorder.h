@@ -4,7 +4,7 @@
 
 #include "input.h"
 
-enum { MOST_STEPS = 24, MOST_LEAVES = 4 * MOST_STEPS, LEAF_BYTES = 4096 };
+enum { MOST_STEPS = 24, MOST_LEAVES = 5 * MOST_STEPS, LEAF_BYTES = 4096 };
 
 typedef enum { INPUT, PARAMETER, FROZEN, STATE, LEAF_KINDS } leaf_kind_t;
 

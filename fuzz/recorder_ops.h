@@ -62,12 +62,17 @@ static tensor_node_t record_join(recording_t *r, const step_t *s, const tensor_n
 
 /* Its state may be an earlier node. The bits of `rank` choose its flags. */
 static tensor_node_t record_recurrent(recording_t *r, const step_t *s, tensor_node_t x, tensor_node_t earlier,
-                                      const tensor_desc_t *layout) {
+                                      tensor_desc_t layout) {
     tensor_graph_t *g = &r->graph;
-    size_t gates = s->member / 16 % 3, units = s->sizes.sizes[0];
-    size_t rows = (gates ? gates + 2 : 1) * units, state_shape[] = {s->pick[2] & 1 ? 1 : layout->shape[0], units};
+    /* An earlier node is seldom a sequence. */
+    if (layout.rank != 3 && s->pick[1] % 8) {
+        layout = (tensor_desc_t){.shape = {1 + s->pick[0] % 4, 1 + s->pick[1] % 19, 1 + s->pick[0] / 4 % 3}};
+        x = record_leaf(r, s->pick[0] & 64 ? INPUT : PARAMETER, TENSOR_F32, 3, layout.shape, s->options);
+    }
+    size_t gates = s->member / 16 % 3, units = s->sizes.sizes[0] + (s->pick[2] < 224);
+    size_t rows = (gates ? gates + 2 : 1) * units, state_shape[] = {s->pick[2] & 1 ? 1 : layout.shape[0], units};
     leaf_kind_t kind = s->pick[2] % 8 ? PARAMETER : FROZEN;
-    tensor_node_t weight_ih = record_leaf(r, kind, TENSOR_F32, 2, (size_t[]){rows, layout->shape[2]}, s->options);
+    tensor_node_t weight_ih = record_leaf(r, kind, TENSOR_F32, 2, (size_t[]){rows, layout.shape[2]}, s->options);
     tensor_node_t weight_hh = record_leaf(r, kind, TENSOR_F32, 2, (size_t[]){rows, units}, s->options);
     tensor_node_t bias = s->options & 3 ? record_leaf(r, PARAMETER, TENSOR_F32, 1, &rows, s->options) : TENSOR_NO_NODE;
     tensor_node_t state = s->options & 16 ? record_leaf(r, s->pick[2] / 8 % LEAF_KINDS, TENSOR_F32, 2, state_shape, s->options)
@@ -174,7 +179,7 @@ static tensor_node_t record_step(recording_t *r, const script_t *script, const s
     case VIEW: return record_view(g, s, x[0]);
     case JOIN: return record_join(r, s, x, layout);
     case LAYER:
-        if (layout->rank == 3 && s->member % 4 == 3) return record_recurrent(r, s, x[0], x[1], layout);
+        if (s->member % 4 == 3) return record_recurrent(r, s, x[0], x[1], *layout);
         return record_layer(r, s, x[0], layout);
     case QUANTIZED: return record_quantized(r, s, x, layout);
     case GRADIENT_USER: return record_gradient_user(r, s, x[0], layout);

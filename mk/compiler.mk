@@ -7,7 +7,7 @@ build/compiler/trials.h: FORCE setup-host
 
 $(foreach board,$(BOARDS),$(eval $(call program,$(board),compiler,tests/compiler/boards.c tests/c/check.h \
   build/compiler/trials.h,$(CHECK_FEATURES),-Ibuild/compiler -DCHECK_BOARD='"$(board)"' \
-  $(if $(filter host,$(board)),$(SANITIZERS)))))
+  $(if $(filter host,$(board)),$(SANITIZERS)) $(if $(filter m55,$(board)),-Tboards/an547-ddr.ld -Tpicolibc.ld))))
 
 .PHONY: check-compiler
 check-compiler: $(BOARDS:%=run-%-compiler)

@@ -93,9 +93,9 @@ impl Composer<'_> {
         hidden
     }
 
-    /// Any recurrent layer, over enough steps for two chunks of its gradient. It gives the last few.
-    fn recurrent_layer(&mut self, x: Node) -> Node {
-        let (kind, is_frozen) = (self.builder.random.usize(..3), self.builder.random.u8(..4) == 0);
+    /// An LSTM, a GRU or a plain layer, over enough steps for two chunks of its gradient. It gives the last few.
+    fn recurrent_layer(&mut self, kind: usize, x: Node) -> Node {
+        let is_frozen = self.builder.random.u8(..4) == 0;
         let [reverse, variant, has_biases, has_state] = [(); 4].map(|()| self.builder.random.bool());
         let rows = [4, 3, 1][kind] * WIDTH;
         let [weight_ih, weight_hh] = [(); 2].map(|()| self.weight(is_frozen, &[rows, WIDTH]));
@@ -111,7 +111,7 @@ impl Composer<'_> {
     }
 
     fn grow(&mut self) -> Node {
-        let (a, choice, name) = (self.builder.pick(), self.builder.random.u8(..40), self.name("leaf"));
+        let (a, choice, name) = (self.builder.pick(), self.builder.random.u8(..39), self.name("leaf"));
         let b = match choice {
             0..=2 => return self.convolution(a),
             3 => return self.image(a),
@@ -161,7 +161,7 @@ impl Composer<'_> {
                 let pooled = net.mean(a, &[1], true);
                 net.linear(pooled, weight, None)
             }
-            38 | 39 => return self.recurrent_layer(a),
+            38 => return (0..3).fold(a, |x, kind| self.recurrent_layer(kind, x)),
             _ => return self.builder.grow(),
         };
         self.builder.graph.add(a, b)
@@ -277,7 +277,7 @@ fn ends_with(kernels: &[String], ending: &str) -> bool {
 type Test = fn(&Program, &[String]) -> bool;
 
 /// What a set of seeds must cover. The last four come from the passes.
-pub const FEATURES: [(&str, Test); 14] = [
+pub const FEATURES: [(&str, Test); 12] = [
     ("predicting only", |program, _| program.train_inputs().is_none()),
     ("short batches", |program, _| program.train_inputs().is_some_and(|(_, batches)| batches.count() > 1)),
     ("no batch of 1", |program, _| program.train_inputs().is_some_and(|(_, batches)| *batches.start() > 1)),
@@ -285,9 +285,7 @@ pub const FEATURES: [(&str, Test); 14] = [
     ("dropout", |_, kernels| ends_with(kernels, "dropout")),
     ("clipping", |_, kernels| ends_with(kernels, "square_sum")),
     ("the guard", |_, kernels| kernels.iter().any(|kernel| kernel.starts_with("rehearse"))),
-    ("an LSTM", |_, kernels| ends_with(kernels, "lstm_gradient")),
-    ("a GRU", |_, kernels| ends_with(kernels, "gru_gradient")),
-    ("a plain RNN", |_, kernels| ends_with(kernels, "rnn_gradient")),
+    ("recurrent layers", |_, kernels| ends_with(kernels, "lstm_gradient")),
     ("by sample", |program, _| program.trains_by_sample()),
     ("by blocks", |_, kernels| ends_with(kernels, "_by_blocks")),
     ("by rows", |_, kernels| ends_with(kernels, "_by_rows")),

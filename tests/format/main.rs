@@ -2,6 +2,7 @@
 
 mod bad_files;
 mod checkpoints;
+mod clipped_cell;
 mod devices;
 mod every_op;
 mod forge;
