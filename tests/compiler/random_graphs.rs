@@ -111,7 +111,7 @@ impl Composer<'_> {
     }
 
     fn grow(&mut self) -> Node {
-        let (a, choice, name) = (self.builder.pick(), self.builder.random.u8(..39), self.name("leaf"));
+        let (a, choice, name) = (self.builder.pick(), self.builder.random.u8(..38), self.name("leaf"));
         let b = match choice {
             0..=2 => return self.convolution(a),
             3 => return self.image(a),
@@ -161,7 +161,7 @@ impl Composer<'_> {
                 let pooled = net.mean(a, &[1], true);
                 net.linear(pooled, weight, None)
             }
-            38 => return (0..3).fold(a, |x, kind| self.recurrent_layer(kind, x)),
+            37 => return (0..3).fold(a, |x, kind| self.recurrent_layer(kind, x)),
             _ => return self.builder.grow(),
         };
         self.builder.graph.add(a, b)
