@@ -89,7 +89,7 @@ impl Pair {
         Ok(Self {
             graph,
             program,
-            instance: Instance::new(&*program)?,
+            instance: Instance::new(program)?,
             reference,
             tolerance,
             random: Rng::with_seed(1),
