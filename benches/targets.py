@@ -41,6 +41,8 @@ KERNELS: dict[str, dict[str, Target]] = {
         "add 16": AtMost(400),
         "dot 1,024": Faster(1.0),
         "exp 1,024": Faster(2.5),
+        "real FFT 256": Faster(1.0),
+        "real FFT 512": Faster(1.0),
     },
     "m55": {
         "matmul 16x16x16": Faster(1.1),
@@ -51,6 +53,8 @@ KERNELS: dict[str, dict[str, Target]] = {
         "add 1,024": Faster(0.9),
         "dot 1,024": Faster(0.9),
         "exp 1,024": Faster(1.0),
+        "real FFT 256": Faster(1.0),
+        "real FFT 512": Faster(1.0),
     },
 }
 

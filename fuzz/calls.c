@@ -55,13 +55,25 @@ static tensor_status_t compute(const tensor_t *out) {
     }
 }
 
+static tensor_status_t compute_signal(const tensor_t *x, const tensor_t *window, const tensor_t *out) {
+    switch (below(6)) {
+    case 0: return tensor_rfft(x, window, out);
+    case 1: return tensor_stft(x, below(4) ? 16 : any_size(40), any_size(9), window, out);
+    case 2: return (below(2) ? tensor_complex_power : tensor_complex_magnitude)(x, out);
+    case 3: return (below(2) ? tensor_hann_window : tensor_hamming_window)(below(2), out);
+    case 4: return tensor_mel(x, below(2) ? 8000 : any_float(), any_float(), any_float(), below(2), below(2), out);
+    default: return tensor_dct(x, below(2), out);
+    }
+}
+
 static tensor_status_t compute_layer(const tensor_t *out) {
     const tensor_t *x = any_operand(), *weight = any_operand(), *bias = below(2) ? any_operand() : NULL;
     tensor_conv_options_t window = any_conv_options();
     list_t size = any_list(2, 4, false);
     tensor_random_t random;
     tensor_random_init(&random, 1);
-    switch (below(14)) {
+    switch (below(16)) {
+    case 14: case 15: return compute_signal(x, bias, out);
     case 0: return tensor_linear(x, weight, bias, out);
     case 1: return tensor_conv1d(x, weight, bias, &window, out);
     case 2:
@@ -147,6 +159,13 @@ static tensor_status_t wrap_like(tensor_t *out) {
     return tensor_wrap(out, buffers[below(BUFFERS)], BUFFER_BYTES, dtype, like.rank - dropped, like.shape, NULL, 0);
 }
 
+/* An FFT's shapes are longer than chance makes them. */
+static tensor_status_t wrap_for_fft(tensor_t *out) {
+    static const size_t shapes[][4] = {{1, 16}, {2, 9, 2}, {2, 3, 16}, {3, 3, 9, 2}, {1, 32}, {2, 17, 2}};
+    const size_t *shape = ONE_OF(shapes);
+    return tensor_wrap(out, buffers[below(BUFFERS)], BUFFER_BYTES, TENSOR_F32, shape[0], shape + 1, NULL, any_flags());
+}
+
 static void query(void) {
     const tensor_desc_t *desc = &any_slot()->desc;
     const tensor_t *tensor = any_operand();
@@ -200,7 +219,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         switch (below(10)) {
         case 0: (below(4) == 3 ? hollow_out : corrupt)(any_slot()); break;
         case 1: check_wrap(); break;
-        case 2: after_call(wrap_like(any_slot()), NULL); break;
+        case 2: after_call((below(4) == 3 ? wrap_for_fft : wrap_like)(any_slot()), NULL); break;
         case 3: case 4: check_view(); break;
         case 5: query(), after_call(TENSOR_OK, NULL); break;
         case 6: use_indexer(), after_call(TENSOR_OK, NULL); break;

@@ -6,7 +6,7 @@
     tensor_graph_exp, tensor_graph_log, tensor_graph_sin, tensor_graph_cos, tensor_graph_tanh, tensor_graph_sigmoid, \
     tensor_graph_relu, tensor_graph_relu6, tensor_graph_gelu, tensor_graph_silu, tensor_graph_hard_swish, \
     tensor_graph_hard_sigmoid, tensor_graph_softplus, tensor_graph_gelu_tanh, tensor_graph_last_hidden, \
-    tensor_graph_last_cell
+    tensor_graph_last_cell, tensor_graph_complex_magnitude, tensor_graph_complex_power
 #define GRAPH_BINARY \
     tensor_graph_carry, tensor_graph_reshape_gradient, tensor_graph_add, tensor_graph_sub, tensor_graph_mul, \
     tensor_graph_div, tensor_graph_minimum, tensor_graph_maximum, tensor_graph_pow, tensor_graph_matmul, \

@@ -78,6 +78,26 @@ static tensor_node_t record_recurrent(recording_t *r, const step_t *s, tensor_no
     return (gates ? tensor_graph_gru : tensor_graph_rnn)(g, x, weight_ih, weight_hh, bias_ih, bias_hh, state, reverse, last_only, variant);
 }
 
+/* Few axes are long enough for an FFT by chance, so the last may be padded first. */
+static tensor_node_t record_signal(tensor_graph_t *g, const step_t *s, tensor_node_t x, tensor_node_t earlier,
+                                   const tensor_desc_t *layout) {
+    size_t size = s->sizes.sizes[0], none[TENSOR_MAX_RANK] = {0}, after[TENSOR_MAX_RANK] = {0};
+    bool first = s->options & 1, second = s->options & 2;
+    if (layout->rank && s->options & 12) {
+        after[layout->rank - 1] = (s->options & 4 ? 16 : 32) - layout->shape[layout->rank - 1];
+        x = tensor_graph_pad(g, x, layout->rank, none, after, 0);
+    }
+    tensor_node_t window = s->options & 16 ? (first ? tensor_graph_hann_window : tensor_graph_hamming_window)(g, 4 * size, second)
+                           : s->options & 32 ? earlier : TENSOR_NO_NODE;
+    switch (s->member / 8 % 5) {
+    case 0: return tensor_graph_rfft(g, x, window);
+    case 1: return tensor_graph_stft(g, x, 16, s->sizes.sizes[1], window);
+    case 2: return tensor_graph_mel(g, x, size, 8000, 0, 4000, first, second);
+    case 3: return tensor_graph_mel(g, x, size, s->values[0], s->options & 64 ? s->values[1] : 0, s->values[0] / 2, first, second);
+    default: return tensor_graph_dct(g, x, size, first);
+    }
+}
+
 /* Layers make their own weights, in the shapes that `layout`, which is that of `x`, calls for. */
 static tensor_node_t record_layer(recording_t *r, const step_t *s, tensor_node_t x, const tensor_desc_t *layout) {
     tensor_graph_t *g = &r->graph;
@@ -174,6 +194,7 @@ static tensor_node_t record_step(recording_t *r, const script_t *script, const s
     case VIEW: return record_view(g, s, x[0]);
     case JOIN: return record_join(r, s, x, layout);
     case LAYER:
+        if (s->member % 8 == 6) return record_signal(g, s, x[0], x[1], layout);
         if (layout->rank == 3 && s->member % 4 == 3) return record_recurrent(r, s, x[0], x[1], layout);
         return record_layer(r, s, x[0], layout);
     case QUANTIZED: return record_quantized(r, s, x, layout);

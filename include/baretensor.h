@@ -2204,6 +2204,48 @@ tensor_node_t tensor_graph_quantized_concat(tensor_graph_t *graph, size_t count,
  */
 tensor_node_t tensor_graph_argmax(tensor_graph_t *graph, tensor_node_t x, int32_t axis, bool keep_axes);
 
+/**
+ * The FFT of the last axis of `x`, whose length `n` is a power of two from 16 to 4,096. It becomes two axes: the
+ * `n / 2 + 1` bins, and their real and imaginary parts. `x` is first multiplied by any `window`, a vector that is
+ * centred among zeros if it is shorter.
+ * `window` may be `TENSOR_NO_NODE`.
+ */
+tensor_node_t tensor_graph_rfft(tensor_graph_t *graph, tensor_node_t x, tensor_node_t window);
+
+/**
+ * The `rfft` of each frame of `size` samples along the last axis, `hop` apart and with no padding. That axis becomes
+ * three: the frames, the bins, and their two parts.
+ * `window` may be `TENSOR_NO_NODE`.
+ */
+tensor_node_t tensor_graph_stft(tensor_graph_t *graph, tensor_node_t x, size_t size, size_t hop,
+                                tensor_node_t window);
+
+/** `sqrt(re * re + im * im)`, in place of a last axis that holds those two parts. */
+tensor_node_t tensor_graph_complex_magnitude(tensor_graph_t *graph, tensor_node_t x);
+
+/** `re * re + im * im`, in place of a last axis that holds those two parts. */
+tensor_node_t tensor_graph_complex_power(tensor_graph_t *graph, tensor_node_t x);
+
+/** A Hann window of 2 to 65,536 taps: `periodic` as PyTorch's, or else symmetric as NumPy's. */
+tensor_node_t tensor_graph_hann_window(tensor_graph_t *graph, size_t length, bool periodic);
+
+/** A Hamming window of 2 to 65,536 taps: `periodic` as PyTorch's, or else symmetric as NumPy's. */
+tensor_node_t tensor_graph_hamming_window(tensor_graph_t *graph, size_t length, bool periodic);
+
+/**
+ * Sums the last axis, whose bins run from 0 to half the sample rate, into triangular `bands` between `low` and `high`
+ * hertz. They are evenly spaced on HTK's mel scale, or on Slaney's. Each has a peak of 1, or with `equal_area` an area
+ * of 1.
+ */
+tensor_node_t tensor_graph_mel(tensor_graph_t *graph, tensor_node_t x, size_t bands, float sample_rate,
+                               float low, float high, bool slaney, bool equal_area);
+
+/**
+ * The first `count` coefficients of the DCT-II of the last axis: `orthonormal`, as MFCCs have it, or else twice the
+ * plain sums.
+ */
+tensor_node_t tensor_graph_dct(tensor_graph_t *graph, tensor_node_t x, size_t count, bool orthonormal);
+
 /** The op `scalar` and its gradient, for a loader. */
 const void *tensor_op_scalar(void);
 
@@ -2498,6 +2540,27 @@ const void *tensor_op_gru(void);
 /** The op `rnn` and its gradient, for a loader. */
 const void *tensor_op_rnn(void);
 
+/** The op `rfft` and its gradient, for a loader. */
+const void *tensor_op_rfft(void);
+
+/** The op `complex_magnitude` and its gradient, for a loader. */
+const void *tensor_op_complex_magnitude(void);
+
+/** The op `complex_power` and its gradient, for a loader. */
+const void *tensor_op_complex_power(void);
+
+/** The op `hann_window` and its gradient, for a loader. */
+const void *tensor_op_hann_window(void);
+
+/** The op `hamming_window` and its gradient, for a loader. */
+const void *tensor_op_hamming_window(void);
+
+/** The op `mel` and its gradient, for a loader. */
+const void *tensor_op_mel(void);
+
+/** The op `dct` and its gradient, for a loader. */
+const void *tensor_op_dct(void);
+
 /**
  * Takes the slices of `x` at `indices` on one axis; `out` has the axes of `indices` in place of that one.
  * `x` has any dtype, and `indices` any integer one. A negative index is out of range.
@@ -2686,6 +2749,32 @@ tensor_status_t tensor_ring_cast_scaled_u16_to_f32(const tensor_t *ring, int32_t
 /** As `tensor_ring_cast_scaled`, but links only the kernel from i32 to f32. */
 tensor_status_t tensor_ring_cast_scaled_i32_to_f32(const tensor_t *ring, int32_t axis, size_t start,
                                                    float scale, float offset, const tensor_t *out);
+
+/** The eager form of `tensor_graph_rfft`. `window` may be null. */
+tensor_status_t tensor_rfft(const tensor_t *x, const tensor_t *window, const tensor_t *out);
+
+/** The eager form of `tensor_graph_stft`. `window` may be null. */
+tensor_status_t tensor_stft(const tensor_t *x, size_t size, size_t hop, const tensor_t *window,
+                            const tensor_t *out);
+
+/** The eager form of `tensor_graph_complex_magnitude`. */
+tensor_status_t tensor_complex_magnitude(const tensor_t *x, const tensor_t *out);
+
+/** The eager form of `tensor_graph_complex_power`. */
+tensor_status_t tensor_complex_power(const tensor_t *x, const tensor_t *out);
+
+/** Fills the vector `out` with what `tensor_graph_hann_window` gives. */
+tensor_status_t tensor_hann_window(bool periodic, const tensor_t *out);
+
+/** Fills the vector `out` with what `tensor_graph_hamming_window` gives. */
+tensor_status_t tensor_hamming_window(bool periodic, const tensor_t *out);
+
+/** The eager form of `tensor_graph_mel`. The last axis of `out` gives the number of bands. */
+tensor_status_t tensor_mel(const tensor_t *x, float sample_rate, float low, float high, bool slaney,
+                           bool equal_area, const tensor_t *out);
+
+/** The eager form of `tensor_graph_dct`. The last axis of `out` gives the number of coefficients. */
+tensor_status_t tensor_dct(const tensor_t *x, bool orthonormal, const tensor_t *out);
 
 /** A type with this base and these dimensions. */
 tensor_status_t tensor_type_init(tensor_type_t *kind, int32_t base, size_t rank, const int32_t *dimensions);

@@ -202,6 +202,21 @@ template <class T, class U> IfWritable<U> argmax(const Tensor<T> &x, int32_t axi
 inline Status mean(In<float> x, List<int32_t> axes, Out<float> out) { return detail::call(tensor_mean, x, axes.size, axes.data, out); }
 inline Status matmul(In<float> a, In<float> b, Out<float> out) { return detail::call(tensor_matmul, a, b, out); }
 
+inline Status rfft(In<float> x, Out<float> out) { return detail::call(tensor_rfft, x, nullptr, out); }
+inline Status rfft(In<float> x, In<float> window, Out<float> out) { return detail::call(tensor_rfft, x, window, out); }
+inline Status stft(In<float> x, size_t size, size_t hop, Out<float> out) { return detail::call(tensor_stft, x, size, hop, nullptr, out); }
+inline Status stft(In<float> x, size_t size, size_t hop, In<float> window, Out<float> out) {
+    return detail::call(tensor_stft, x, size, hop, window, out);
+}
+inline Status complex_magnitude(In<float> x, Out<float> out) { return detail::call(tensor_complex_magnitude, x, out); }
+inline Status complex_power(In<float> x, Out<float> out) { return detail::call(tensor_complex_power, x, out); }
+inline Status hann_window(bool periodic, Out<float> out) { return detail::call(tensor_hann_window, periodic, out); }
+inline Status hamming_window(bool periodic, Out<float> out) { return detail::call(tensor_hamming_window, periodic, out); }
+inline Status mel(In<float> x, float sample_rate, float low, float high, bool slaney, bool equal_area, Out<float> out) {
+    return detail::call(tensor_mel, x, sample_rate, low, high, slaney, equal_area, out);
+}
+inline Status dct(In<float> x, bool orthonormal, Out<float> out) { return detail::call(tensor_dct, x, orthonormal, out); }
+
 // generated: eager calls, from the op table. Parentheses keep macros such as `abs` away from a name.
 inline Status(div)(In<float> a, In<float> b, Out<float> out) { return detail::call(tensor_div, a, b, out); }
 inline Status(pow)(In<float> a, In<float> b, Out<float> out) { return detail::call(tensor_pow, a, b, out); }
@@ -491,6 +506,22 @@ class Graph {
     Node(argmax)(Node x, int32_t axis, bool keep_axes = false) {
         return record(tensor_graph_argmax, x, axis, keep_axes);
     }
+    Node(rfft)(Node x, Node window = {}) { return record(tensor_graph_rfft, x, window); }
+    Node(stft)(Node x, size_t size, size_t hop, Node window = {}) {
+        return record(tensor_graph_stft, x, size, hop, window);
+    }
+    Node(complex_magnitude)(Node x) { return record(tensor_graph_complex_magnitude, x); }
+    Node(complex_power)(Node x) { return record(tensor_graph_complex_power, x); }
+    Node(hann_window)(size_t length, bool periodic = true) {
+        return record(tensor_graph_hann_window, length, periodic);
+    }
+    Node(hamming_window)(size_t length, bool periodic = true) {
+        return record(tensor_graph_hamming_window, length, periodic);
+    }
+    Node(mel)(Node x, size_t bands, float sample_rate, float low, float high, bool slaney = false, bool equal_area = false) {
+        return record(tensor_graph_mel, x, bands, sample_rate, low, high, slaney, equal_area);
+    }
+    Node(dct)(Node x, size_t count, bool orthonormal = true) { return record(tensor_graph_dct, x, count, orthonormal); }
     // end
 
 #define TENSOR_OPTIMIZER_(name) \

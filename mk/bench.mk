@@ -79,7 +79,8 @@ CMSIS_SHA256 := 307d32298faa7c58db912851027fce35f886fec7eb1a27c4b309ce1a97f47519
 CMSIS := $(CACHE)/cmsisdsp-$(CMSIS_RELEASE)
 CMSIS_SOURCES := $(addprefix MatrixFunctions/arm_mat_,mult_f32 vec_mult_f32 trans_f32) \
   $(addprefix BasicMathFunctions/arm_,add_f32 dot_prod_f32) $(addprefix FastMathFunctions/arm_,vexp_f32 vlog_f32) \
-  CommonTables/arm_common_tables
+  $(addprefix TransformFunctions/arm_,rfft_fast_f32 rfft_fast_init_f32 cfft_f32 cfft_init_f32 cfft_radix8_f32 bitreversal2) \
+  $(addprefix CommonTables/arm_,common_tables const_structs mve_tables)
 # __GNUC_PYTHON__ does without CMSIS-Core, which the package lacks and the f32 kernels do not need.
 CMSIS_FLAGS := -DARM_MATH_LOOPUNROLL -D__GNUC_PYTHON__ -isystem $(CMSIS)/Include -isystem $(CMSIS)/PrivateInclude
 CLANG ?= clang-19
@@ -97,7 +98,7 @@ cmsis_clang = $(CLANG) --target=$(if $(filter rv32,$1),riscv32-none-elf,arm-none
 # Defines build/BOARD/cmsis/COMPILER.a and its benchmark. Without Helium, its exp and log call the C library's,
 # so that is the build of picolibc that is optimised for speed.
 define cmsis_library
-build/$1/cmsis/$2.a: $(CMSIS)/Include/arm_math.h | setup-$1 $(if $(filter clang-19,$(CLANG)),setup-apt\:clang-19)
+build/$1/cmsis/$2.a: $(CMSIS)/Include/arm_math.h mk/bench.mk | setup-$1 $(if $(filter clang-19,$(CLANG)),setup-apt\:clang-19)
 	@mkdir -p build/$1/cmsis/$2
 	@for source in $(CMSIS_SOURCES); do \
 	  $$(call cmsis_$2,$1) -Ofast -ffunction-sections -fdata-sections -w $(CMSIS_FLAGS) \

@@ -15,7 +15,7 @@ python-package: build/wheel/built ## Build the Python package into build/python,
 	@rm -rf build/python
 	@$(PYTHON) -m zipfile -e build/wheel/*.whl build/python
 
-build/networks/networks.h: python-package
+build/networks/networks.h: python-package setup-pip\:torchaudio==2.11.0
 	@rm -rf $(@D)
 	@cd tests/python && NETWORKS_FOLDER=$(CURDIR)/$(@D) PYTHONPATH=$(CURDIR)/build/python $(PYTHON) -B -m unittest --quiet >/dev/null
 

@@ -40,3 +40,12 @@ static void dot(size_t count) { SPAN(arm_dot_prod_f32(a, b, count, out), 0); }
 static void exponential(size_t count) { SPAN(arm_vexp_f32(a, out, count), 0); }
 
 static void logarithm(size_t count) { SPAN(arm_vlog_f32(a, out, count), 0); }
+
+/* Neither its set-up is counted, nor moving Nyquist's bin, which it packs beside the first. */
+static void real_fft(size_t count) {
+    arm_rfft_fast_instance_f32 plan;
+    MUST(arm_rfft_fast_init_f32(&plan, (uint16_t)count));
+    SPAN(arm_rfft_fast_f32(&plan, a, out, 0), 0);
+    out[count] = out[1];
+    out[1] = out[count + 1] = 0;
+}

@@ -44,3 +44,8 @@ static void logarithm(size_t count) {
     tensor_t x = WRAP(a, count), result = WRAP(out, count);
     SPAN(tensor_log(&x, &result));
 }
+
+static void real_fft(size_t count) {
+    tensor_t x = WRAP(a, count), result = WRAP(out, count / 2 + 1, 2);
+    SPAN(tensor_rfft(&x, NULL, &result));
+}

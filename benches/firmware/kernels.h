@@ -11,6 +11,8 @@ static void add(size_t count);
 static void dot(size_t count);
 static void exponential(size_t count);
 static void logarithm(size_t count);
+/* Leaves `count / 2 + 1` complex bins, and may change `a`. */
+static void real_fft(size_t count);
 
 enum { LARGEST = 64 * 64, TALL = 128, WIDE = 640 };
 
@@ -64,5 +66,11 @@ int main(void) {
     fill(a, 1024, 0.01f, 8);
     logarithm(1024);
     finish("log 1,024", 1024);
+    fill(a, 256, -1, 1);
+    real_fft(256);
+    finish("real FFT 256", 258);
+    fill(a, 512, -1, 1);
+    real_fft(512);
+    finish("real FFT 512", 514);
     return 0;
 }

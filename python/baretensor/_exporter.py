@@ -17,6 +17,7 @@ from torch.utils._pytree import tree_flatten_with_path, tree_leaves, tree_map
 from ._model import AS_IN_THE_FILE, Model
 from ._native import Error, ModelFile, NeedsWholeBatches, convert_torch
 from ._ports import Array
+from ._signals import filter_banks
 from ._trace import Tracer, memory_of
 from ._variables import Variable
 
@@ -137,10 +138,11 @@ def checked(
         if not learned:
             raise Error("the optimizer has none of the module's parameters that require a gradient")
 
-    tracer, outputs = follow(program, traced_on, Tracer(batch_of(traced_on), learned, set()), type(module).__name__)
+    banks, name = filter_banks(module), type(module).__name__
+    tracer, outputs = follow(program, traced_on, Tracer(batch_of(traced_on), learned, set(), banks), name)
     floats = {name for name, buffer in copied.named_buffers() if buffer.is_floating_point()}
     if states := tracer.written() & floats:
-        tracer, outputs = follow(program, traced_on, Tracer(tracer.batch, learned, states), type(module).__name__)
+        tracer, outputs = follow(program, traced_on, Tracer(tracer.batch, learned, states, banks), name)
     tracer.carry_states()
     if len(outputs) != len(tree_leaves(expected[0])):
         raise Error("the module has other outputs in training than in eval")

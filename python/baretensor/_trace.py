@@ -10,6 +10,7 @@ from torch.utils._pytree import tree_leaves
 
 from ._calls import Calls, Result, Value, name_of
 from ._model import CONSTANT_SUFFIX, STATE_SUFFIX
+from ._signals import warn_of_shared_floor
 from ._variables import Variable, View, aten, read_all
 
 
@@ -28,10 +29,13 @@ def place_of(node: torch.fx.Node, whole: str) -> str:
 
 
 class Tracer:
-    """`learned` has the `memory_of` each parameter that trains, and `states` the names of the buffers that carry."""
+    """`learned` has the `memory_of` each parameter that trains, and `states` the names of the buffers that carry.
 
-    def __init__(self, batch: int, learned: set[object], states: set[str]) -> None:
-        self.calls, self.batch, self.learned, self.states = Calls(), batch, learned, states
+    `banks` is what `filter_banks` gives.
+    """
+
+    def __init__(self, batch: int, learned: set[object], states: set[str], banks: dict[str, list[float]]) -> None:
+        self.calls, self.batch, self.learned, self.states, self.banks = Calls(), batch, learned, states, banks
         self.input_names: list[str] = []
         self._tensors: dict[object, Variable] = {}
         self._named: dict[str, Variable] = {}
@@ -70,7 +74,8 @@ class Tracer:
         if not is_listed and not name.endswith(("running_mean", "running_var")):
             return tensor.detach()
         role = "parameter" if memory_of(tensor) in self.learned else "frozen"
-        return self.calls.leaf("tensor", tensor, name=name if is_listed else name + CONSTANT_SUFFIX, role=role)
+        stored = name if is_listed else name + CONSTANT_SUFFIX
+        return self.calls.leaf("tensor", tensor, name=stored, role=role, mel=self.banks.get(name))
 
     def _state(self, name: str, tensor: torch.Tensor, is_listed: bool) -> Value:
         """A file's state has the batch first, and that of a recurrent layer has it second."""
@@ -115,6 +120,7 @@ class Tracer:
             if node.op == "output":
                 return list(args[0])
             self.calls.place = place_of(node, whole)
+            warn_of_shared_floor(node, self.calls.place, self.batch)
             if node.op == "placeholder":
                 found[node] = next(given)
                 if isinstance(found[node], Variable):

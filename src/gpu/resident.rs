@@ -266,7 +266,10 @@ impl<D: Driver> State<D> {
 impl<D: Driver> Resident<D> {
     pub fn new(graph: &Graph, driver: D, device: Device) -> Outcome<Self> {
         let quantized = Code::Quantize as u8..Code::Argmax as u8;
-        let needs_cpu = |code: Code| code == Code::Custom || quantized.contains(&(code as u8));
+        let signals = Code::Rfft as u8..=Code::Dct as u8;
+        let needs_cpu = |code: Code| {
+            code == Code::Custom || quantized.contains(&(code as u8)) || signals.contains(&(code as u8))
+        };
         if let Some(node) = nodes(graph, |_, slot| needs_cpu(slot.code())).next() {
             return Err(Fault::at(Error::DeviceUnsupported, node));
         }

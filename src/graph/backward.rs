@@ -3,7 +3,7 @@
 use super::builtin::{ADD_GRADIENTS, END, SEED, SUM_TO_SHAPE};
 use super::node::{Id, MaybeId, NO_ID, Node, ReversePass, Slot, mark};
 use super::op::{Attributes, Definition, MAX_INPUTS, Storage};
-use super::{Code, Graph};
+use super::{Code, Graph, Phase};
 use crate::Descriptor;
 use crate::error::{Error, Result, require};
 
@@ -109,6 +109,18 @@ impl<'a> Backward<'_, 'a> {
         let mut slot = self.derived(op, inputs);
         slot.attributes = *attributes;
         self.attempt(&mut slot, Graph::append)
+    }
+
+    /// Fails the pass, with an error that names the forward node.
+    pub fn refuse(&mut self, why: &'static str) -> Id {
+        if self.status.is_ok() {
+            self.status = Err(Error::NoGradient);
+            if let Some(failure) = self.graph.note(Error::NoGradient, self.result) {
+                failure.subject = why;
+            }
+            self.graph.phase = Phase::Stuck;
+        }
+        self.gradient
     }
 
     /// A scalar node of this pass, not yet appended.

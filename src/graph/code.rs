@@ -213,6 +213,20 @@ pub(crate) enum Code {
     Gru = 141,
     /// (x, weight_ih, weight_hh, start?).
     Rnn = 142,
+    /// (x, window?).
+    Rfft = 150,
+    /// (x).
+    ComplexMagnitude = 151,
+    /// (x).
+    ComplexPower = 152,
+    /// ().
+    HannWindow = 153,
+    /// ().
+    HammingWindow = 154,
+    /// (x).
+    Mel = 155,
+    /// (x).
+    Dct = 156,
     /// Never a node: names a C call whose arguments could not be read.
     Arguments,
     /// (loss): 1, after checking that the loss is finite in a guarded run.
@@ -451,6 +465,13 @@ pub(crate) fn op_name(number: u32) -> Option<&'static str> {
         140 => Some("lstm"),
         141 => Some("gru"),
         142 => Some("rnn"),
+        150 => Some("rfft"),
+        151 => Some("complex_magnitude"),
+        152 => Some("complex_power"),
+        153 => Some("hann_window"),
+        154 => Some("hamming_window"),
+        155 => Some("mel"),
+        156 => Some("dct"),
         _ => None,
     }
 }

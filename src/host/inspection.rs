@@ -232,6 +232,11 @@ fn multiply_adds(graph: &Graph, slot: &Slot) -> u128 {
             count(&[products, operand(1).len() + operand(2).len(), operand(0).shape[0], operand(0).shape[1]])
         }
         RecurrentTape => 0,
+        // A butterfly of two points has four, and the last pass about two for each sample.
+        Rfft => count(operand(0).shape()) * u128::from(operand(0).axis_from_end(1).0.max(1).ilog2() + 1),
+        Mel => 2 * count(operand(0).shape()),
+        Dct => count(out.shape()) * operand(0).axis_from_end(1).0 as u128,
+        ComplexMagnitude | ComplexPower | HannWindow | HammingWindow => 0,
         QuantizedConv2d | QuantizedLinear => convolution(out, operand(1)),
         QuantizedDepthwiseConv2d => count(out.shape()).saturating_mul(count(&operand(1).shape[..2])),
         WithScale | Quantize | Dequantize | Requantize | QuantizedAdd | QuantizedSub | QuantizedMul

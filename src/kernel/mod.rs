@@ -25,6 +25,7 @@ pub(crate) mod norm;
 pub(crate) mod pool;
 pub(crate) mod recurrent;
 pub(crate) mod reduce;
+pub(crate) mod signal;
 pub(crate) mod softmax;
 pub(crate) mod step;
 pub(crate) mod strided;

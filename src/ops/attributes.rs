@@ -844,3 +844,78 @@ impl Named for QuantizedPad {
         ])
     }
 }
+
+#[derive(Clone, Copy)]
+pub(crate) struct Taper {
+    pub length: usize,
+    pub periodic: u32,
+}
+
+impl Named for Taper {
+    const SIZES: u8 = 0b1;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self { length: words[0] as usize, periodic: words[1] as u32 }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([size_word(self.length), self.periodic as i32])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Mel {
+    pub bands: usize,
+    pub sample_rate: f32,
+    pub low: f32,
+    pub high: f32,
+    pub flags: u32,
+}
+
+impl Named for Mel {
+    const SIZES: u8 = 0b1;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self {
+            bands: words[0] as usize,
+            sample_rate: f32::from_bits(words[1] as u32),
+            low: f32::from_bits(words[2] as u32),
+            high: f32::from_bits(words[3] as u32),
+            flags: words[4] as u32,
+        }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([
+            size_word(self.bands),
+            float_word(self.sample_rate),
+            float_word(self.low),
+            float_word(self.high),
+            self.flags as i32,
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Dct {
+    pub count: usize,
+    pub orthonormal: u32,
+}
+
+impl Named for Dct {
+    const SIZES: u8 = 0b1;
+
+    #[inline(always)]
+    fn of(Attributes(words): &Attributes) -> Self {
+        Self { count: words[0] as usize, orthonormal: words[1] as u32 }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Attributes {
+        Attributes::new([size_word(self.count), self.orthonormal as i32])
+    }
+}

@@ -19,6 +19,7 @@ use super::quantized::activations::{
 };
 use super::quantized::convert::{DEQUANTIZE, QUANTIZE, WITH_SCALE};
 use super::quantized::reduce::QUANTIZED_SOFTMAX;
+use super::signal::{COMPLEX_MAGNITUDE, COMPLEX_POWER, RFFT};
 use super::softmax::{LOG_SOFTMAX, SOFTMAX};
 use super::unary::{ABS, COS, EXP, LOG, NEG, SIN, SQRT};
 use super::views::{FLIP, SELECT, SLICE, STOP_GRADIENT, TRANSPOSE, WINDOWS};
@@ -385,6 +386,23 @@ impl Graph<'_> {
             }
             .words(),
         )
+    }
+
+    /// The FFT of the last axis of `x`, whose length `n` is a power of two from 16 to 4,096. It becomes two axes: the
+    /// `n / 2 + 1` bins, and their real and imaginary parts. `x` is first multiplied by any `window`, a vector that is
+    /// centred among zeros if it is shorter.
+    pub fn rfft(&mut self, x: Node, window: Option<Node>) -> Node {
+        self.record(&RFFT, &[x, window.unwrap_or(x)][..1 + usize::from(window.is_some())], Attributes::NONE)
+    }
+
+    /// `sqrt(re * re + im * im)`, in place of a last axis that holds those two parts.
+    pub fn complex_magnitude(&mut self, x: Node) -> Node {
+        self.record(&COMPLEX_MAGNITUDE, &[x], Attributes::NONE)
+    }
+
+    /// `re * re + im * im`, in place of a last axis that holds those two parts.
+    pub fn complex_power(&mut self, x: Node) -> Node {
+        self.record(&COMPLEX_POWER, &[x], Attributes::NONE)
     }
 }
 

@@ -6,7 +6,7 @@ use super::elementwise::broadcast_f32;
 use crate::graph::op::Attributes;
 use crate::kernel::strided;
 use crate::tensor::RawTensor;
-use crate::tensor::shortcuts::{dense_f32_dot_len, dense_f32_len};
+use crate::tensor::shortcuts::{dense_f32_dot_len, dense_f32_frame_len, dense_f32_len};
 use crate::{DType, Descriptor, Flags};
 use fastrand::Rng;
 use std::collections::BTreeSet;
@@ -202,4 +202,23 @@ fn the_dense_short_cuts_accept_nothing_that_the_validator_refuses() {
         }
     }
     assert!(accepted.iter().all(|&count| count > 1000), "{accepted:?}");
+}
+
+#[test]
+fn the_short_cut_for_a_frame_accepts_nothing_that_the_validator_refuses() {
+    let (rng, mut accepted) = (&mut Rng::with_seed(6), 0);
+    for _ in 0..20_000 {
+        let [x, window, out] = &[&[16][..], &[16], &[9, 2]].map(|shape| {
+            let mut tensor = at(4096 + 4 * rng.usize(..80), Descriptor::new(DType::F32, shape).unwrap());
+            corrupt(rng, &mut tensor);
+            tensor
+        });
+        if dense_f32_frame_len(x, window, out) == Some(16) {
+            let is_dense = |tensor: &&RawTensor| tensor.check().is_ok_and(|checked| checked.row_major);
+            let valid = eager::validate(&[x, window], &Attributes::NONE, out, super::signal::RFFT.shape, 0);
+            assert!(valid.is_ok() && [x, window, out].iter().all(is_dense), "{x:?} {window:?} {out:?}");
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 500, "{accepted}");
 }

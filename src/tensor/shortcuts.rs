@@ -61,6 +61,31 @@ pub(crate) fn are_dense_f32_product(a: &RawTensor, b: &RawTensor, out: &RawTenso
     end != 0 && is_apart(a) && is_apart(b)
 }
 
+/// The length of `x`, if it and `window` are valid, consecutive f32 vectors of one length, and `out` is a valid,
+/// row-major f32 matrix of its spectrum's shape, apart from both. `None` decides nothing.
+#[inline(always)]
+pub(crate) fn dense_f32_frame_len(x: &RawTensor, window: &RawTensor, out: &RawTensor) -> Option<usize> {
+    let (len, z) = (x.desc.shape[0], &out.desc);
+    let is_vector =
+        |layout: &Descriptor| layout.rank == 1 && layout.shape[0] == len && layout.strides[0] == 1;
+    let is_spectrum =
+        z.rank == 2 && (z.shape[0], z.shape[1], z.strides[0], z.strides[1]) == (len / 2 + 1, 2, 2, 1);
+    if !(are_f32(&x.desc, &window.desc, z)
+        && is_vector(&x.desc)
+        && is_vector(&window.desc)
+        && is_spectrum
+        && len > 0)
+    {
+        return None;
+    }
+    let (x, window) = (x.f32_start(len)?, window.f32_start(len)?);
+    let floats = 2 * z.shape[0];
+    let out = out.f32_start(floats)?;
+    let apart =
+        |input: usize| input + len * size_of::<f32>() <= out || out + floats * size_of::<f32>() <= input;
+    (apart(x) && apart(window)).then_some(len)
+}
+
 /// Whether all three are f32 with known orders and flags, and `out` is writable.
 #[inline(always)]
 fn are_f32(a: &Descriptor, b: &Descriptor, out: &Descriptor) -> bool {

@@ -26,6 +26,7 @@ mod pytorch;
 mod random_graphs;
 mod recurrent;
 mod samples;
+mod signal;
 mod updates;
 
 use graphs::parameter;

@@ -132,6 +132,25 @@ static void a_recurrent_layer_takes_its_defaults() {
     CHECK(at(graph.read(last), {0, 0}) == 34 && at(graph.read(bounded), {0, 2, 0}) == 1);
 }
 
+static void features_are_eager_calls_and_graph_ops() {
+    static bt::GraphMemory<8, 512> memory;
+    float samples[16], taps[16], bins[18], power[9];
+    for (float &sample : samples) sample = 1;
+    auto x = bt::wrap(samples, {16}), window = bt::create(taps, {16}), spectrum = bt::create(bins, {9, 2});
+    CHECK_OK(bt::hann_window(true, window).code());
+    CHECK_OK(bt::rfft(x, window, spectrum).code());
+    CHECK_OK(bt::complex_power(spectrum, bt::create(power, {9})).code());
+    CHECK_NEAR(power[1], 16, 1e-4);
+    CHECK_OK(bt::stft(x, 16, 1, spectrum.unsqueeze(0)).code());
+    CHECK(bins[0] == 16);
+    bt::Graph graph(memory);
+    auto sizes = graph.complex_magnitude(graph.stft(graph.frozen("x", x), 16, 1, graph.hann_window(16)));
+    auto level = graph.dct(graph.mel(sizes, 1, 16, 0, 8, true), 1);
+    CHECK_OK(graph.plan().code());
+    CHECK_OK(graph.run(level, 1).code());
+    CHECK_NEAR(at(graph.read(level), {0, 0}), 1, 1e-4);
+}
+
 int main() {
     RUN(views_chain);
     RUN(the_first_error_comes_out_at_the_end);
@@ -139,5 +158,6 @@ int main() {
     RUN(a_convolutional_graph_records_runs_and_explains_errors);
     RUN(a_quantized_graph_records_and_runs);
     RUN(a_recurrent_layer_takes_its_defaults);
+    RUN(features_are_eager_calls_and_graph_ops);
     return CHECK_REPORT();
 }

@@ -2,7 +2,11 @@
 //! `make case-fixtures` regenerates the expected values.
 
 mod eager;
+#[allow(dead_code, reason = "it serves the graph's tests too")]
+#[path = "../graph/support.rs"]
+mod graphs;
 mod harness;
+mod signal;
 mod spatial;
 
 use harness::{Backend, Layout, accuracy, dropout, extremes, ops, training};

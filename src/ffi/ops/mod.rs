@@ -15,3 +15,4 @@ mod quantized;
 mod random;
 mod reduce;
 mod ring;
+mod signal;

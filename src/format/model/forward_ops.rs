@@ -32,6 +32,7 @@ use crate::ops::quantized::reduce::{ARGMAX, QUANTIZED_MEAN, QUANTIZED_SOFTMAX};
 use crate::ops::recurrent::{GRU, LSTM, RNN};
 use crate::ops::reduce::{MAX, MEAN, MIN, SUM, VARIANCE};
 use crate::ops::reshape::{BROADCAST, RESHAPE};
+use crate::ops::signal::{COMPLEX_MAGNITUDE, COMPLEX_POWER, DCT, HAMMING_WINDOW, HANN_WINDOW, MEL, RFFT};
 use crate::ops::softmax::{LOG_SOFTMAX, SOFTMAX};
 use crate::ops::transposed_convolution::CONV_TRANSPOSE2D;
 use crate::ops::unary::{ABS, COS, EXP, LOG, NEG, SIN, SQRT};
@@ -233,6 +234,20 @@ impl Op {
     pub const GRU: Self = Self(Kind::Forward(&GRU));
     /// The op `rnn` and its gradient, for a loader.
     pub const RNN: Self = Self(Kind::Forward(&RNN));
+    /// The op `rfft` and its gradient, for a loader.
+    pub const RFFT: Self = Self(Kind::Forward(&RFFT));
+    /// The op `complex_magnitude` and its gradient, for a loader.
+    pub const COMPLEX_MAGNITUDE: Self = Self(Kind::Forward(&COMPLEX_MAGNITUDE));
+    /// The op `complex_power` and its gradient, for a loader.
+    pub const COMPLEX_POWER: Self = Self(Kind::Forward(&COMPLEX_POWER));
+    /// The op `hann_window` and its gradient, for a loader.
+    pub const HANN_WINDOW: Self = Self(Kind::Forward(&HANN_WINDOW));
+    /// The op `hamming_window` and its gradient, for a loader.
+    pub const HAMMING_WINDOW: Self = Self(Kind::Forward(&HAMMING_WINDOW));
+    /// The op `mel` and its gradient, for a loader.
+    pub const MEL: Self = Self(Kind::Forward(&MEL));
+    /// The op `dct` and its gradient, for a loader.
+    pub const DCT: Self = Self(Kind::Forward(&DCT));
 
     /// Every op and optimiser.
     pub const ALL: Self = Self(Kind::Several(&[
@@ -333,6 +348,13 @@ impl Op {
         Self::LSTM,
         Self::GRU,
         Self::RNN,
+        Self::RFFT,
+        Self::COMPLEX_MAGNITUDE,
+        Self::COMPLEX_POWER,
+        Self::HANN_WINDOW,
+        Self::HAMMING_WINDOW,
+        Self::MEL,
+        Self::DCT,
         Self::BACKWARD,
         Self::SGD,
         Self::ADAM,

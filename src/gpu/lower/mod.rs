@@ -227,6 +227,13 @@ impl Lowering<'_, '_> {
             | QuantizedClamp
             | QuantizedPad
             | QuantizedConcat
+            | Rfft
+            | ComplexMagnitude
+            | ComplexPower
+            | HannWindow
+            | HammingWindow
+            | Mel
+            | Dct
             | Scratch
             | Packed => Err(Error::DeviceUnsupported),
             // These have no kernel.

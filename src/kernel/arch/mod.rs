@@ -3,12 +3,13 @@
 //! `build.rs` names the family, and this is the one place that picks it. All give the portable bits, except Helium.
 //!
 //! # Safety
-//! Each kernel has the contract of its namesake in `dense` or `matmul`, or of the type that it is given.
+//! Each kernel has the contract of its namesake in `dense`, `matmul` or `signal::fft`, or of the type that it is given.
 
 use super::arguments::contraction::Contraction;
 use super::arguments::product::Product;
 use super::arguments::squares::Squares;
 use super::arguments::update::Update;
+use super::signal::fft::{self, Bins};
 use formulas::Formula;
 pub(super) use lanes::{Eight, Lanes, Two};
 
@@ -124,6 +125,29 @@ pub(super) trait Core {
     unsafe fn sum_of_sixteen(x: *const f32) -> f32 {
         // SAFETY: the contract is the same.
         unsafe { Two::<Eight>::load(x) }.add_halves().add_halves().add_halves().add_halves()
+    }
+
+    #[inline(always)]
+    unsafe fn fft_first_pass(
+        points: usize,
+        x: *const f32,
+        window: Option<*const f32>,
+        out: *mut f32,
+    ) -> usize {
+        // SAFETY: the contract is the same.
+        unsafe { fft::first_pass(points, x, window, out) }
+    }
+
+    #[inline(always)]
+    unsafe fn fft_pass(points: usize, length: usize, bins: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { fft::pass(points, length, Bins::dense(bins)) }
+    }
+
+    #[inline(always)]
+    unsafe fn fft_last_pass(points: usize, bins: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { fft::last_pass(points, Bins::dense(bins)) }
     }
 
     /// The loop under the kernels below: a family with vectors replaces just this.

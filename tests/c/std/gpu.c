@@ -50,6 +50,17 @@ static bool copy_forward(void *context, size_t count, const tensor_t *inputs, co
     return tensor_copy(&inputs[0], out) == TENSOR_OK;
 }
 
+static void a_signal_op_is_refused_by_name(void) {
+    tensor_graph_t *graph = &on_gpu.graph;
+    CHECK_OK(tensor_graph_init(graph, on_gpu.storage, sizeof on_gpu.storage));
+    tensor_graph_rfft(graph, tensor_graph_input(graph, "x", TENSOR_F32, 2, (size_t[]){1, 16}), TENSOR_NO_NODE);
+    CHECK_OK(tensor_graph_plan(graph, on_gpu.arena, sizeof on_gpu.arena, NULL));
+    CHECK_STATUS(tensor_graph_set_device(graph, "gpu"), TENSOR_ERR_DEVICE_UNSUPPORTED);
+    CHECK(error_mentions(graph, "node 1 (rfft"));
+    CHECK_OK(tensor_graph_deinit(graph));
+    memset(&on_gpu, 0, sizeof on_gpu);
+}
+
 static void a_custom_op_keeps_its_graph_on_the_cpu(void) {
     tensor_graph_t *graph = &on_gpu.graph;
     tensor_custom_op_t op;
@@ -92,5 +103,6 @@ int main(int count, char **arguments) {
     }
     RUN(learns_what_the_cpu_learns);
     RUN(a_custom_op_keeps_its_graph_on_the_cpu);
+    RUN(a_signal_op_is_refused_by_name);
     return CHECK_REPORT();
 }

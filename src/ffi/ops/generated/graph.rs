@@ -1282,3 +1282,105 @@ pub unsafe extern "C" fn tensor_graph_argmax(
     // SAFETY: C passes a graph that one call at a time uses.
     unsafe { record(graph, |graph| graph.argmax(Node(x), axis, keep_axes)) }
 }
+
+/// The FFT of the last axis of `x`, whose length `n` is a power of two from 16 to 4,096. It becomes two axes: the
+/// `n / 2 + 1` bins, and their real and imaginary parts. `x` is first multiplied by any `window`, a vector that is
+/// centred among zeros if it is shorter.
+/// `window` may be `TENSOR_NO_NODE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_rfft(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    window: tensor_node_t,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.rfft(Node(x), optional_node(window))) }
+}
+
+/// The `rfft` of each frame of `size` samples along the last axis, `hop` apart and with no padding. That axis becomes
+/// three: the frames, the bins, and their two parts.
+/// `window` may be `TENSOR_NO_NODE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_stft(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    size: usize,
+    hop: usize,
+    window: tensor_node_t,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.stft(Node(x), size, hop, optional_node(window))) }
+}
+
+/// `sqrt(re * re + im * im)`, in place of a last axis that holds those two parts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_complex_magnitude(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.complex_magnitude(Node(x))) }
+}
+
+/// `re * re + im * im`, in place of a last axis that holds those two parts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_complex_power(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.complex_power(Node(x))) }
+}
+
+/// A Hann window of 2 to 65,536 taps: `periodic` as PyTorch's, or else symmetric as NumPy's.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_hann_window(
+    graph: *mut tensor_graph_t,
+    length: usize,
+    periodic: bool,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.hann_window(length, periodic)) }
+}
+
+/// A Hamming window of 2 to 65,536 taps: `periodic` as PyTorch's, or else symmetric as NumPy's.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_hamming_window(
+    graph: *mut tensor_graph_t,
+    length: usize,
+    periodic: bool,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.hamming_window(length, periodic)) }
+}
+
+/// Sums the last axis, whose bins run from 0 to half the sample rate, into triangular `bands` between `low` and `high`
+/// hertz. They are evenly spaced on HTK's mel scale, or on Slaney's. Each has a peak of 1, or with `equal_area` an area
+/// of 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_mel(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    bands: usize,
+    sample_rate: f32,
+    low: f32,
+    high: f32,
+    slaney: bool,
+    equal_area: bool,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.mel(Node(x), bands, sample_rate, low, high, slaney, equal_area)) }
+}
+
+/// The first `count` coefficients of the DCT-II of the last axis: `orthonormal`, as MFCCs have it, or else twice the
+/// plain sums.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_dct(
+    graph: *mut tensor_graph_t,
+    x: tensor_node_t,
+    count: usize,
+    orthonormal: bool,
+) -> tensor_node_t {
+    // SAFETY: C passes a graph that one call at a time uses.
+    unsafe { record(graph, |graph| graph.dct(Node(x), count, orthonormal)) }
+}

@@ -588,3 +588,45 @@ pub extern "C" fn tensor_op_gru() -> *const c_void {
 pub extern "C" fn tensor_op_rnn() -> *const c_void {
     handle(&Op::RNN)
 }
+
+/// The op `rfft` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_rfft() -> *const c_void {
+    handle(&Op::RFFT)
+}
+
+/// The op `complex_magnitude` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_complex_magnitude() -> *const c_void {
+    handle(&Op::COMPLEX_MAGNITUDE)
+}
+
+/// The op `complex_power` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_complex_power() -> *const c_void {
+    handle(&Op::COMPLEX_POWER)
+}
+
+/// The op `hann_window` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_hann_window() -> *const c_void {
+    handle(&Op::HANN_WINDOW)
+}
+
+/// The op `hamming_window` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_hamming_window() -> *const c_void {
+    handle(&Op::HAMMING_WINDOW)
+}
+
+/// The op `mel` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_mel() -> *const c_void {
+    handle(&Op::MEL)
+}
+
+/// The op `dct` and its gradient, for a loader.
+#[unsafe(no_mangle)]
+pub extern "C" fn tensor_op_dct() -> *const c_void {
+    handle(&Op::DCT)
+}

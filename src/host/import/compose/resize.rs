@@ -1,5 +1,6 @@
 //! Ops that read an axis at places that are known in advance: resizing, and padding with copies.
 
+use crate::DType;
 use crate::graph::op::{Attributes, Named};
 use crate::host::import::builder::Builder;
 use crate::host::import::{Result, malformed};
@@ -7,7 +8,9 @@ use crate::ops::attributes::Axis;
 use crate::ops::binary::{ADD, MUL};
 use crate::ops::lookup::INDEX_SELECT;
 use crate::ops::reduce::SUM;
+use crate::ops::views::FLIP;
 use std::format;
+use std::vec::Vec;
 
 /// What lies beyond the ends of `a b c`.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +22,8 @@ pub(crate) enum Border {
     /// `b c | a b c | a b`
     Wrap,
 }
+
+const LONGEST_PICKED: usize = 128;
 
 impl Builder {
     /// Replaces an axis with those of `shape`, whose elements in order are the axis's at `index_of` their place.
@@ -93,6 +98,20 @@ impl Builder {
         let total = before.checked_add(after).and_then(|sides| sides.checked_add(length));
         let total =
             total.ok_or_else(|| malformed(format!("the padding {:?} is too large", [before, after])))?;
+        // A long axis is joined to its mirrored ends, which needs no table as long as itself.
+        if matches!(border, Border::Reflect)
+            && self.dtype(x) == DType::F32
+            && length > LONGEST_PICKED.max(before).max(after)
+        {
+            let mut parts = Vec::from([x]);
+            for (place, first, count) in [(1, length - 1 - after, after), (0, 1, before)] {
+                if count > 0 {
+                    let end = self.slice(x, axis, [first as isize, (first + count) as isize, 1])?;
+                    parts.insert(place, self.push(&FLIP, &[end], Axis { axis: axis as i32 }.words())?);
+                }
+            }
+            return self.concat(&parts, axis as i32);
+        }
         self.pick(x, axis, &[total], |place| {
             let (index, length) = (place as i64 - before as i64, length as i64);
             (match border {

@@ -2,7 +2,8 @@
 
 use super::site::{FIRST, Site};
 use crate::DType;
-use crate::graph::op::{Definition, Named};
+use crate::graph::Code;
+use crate::graph::op::{Attributes, Definition, Named};
 use crate::host::import::{Result, unsupported};
 use crate::ops::Comparison;
 use crate::ops::activations::{ELU, GELU, GELU_TANH, LEAKY_RELU, SIGMOID, SOFTPLUS, TANH};
@@ -11,6 +12,7 @@ use crate::ops::binary::{ADD, DIV, MAXIMUM, MINIMUM, MUL, POW, SUB};
 use crate::ops::mask::WHERE;
 use crate::ops::quantized::reduce::ARGMAX;
 use crate::ops::reduce::{MAX, MEAN, MIN, SUM};
+use crate::ops::signal::COMPLEX_POWER;
 use crate::ops::unary::{ABS, EXP, LOG, NEG, SQRT};
 use crate::ops::views::STOP_GRADIENT;
 use std::format;
@@ -36,6 +38,9 @@ pub(super) fn power(site: &mut Site, exponent: f32) -> Result<usize> {
     let x = site.x()?;
     match exponent {
         1.0 => Ok(x),
+        2.0 if site.to.node(x).code() == Code::ComplexMagnitude => {
+            site.to.push(&COMPLEX_POWER, &[site.to.node(x).operands[0]], Attributes::NONE)
+        }
         2.0 => site.to.apply(&MUL, &[x, x]),
         0.5 => site.to.apply(&SQRT, &[x]),
         -1.0 => site.to.number_with(&DIV, 1.0, x),

@@ -1,5 +1,6 @@
 //! Products, windows, norms, dropout and embeddings.
 
+use super::signal;
 use super::site::{FIRST, Site};
 use crate::DType;
 use crate::graph::Code;
@@ -33,8 +34,11 @@ pub(super) fn linear(site: &mut Site) -> Result<usize> {
 fn product(site: &mut Site, first: usize) -> Result<usize> {
     let name = |at: usize| site.call.arguments.get(at).map_or("other", |(name, _)| name);
     let (a, b) = (name(first), name(first + 1));
-    let (a, b) = (site.floats(a)?, site.floats(b)?);
-    site.to.matmul(a, b)
+    let a = site.floats(a)?;
+    match signal::known_product(site, a, b)? {
+        Some(product) => Ok(product),
+        None => site.floats(b).and_then(|b| site.to.matmul(a, b)),
+    }
 }
 
 pub(super) fn matmul(site: &mut Site) -> Result<usize> {

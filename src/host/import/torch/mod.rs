@@ -8,6 +8,7 @@ mod losses;
 mod operators;
 mod recurrent;
 mod shapes;
+mod signal;
 mod site;
 
 use super::builder::Builder;
@@ -66,7 +67,7 @@ pub fn convert_torch(calls: &[Call], batch: usize) -> Result<Vec<u8>> {
     let mut starts = Vec::new();
     for call in calls {
         starts.push(builder.node_count());
-        let mut site = Site { to: &mut builder, call, values: &values, others: Vec::new() };
+        let mut site = Site { to: &mut builder, call, calls, values: &values, others: Vec::new() };
         let results = site.convert().unwrap_or_else(|error| {
             // An operand is not found only if the call that makes it is listed already.
             if error.kind() != Error::NotFound {
@@ -79,9 +80,14 @@ pub fn convert_torch(calls: &[Call], batch: usize) -> Result<Vec<u8>> {
         values.push(results);
     }
     if lacking.is_empty() {
-        let Some(node) = builder.first_with_whole_batch()?.filter(|_| batch > 1) else { return builder.finish() };
+        let Some(node) = builder.first_with_whole_batch()?.filter(|_| batch > 1) else {
+            return builder.finish();
+        };
         let Call { op, place, .. } = &calls[starts.partition_point(|&start| start <= node) - 1];
-        return Err(FileError::new(Error::Batch, format!("{op}, in {place}, works only on a whole batch of {batch}")));
+        return Err(FileError::new(
+            Error::Batch,
+            format!("{op}, in {place}, works only on a whole batch of {batch}"),
+        ));
     }
     let mut message = String::from("the module needs what baretensor lacks:");
     for (what, mut places) in lacking {

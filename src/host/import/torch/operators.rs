@@ -1,7 +1,7 @@
 //! How each op that we have is converted.
 
 use super::site::{FIRST, Site};
-use super::{arithmetic as each, layers, leaves, losses, recurrent, shapes};
+use super::{arithmetic as each, layers, leaves, losses, recurrent, shapes, signal};
 use crate::host::import::Result;
 use crate::host::import::compose::{Cell, Distance};
 use crate::ops::Comparison::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
@@ -150,6 +150,10 @@ pub(in crate::host::import) const OPERATORS: &[(&str, Convert)] = &[
     ("index_select gather", shapes::look_up),
     ("index", shapes::index),
     ("one_hot", shapes::one_hot),
+    // Signals.
+    ("fft_rfft", signal::rfft),
+    ("stft", signal::stft),
+    ("real imag view_as_real", signal::on_complex),
     // Losses.
     ("cross_entropy_loss", |site| losses::classes(site, true)),
     ("nll_loss nll_loss_nd", |site| losses::classes(site, false)),

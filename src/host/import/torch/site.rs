@@ -1,6 +1,6 @@
 //! One call as it is converted: its arguments as nodes and numbers, and the check of its results.
 
-use super::{Argument, Call, operators};
+use super::{Argument, Call, operators, signal};
 use crate::host::import::builder::Builder;
 use crate::host::import::{Result, malformed, unsupported};
 use crate::host::{Array, FileError};
@@ -11,9 +11,13 @@ use std::vec::Vec;
 /// The name that stands for a call's first argument, which schemas call `self`, `input` and more.
 pub(super) const FIRST: &str = "";
 
+/// Its node is f32, with a last axis for the two parts.
+const COMPLEX: &str = "complex64";
+
 pub(super) struct Site<'a> {
     pub to: &'a mut Builder,
     pub call: &'a Call,
+    pub calls: &'a [Call],
     /// The nodes of each earlier call's results.
     pub values: &'a [Vec<Option<usize>>],
     /// This call's results after the first.
@@ -38,14 +42,18 @@ impl<'a> Site<'a> {
     /// The node of each result that is read.
     pub fn convert(&mut self) -> Result<Vec<Option<usize>>> {
         let convert = operators::find(&self.call.op).ok_or_else(|| unsupported(""))?;
-        let first = convert(self)?;
+        let reads_complex = self.call.arguments.iter().any(|(name, _)| self.is_complex(name));
+        let first = if reads_complex { signal::on_complex(self) } else { convert(self) }?;
         let mut nodes = [first].into_iter().chain(core::mem::take(&mut self.others));
         let checked =
             self.call.results.iter().enumerate().map(|(position, result)| match (result, nodes.next()) {
                 (None, _) => Ok(None),
                 (Some(_), None) => Err(unsupported(format!("its result {position} is read"))),
                 (Some((name, shape)), Some(node)) => {
-                    let (wanted, made) = (dtype(name)?, self.to.node(node).layout);
+                    let (name, pair): (_, &[_]) =
+                        if name == COMPLEX { ("float32", &[2]) } else { (name, &[]) };
+                    let (wanted, shape, made) =
+                        (dtype(name)?, [shape, pair].concat(), self.to.node(node).layout);
                     // An f32 can stand for a count or an index, but not for an integer that wraps round.
                     let suits = made.dtype() == wanted || matches!(wanted, DType::I32 | DType::I64);
                     if made.shape() != shape || !suits {
@@ -89,6 +97,20 @@ impl<'a> Site<'a> {
     pub fn given(&self, name: &str) -> Option<&'a Argument> {
         let (_, argument) = self.call.arguments.iter().find(|(own, _)| own == name || name == FIRST)?;
         Some(argument).filter(|argument| !matches!(argument, Argument::None))
+    }
+
+    /// The call whose result an argument is.
+    pub fn source(&self, name: &str) -> Option<&'a Call> {
+        if let Some(&Argument::Value(call, _)) = self.given(name) { self.calls.get(call) } else { None }
+    }
+
+    /// Whether an argument is a complex tensor, or a list that has one.
+    pub fn is_complex(&self, name: &str) -> bool {
+        Self::items(self.call, name).iter().any(|item| {
+            let &Argument::Value(call, position) = item else { return false };
+            let result = self.calls.get(call).and_then(|call| call.results.get(position)?.as_ref());
+            result.is_some_and(|(dtype, _)| dtype == COMPLEX)
+        })
     }
 
     fn wrong<T>(name: &str, kind: &str) -> Result<T> {

@@ -40,6 +40,7 @@ macro_rules! vector_loop {
 }
 
 mod contraction;
+mod fft;
 mod functions;
 mod matmul;
 mod updates;
@@ -97,6 +98,24 @@ impl Core for Helium {
     unsafe fn contract(contraction: &Contraction) {
         // SAFETY: the contract is the same.
         unsafe { contraction::contract(contraction) }
+    }
+
+    #[inline(always)]
+    unsafe fn fft_first_pass(points: usize, x: *const f32, window: Option<*const f32>, out: *mut f32) -> usize {
+        // SAFETY: the contract is the same.
+        unsafe { fft::first_pass(points, x, window, out) }
+    }
+
+    #[inline(always)]
+    unsafe fn fft_pass(points: usize, length: usize, bins: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { fft::pass(points, length, bins) }
+    }
+
+    #[inline(always)]
+    unsafe fn fft_last_pass(points: usize, bins: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { fft::last_pass(points, bins) }
     }
 
     binary!(add, "vadd.f32 q0, q0, q1");
