@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 # PyPI's compiled part needs CUDA's libraries. The transforms here are plain Python, and call none of it.
 sys.modules["torchaudio._extension"] = mock.Mock(_IS_TORCHAUDIO_EXT_AVAILABLE=False)
-from torchaudio import transforms  # noqa: E402
+from torchaudio import transforms
 
 
 def keywords() -> nn.Module:
