@@ -27,7 +27,7 @@ static void receive(size_t count, bool rattles) {
     for (; count > 0; count--, written++, shaft += (uint32_t)(3600 + triangle(written * 37) / 64))
         for (uint32_t axis = 0, noise; axis < AXES; axis++) {
             must(tensor_random_below(&generator, 400, &noise));
-            int32_t rattle = rattles && axis == AXES - 1 && written % 7 == 0 ? 8000 : 0;
+            int32_t rattle = rattles && axis == AXES - 1 && written % 7 == 0 ? 12000 : 0;
             ring[written % RING][axis] = (int16_t)(triangle(shaft) / (int32_t)(axis + 2) + (int32_t)noise - 200 + rattle);
         }
 }
