@@ -14,7 +14,7 @@ include boards/boards.mk
 BOARD ?= m4
 FEATURES ?=
 ifeq ($($(BOARD).cc),)
-$(error BOARD is "$(BOARD)"; choose one of: $(BOARDS))
+$(error BOARD is "$(BOARD)"; choose one of: $(BOARDS) $(SOFTFP_BOARDS))
 endif
 
 CACHE := $(or $(BARETENSOR_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/baretensor)
@@ -94,5 +94,5 @@ clean: ## Remove everything that was built
 help: ## List the commands
 	@sed -n 's/^\([a-z-]*\):.* ## /\1|/p' $(MAKEFILE_LIST) | sort | awk -F'|' '{ printf "make %-14s %s\n", $$1, $$2 }'
 	@echo
-	@echo "BOARD is one of: $(BOARDS) (default m4)."
+	@echo "BOARD is one of: $(BOARDS) $(SOFTFP_BOARDS) (default m4)."
 	@echo "Each part of \`make test\` also runs alone: $(CHECKS)" | fold -s -w 110

@@ -13,6 +13,9 @@ fn variable(name: &str) -> String {
 
 const HELIUM_CPUS: [&str; 3] = ["cortex-m52", "cortex-m55", "cortex-m85"];
 
+/// Naming one of these turns its FPU on, whatever the float ABI.
+const FPU_CPUS: [&str; 4] = ["cortex-m4", "cortex-m7", "cortex-m33", "cortex-m35p"];
+
 fn values<'a>(flags: &'a str, option: &'a str) -> impl DoubleEndedIterator<Item = &'a str> {
     flags.split('\x1f').filter_map(move |flag| Some(flag.split_once(option)?.1))
 }
@@ -27,6 +30,18 @@ fn has_helium_floats(flags: &str) -> bool {
             _ => has,
         }
     })
+}
+
+/// Whether the compiler may use an FPU. On an `eabi` target that is what C calls `-mfloat-abi=softfp`.
+fn has_fpu(target: &str, flags: &str) -> bool {
+    let cpu = values(flags, "target-cpu=").next_back().unwrap_or_default();
+    let by_default = target.ends_with("eabihf") || FPU_CPUS.contains(&cpu) || HELIUM_CPUS.contains(&cpu);
+    let changes = values(flags, "target-feature=").flat_map(|list| list.split(','));
+    let has_unit = changes.fold(by_default, |has, change| match change {
+        "-fpregs" | "-vfp2sp" => false,
+        _ => has || ["+vfp", "+fp-armv8", "+mve.fp"].iter().any(|start| change.starts_with(start)),
+    });
+    has_unit && !has_arm_feature(flags, "soft-float", false)
 }
 
 /// Whether the flags leave the core these instructions: `by_default` unless `-feature` or `+feature` says otherwise.
@@ -52,21 +67,23 @@ fn integer_extensions() -> Vec<&'static str> {
     }
     let cpu = values(&flags, "target-cpu=").next_back().unwrap_or_default();
     let helium = has_helium_floats(&flags) || has_arm_feature(&flags, "mve", HELIUM_CPUS.contains(&cpu));
+    // Helium's vectors are the FPU's registers.
+    let helium =
+        helium && has_arm_feature(&flags, "fpregs", true) && !has_arm_feature(&flags, "soft-float", false);
     let dsp = target.starts_with("thumbv7em") || matches!(cpu, "cortex-m33" | "cortex-m35p");
     let dsp = helium || has_arm_feature(&flags, "dsp", dsp || HELIUM_CPUS.contains(&cpu));
     [("dsp", dsp), ("helium", helium)].into_iter().filter_map(|(name, has)| has.then_some(name)).collect()
 }
 
 fn family() -> &'static str {
-    let target = variable("TARGET");
+    let (target, flags) = (variable("TARGET"), variable("CARGO_ENCODED_RUSTFLAGS"));
     let has_feature = |name| variable("CARGO_CFG_TARGET_FEATURE").split(',').any(|feature| feature == name);
     if env::var_os("CARGO_CFG_MIRI").is_some() || variable("CARGO_CFG_TARGET_ENDIAN") != "little" {
         return "portable";
     }
-    if (target.starts_with("thumbv7em") || target.starts_with("thumbv8m.main")) && target.ends_with("eabihf")
-    {
+    if (target.starts_with("thumbv7em") || target.starts_with("thumbv8m.main")) && has_fpu(&target, &flags) {
         let wants_portable_bits = env::var_os("CARGO_FEATURE_PORTABLE").is_some();
-        let helium = has_helium_floats(&variable("CARGO_ENCODED_RUSTFLAGS"));
+        let helium = has_helium_floats(&flags);
         return if helium && !wants_portable_bits { "helium" } else { "cortex_m" };
     }
     match variable("CARGO_CFG_TARGET_ARCH").as_str() {

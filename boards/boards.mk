@@ -8,6 +8,8 @@
 
 FIRMWARE_BOARDS := m0 m4 m55 rv32
 BOARDS := host $(FIRMWARE_BOARDS)
+# The same cores with -mfloat-abi=softfp. They have the same kernels, so most checks leave them out.
+SOFTFP_BOARDS := m4-softfp m55-softfp
 
 # Seconds after which an emulated program is stopped.
 TIMEOUT ?= 300
@@ -49,7 +51,13 @@ rv32.arch := -march=rv32imac -mabi=ilp32
 rv32.ldflags := $(call picolibc,0x80000000,2M,0x80200000,4M)
 rv32.run = $(call qemu,riscv32,-M virt -bios none)
 
-$(foreach board,$(FIRMWARE_BOARDS), \
+$(foreach core,$(SOFTFP_BOARDS:-softfp=), \
+  $(foreach field,cpu tools ldflags,$(eval $(core)-softfp.$(field) := $($(core).$(field)))) \
+  $(eval $(core)-softfp.target := $($(core).target:hf=)) \
+  $(eval $(core)-softfp.arch := $(subst =hard,=softfp,$($(core).arch))) \
+  $(eval $(core)-softfp.run = $$($(core).run)))
+
+$(foreach board,$(FIRMWARE_BOARDS) $(SOFTFP_BOARDS), \
   $(eval $(board).cc := $($(board).tools)gcc $($(board).arch) --specs=picolibc.specs) \
   $(eval $(board).cxx := $($(board).tools)g++ $($(board).arch) --specs=picolibcpp.specs))
 

@@ -3112,4 +3112,9 @@ TENSOR_ASSERT_OFFSET_(tensor_flash_t, reserved, 40, 60);
 __asm__(".globl tensor_archive_needs_a_core_with_dsp\n.set tensor_archive_needs_a_core_with_dsp, 0");
 #endif
 
+/* Likewise for an archive with FPU instructions, in firmware that is built with -mfloat-abi=soft. */
+#if defined(__GNUC__) && defined(__arm__) && defined(__ELF__) && !defined(__ARM_FP)
+__asm__(".globl tensor_archive_needs_an_fpu\n.set tensor_archive_needs_an_fpu, 0");
+#endif
+
 #endif /* TENSOR_BARETENSOR_H */

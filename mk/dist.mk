@@ -1,6 +1,7 @@
 # Prebuilt archives for teams that have no Rust, and the projects that use the library from outside.
 
 DIST := baretensor-$(VERSION)
+DIST_BOARDS := $(BOARDS) m4-softfp
 
 # $(call dist_board,BOARD): one install prefix, laid out as `cmake --install` lays it out.
 define dist_board
@@ -18,9 +19,9 @@ endef
 .PHONY: dist check-consumers
 CHECKS += check-consumers
 
-dist: $(foreach board,$(BOARDS),$(call archive,$(board),$(FEATURES))) ## Write build/dist/baretensor-VERSION.tar.gz: every board's archive and the headers
+dist: $(foreach board,$(DIST_BOARDS),$(call archive,$(board),$(FEATURES))) ## Write build/dist/baretensor-VERSION.tar.gz: the boards' archives and the headers
 	@rm -rf build/dist
-	$(foreach board,$(BOARDS),$(call dist_board,$(board)))
+	$(foreach board,$(DIST_BOARDS),$(call dist_board,$(board)))
 	@cp LICENSE-* docs/firmware.md build/dist/$(DIST)/
 	@python3 -B scripts/notices.py '$(FEATURES)' >build/dist/$(DIST)/THIRD-PARTY-LICENSES
 	@tar -czf build/dist/$(DIST).tar.gz -C build/dist $(DIST)

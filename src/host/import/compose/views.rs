@@ -31,7 +31,8 @@ impl Builder {
             Some(own) if long(&own).is_empty() => self.reshape_source(x, &[], shape),
             Some(own) if long(self.shape(x)) == long(shape) => {
                 let mut lengths = own.into_iter().zip(self.shape(x)).filter(|&(_, &whole)| whole != 1);
-                let mut next = |&whole: &usize| if whole == 1 { 1 } else { lengths.next().map_or(1, |(own, _)| own) };
+                let mut next =
+                    |&whole: &usize| if whole == 1 { 1 } else { lengths.next().map_or(1, |(own, _)| own) };
                 let source: Vec<usize> = shape.iter().map(&mut next).collect();
                 self.reshape_source(x, &source, shape)
             }
