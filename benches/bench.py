@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 
 import int8
+import loops
 import page
 import recorded
 import tables
@@ -39,7 +40,8 @@ def profile(board: str, wanted: str) -> None:
 def main() -> None:
     match sys.argv[1:]:
         case ["speed", board]:
-            print(*tables.speed(board), *([] if board == "host" else int8.tables(board)), sep="\n")
+            further = [] if board == "host" else [*loops.tables(board), *int8.tables(board)]
+            print(*tables.speed(board), *further, sep="\n")
         case ["size"]:
             print(*tables.size(), sep="\n")
         case ["profile", board, wanted]:

@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 
 import int8
+import loops
 import recorded
 import tables
 from tables import Table
@@ -74,6 +75,8 @@ def regenerate() -> None:
     sections = {board: tables.speed(board) for board in ("host", "m4", "m55", "m0", "rv32")}
     if not int8.are_at_hand():
         raise SystemExit("The page needs the int8 models: set BARETENSOR_MODELS to their folder.")
+    for board in ("m4", "m55"):
+        sections[board] += loops.tables(board)
     sections["int8"] = [*int8.tables("m4"), *map(int8.speed, ("m55", "m0", "rv32"))]
     sections["size"] = [tables.images(), tables.stacks()]
     text = replace_section(PAGE.read_text(), "toolchain", f"baretensor is built with {recorded.toolchain()}.\n")

@@ -11,7 +11,7 @@ from pathlib import Path
 import targets
 from emulation import BUILD, Span, deepest_stacks, flash, output_of, parse_line, spans, symbols, unit
 
-PROGRAMS = ("kernels", "convolution", "training", "compiled", "recurrent")
+PROGRAMS = ("kernels", "loops", "convolution", "training", "compiled", "recurrent")
 PLANNING_PROGRAMS = ("planning-200", "planning-2000")
 HOST_ROUNDS = 3
 

@@ -4,10 +4,10 @@ BENCH_HEADERS := $(wildcard benches/firmware/*.h)
 # m4 is measured as `make lib` builds it. The other boards share the archive that the checks build anyway.
 bench_features = $(if $(filter m4 host,$1),,$(CHECK_FEATURES))
 PLANNING_NODES := 200 2000
-bench_programs = $(foreach name,kernels convolution training compiled recurrent $(if $(filter m4,$1),files $(PLANNING_NODES:%=planning-%)), \
+bench_programs = $(foreach name,kernels loops convolution training compiled recurrent $(if $(filter m4,$1),files $(PLANNING_NODES:%=planning-%)), \
   build/$1/bench-$(name).elf) $(call int8_programs,$1)
 
-$(foreach board,$(FIRMWARE_BOARDS),$(foreach name,kernels convolution training,$(eval $(call program,$(board),bench-$(name), \
+$(foreach board,$(FIRMWARE_BOARDS),$(foreach name,kernels loops convolution training,$(eval $(call program,$(board),bench-$(name), \
   benches/firmware/$(name).c $(BENCH_HEADERS),$(call bench_features,$(board))))))
 $(foreach nodes,$(PLANNING_NODES),$(eval $(call program,m4,bench-planning-$(nodes), \
   benches/firmware/planning.c $(BENCH_HEADERS),,-DNODES=$(nodes))))

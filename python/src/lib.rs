@@ -16,7 +16,12 @@ use tool::*;
 
 pyo3::create_exception!(baretensor, Error, PyException, "What baretensor refused, and why.");
 
-pyo3::create_exception!(baretensor, NeedsWholeBatches, Error, "A module cannot predict on fewer samples than its example has.");
+pyo3::create_exception!(
+    baretensor,
+    NeedsWholeBatches,
+    Error,
+    "A module cannot predict on fewer samples than its example has."
+);
 
 fn raise(cause: impl ToString) -> PyErr {
     Error::new_err(cause.to_string())

@@ -28,6 +28,6 @@ pub(crate) fn add(call: &Call) -> Result<()> {
     call.map(arithmetic::ADD.with(&()))
 }
 
-pub(crate) fn sum(call: &Call) -> Result<()> {
+fn sum(call: &Call) -> Result<()> {
     reduce::prepare_sum(call.steps, call.first(), call.out)
 }

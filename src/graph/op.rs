@@ -110,12 +110,12 @@ impl Call<'_> {
         self.inputs.get(position).unwrap_or(&ABSENT)
     }
 
-    /// A step whose rows are of the result and up to three operands, in that order.
+    /// A step whose rows are of the result and then up to three operands. They may run along any axis.
     #[inline(never)]
     pub fn map(&self, prepared: Prepared) -> Result<()> {
         let input = |position: usize| *self.inputs.get(position).unwrap_or(&self.out);
         let tensors: [_; MAX_OPERANDS] = [self.out, input(0), input(1), input(2)];
-        self.steps.walk(prepared, &tensors[..MAX_OPERANDS.min(1 + self.inputs.len())])
+        self.steps.walk_in_any_order(prepared, &tensors[..MAX_OPERANDS.min(1 + self.inputs.len())])
     }
 }
 

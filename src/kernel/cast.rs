@@ -31,12 +31,62 @@ impl Conversion {
         })
     }
 
-    /// Pairs with f32 have their own loops. The rest share one, since 169 would not fit in flash.
+    /// Pairs with f32 have their own loops, and so do pairs of integers. The rest share one, since 169 would not fit
+    /// in flash.
     pub fn any(source: DType, out: DType) -> Self {
         match (source, out) {
             (_, DType::F32) => for_dtype!(source, T => Self::typed::<T, f32>()),
             (DType::F32, _) => for_dtype!(out, T => Self::typed::<f32, T>()),
-            _ => Self::new(source, out, any_row),
+            _ => Self {
+                source,
+                out,
+                ..Self::of_integers(source, out).unwrap_or(Self::new(source, out, any_row))
+            },
+        }
+    }
+
+    /// One with the same bits. Only the sign of a source that is widened matters, so few loops serve all the pairs.
+    fn of_integers(source: DType, out: DType) -> Option<Self> {
+        use DType::{Bool, I8, I16, I32, I64, U8, U16, U32, U64};
+        macro_rules! pairs {
+            ($($source:pat, $out:pat => $from:ty, $to:ty;)*) => {
+                match (source, out) {
+                    $(($source, $out) => Some(Self::typed::<$from, $to>()),)*
+                    _ => None,
+                }
+            };
+        }
+        pairs! {
+            I8 | U8, I8 | U8 => u8, u8;
+            I16 | U16, I8 | U8 => u16, u8;
+            I32 | U32, I8 | U8 => u32, u8;
+            I64 | U64, I8 | U8 => u64, u8;
+            I16 | U16, I16 | U16 => u16, u16;
+            I32 | U32, I16 | U16 => u32, u16;
+            I64 | U64, I16 | U16 => u64, u16;
+            I32 | U32, I32 | U32 => u32, u32;
+            I64 | U64, I32 | U32 => u64, u32;
+            I64 | U64, I64 | U64 => u64, u64;
+            I8, I16 | U16 => i8, u16;
+            U8, I16 | U16 => u8, u16;
+            I8, I32 | U32 => i8, u32;
+            U8, I32 | U32 => u8, u32;
+            I8, I64 | U64 => i8, u64;
+            U8, I64 | U64 => u8, u64;
+            I16, I32 | U32 => i16, u32;
+            U16, I32 | U32 => u16, u32;
+            I16, I64 | U64 => i16, u64;
+            U16, I64 | U64 => u16, u64;
+            I32, I64 | U64 => i32, u64;
+            U32, I64 | U64 => u32, u64;
+            Bool, I8 | U8 => bool, u8;
+            Bool, I16 | U16 => bool, u16;
+            Bool, I32 | U32 => bool, u32;
+            Bool, I64 | U64 => bool, u64;
+            I8 | U8, Bool => u8, bool;
+            I16 | U16, Bool => u16, bool;
+            I32 | U32, Bool => u32, bool;
+            I64 | U64, Bool => u64, bool;
         }
     }
 
@@ -65,7 +115,31 @@ impl Conversion {
 /// Casts operand 1 into operand 0.
 pub(crate) unsafe fn row<Source: Element, Out: Element>(row: &Row) {
     // SAFETY: the caller vouches for the row.
-    unsafe { map::unary(row, |bits| Out::from_number(Source::from_stored(bits).to_number()).to_stored()) }
+    unsafe { each::<Source, Out>(row, Out::from_number) }
+}
+
+/// Unrolls the conversions that take an instruction or two: of an integer that fits in a register, to one or to f32.
+#[inline(always)]
+unsafe fn each<Source: Element, Out: Element>(row: &Row, convert: impl Fn(Number) -> Out) {
+    let formula = {
+        #[inline(always)]
+        |bits| convert(Source::from_stored(bits).to_number()).to_stored()
+    };
+    // SAFETY: the caller vouches for the row.
+    unsafe {
+        if const {
+            is_narrow_integer(Source::DTYPE)
+                && (is_narrow_integer(Out::DTYPE) || matches!(Out::DTYPE, DType::F32))
+        } {
+            map::unrolled(row, formula)
+        } else {
+            map::unary(row, formula)
+        }
+    }
+}
+
+const fn is_narrow_integer(dtype: DType) -> bool {
+    matches!(dtype, DType::I8 | DType::I16 | DType::I32 | DType::U8 | DType::U16 | DType::U32)
 }
 
 unsafe fn any_row(row: &Row, conversion: &Conversion) {
@@ -82,14 +156,21 @@ unsafe fn scaled_row<Source: Element, Out: Element>(
     row: &Row,
     &Conversion { scale, offset, .. }: &Conversion,
 ) {
-    let convert = |bits| {
-        let value = f32::from_number(Source::from_stored(bits).to_number());
-        let scaled = value * scale + offset;
+    let convert = |number| {
+        let scaled = f32::from_number(number) * scale + offset;
         let rounded = if Out::DTYPE.is_integer() { round_ties_even(scaled) } else { scaled };
-        Out::from_number(Number::Single(rounded)).to_stored()
+        Out::from_number(Number::Single(rounded))
     };
     // SAFETY: the caller vouches for the row.
-    unsafe { map::unary(row, convert) }
+    unsafe {
+        // An integer times a positive scale is never -0, so adding 0 would change nothing.
+        if const { is_narrow_integer(Source::DTYPE) } && offset == 0.0 && scale > 0.0 {
+            return each::<Source, Out>(row, |number| {
+                Out::from_number(Number::Single(f32::from_number(number) * scale))
+            });
+        }
+        each::<Source, Out>(row, convert)
+    }
 }
 
 #[inline(always)]

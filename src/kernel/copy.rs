@@ -71,7 +71,7 @@ pub(crate) fn prepare_rows(steps: Steps, source: &RawTensor, out: &RawTensor) ->
     if source.first::<u8>() == out.first() {
         return Ok(());
     }
-    steps.walk(COPY.with(&(out.desc.size_shift() as usize)), &[out, source])
+    steps.walk_in_any_order(COPY.with(&(out.desc.size_shift() as usize)), &[out, source])
 }
 
 /// # Safety

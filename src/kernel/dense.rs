@@ -25,7 +25,8 @@ native! {
     fn mul(count: usize, a: *const f32, b: *const f32, out: *mut f32);
     /// Adds up `rows` rows of `x`, `stride` elements apart, in order. There is at least one.
     fn sum_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32);
-    fn sum_of_sixteen(x: *const f32) -> f32;
+    /// Adds sixteen elements, `step` bytes apart, in halves.
+    fn sum_of_sixteen_apart(x: *const f32, step: isize) -> f32;
     /// NaN stays NaN, and -0 becomes +0.
     fn relu(count: usize, x: *const f32, out: *mut f32);
     /// `y` must be the ReLU's output, not its input: the gradient is dropped only where `y` is +0.

@@ -40,6 +40,11 @@ pub(crate) unsafe fn select<T>(row: &Row) {
     unsafe { map::ternary(row, |condition: u8, a: T, b: T| if condition != 0 { a } else { b }) }
 }
 
+pub(crate) unsafe fn clamp_f32(row: &Row, [low, high]: &[Scalar; 2]) {
+    // SAFETY: the caller vouches for the row.
+    unsafe { super::clamp::clamp(row, low.read(), high.read()) }
+}
+
 pub(crate) unsafe fn clamp<T: Arithmetic>(row: &Row, [low, high]: &[Scalar; 2]) {
     let (low, high) = (low.read(), high.read());
     // SAFETY: the caller vouches for the row.

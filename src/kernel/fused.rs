@@ -6,8 +6,9 @@ use super::arguments::update::Update;
 use super::convolution::{Convolution, convolve, convolve_depthwise};
 use super::matmul::batched::{A, B, OUT, START, Sides, product};
 use super::step::{Kernel, Work, kernel, numbers};
+use super::strided::Row;
 use super::update::{Places, Rule, adam, momentum, sgd};
-use super::{arithmetic, dense, strided};
+use super::{arithmetic, clamp, dense, strided};
 use crate::error::{Error, Result, require};
 
 const _: () = assert!(OUT == IMAGE_OUT);
@@ -18,10 +19,9 @@ unsafe fn relu(count: usize, values: *mut f32) {
 }
 
 unsafe fn relu6(count: usize, values: *mut f32) {
+    let row = Row { count, data: [values.cast(); _], steps: [size_of::<f32>() as isize; _] };
     // SAFETY: the caller vouches for `count` values.
-    for value in unsafe { core::slice::from_raw_parts_mut(values, count) } {
-        *value = arithmetic::minimum(arithmetic::maximum(*value, 0.0), 6.0);
-    }
+    unsafe { clamp::relu6(&row) }
 }
 
 /// Defines `ACTIVATED`. Each kernel takes its producer's tensors and numbers, and one axis: that of the dense result.
@@ -179,7 +179,11 @@ fn unscaled(_: &Work) -> &'static Update {
 pub(crate) const ADD_TO_SUM: Kernel<()> = kernel!(add_to_sum, (), |work, ()| {
     // SAFETY: the rows hold f32 elements, and an addition may write over its operand.
     work.rows(&mut |row| unsafe {
-        if work.context.restarts { row.set_each(0, |index| row.get(2, index)) } else { arithmetic::add(row) }
+        if work.context.restarts {
+            row.set_each(0, |index| row.get(2, index))
+        } else {
+            arithmetic::tuned(row, dense::add, |sum, gradient| sum + gradient)
+        }
     })
 });
 

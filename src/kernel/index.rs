@@ -145,10 +145,12 @@ impl Lookup {
     /// # Safety
     /// The tensors are valid and live with that dtype, `values` has the looked-up shape, and every index is in range.
     pub unsafe fn run(&self, kernel: unsafe fn(&Row, &Indexing), values: &RawTensor) {
+        let (tensors, mut axes) = ([values, &self.table, &self.indices], strided::Axes::new());
+        // In the order of `prepare`, so that repeated indices add up to the same bits.
+        strided::push_axes(&mut axes, &tensors, 0);
+        let data = [values.first(), self.table.first(), self.indices.first(), core::ptr::null_mut()];
         // SAFETY: the rows hold elements of those three.
-        strided::rows(&[values, &self.table, &self.indices], 0, &mut |row| unsafe {
-            kernel(row, &self.indexing)
-        });
+        strided::walk(&axes, &data, &mut |row: &Row| unsafe { kernel(row, &self.indexing) });
     }
 }
 

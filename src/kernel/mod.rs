@@ -8,6 +8,7 @@ mod arch;
 pub(crate) mod arguments;
 pub(crate) mod arithmetic;
 pub(crate) mod cast;
+pub(crate) mod clamp;
 pub(crate) mod convolution;
 pub(crate) mod copy;
 pub(crate) mod dense;

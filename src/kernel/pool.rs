@@ -1,11 +1,12 @@
 //! Max and average pooling. Every window holds at least one element of `x`.
 //!
-//! A window is clipped once, and then taken through all the channels.
+//! Windows that are clipped alike are taken together: through the channels or along a row, whichever is longer.
 
-use super::arch::{Core, Native};
+use super::arch::{Core, Lanes, Native, Two};
 use super::arguments::squares::Squares;
 use super::copy;
 use super::image::{Slide, Window, advance, image_axis, repeat, times};
+use super::reduce::blocks::{Abreast, Four};
 use super::reduce::total::Total;
 use super::step::{Kernel, Numbers, Steps, Work, kernel, numbers};
 use super::strided::Row;
@@ -41,31 +42,75 @@ numbers! {
     }
 }
 
-/// The part of one window that is not padding, in every channel.
+/// Evenly spaced windows.
+#[derive(Clone, Copy)]
+struct Run {
+    /// At least 1.
+    count: usize,
+    /// For each tensor.
+    steps: [isize; 3],
+}
+
+/// The parts of a run of windows that are not padding.
 struct Patches<'a> {
     pooling: &'a Pooling,
-    /// Where the first channel's starts in `X` and `SHARES`, and its element of `Y`.
-    corners: [*mut f32; 2],
-    result: *mut f32,
+    /// Where the first starts in `X` and `SHARES`, and its element of `Y`.
+    starts: [*mut f32; 3],
     rows: usize,
     columns: usize,
-    /// At least 1.
-    channels: usize,
+    run: Run,
+}
+
+#[inline(always)]
+fn moved([x, share, y]: [*mut f32; 3], steps: &[isize; 3]) -> [*mut f32; 3] {
+    [
+        x.wrapping_byte_offset(steps[X]),
+        share.wrapping_byte_offset(steps[SHARES]),
+        y.wrapping_byte_offset(steps[Y]),
+    ]
 }
 
 impl Patches<'_> {
-    /// Calls `visit` with each channel's corners and result.
+    /// Calls `visit` with each window's corners and result.
     #[inline(always)]
-    fn each_channel(&self, mut visit: impl FnMut([*mut f32; 2], *mut f32)) {
-        let (mut corners, mut result, channels) = (self.corners, self.result, &self.pooling.axes[CHANNELS]);
-        repeat(self.channels, || {
-            visit(corners, result);
-            (corners, result) =
-                (self.moved(corners, CHANNELS), result.wrapping_byte_offset(channels.steps[Y]));
+    fn each_window(&self, mut visit: impl FnMut([*mut f32; 2], *mut f32)) {
+        let mut starts = self.starts;
+        repeat(self.run.count, || {
+            visit([starts[X], starts[SHARES]], starts[Y]);
+            starts = moved(starts, &self.run.steps);
         });
     }
 
-    /// Visits the elements of one channel's patches in row-major order.
+    /// Going forward, takes four windows at a time off the run, so that they share the cost of the loops. `take` folds
+    /// an element of each into `state`, and `finish` gives their results, or `None` to leave them and the rest.
+    #[inline(always)]
+    unsafe fn take_fours<S: Copy>(
+        &mut self,
+        state: S,
+        take: impl Fn(S, Four) -> S,
+        finish: impl Fn(S) -> Option<Four>,
+    ) {
+        let [step, _, result_step] = self.run.steps;
+        while self.run.count >= Four::WIDTH {
+            let mut state = state;
+            self.each_element(
+                [self.starts[X]; 2],
+                #[inline(always)]
+                |[first, _]| {
+                    // SAFETY: the caller vouches for the patches.
+                    state = take(state, Four::from_fn(0, &|lane| unsafe { *advance(first, lane, step) }));
+                },
+            );
+            let Some(results) = finish(state) else { return };
+            // SAFETY: the caller vouches for the results.
+            results.each(0, &|lane, result| unsafe { *advance(self.starts[Y], lane, result_step) = result });
+            let next = advance(self.starts[X], Four::WIDTH, step);
+            self.starts = [next, next, advance(self.starts[Y], Four::WIDTH, result_step)];
+            self.run.count -= Four::WIDTH;
+        }
+    }
+
+    /// Visits the elements of one window's patches in row-major order.
     #[inline(always)]
     fn each_element(&self, mut line: [*mut f32; 2], mut visit: impl FnMut([*mut f32; 2])) {
         repeat(self.rows, || {
@@ -85,74 +130,91 @@ impl Patches<'_> {
     }
 }
 
-/// The first index of the window at `position` that is not padding, and how many follow from it.
-#[inline(always)]
-fn clip(slide: &Slide, position: usize, length: usize) -> (usize, usize) {
-    let start = position * slide.stride;
-    let first = start.saturating_sub(slide.padding);
-    (first, (start + slide.size - slide.padding).min(length) - first)
+/// Windows along one axis that padding clips alike.
+struct Stretch {
+    /// The first index of the first window that is not padding, and how many follow from it.
+    first: usize,
+    size: usize,
+    run: Run,
+}
+
+/// The stretch from the window at `position`.
+#[inline(never)]
+fn stretch(slide: &Slide, axis: &Axis, position: usize) -> Stretch {
+    let (start, length) = (position * slide.stride, axis.lengths[X]);
+    let (first, end) =
+        (start.saturating_sub(slide.padding), (start + slide.size - slide.padding).min(length));
+    // A whole window is followed by others up to the edge.
+    let further = if end - first == slide.size { (length - end) / slide.stride.max(1) } else { 0 };
+    let steps = [times(slide.stride, axis.steps[X]), times(slide.stride, axis.steps[SHARES]), axis.steps[Y]];
+    Stretch { first, size: end - first, run: Run { count: 1 + further, steps } }
 }
 
 /// The first of equal values wins, and so does the last NaN.
-unsafe fn maximum(patches: &mut Patches) {
-    let Pooling { axes: [_, channels, rows, columns], lie_alike, .. } = patches.pooling;
+#[inline(always)]
+unsafe fn maximum(mut patches: Patches) {
+    let Pooling { axes: [_, _, rows, columns], lie_alike, .. } = patches.pooling;
     if patches.rows <= 2 && patches.columns <= 2 && *lie_alike != 0 {
         // A side of one element takes it twice.
-        let [corner, share] = patches.corners;
+        let [corner, share, result] = patches.starts;
         let mut squares = Squares {
-            count: patches.channels,
+            count: patches.run.count,
             corner,
             share,
-            result: patches.result,
+            result,
             across: times(patches.columns - 1, columns.steps[X]),
             down: times(patches.rows - 1, rows.steps[X]),
-            channel_step: channels.steps[X],
-            result_step: channels.steps[Y],
+            corner_step: patches.run.steps[X],
+            result_step: patches.run.steps[Y],
         };
         // SAFETY: these are the caller's patches.
         unsafe { Native::max_of_squares(&mut squares) };
         if squares.count == 0 {
             return;
         }
-        (patches.corners, patches.result) = ([squares.corner, squares.share], squares.result);
-        patches.channels = squares.count;
+        (patches.starts, patches.run.count) =
+            ([squares.corner, squares.share, squares.result], squares.count);
     }
-    // SAFETY: these are the caller's patches, or the channels that are left of them.
-    unsafe { maximum_of_any(patches) }
+    // SAFETY: these are the caller's patches, or those that are left of them.
+    unsafe { maximum_of_any(&Patches { ..patches }) }
+}
+
+/// As `maximum`, going forward, with a loop that suits any window.
+#[inline(never)]
+unsafe fn wide_maximum(mut patches: Patches) {
+    // SAFETY: these are the caller's patches, or those that are left of them.
+    unsafe {
+        patches.take_fours(
+            Two(Four::splat(f32::NEG_INFINITY), Four::splat(0.0)),
+            #[inline(always)]
+            |Two(best, sum), values| {
+                Two(best.zip(values, &|best, value| if value > best { value } else { best }), sum.add(values))
+            },
+            |Two(best, sum)| (!sum.sum().is_nan()).then_some(best),
+        );
+        if patches.run.count != 0 {
+            maximum_of_any(&patches);
+        }
+    }
 }
 
 #[inline(never)]
 unsafe fn maximum_of_any(patches: &Patches) {
     // SAFETY: the caller vouches for the patches and the results.
-    patches.each_channel(|corners, result| unsafe {
-        // One test of the sum is cheaper than testing each element for NaN.
-        let (mut best, mut place, mut sum) = (f32::NEG_INFINITY, corners[1], 0f32);
+    patches.each_window(|corners, result| unsafe {
+        let (mut best, mut place) = (f32::NEG_INFINITY, corners[1]);
         patches.each_element(corners, |[element, share]| {
-            sum += *element;
-            if *element > best {
+            if *element <= best {
+                return;
+            }
+            // The barrier keeps that a branch, so that most elements take one comparison.
+            core::hint::black_box(());
+            if !best.is_nan() || (*element).is_nan() {
                 (best, place) = (*element, share);
             }
         });
-        if sum.is_nan()
-            && let Some([element, share]) = last_nan(patches, corners)
-        {
-            (best, place) = (*element, share);
-        }
         if patches.pooling.is_backward != 0 { *place += *result } else { *result = best }
     });
-}
-
-#[cold]
-#[inline(never)]
-unsafe fn last_nan(patches: &Patches, corners: [*mut f32; 2]) -> Option<[*mut f32; 2]> {
-    let mut found = None;
-    patches.each_element(corners, |elements| {
-        // SAFETY: the caller vouches for the patch.
-        if unsafe { *elements[0] }.is_nan() {
-            found = Some(elements);
-        }
-    });
-    found
 }
 
 /// The most elements that are added plainly, one after another, as PyTorch adds them.
@@ -171,16 +233,24 @@ unsafe fn total(patches: &Patches, corner: *mut f32) -> Total {
 }
 
 /// Padding counts towards the divisor.
-unsafe fn average(patches: &mut Patches) {
+#[inline(never)]
+unsafe fn average(mut patches: Patches) {
     let [down, across] = &patches.pooling.window;
     let area = down.size as f32 * across.size as f32;
+    if patches.pooling.is_backward == 0 && patches.rows * patches.columns <= SMALL_WINDOW {
+        // SAFETY: these are the caller's patches.
+        unsafe { patches.take_fours(Four::splat(0.0), Four::add, |sum| Some(sum.div(Four::splat(area)))) };
+        if patches.run.count == 0 {
+            return;
+        }
+    }
     // SAFETY: the caller vouches for the patches and the results.
-    patches.each_channel(|corners, result| unsafe {
+    patches.each_window(|corners, result| unsafe {
         if patches.pooling.is_backward != 0 {
             let term = *result / area;
             patches.each_element(corners, |[_, share]| *share += term);
         } else if patches.rows * patches.columns > SMALL_WINDOW {
-            *result = total(patches, corners[0]).divided_by(area);
+            *result = total(&patches, corners[0]).divided_by(area);
         } else {
             let mut sum = 0.0;
             patches.each_element(corners, |[element, _]| sum += *element);
@@ -191,11 +261,16 @@ unsafe fn average(patches: &mut Patches) {
 
 pub(crate) const MAXIMUM: Kernel<Pooling> = kernel!(max_pool, Pooling, |work, pooling| {
     // SAFETY: the numbers are those of f32 tensors that the op's shape rule accepts.
-    unsafe { pool(work, pooling, maximum) }
+    unsafe { pool(work, pooling, |first, runs| each_run(first, runs, maximum)) }
+});
+/// Forward only. It is quicker than `MAXIMUM` on windows beyond 2x2.
+pub(crate) const WIDE_MAXIMUM: Kernel<Pooling> = kernel!(wide_max_pool, Pooling, |work, pooling| {
+    // SAFETY: as for `MAXIMUM`.
+    unsafe { pool(work, pooling, |first, runs| each_run(first, runs, wide_maximum)) }
 });
 pub(crate) const AVERAGE: Kernel<Pooling> = kernel!(average_pool, Pooling, |work, pooling| {
     // SAFETY: as for `MAXIMUM`.
-    unsafe { pool(work, pooling, average) }
+    unsafe { pool(work, pooling, |first, runs| each_run(first, runs, average)) }
 });
 
 /// Pools `x` into `y`. Given `x_gradient`, writes that instead, and `y` stands for its own gradient.
@@ -226,25 +301,53 @@ pub(crate) fn prepare(
     steps.emit(kernel.with(&pooling), &tensors, &[])
 }
 
-/// `reduce` handles one window in every channel, in either direction.
+/// `reduce` handles windows that are clipped alike, in either direction. It is given what `each_run` takes.
 #[inline(never)]
-unsafe fn pool(work: &Work, pooling: &Pooling, reduce: unsafe fn(&mut Patches)) -> Result<()> {
+unsafe fn pool(work: &Work, pooling: &Pooling, reduce: unsafe fn(&Patches, [&Run; 2])) -> Result<()> {
     let Pooling { axes, window, .. } = pooling;
-    let channels = axes[CHANNELS].lengths[Y];
+    let channels = Run { count: axes[CHANNELS].lengths[Y], steps: axes[CHANNELS].steps };
     for sample in 0..axes[SAMPLES].lengths[Y] {
-        for row in 0..axes[ROWS].lengths[Y] {
-            let (top, rows) = clip(&window[0], row, axes[ROWS].lengths[X]);
-            for column in 0..axes[COLUMNS].lengths[Y] {
-                let (left, columns) = clip(&window[1], column, axes[COLUMNS].lengths[X]);
+        let mut row = 0;
+        while row < axes[ROWS].lengths[Y] {
+            let (down, mut column) = (stretch(&window[0], &axes[ROWS], row), 0);
+            while column < axes[COLUMNS].lengths[Y] {
+                let across = stretch(&window[1], &axes[COLUMNS], column);
                 let at = |tensor: usize, row, column| {
                     let moved = |from, index, axis: usize| advance(from, index, axes[axis].steps[tensor]);
                     moved(moved(moved(work.f32(tensor), sample, SAMPLES), row, ROWS), column, COLUMNS)
                 };
-                let (corners, result) = ([at(X, top, left), at(SHARES, top, left)], at(Y, row, column));
+                let starts = [
+                    at(X, down.first, across.first),
+                    at(SHARES, down.first, across.first),
+                    at(Y, row, column),
+                ];
+                let (run, others) = if across.run.count > channels.count {
+                    (&across.run, &channels)
+                } else {
+                    (&channels, &across.run)
+                };
+                let patches = Patches { pooling, starts, rows: down.size, columns: across.size, run: *run };
                 // SAFETY: the patches are clipped to the images, and the results exist.
-                unsafe { reduce(&mut Patches { pooling, corners, result, rows, columns, channels }) };
+                unsafe { reduce(&patches, [others, &down.run]) };
+                column += across.run.count;
             }
+            row += down.run.count;
         }
     }
     Ok(())
+}
+
+/// Reduces `first`, and the runs like it that `inner` and `outer` lead to.
+#[inline(always)]
+unsafe fn each_run(first: &Patches, [inner, outer]: [&Run; 2], reduce: unsafe fn(Patches)) {
+    let mut line = first.starts;
+    repeat(outer.count, || {
+        let mut starts = line;
+        repeat(inner.count, || {
+            // SAFETY: the caller vouches for every run.
+            unsafe { reduce(Patches { starts, ..*first }) };
+            starts = moved(starts, &inner.steps);
+        });
+        line = moved(line, &outer.steps);
+    });
 }

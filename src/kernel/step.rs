@@ -343,4 +343,13 @@ impl<'a> Steps<'a> {
         strided::push_axes(&mut axes, tensors, skipped);
         self.emit(prepared, tensors, &axes)
     }
+
+    /// As `walk`, for a kernel whose results do not depend on the order, which can then have long rows.
+    #[inline(always)]
+    pub fn walk_in_any_order(self, prepared: Prepared, tensors: &[&RawTensor]) -> Result<()> {
+        let mut axes = Axes::new();
+        strided::push_axes(&mut axes, tensors, 0);
+        strided::lengthen_rows(&mut axes);
+        self.emit(prepared, tensors, &axes)
+    }
 }

@@ -56,6 +56,8 @@ numbers! {
 pub(crate) type Axes = heapless::Vec<Axis, MAX_RANK>;
 
 impl Axis {
+    pub const SINGLE: Self = Self { length: 1, steps: [0; MAX_OPERANDS] };
+
     /// Orders axes from fastest to slowest. Those along which the first operand stands still go last.
     #[inline(always)]
     fn pace(&self) -> usize {
@@ -95,7 +97,7 @@ pub(crate) fn push_axes(axes: &mut Axes, operands: &[&RawTensor], skipped: u8) {
         if usize::from(skipped) >> back & 1 != 0 {
             continue;
         }
-        let mut axis = Axis { length: 1, steps: [0; MAX_OPERANDS] };
+        let mut axis = Axis::SINGLE;
         for (step, RawTensor { desc: layout, .. }) in axis.steps.iter_mut().zip(operands) {
             let at = usize::from(layout.rank).wrapping_sub(back + 1);
             if at < MAX_RANK && layout.shape[at] != 1 {
@@ -147,10 +149,31 @@ fn arrange(axes: &mut [Axis]) -> usize {
     last + 1
 }
 
+/// A row this long is worth the cost of starting it.
+const LONG_ROW: usize = 32;
+/// A row that crosses more elements than this would push the next one's out of a cache.
+const CACHED: usize = 1 << 16;
+
+/// Makes a longer axis the innermost, if the rows are short. It is for work whose order is free.
+#[inline(never)]
+pub(crate) fn lengthen_rows(axes: &mut [Axis]) {
+    let Some((inner, others)) = axes.split_first_mut() else { return };
+    for other in others {
+        if inner.length >= LONG_ROW {
+            return;
+        }
+        // Firmware has no tensor that large. Starting a row costs a host more than a few passes over memory do.
+        let fits = cfg!(target_os = "none") || inner.length <= 4 || other.length <= CACHED / inner.length;
+        if other.length > inner.length && fits {
+            core::mem::swap(inner, other);
+        }
+    }
+}
+
 /// Visits the rows that `axes` cover, from the operands' first elements.
 #[inline(never)]
 pub(crate) fn walk(axes: &[Axis], data: &[*mut u8; MAX_OPERANDS], visitor: &mut dyn Visit) {
-    let inner = axes.first().unwrap_or(&Axis { length: 1, steps: [0; MAX_OPERANDS] });
+    let inner = axes.first().unwrap_or(&Axis::SINGLE);
     if inner.length == 0 {
         return;
     }
@@ -189,7 +212,7 @@ pub(crate) fn each_position(
     });
 }
 
-/// Finds the loops over `operands` and walks them, for a call that is only ever eager.
+/// Finds the loops over `operands` and walks them in any order, for a call that is only ever eager.
 #[inline(always)]
 pub(crate) fn rows(operands: &[&RawTensor], skipped: u8, visit: &mut impl FnMut(&Row)) {
     visit_rows(operands, skipped, visit)
@@ -199,6 +222,7 @@ pub(crate) fn rows(operands: &[&RawTensor], skipped: u8, visit: &mut impl FnMut(
 pub(crate) fn visit_rows(operands: &[&RawTensor], skipped: u8, visitor: &mut dyn Visit) {
     let (mut axes, mut data) = (Axes::new(), [core::ptr::null_mut(); MAX_OPERANDS]);
     push_axes(&mut axes, operands, skipped);
+    lengthen_rows(&mut axes);
     data.iter_mut().zip(operands).for_each(|(data, tensor)| *data = tensor.first());
     walk(&axes, &data, visitor);
 }

@@ -1,14 +1,16 @@
 //! Activation functions.
 
+use super::attributes::Clamp;
 use super::elementwise::{broadcast_alike, by_rows, formula};
 use super::unary::{from_operand, from_result, gradient_op, unary};
 use super::{Input, eager};
 use crate::error::Result;
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Definition};
+use crate::graph::op::{Attributes, Call, Definition, Named};
 use crate::kernel::arithmetic::{maximum, minimum, tuned, tuned_unary};
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number};
-use crate::kernel::{dense, elementwise, math, strided};
+use crate::kernel::step::{Float, Kernel, kernel};
+use crate::kernel::{clamp, dense, elementwise, math, strided};
 use crate::tensor::RawTensor;
 use crate::tensor::number::Scalar;
 use crate::{Element, TensorMut};
@@ -38,9 +40,7 @@ static RELU_GRADIENT: Definition = gradient_op(
 );
 
 pub(crate) static RELU6: Definition =
-    unary(Code::Relu6, formula!(relu6: |x| minimum(maximum(x, 0.0), 6.0)), |pass, _| {
-        from_result(pass, &RELU6_GRADIENT)
-    });
+    unary(Code::Relu6, by_rows!(relu6: clamp::relu6), |pass, _| from_result(pass, &RELU6_GRADIENT));
 static RELU6_GRADIENT: Definition = gradient_op(
     Code::Relu6Gradient,
     formula!(relu6_gradient: |y, gradient| if y <= 0.0 || y >= 6.0 { 0.0 } else { gradient }),
@@ -66,15 +66,21 @@ static ELU_GRADIENT: Definition = gradient_op(
     formula!(elu_gradient: Elu { alpha } => |x, gradient| if x <= 0.0 { gradient * alpha * math::exp(x) } else { gradient }),
 );
 
-pub(crate) static CLAMP: Definition = unary(
-    Code::Clamp,
-    formula!(clamp: Clamp { low, high } => |x| minimum(maximum(x, low), high)),
-    |pass, _| from_operand(pass, &CLAMP_GRADIENT),
-);
+pub(crate) static CLAMP: Definition =
+    unary(Code::Clamp, prepare_clamp, |pass, _| from_operand(pass, &CLAMP_GRADIENT));
 static CLAMP_GRADIENT: Definition = gradient_op(
     Code::ClampGradient,
     formula!(clamp_gradient: Clamp { low, high } => |x, gradient| if (low..=high).contains(&x) { gradient } else { 0.0 }),
 );
+
+fn prepare_clamp(call: &Call) -> Result<()> {
+    const KERNEL: Kernel<[Float; 2]> = kernel!(clamp, [Float; 2], |work, [low, high]| {
+        // SAFETY: the rows hold f32 elements of the result and the operand.
+        work.rows(&mut |row| unsafe { clamp::clamp(row, low.get(), high.get()) })
+    });
+    let Clamp { low, high } = Named::of(call.attributes);
+    call.map(KERNEL.with(&[low, high].map(Float::new)))
+}
 
 pub(crate) static TANH: Definition =
     unary(Code::Tanh, formula!(tanh: |x| math::tanh(x)), |pass, _| from_result(pass, &TANH_GRADIENT));
@@ -163,7 +169,7 @@ pub(crate) unsafe fn clamp_raw<const ALL: bool>(
     out: &RawTensor,
 ) -> Result<()> {
     eager::validate(&[x], &Attributes::NONE, out, broadcast_alike, 1)?;
-    let kernel = for_number!(ALL, x.desc.dtype(), elementwise::clamp::<f32>, elementwise::clamp);
+    let kernel = for_number!(ALL, x.desc.dtype(), elementwise::clamp_f32, elementwise::clamp);
     // SAFETY: the rows hold elements of valid tensors, of the kernel's dtype.
     strided::rows(&[out, x], 0, &mut |row| unsafe { kernel(row, &bounds) });
     Ok(())

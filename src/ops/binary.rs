@@ -1,7 +1,7 @@
 //! Element-wise ops of two operands, and constants to use in them.
 
 use super::attributes::Scalar;
-use super::elementwise::{broadcast_alike, broadcast_f32, by_rows, formula};
+use super::elementwise::{broadcast_alike, broadcast_f32, formula};
 use super::unary::NEG;
 use super::{Input, eager};
 use crate::error::Result;
@@ -9,6 +9,7 @@ use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Definition, GradientRule, Named, Prepare};
 use crate::graph::{Code, Id, builtin};
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number};
+use crate::kernel::step::{Kernel, Steps};
 use crate::kernel::strided::Row;
 use crate::kernel::{arithmetic, copy, dense, elementwise, math, strided};
 use crate::tensor::RawTensor;
@@ -42,16 +43,22 @@ pub(crate) static SCALAR: Definition = Definition {
 
 pub(crate) static ADD: Definition = binary(Code::Add, builtin::add, [0, 0], |pass, _| pass.gradient);
 
-pub(crate) static SUB: Definition =
-    binary(Code::Sub, by_rows!(sub: arithmetic::sub), [0, 1], |pass, operand| match operand {
+pub(crate) static SUB: Definition = binary(
+    Code::Sub,
+    |call| call.map(arithmetic::SUB.with(&())),
+    [0, 1],
+    |pass, operand| match operand {
         0 => pass.gradient,
         _ => pass.emit(&NEG, &[pass.gradient], pass.result),
-    });
+    },
+);
 
-pub(crate) static MUL: Definition =
-    binary(Code::Mul, by_rows!(mul: arithmetic::mul), [1, 1], |pass, operand| {
-        pass.emit(&MUL, &[pass.gradient, pass.input(1 - operand)], pass.result)
-    });
+pub(crate) static MUL: Definition = binary(
+    Code::Mul,
+    |call| call.map(arithmetic::MUL.with(&())),
+    [1, 1],
+    |pass, operand| pass.emit(&MUL, &[pass.gradient, pass.input(1 - operand)], pass.result),
+);
 
 pub(crate) static DIV: Definition =
     binary(Code::Div, formula!(div: |a, b| a / b), [1, 1], |pass, operand| match operand {
@@ -132,16 +139,27 @@ unsafe fn on_numbers(a: &RawTensor, b: &RawTensor, out: &RawTensor, choose: Choo
     Ok(())
 }
 
+#[inline(never)]
+unsafe fn on_floats(a: &RawTensor, b: &RawTensor, out: &RawTensor, kernel: Kernel<()>) -> Result<()> {
+    eager::validate(&[a, b], &Attributes::NONE, out, broadcast_alike, 0b11)?;
+    // SAFETY: the tensors are valid, and have the dtype of `out`, which the caller found to be f32.
+    unsafe { Steps::eager() }.walk_in_any_order(kernel.with(&()), &[out, a, b])
+}
+
 /// Defines the eager calls of the ops that take any number type. Dense f32 operands skip the general validation.
 macro_rules! binary_ops {
-    ($($(#[$doc:meta])* fn $name:ident, $twin:ident, $raw:ident: $f32:expr $(, $sharing:ident, $dense:path)?;)*) => {$(
+    ($($(#[$doc:meta])* fn $name:ident, $twin:ident, $raw:ident: $f32:expr $(, $sharing:ident, $dense:path $(, $kernel:path)?)?;)*) => {$(
         #[inline(always)]
         pub(crate) unsafe fn $raw<const ALL: bool>(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Result<()> {
             $(if let Some(len) = dense_f32_len(a, b, out) {
                 // SAFETY: each holds `len` consecutive values, apart from `out` or identical to it.
                 unsafe { $dense(len, a.first_f32(), b.first_f32(), out.first_f32()) };
                 return Ok(());
-            })?
+            }
+            $(if out.desc.dtype == DType::F32.code() {
+                // SAFETY: the caller vouches for the buffers.
+                return unsafe { on_floats(a, b, out, $kernel) };
+            })?)?
             let choose: Choose =
                 |dtype| Ok(for_number!($($sharing)? ALL, dtype, $f32, elementwise::$name));
             // SAFETY: the caller vouches for the buffers.
@@ -175,9 +193,9 @@ binary_ops! {
     /// ```
     fn add, add_f32, add_raw: arithmetic::add, wrapping, dense::add;
     /// `out = a - b`, with the rules of [`add`].
-    fn sub, sub_f32, sub_raw: arithmetic::sub, wrapping, dense::sub;
+    fn sub, sub_f32, sub_raw: arithmetic::sub, wrapping, dense::sub, arithmetic::SUB;
     /// `out = a × b`, element by element, with the rules of [`add`].
-    fn mul, mul_f32, mul_raw: arithmetic::mul, wrapping, dense::mul;
+    fn mul, mul_f32, mul_raw: arithmetic::mul, wrapping, dense::mul, arithmetic::MUL;
     /// The smaller of each pair, or NaN if either is, with the rules of [`add`].
     fn minimum, minimum_f32, minimum_raw: elementwise::minimum::<f32>;
     /// The larger of each pair, or NaN if either is, with the rules of [`add`].

@@ -6,7 +6,7 @@ use super::window::{positions, window};
 use crate::error::{Error, Result, require};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, same_f32};
-use crate::kernel::pool::{self, AVERAGE, MAXIMUM, Pooling};
+use crate::kernel::pool::{self, AVERAGE, MAXIMUM, Pooling, WIDE_MAXIMUM};
 use crate::kernel::step::Kernel;
 use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 
@@ -45,10 +45,15 @@ impl<const N: usize> PoolOptions<N> {
 const fn max_pool(code: Code) -> Definition {
     Definition {
         gradient_nodes: [1, 0, 0, 0],
-        prepare: Some(|call| prepare(MAXIMUM, false, call)),
+        prepare: Some(prepare_max),
         gradient: Some(|pass, _| pass.emit(&MAX_GRADIENT, &[pass.input(0), pass.gradient], pass.input(0))),
         ..Definition::new(code)
     }
+}
+
+fn prepare_max(call: &Call) -> Result<()> {
+    let [down, across] = window(call.out.desc.rank(), call.attributes, None);
+    prepare(if down.size <= 2 && across.size <= 2 { MAXIMUM } else { WIDE_MAXIMUM }, false, call)
 }
 
 const fn average_pool(code: Code) -> Definition {
@@ -61,7 +66,18 @@ const fn average_pool(code: Code) -> Definition {
 }
 
 pub(crate) static MAX_POOL1D: Definition = Definition { shape: shape::<3>, ..max_pool(Code::MaxPool1d) };
-pub(crate) static MAX_POOL2D: Definition = Definition { shape: shape::<4>, ..max_pool(Code::MaxPool2d) };
+/// A graph on a chip goes without the kernel for wide windows, which most networks would link and never run.
+pub(crate) static MAX_POOL2D: Definition = Definition {
+    shape: shape::<4>,
+    prepare: Some(if cfg!(not(target_os = "none")) {
+        prepare_max
+    } else {
+        |call| prepare(MAXIMUM, false, call)
+    }),
+    ..max_pool(Code::MaxPool2d)
+};
+pub(crate) static EAGER_MAX_POOL2D: Definition =
+    Definition { shape: shape::<4>, ..max_pool(Code::MaxPool2d) };
 pub(crate) static AVG_POOL1D: Definition = Definition { shape: shape::<3>, ..average_pool(Code::AvgPool1d) };
 pub(crate) static AVG_POOL2D: Definition = Definition { shape: shape::<4>, ..average_pool(Code::AvgPool2d) };
 static MAX_GRADIENT: Definition =
@@ -128,7 +144,7 @@ pub fn max_pool1d(x: Tensor, options: PoolOptions<1>, out: &mut TensorMut) -> Re
 /// The eager form of [`Graph::max_pool2d`].
 pub fn max_pool2d(x: Tensor, options: PoolOptions<2>, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the views borrow their elements.
-    unsafe { eager(&MAX_POOL2D, &[&x.raw], options.attributes(), &out.raw) }
+    unsafe { eager(&EAGER_MAX_POOL2D, &[&x.raw], options.attributes(), &out.raw) }
 }
 
 /// The eager form of [`Graph::avg_pool1d`].

@@ -221,14 +221,13 @@ static float lane_sum(const float *terms, size_t count) {
     return lanes[0];
 }
 
-/* Sixteen consecutive terms at a time, in halves; then four at a time; each part into Kahan's sum. */
+/* Sixteen terms at a time, in halves; then four at a time; each part into Kahan's sum. */
 static float compensated_sum(const float *terms, size_t count, size_t stride) {
     float sum = 0, lost = 0;
     for (size_t index = 0; index < count;) {
         float part[16] = {0};
-        if (stride == 1 && count - index >= 16) {
-            memcpy(part, terms + index, sizeof part);
-            index += 16;
+        if (count - index >= 16) {
+            for (size_t lane = 0; lane < 16; lane++) part[lane] = terms[index++ * stride];
             for (size_t half = 8; half; half /= 2) {
                 for (size_t lane = 0; lane < half; lane++) part[lane] += part[lane + half];
             }

@@ -352,7 +352,7 @@ static void poolings_match_for_any_geometry(void) {
         Layer layer = random_layer(1 + turn / 2 % 2, 1 + turn % 5, 1, 1);
         if (suits_pooling(layer.axes[0]) && suits_pooling(layer.axes[1])) check_pooling(&layer, turn++ % 2);
     }
-    check_hash(732002816u);
+    check_hash(3437519472u);
 }
 
 /* The first of equal values wins, and so does the last NaN. Each channel is one window. */
@@ -457,7 +457,7 @@ static void normalisations_match_for_every_tail(void) {
         graph_is_right(
             tensor_graph_batch_norm(&graph, leaves[0], states[0], states[1], leaves[1], leaves[2], 0.1f, EPSILON));
     }
-    check_hash(2760263024u);
+    check_hash(2915346010u);
 }
 
 int main(void) {

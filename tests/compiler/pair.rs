@@ -85,7 +85,7 @@ impl Pair {
         graph: Graph<'static>,
         tolerance: Option<Tolerance>,
     ) -> Outcome<Self> {
-        let program = Box::leak(Box::new(program));
+        let program = &*Box::leak(Box::new(program));
         Ok(Self {
             graph,
             program,

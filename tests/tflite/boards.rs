@@ -11,8 +11,11 @@ fn trial(case: &Case, program: &Program, name: &str, header: &str) -> String {
     let (inputs, outputs) = program.predict_ports().unwrap();
     let (mut code, mut rooms) = (format!("    START({name}, \"{}\");\n", case.name), Vec::new());
     // The header declares the calls that give the ports' rooms in order, under names that suit C.
-    let calls = header.split_whitespace().filter_map(|word| word.strip_prefix('*')?.strip_suffix(&format!("({name}_t")));
-    let is_room = |call: &&str| ["input", "output"].iter().any(|side| call.starts_with(&format!("{name}_{side}_")));
+    let calls = header
+        .split_whitespace()
+        .filter_map(|word| word.strip_prefix('*')?.strip_suffix(&format!("({name}_t")));
+    let is_room =
+        |call: &&str| ["input", "output"].iter().any(|side| call.starts_with(&format!("{name}_{side}_")));
     let mut calls = calls.filter(is_room).map(|call| format!("{call}(model)"));
     for (bytes, room) in case.inputs(program).into_iter().zip(&mut calls) {
         let list = format!("{bytes:?}");

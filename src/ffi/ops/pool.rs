@@ -6,7 +6,7 @@ use crate::error::status::tensor_status_t;
 use crate::ffi::args::{input, optional, status};
 use crate::ffi::graph::{record, record_with, tensor_graph_t, tensor_node_t};
 use crate::ops::eager::eager;
-use crate::ops::pool::{AVG_POOL1D, AVG_POOL2D, MAX_POOL1D, MAX_POOL2D, PoolOptions};
+use crate::ops::pool::{AVG_POOL1D, AVG_POOL2D, EAGER_MAX_POOL2D, MAX_POOL1D, PoolOptions};
 use crate::tensor::RawTensor;
 
 fn line(size: usize, stride: usize, padding: usize) -> PoolOptions<1> {
@@ -112,7 +112,7 @@ pub unsafe extern "C" fn tensor_max_pool2d(
 ) -> tensor_status_t {
     // SAFETY: by the contract.
     status(|| unsafe {
-        eager(&MAX_POOL2D, &[input(x)?], rectangle(size, stride, padding)?.attributes(), input(out)?)
+        eager(&EAGER_MAX_POOL2D, &[input(x)?], rectangle(size, stride, padding)?.attributes(), input(out)?)
     })
 }
 

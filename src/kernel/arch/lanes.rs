@@ -134,3 +134,10 @@ impl<V: Lanes> Two<V> {
         self.0.add(self.1)
     }
 }
+
+/// The sum of sixteen terms, in the order of `Core::sum_of_sixteen`.
+#[inline(always)]
+pub(crate) fn sum_in_halves<V: Lanes>(term: impl Fn(usize) -> V) -> V {
+    let quarter = |at: usize| term(at).add(term(at + 8)).add(term(at + 4).add(term(at + 12)));
+    quarter(0).add(quarter(2)).add(quarter(1).add(quarter(3)))
+}

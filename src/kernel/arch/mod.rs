@@ -10,8 +10,9 @@ use super::arguments::product::Product;
 use super::arguments::squares::Squares;
 use super::arguments::update::Update;
 use super::signal::fft::{self, Bins};
+use super::strided::Row;
 use formulas::Formula;
-pub(super) use lanes::{Eight, Lanes, Two};
+pub(super) use lanes::{Eight, Lanes, Two, sum_in_halves};
 
 mod formulas;
 pub(super) mod int8;
@@ -80,7 +81,7 @@ pub(super) trait Core {
         unsafe { portable::contraction::contract(contraction) }
     }
 
-    /// Takes each channel off `squares` as it does it. It stops at the first that holds a NaN.
+    /// Takes each window off `squares` as it does it. It stops at the first that holds a NaN.
     #[inline(always)]
     unsafe fn max_of_squares(squares: &mut Squares) {
         // SAFETY: the contract is the same.
@@ -122,6 +123,7 @@ pub(super) trait Core {
 
     /// Adds them in halves.
     #[inline(always)]
+    #[cfg_attr(kernels = "cortex_m", allow(dead_code))]
     unsafe fn sum_of_sixteen(x: *const f32) -> f32 {
         // SAFETY: the contract is the same.
         unsafe { Two::<Eight>::load(x) }.add_halves().add_halves().add_halves().add_halves()
@@ -148,6 +150,44 @@ pub(super) trait Core {
     unsafe fn fft_last_pass(points: usize, bins: *mut f32) {
         // SAFETY: the contract is the same.
         unsafe { fft::last_pass(points, Bins::dense(bins)) }
+    }
+
+    /// As `sum_of_sixteen`, for elements `step` bytes apart.
+    #[inline(always)]
+    unsafe fn sum_of_sixteen_apart(x: *const f32, step: isize) -> f32 {
+        // SAFETY: the caller vouches for the sixteen.
+        unsafe {
+            match step {
+                4 => Self::sum_of_sixteen(x),
+                _ => sum_in_halves(|index| *x.byte_offset(index as isize * step)),
+            }
+        }
+    }
+
+    /// Takes off the front of a row of (result, a, b) as much as the family has a loop for, and computes that.
+    #[inline(always)]
+    unsafe fn add_blocks(_: &mut Row) {}
+
+    /// As `add_blocks`.
+    #[inline(always)]
+    unsafe fn sub_blocks(_: &mut Row) {}
+
+    /// As `add_blocks`.
+    #[inline(always)]
+    unsafe fn mul_blocks(_: &mut Row) {}
+
+    /// As `add_blocks`, for a band of two or three consecutive columns, of which this is the first. `b` has
+    /// consecutive values: one for each row if `BY_ROW`, and else one for each column.
+    #[inline(always)]
+    unsafe fn sub_band<const WIDTH: usize, const BY_ROW: bool>(_: &mut Row) {}
+
+    /// As `sub_band`.
+    #[inline(always)]
+    unsafe fn mul_band<const WIDTH: usize, const BY_ROW: bool>(_: &mut Row) {}
+
+    #[inline(always)]
+    fn zero_if_negative(value: i32, sign: i32) -> i32 {
+        value & !(sign >> 31)
     }
 
     /// The loop under the kernels below: a family with vectors replaces just this.

@@ -1,13 +1,13 @@
-//! The commonest window of max pooling, 2x2, at one place in each of several channels.
+//! The commonest window of max pooling, 2x2, at evenly spaced places: in each channel, or along a row.
 //!
 //! # Safety
 //! Every element that the steps reach is valid, and those that are written are writable.
 
 /// Steps are in bytes.
 pub(crate) struct Squares {
-    /// The channels that are left; at first there is at least one.
+    /// The windows that are left; at first there is at least one.
     pub count: usize,
-    /// The next channel's first element.
+    /// The next window's first element.
     pub corner: *mut f32,
     /// Going forward, `corner` again. Else its place in the input's gradient, which has the same steps and is apart.
     pub share: *mut f32,
@@ -15,6 +15,6 @@ pub(crate) struct Squares {
     pub result: *mut f32,
     pub across: isize,
     pub down: isize,
-    pub channel_step: isize,
+    pub corner_step: isize,
     pub result_step: isize,
 }

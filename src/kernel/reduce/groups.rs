@@ -1,5 +1,6 @@
 //! Splits tensors into groups: the elements that differ only along some of the axes.
 
+use super::blocks::Members;
 use super::total::{SHRINK, Squares, Total};
 use crate::error::Result;
 use crate::kernel::arch::{Lanes, Two};
@@ -24,6 +25,7 @@ impl Groups {
     #[inline(never)]
     pub fn new(axes: &mut Axes, operands: &[&RawTensor], within: u8) -> Self {
         strided::push_axes(axes, operands, !within);
+        strided::lengthen_rows(axes);
         let groups = Self { within: axes.len(), count: axes.iter().map(|axis| axis.length).product() };
         strided::push_axes(axes, operands, within);
         groups
@@ -51,8 +53,8 @@ impl Groups {
 
 /// The operands' elements in one group.
 pub(crate) struct Group<'a> {
-    axes: &'a [Axis],
-    data: &'a [*mut u8; MAX_OPERANDS],
+    pub(super) axes: &'a [Axis],
+    pub(super) data: &'a [*mut u8; MAX_OPERANDS],
     pub count: usize,
 }
 
@@ -77,14 +79,6 @@ impl Group<'_> {
         strided::walk(self.axes, self.data, visit)
     }
 
-    /// The sum of `term` of each element's row and index.
-    #[inline(always)]
-    pub fn total<V: Lanes>(&self, term: impl Fn(&Row, usize) -> V) -> Total<V> {
-        let mut total = Total::new();
-        self.rows(&mut |&row| total.add_each(row.count, |index| term(&row, index)));
-        total
-    }
-
     /// # Safety
     /// `x` holds live f32 values.
     pub unsafe fn sum(&self) -> Total {
@@ -105,7 +99,7 @@ impl Group<'_> {
             if total.sum.is_finite() {
                 return total.divided_by(self.count as f32);
             }
-            self.total(|row, index| row.get(0, index) * SHRINK).divided_by(self.count as f32) / SHRINK
+            self.total(|place| place.get(0) * SHRINK).divided_by(self.count as f32) / SHRINK
         }
     }
 
@@ -120,9 +114,9 @@ impl Group<'_> {
         let mean = unsafe { self.mean() };
         let mut squares = Total::new();
         let Squares(wide) = Squares::of(|unit| {
-            let Total { sum: Two(deviations, sum), lost: Two(_, lost) } = self.total(|row, index| {
+            let Total { sum: Two(deviations, sum), lost: Two(_, lost) } = self.total(|place| {
                 // SAFETY: the rows hold elements of `x`.
-                let deviation = unsafe { row.get(0, index) } * unit - mean * unit;
+                let deviation = unsafe { place.get(0) } * unit - mean * unit;
                 Two(deviation, deviation * deviation)
             });
             let error = deviations / count;

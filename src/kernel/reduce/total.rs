@@ -11,6 +11,10 @@ use crate::kernel::strided::Row;
 /// any 2^32 values then have a finite sum.
 pub(crate) const SHRINK: f32 = 1.0 / (1u128 << 80) as f32;
 
+/// The terms in a part. A row of plain elements is taken in long parts while it has that many left.
+pub(crate) const PART: usize = 4;
+pub(crate) const LONG_PART: usize = 16;
+
 /// A running sum, or several side by side.
 #[derive(Clone, Copy)]
 pub(crate) struct Total<V = f32> {
@@ -44,10 +48,10 @@ impl<V: Lanes> Total<V> {
 
     /// Adds `term` of each index below `count`, which it calls in order.
     #[inline(always)]
-    pub fn add_each(&mut self, count: usize, term: impl Fn(usize) -> V) {
+    pub fn add_each(&mut self, count: usize, mut term: impl FnMut(usize) -> V) {
         let (mut total, mut index) = (*self, 0);
         while index < count {
-            let (mut part, end) = (V::splat(0.0), count.min(index + 4));
+            let (mut part, end) = (V::splat(0.0), count.min(index + PART));
             while index != end {
                 part = part.add(term(index));
                 index += 1;
@@ -68,9 +72,9 @@ impl Total {
         let (mut total, mut rest) = (*self, *row);
         // SAFETY: `rest` is always the end of the row.
         unsafe {
-            while rest.count >= 16 && rest.is_dense::<f32>(1) {
-                total.add(dense::sum_of_sixteen(rest.at(0, 0)));
-                (rest.data[0], rest.count) = (rest.at(0, 16), rest.count - 16);
+            while rest.count >= LONG_PART {
+                total.add(dense::sum_of_sixteen_apart(rest.at(0, 0), rest.steps[0]));
+                (rest.data[0], rest.count) = (rest.at(0, LONG_PART), rest.count - LONG_PART);
             }
             total.add_each(rest.count, |index| rest.get(0, index));
         }
@@ -95,7 +99,7 @@ impl Total {
 
 /// Two floats of 12 significant bits each that add up to `x`.
 #[inline(always)]
-fn halves(x: f32) -> [f32; 2] {
+pub(super) fn halves(x: f32) -> [f32; 2] {
     let high = f32::from_bits(x.to_bits() & !0xfff);
     [high, x - high]
 }

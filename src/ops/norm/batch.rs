@@ -59,7 +59,7 @@ fn norm<'a>(call: &Call, moments: [&'a RawTensor; 2]) -> Norm<'a> {
 /// The weight, if there is one, is operand `weight`, and the bias is the next.
 fn apply(call: &Call, moments: [&RawTensor; 2], weight: usize) -> Result<()> {
     let operands = [call.inputs[0], &channels(call, weight), &channels(call, weight + 1), call.out];
-    norm(call, moments).prepare(call.steps, norm::APPLY, operands)
+    norm(call, moments).prepare(call.steps, norm::BATCH_APPLY, operands)
 }
 
 fn forward(call: &Call) -> Result<()> {
@@ -68,14 +68,18 @@ fn forward(call: &Call) -> Result<()> {
 
 fn input_gradient(call: &Call) -> Result<()> {
     let moments_follow_x = call.steps.is_training() && follows_x(call.attributes);
-    let kernel = if moments_follow_x { norm::GRADIENT } else { norm::FROZEN_GRADIENT };
+    let kernel = if moments_follow_x { norm::BATCH_GRADIENT } else { norm::FROZEN_GRADIENT };
     let operands = [call.inputs[0], call.inputs[2], &channels(call, 3), call.out];
     norm(call, moment_rows(call.inputs[1]).each_ref()).prepare(call.steps, kernel, operands)
 }
 
 fn weight_gradient(call: &Call) -> Result<()> {
     let operands = [call.inputs[0], call.inputs[2], &per_channel(call.out, call.inputs[0])];
-    norm(call, moment_rows(call.inputs[1]).each_ref()).prepare_weight_gradient(call.steps, operands)
+    norm(call, moment_rows(call.inputs[1]).each_ref()).prepare_weight_gradient(
+        call.steps,
+        norm::BATCH_WEIGHT_GRADIENT,
+        operands,
+    )
 }
 
 fn gradient(pass: &mut Backward, position: usize) -> Id {
@@ -148,6 +152,10 @@ impl Graph<'_> {
 static UNSTACKED: Definition = Definition {
     in_place: 0b1,
     shape: unstacked_shape,
+    // A shape rule is given only as many operands as a node can have, and the bias is one more.
+    check: Some(|call| {
+        call.inputs.get(4).map_or(Ok(()), |bias| check_channels(&call.first().desc, &[&bias.desc]))
+    }),
     prepare: Some(|call| apply(call, [call.optional(1), call.optional(2)], 3)),
     ..Definition::new(Code::BatchNorm)
 };
@@ -167,12 +175,7 @@ pub(crate) unsafe fn frozen_batch_norm_raw(
     out: &RawTensor,
 ) -> Result<()> {
     let [x, mean, variance] = required;
-    if let Some(bias) = bias {
-        // `eager` validates only as many operands as a node can have, and this is one more.
-        require(weight.is_some(), Error::Argument)?;
-        out.check_output()?.require_apart(&bias.check()?)?;
-        check_channels(&x.check()?.tensor.desc, &[&bias.desc])?;
-    }
+    require(weight.is_some() || bias.is_none(), Error::Argument)?;
     let inputs = [x, mean, variance, weight.unwrap_or(x), bias.unwrap_or(x)];
     let count = required.len() + usize::from(weight.is_some()) + usize::from(bias.is_some());
     // SAFETY: the caller vouches for the buffers.

@@ -43,7 +43,7 @@ fn norm(call: &Call) -> Norm<'static> {
 fn forward(call: &Call) -> Result<()> {
     norm(call).prepare(
         call.steps,
-        norm::APPLY,
+        norm::LAYER_APPLY,
         [call.inputs[0], call.optional(1), call.optional(2), call.out],
     )
 }
@@ -51,13 +51,17 @@ fn forward(call: &Call) -> Result<()> {
 fn input_gradient(call: &Call) -> Result<()> {
     norm(call).prepare(
         call.steps,
-        norm::GRADIENT,
+        norm::LAYER_GRADIENT,
         [call.inputs[0], call.inputs[1], call.optional(2), call.out],
     )
 }
 
 fn weight_gradient(call: &Call) -> Result<()> {
-    norm(call).prepare_weight_gradient(call.steps, [call.inputs[0], call.inputs[1], call.out])
+    norm(call).prepare_weight_gradient(
+        call.steps,
+        norm::LAYER_WEIGHT_GRADIENT,
+        [call.inputs[0], call.inputs[1], call.out],
+    )
 }
 
 fn gradient(pass: &mut Backward, position: usize) -> Id {

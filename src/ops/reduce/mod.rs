@@ -10,7 +10,7 @@ use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, GradientRule, Named, Prepare, same_f32};
 use crate::graph::{Code, Id, builtin};
 use crate::kernel::step::{Kernel, kernel};
-use crate::kernel::{arithmetic, copy, map, reduce};
+use crate::kernel::{map, reduce};
 use crate::tensor::RawTensor;
 use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
 
@@ -42,7 +42,7 @@ fn extreme_shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Desc
     require(loses_nothing, Error::ShapeMismatch).map(|()| result)
 }
 
-pub(crate) static SUM: Definition = reduction(Code::Sum, builtin::sum, 1, |pass, _| {
+pub(crate) static SUM: Definition = reduction(Code::Sum, prepare_sum, 1, |pass, _| {
     pass.emit_broadcast(&BROADCAST, pass.gradient, pass.input(0))
 });
 
@@ -50,6 +50,10 @@ pub(crate) static MEAN: Definition = reduction(Code::Mean, prepare_mean, 1, |pas
     pass.emit(&MEAN_GRADIENT, &[pass.gradient], pass.input(0))
 });
 static MEAN_GRADIENT: Definition = Definition::derived(Code::MeanGradient, 0, prepare_mean_gradient);
+
+fn prepare_sum(call: &Call) -> Result<()> {
+    reduce::prepare_any_sum(call.steps, call.inputs[0], call.out)
+}
 
 fn prepare_mean(call: &Call) -> Result<()> {
     reduce::prepare_mean(call.steps, call.inputs[0], call.out)
@@ -99,21 +103,11 @@ pub(crate) static MIN: Definition =
 static EQUAL: Definition = Definition::derived(Code::Equal, 1, formula!(equal: |a, b| f32::from(a == b)));
 
 fn prepare_max(call: &Call) -> Result<()> {
-    const KERNEL: Kernel<()> = kernel!(max, (), |work, ()| {
-        // SAFETY: the rows hold f32 elements of the operand and the result.
-        work.rows(&mut |row| unsafe { reduce::fold_row(row, arithmetic::maximum) })
-    });
-    copy::prepare_fill(call.steps, call.out, f32::NEG_INFINITY)?;
-    call.steps.walk(KERNEL.with(&()), &[call.inputs[0], call.out])
+    reduce::prepare_max(call.steps, call.inputs[0], call.out)
 }
 
 fn prepare_min(call: &Call) -> Result<()> {
-    const KERNEL: Kernel<()> = kernel!(min, (), |work, ()| {
-        // SAFETY: the rows hold f32 elements of the operand and the result.
-        work.rows(&mut |row| unsafe { reduce::fold_row(row, arithmetic::minimum) })
-    });
-    copy::prepare_fill(call.steps, call.out, f32::INFINITY)?;
-    call.steps.walk(KERNEL.with(&()), &[call.inputs[0], call.out])
+    reduce::prepare_min(call.steps, call.inputs[0], call.out)
 }
 
 /// Ties share the gradient evenly, as in PyTorch's `amax`.

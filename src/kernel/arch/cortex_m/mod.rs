@@ -13,9 +13,11 @@ use crate::kernel::arguments::contraction::Contraction;
 use crate::kernel::arguments::product::Product;
 use crate::kernel::arguments::squares::Squares;
 use crate::kernel::arguments::update::Update;
+use crate::kernel::strided::Row;
 
 mod contraction;
 mod matmul;
+mod rows;
 mod updates;
 
 pub(crate) struct CortexM;
@@ -111,31 +113,39 @@ impl Core for CortexM {
     #[inline(always)]
     unsafe fn max_of_squares(squares: &mut Squares) {
         let gap = squares.share.expose_provenance().wrapping_sub(squares.corner.addr());
-        // SAFETY: it reads the squares of `count` channels, and writes a result or one share of each.
+        // SAFETY: it reads `count` squares, and writes a result or one share of each.
         unsafe {
             asm!(
-                "2: add {best}, {corner}, {across}; add {below}, {corner}, {down}; add {last}, {below}, {across}",
+                ".macro square",
+                "add {best}, {corner}, {across}; add {below}, {corner}, {down}; add {last}, {below}, {across}",
                 "vldr s0, [{corner}]; vldr s1, [{best}]; vldr s2, [{below}]; vldr s3, [{last}]",
-                "vcmp.f32 s1, s0; vmrs APSR_nzcv, fpscr; bvs 5f",
-                "ite gt; vmovgt.f32 s0, s1; movle {best}, {corner}",
-                "vcmp.f32 s2, s0; vmrs APSR_nzcv, fpscr; bvs 5f",
-                "itt gt; vmovgt.f32 s0, s2; movgt {best}, {below}",
-                "vcmp.f32 s3, s0; vmrs APSR_nzcv, fpscr; bvs 5f",
-                "itt gt; vmovgt.f32 s0, s3; movgt {best}, {last}",
-                "add {corner}, {channel_step}",
+                ".endm",
+                ".macro against value",
+                r"vcmp.f32 \value, s0; vmrs APSR_nzcv, fpscr; bvs 5f",
+                ".endm",
                 "cmp {gap}, #0; bne 3f",
-                "vstr s0, [{result}]",
+                "2: square",
+                "against s1; it gt; vmovgt.f32 s0, s1",
+                // This takes a NaN too, which the next comparison finds.
+                "vcmp.f32 s2, s0; vmrs APSR_nzcv, fpscr; it hi; vmovhi.f32 s0, s2",
+                "against s3; it gt; vmovgt.f32 s0, s3",
+                "add {corner}, {corner_step}; vstr s0, [{result}]",
                 "add {result}, {result_step}; subs {count}, #1; bne 2b",
                 "b 5f",
-                "3: add {best}, {gap}",
+                "3: square",
+                "against s1; ite gt; vmovgt.f32 s0, s1; movle {best}, {corner}",
+                "against s2; itt gt; vmovgt.f32 s0, s2; movgt {best}, {below}",
+                "against s3; it gt; movgt {best}, {last}",
+                "add {corner}, {corner_step}; add {best}, {gap}",
                 "vldr s0, [{best}]; vldr s1, [{result}]; vadd.f32 s0, s0, s1",
                 "add {result}, {result_step}; subs {count}, #1",
-                "vstr s0, [{best}]; bne 2b",
+                "vstr s0, [{best}]; bne 3b",
+                ".purgem square; .purgem against",
                 "5:",
                 count = inout(reg) squares.count, corner = inout(reg) squares.corner,
                 result = inout(reg) squares.result, gap = in(reg) gap,
                 across = in(reg) squares.across, down = in(reg) squares.down,
-                channel_step = in(reg) squares.channel_step, result_step = in(reg) squares.result_step,
+                corner_step = in(reg) squares.corner_step, result_step = in(reg) squares.result_step,
                 best = out(reg) _, below = out(reg) _, last = out(reg) _,
                 out("d0") _, out("d1") _,
                 options(nostack),
@@ -147,6 +157,55 @@ impl Core for CortexM {
     binary!(add, Add, r"vadd.f32 \a, \a, \b");
     binary!(sub, Sub, r"vsub.f32 \a, \a, \b");
     binary!(mul, Mul, r"vmul.f32 \a, \a, \b");
+
+    #[inline(always)]
+    unsafe fn add_blocks(row: &mut Row) {
+        // SAFETY: the contract is the same.
+        unsafe { rows::add(row) }
+    }
+
+    #[inline(always)]
+    unsafe fn sub_blocks(row: &mut Row) {
+        // SAFETY: the contract is the same.
+        unsafe { rows::sub(row) }
+    }
+
+    #[inline(always)]
+    unsafe fn mul_blocks(row: &mut Row) {
+        // SAFETY: the contract is the same.
+        unsafe { rows::mul(row) }
+    }
+
+    #[inline(always)]
+    unsafe fn sub_band<const WIDTH: usize, const BY_ROW: bool>(column: &mut Row) {
+        // SAFETY: the contract is the same.
+        unsafe { rows::sub_band::<WIDTH, BY_ROW>(column) }
+    }
+
+    #[inline(always)]
+    unsafe fn mul_band<const WIDTH: usize, const BY_ROW: bool>(column: &mut Row) {
+        // SAFETY: the contract is the same.
+        unsafe { rows::mul_band::<WIDTH, BY_ROW>(column) }
+    }
+
+    /// The compiler would test the sign, which takes two instructions more.
+    #[inline(always)]
+    fn zero_if_negative(mut value: i32, sign: i32) -> i32 {
+        // SAFETY: it uses only the registers that it names.
+        unsafe {
+            asm!(
+                "bic {0}, {0}, {1}, asr #31", inout(reg) value, in(reg) sign,
+                options(pure, nomem, nostack, preserves_flags),
+            );
+        }
+        value
+    }
+
+    #[inline(always)]
+    unsafe fn sum_of_sixteen_apart(x: *const f32, step: isize) -> f32 {
+        // SAFETY: the contract is the same.
+        unsafe { rows::sum_of_sixteen(x, step) }
+    }
 
     reduction!(block_sum(x), Element, ["vldmia {x}!, {{s8-s15}}"]);
     reduction!(

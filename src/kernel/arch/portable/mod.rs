@@ -32,7 +32,7 @@ pub(super) unsafe fn multiply(product: &Product) {
 pub(super) unsafe fn max_of_squares(squares: &mut Squares) {
     let Squares { count, corner, share, result, across, down, .. } = squares;
     while *count != 0 {
-        // SAFETY: the channel exists, and these are the offsets of its elements.
+        // SAFETY: the window exists, and these are the offsets of its elements.
         unsafe {
             let at = |offset: isize| (*corner.byte_offset(offset), offset);
             let [first, second, third, fourth] = [at(0), at(*across), at(*down), at(*down + *across)];
@@ -43,8 +43,8 @@ pub(super) unsafe fn max_of_squares(squares: &mut Squares) {
             let (best, offset) = larger(larger(larger(first, second), third), fourth);
             if share != corner { *share.byte_offset(offset) += **result } else { **result = best }
         }
-        *corner = corner.wrapping_byte_offset(squares.channel_step);
-        *share = share.wrapping_byte_offset(squares.channel_step);
+        *corner = corner.wrapping_byte_offset(squares.corner_step);
+        *share = share.wrapping_byte_offset(squares.corner_step);
         (*result, *count) = (result.wrapping_byte_offset(squares.result_step), *count - 1);
     }
 }
