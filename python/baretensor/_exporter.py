@@ -19,6 +19,7 @@ from ._calls import name_of
 from ._model import AS_IN_THE_FILE, Model
 from ._native import Error, ModelFile, NeedsWholeBatches, convert_torch
 from ._ports import Array
+from ._signals import filter_banks
 from ._trace import BATCH_POWER, Tracer, memory_of
 from ._variables import Variable
 
@@ -143,10 +144,11 @@ def checked(
         if not learned:
             raise Error("the optimizer has none of the module's parameters that require a gradient")
 
-    tracer, outputs = follow(program, traced_on, Tracer(batch_of(traced_on), learned, set()), type(module).__name__)
+    banks, name = filter_banks(module), type(module).__name__
+    tracer, outputs = follow(program, traced_on, Tracer(batch_of(traced_on), learned, set(), banks), name)
     floats = {name for name, buffer in copied.named_buffers() if buffer.is_floating_point()}
     if states := tracer.written() & floats:
-        tracer, outputs = follow(program, traced_on, Tracer(tracer.batch, learned, states), type(module).__name__)
+        tracer, outputs = follow(program, traced_on, Tracer(tracer.batch, learned, states, banks), name)
     tracer.carry_states()
     if len(outputs) != len(tree_leaves(expected[0])):
         raise Error("the module has other outputs in training than in eval")

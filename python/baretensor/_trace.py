@@ -11,6 +11,7 @@ from torch.utils._pytree import tree_leaves, tree_map
 
 from ._calls import Calls, Result, Value, name_of
 from ._model import CONSTANT_SUFFIX, STATE_SUFFIX
+from ._signals import warn_of_shared_floor
 from ._variables import Variable, View, aten, read_all
 
 # In a node's `meta`: its second argument is a number that goes with this power of the batch's length.
@@ -34,10 +35,13 @@ def place_of(node: torch.fx.Node, whole: str) -> str:
 
 
 class Tracer:
-    """`learned` has the `memory_of` each parameter that trains, and `states` the names of the buffers that carry."""
+    """`learned` has the `memory_of` each parameter that trains, and `states` the names of the buffers that carry.
 
-    def __init__(self, batch: int, learned: set[object], states: set[str]) -> None:
-        self.calls, self.batch, self.learned, self.states = Calls(), batch, learned, states
+    `banks` is what `filter_banks` gives.
+    """
+
+    def __init__(self, batch: int, learned: set[object], states: set[str], banks: dict[str, list[float]]) -> None:
+        self.calls, self.batch, self.learned, self.states, self.banks = Calls(), batch, learned, states, banks
         self.input_names: list[str] = []
         self._inputs: list[Variable] = []
         self._tensors: dict[object, Variable] = {}
@@ -80,7 +84,8 @@ class Tracer:
         if not is_listed and not name.endswith(("running_mean", "running_var")):
             return tensor.detach()
         role = "parameter" if memory_of(tensor) in self.learned else "frozen"
-        return self.calls.leaf("tensor", tensor, name=name if is_listed else name + CONSTANT_SUFFIX, role=role)
+        stored = name if is_listed else name + CONSTANT_SUFFIX
+        return self.calls.leaf("tensor", tensor, name=stored, role=role, mel=self.banks.get(name))
 
     def _state(self, name: str, tensor: torch.Tensor, is_listed: bool) -> Value:
         """A file's state has the batch first, and that of a recurrent layer has it second."""
@@ -127,6 +132,7 @@ class Tracer:
             self.calls.place = place_of(node, whole)
             if power := node.meta.get(BATCH_POWER):
                 args = args[0], self._for_this_batch(args[1], power)
+            warn_of_shared_floor(node, self.calls.place, self.batch)
             if node.op == "placeholder":
                 found[node] = next(given)
                 if isinstance(found[node], Variable):

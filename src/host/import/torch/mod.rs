@@ -8,6 +8,7 @@ mod losses;
 mod operators;
 mod recurrent;
 mod shapes;
+mod signal;
 mod site;
 
 use super::builder::Builder;
@@ -66,7 +67,7 @@ pub fn convert_torch(calls: &[Call], batch: usize) -> Result<Vec<u8>> {
     let mut starts = Vec::new();
     for call in calls {
         starts.push(builder.node_count());
-        let mut site = Site { to: &mut builder, call, values: &values, others: Vec::new() };
+        let mut site = Site { to: &mut builder, call, calls, values: &values, others: Vec::new() };
         let results = site.convert().unwrap_or_else(|error| {
             // An operand is not found only if the call that makes it is listed already.
             if error.kind() != Error::NotFound {
