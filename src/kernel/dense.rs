@@ -32,6 +32,7 @@ native! {
     /// `y` must be the ReLU's output, not its input: the gradient is dropped only where `y` is +0.
     fn relu_gradient(count: usize, y: *const f32, gradient: *const f32, out: *mut f32);
     fn exp(count: usize, x: *const f32, out: *mut f32);
+    fn sigmoid(count: usize, x: *const f32, out: *mut f32);
     fn log(count: usize, x: *const f32, out: *mut f32);
     /// Copies 32-bit elements, bit for bit:
     /// `out[row * out_stride + column] = source[column * source_stride + row]`. The two do not overlap.

@@ -16,19 +16,6 @@ use crate::tensor::number::Scalar;
 use crate::{Element, TensorMut};
 use core::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 
-pub(super) fn logistic(x: f32) -> f32 {
-    1.0 / (1.0 + math::exp(-x))
-}
-
-/// The standard normal distribution's probability of a value below `x`. In the lower tail, `1 + erf` would cancel.
-fn normal_below(x: f32) -> f32 {
-    0.5 * libm::erfcf(-x * FRAC_1_SQRT_2)
-}
-
-fn normal_density(x: f32) -> f32 {
-    math::exp(-0.5 * x * x) * (0.5 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI)
-}
-
 pub(crate) static RELU: Definition = unary(
     Code::Relu,
     by_rows!(relu: |row| tuned_unary(row, dense::relu, |x| if x <= 0.0 { 0.0 } else { x })),
@@ -87,25 +74,30 @@ pub(crate) static TANH: Definition =
 static TANH_GRADIENT: Definition =
     gradient_op(Code::TanhGradient, formula!(tanh_gradient: |y, gradient| gradient * (1.0 - y * y)));
 
-pub(crate) static SIGMOID: Definition =
-    unary(Code::Sigmoid, formula!(sigmoid: |x| logistic(x)), |pass, _| from_result(pass, &SIGMOID_GRADIENT));
+pub(crate) static SIGMOID: Definition = unary(
+    Code::Sigmoid,
+    by_rows!(sigmoid: |row| tuned_unary(row, dense::sigmoid, math::sigmoid)),
+    |pass, _| from_result(pass, &SIGMOID_GRADIENT),
+);
 static SIGMOID_GRADIENT: Definition =
     gradient_op(Code::SigmoidGradient, formula!(sigmoid_gradient: |y, gradient| gradient * (1.0 - y) * y));
 
 pub(crate) static GELU: Definition =
-    unary(Code::Gelu, formula!(gelu: |x| x * normal_below(x)), |pass, _| from_operand(pass, &GELU_GRADIENT));
+    unary(Code::Gelu, formula!(gelu: |x| x * math::normal_below(x)), |pass, _| {
+        from_operand(pass, &GELU_GRADIENT)
+    });
 static GELU_GRADIENT: Definition = gradient_op(
     Code::GeluGradient,
-    formula!(gelu_gradient: |x, gradient| gradient * (normal_below(x) + x * normal_density(x))),
+    formula!(gelu_gradient: |x, gradient| gradient * (math::normal_below(x) + x * math::normal_density(x))),
 );
 
 pub(crate) static SILU: Definition =
-    unary(Code::Silu, formula!(silu: |x| x * logistic(x)), |pass, _| from_operand(pass, &SILU_GRADIENT));
+    unary(Code::Silu, formula!(silu: |x| x * math::sigmoid(x)), |pass, _| from_operand(pass, &SILU_GRADIENT));
 static SILU_GRADIENT: Definition =
     gradient_op(Code::SiluGradient, formula!(silu_gradient: |x, gradient| gradient * silu_derivative(x)));
 
 fn silu_derivative(x: f32) -> f32 {
-    let gate = logistic(x);
+    let gate = math::sigmoid(x);
     gate * (1.0 + x * (1.0 - gate))
 }
 
@@ -138,16 +130,18 @@ pub(crate) static SOFTPLUS: Definition = unary(
     formula!(softplus: |x| maximum(x, 0.0) + libm::log1pf(math::exp(-x.abs()))),
     |pass, _| from_operand(pass, &SOFTPLUS_GRADIENT),
 );
-static SOFTPLUS_GRADIENT: Definition =
-    gradient_op(Code::SoftplusGradient, formula!(softplus_gradient: |x, gradient| gradient * logistic(x)));
+static SOFTPLUS_GRADIENT: Definition = gradient_op(
+    Code::SoftplusGradient,
+    formula!(softplus_gradient: |x, gradient| gradient * math::sigmoid(x)),
+);
 
 /// Twice the argument of `tanh` is `x * (GELU_LINEAR + GELU_CUBIC * x * x)`.
 const GELU_LINEAR: f32 = 2.0 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI;
 const GELU_CUBIC: f32 = 0.044715 * GELU_LINEAR;
 
-/// `(1 + tanh) / 2` as a logistic, which does not cancel in the lower tail.
+/// `(1 + tanh) / 2` as a sigmoid, which does not cancel in the lower tail.
 fn tanh_gate(x: f32) -> f32 {
-    logistic(x * (GELU_LINEAR + GELU_CUBIC * x * x))
+    math::sigmoid(x * (GELU_LINEAR + GELU_CUBIC * x * x))
 }
 
 pub(crate) static GELU_TANH: Definition =

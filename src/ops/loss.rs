@@ -1,6 +1,5 @@
 //! Losses that average a formula over a prediction and a target of the same shape.
 
-use super::activations::logistic;
 use super::attributes::HuberLoss;
 use super::unary::sign;
 use crate::error::{Error, Result, require};
@@ -153,7 +152,7 @@ pub(crate) static BCE_WITH_LOGITS: Definition = loss(
 static BCE_GRADIENT: Definition = Definition::derived(
     Code::BceGradient,
     0b11,
-    pairwise!(bce_gradient: spread, |logit, target| logistic(logit) - target),
+    pairwise!(bce_gradient: spread, |logit, target| math::sigmoid(logit) - target),
 );
 static BCE_TARGET_GRADIENT: Definition = Definition::derived(
     Code::BceTargetGradient,

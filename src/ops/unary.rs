@@ -61,11 +61,11 @@ pub(crate) static LOG: Definition =
     });
 
 pub(crate) static SIN: Definition =
-    unary(Code::Sin, formula!(sin: |x| libm::sinf(x)), |pass, _| from_operand(pass, &SIN_GRADIENT));
+    unary(Code::Sin, formula!(sin: |x| math::sin(x)), |pass, _| from_operand(pass, &SIN_GRADIENT));
 static SIN_GRADIENT: Definition =
-    gradient_op(Code::SinGradient, formula!(sin_gradient: |x, gradient| gradient * libm::cosf(x)));
+    gradient_op(Code::SinGradient, formula!(sin_gradient: |x, gradient| gradient * math::cos(x)));
 
 pub(crate) static COS: Definition =
-    unary(Code::Cos, formula!(cos: |x| libm::cosf(x)), |pass, _| from_operand(pass, &COS_GRADIENT));
+    unary(Code::Cos, formula!(cos: |x| math::cos(x)), |pass, _| from_operand(pass, &COS_GRADIENT));
 static COS_GRADIENT: Definition =
-    gradient_op(Code::CosGradient, formula!(cos_gradient: |x, gradient| gradient * -libm::sinf(x)));
+    gradient_op(Code::CosGradient, formula!(cos_gradient: |x, gradient| gradient * -math::sin(x)));

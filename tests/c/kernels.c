@@ -116,6 +116,45 @@ static void products_of_one_row_or_depth_one_match_for_every_tail(void) {
     }
 }
 
+/* Edges that take several passes, and each way for the last to end. */
+static void wide_edges_match(void) {
+    for (size_t length = 18; length < 56; length++) {
+        size_t side = 1 + below(7), depth = below(12);
+        check_product(side, length, depth, (Order)below(2), BY_ROWS);
+        check_product(length, side, depth, (Order)below(2), (Order)below(2));
+        check_product(side, side + 2, length / 2, BY_ROWS, BY_ROWS);
+    }
+}
+
+/* Matrices in any order, `spacing` apart. */
+static tensor_t batch(float *buffer, size_t count, size_t rows, size_t columns, ptrdiff_t spacing, tensor_t *first) {
+    *first = matrix(buffer, rows, columns, (Order)below(3));
+    const ptrdiff_t *strides = first->desc.strides;
+    return view(buffer, 3, (size_t[]){count, rows, columns}, (ptrdiff_t[]){spacing, strides[0], strides[1]});
+}
+
+static void batches_of_small_products_match(void) {
+    enum { SPACING = 250 };
+    for (size_t turn = 0; turn < 7 * 7 * 6; turn++) {
+        size_t rows = 1 + turn % 7, columns = 1 + turn / 7 % 7, depth = below(14), count = 2 + below(3);
+        size_t right_spacing = below(4) ? SPACING : 0;
+        tensor_t x, y, z, left = batch(a, count, rows, depth, SPACING, &x);
+        tensor_t right = batch(b, count, depth, columns, (ptrdiff_t)right_spacing, &y);
+        tensor_t result = batch(out, count, rows, columns, SPACING, &z);
+        reset_outputs();
+        for (size_t index = 0; index < count * rows * columns; index++) {
+            size_t item = index / (rows * columns), row = index / columns % rows, column = index % columns;
+            float sum = 0;
+            for (size_t step = 0; step < depth; step++) {
+                sum += at(&x, row, step)[item * SPACING] * at(&y, step, column)[item * right_spacing];
+            }
+            expected_at(&z, row, column)[item * SPACING] = sum;
+        }
+        CHECK_OK(tensor_matmul(&left, &right, &result));
+        if (!CHECK(outputs_agree(HELIUM ? 2e-5f : 0))) printf("  turn %u\n", (unsigned)turn);
+    }
+}
+
 static void transposing_matches_for_every_tail(void) {
     for (size_t rows = 1; rows < 10; rows++) {
         for (size_t columns = 1; columns < 10; columns++) {
@@ -168,6 +207,38 @@ static void relu_and_exp_match_for_every_tail_and_special_value(void) {
             *expected_at(&result, index, 0) = found;
         }
         CHECK(outputs_agree(0));
+    }
+}
+
+/* A strided row takes the plain loop, which every core shares. */
+static void sigmoid_matches_for_every_tail_and_special_value(void) {
+    static float inputs[ROOM];
+    for (size_t count = 0; count < LONGEST; count++) {
+        tensor_t x = vector(inputs, count), result = vector(out, count), spread = view(expected, 1, &count, (ptrdiff_t[]){2});
+        for (size_t index = 0; index < count; index++) {
+            *at(&x, index, 0) = below(8) ? a[index] * b[count] * 8 : below(4) ? special[below(SPECIALS)] : 1e-40f;
+        }
+        reset_outputs();
+        CHECK_OK(tensor_sigmoid(&x, &spread));
+        for (size_t index = 0; index < count; index++) *at(&result, index, 0) = *at(&spread, index, 0);
+        memcpy(expected, out, sizeof out);
+        memcpy(out, c, sizeof out);
+        CHECK_OK(tensor_sigmoid(&x, &result));
+        CHECK(outputs_agree(0));
+    }
+}
+
+static void sine_and_cosine_are_within_two_ulp_at_every_size(void) {
+    enum { COUNT = 140 };
+    static float inputs[ROOM];
+    tensor_t x = vector(inputs, COUNT), sines = vector(out, COUNT), cosines = vector(expected, COUNT);
+    for (size_t index = 0; index < COUNT; index++) *at(&x, index, 0) = ldexpf(a[index], (int)index - 13);
+    CHECK_OK(tensor_sin(&x, &sines));
+    CHECK_OK(tensor_cos(&x, &cosines));
+    for (size_t index = 0; index < 2 * COUNT; index++) {
+        double exact = (index % 2 ? cos : sin)(*at(&x, index / 2, 0));
+        float size = fabsf((float)exact), ulp = nextafterf(size, INFINITY) - size;
+        CHECK(fabs(*at(index % 2 ? &cosines : &sines, index / 2, 0) - exact) <= 2 * ulp);
     }
 }
 
@@ -330,9 +401,13 @@ int main(void) {
     randomize(c);
     RUN(products_match_for_every_tail_and_layout);
     RUN(products_of_one_row_or_depth_one_match_for_every_tail);
+    RUN(wide_edges_match);
+    RUN(batches_of_small_products_match);
     RUN(transposing_matches_for_every_tail);
     RUN(arithmetic_matches_for_every_tail_and_in_place);
     RUN(relu_and_exp_match_for_every_tail_and_special_value);
+    RUN(sigmoid_matches_for_every_tail_and_special_value);
+    RUN(sine_and_cosine_are_within_two_ulp_at_every_size);
     RUN(log_is_within_two_ulp_for_every_tail_and_special_value);
     RUN(column_sums_match_for_every_tail);
     RUN(long_column_sums_match_for_every_tail);

@@ -108,6 +108,31 @@ impl Formula for Exp {
     }
 }
 
+pub(super) struct Sigmoid {
+    pub x: *const f32,
+    pub out: *mut f32,
+}
+
+impl Formula for Sigmoid {
+    #[inline(always)]
+    unsafe fn compute<V: Lanes>(&self, at: usize) -> bool {
+        // SAFETY: the caller vouches for these elements.
+        unsafe {
+            let (x, one) = (V::load(self.x.add(at)), V::splat(1.0));
+            if V::WIDTH > 1 && x.all_within(math::EXP_NORMAL_LIMIT) {
+                let (factor, power) = math::exp_parts(V::splat(-0.0).sub(x));
+                one.div(one.add(factor.scale(power))).store(self.out.add(at));
+                return true;
+            }
+            core::hint::cold_path();
+            for at in at..at + V::WIDTH {
+                *self.out.add(at) = math::sigmoid(*self.x.add(at));
+            }
+        }
+        true
+    }
+}
+
 /// What a reduction adds up.
 pub(super) trait Term {
     /// # Safety

@@ -6,7 +6,7 @@
 //! Each kernel has the contract of its namesake in `dense`, `matmul` or `signal::fft`, or of the type that it is given.
 
 use super::arguments::contraction::Contraction;
-use super::arguments::product::Product;
+use super::arguments::product::{Batch, Product};
 use super::arguments::squares::Squares;
 use super::arguments::update::Update;
 use super::signal::fft::{self, Bins};
@@ -73,6 +73,12 @@ pub(super) trait Core {
     unsafe fn multiply(product: &Product) {
         // SAFETY: the contract is the same.
         unsafe { portable::multiply(product) }
+    }
+
+    /// Gives false, and does nothing, if it has nothing quicker than `multiply` for each.
+    #[inline(always)]
+    unsafe fn multiply_small(_: &Batch) -> bool {
+        false
     }
 
     #[inline(always)]
@@ -239,6 +245,11 @@ pub(super) trait Core {
     unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
         unsafe { Self::apply(count, formulas::Exp { x, out }) };
+    }
+
+    unsafe fn sigmoid(count: usize, x: *const f32, out: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { Self::apply(count, formulas::Sigmoid { x, out }) };
     }
 
     unsafe fn log(count: usize, x: *const f32, out: *mut f32) {

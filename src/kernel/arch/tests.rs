@@ -123,12 +123,13 @@ fn element_wise_results<C: Core>(count: usize, weight_decay: f32) -> Vec<Vec<u32
                 9 => *c = C::block_sum(count, a),
                 10 => *c = C::block_dot(count, a, b),
                 11 => C::descend(count, update.rate, a, b),
+                12 => C::sigmoid(count, a, a),
                 _ => C::sum_rows(count, 1 + count % 5, a.add(12), -3, b),
             }
         }
         bits(&buffers.concat())
     };
-    (0..13).map(run).collect()
+    (0..14).map(run).collect()
 }
 
 #[test]

@@ -33,6 +33,7 @@ impl Matrix {
 }
 
 /// `out = start + a × b`, where `a` is `rows` by `depth` and `b` is `depth` by `columns`.
+#[repr(C)]
 pub(crate) struct Product {
     pub rows: usize,
     pub columns: usize,
@@ -42,6 +43,14 @@ pub(crate) struct Product {
     /// What each sum starts from: a bias (with a zero stride), `out` itself, or +0 if its address is null.
     pub start: Matrix,
     pub out: Matrix,
+}
+
+/// Evenly spaced products of one shape. There is at least one, with at least one row and one column.
+pub(crate) struct Batch {
+    pub first: Product,
+    pub count: usize,
+    /// The bytes from one to the next, in `a`, `b`, `out` and `start`.
+    pub steps: [isize; 4],
 }
 
 #[cfg(not(kernels = "portable"))]

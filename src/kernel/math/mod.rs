@@ -1,12 +1,16 @@
 //! Scalar functions that give the same bits on every core.
 //!
-//! `exp`, `log` and `tanh` are within 2 ulp of the exact result. They use f32 arithmetic only, with no
-//! tables. Each polynomial is a minimax fit of the relative error over the range that it serves.
+//! `exp`, `log`, `tanh`, `sin` and `cos` are within 2 ulp of the exact result. They use no f64 arithmetic.
+//! Each polynomial is a minimax fit of the relative error over the range that it serves.
 
 use super::arch::{Core, Lanes, Native, Two};
+pub(crate) use normal::{normal_below, normal_density};
+pub(crate) use trigonometry::{cos, sin};
 
+mod normal;
 #[cfg(test)]
 mod tests;
+mod trigonometry;
 
 /// ln 2 in two parts. The first has so few bits that its product with any exponent is exact.
 pub(super) const LN_2_HIGH: f32 = 355.0 / 512.0;
@@ -23,8 +27,14 @@ const EXP_SATURATION: f32 = 105.0;
 /// `(tanh(x) - x) / x³` as a polynomial in `x²`, for `|x| < TANH_SERIES_LIMIT`, highest power first.
 const TANH_SERIES: [f32; 5] = [-0.005_716_203, 0.020_649_709, -0.053_743_172, 0.133_314_86, -0.333_332_84];
 const TANH_SERIES_LIMIT: f32 = 0.625;
+/// Padé's `2^r = p(r) / p(-r)` for `|r| <= 1/2`: the terms of `p` after `r³`, highest power first.
+const EXP2_RATIO: [f32; 3] = [17.312_34, 124.882_14, 360.333_68];
+/// Beyond this, `tanh` rounds to 1.
+const TANH_SATURATION: f32 = 9.1;
 
 const MANTISSA_BITS: u32 = f32::MANTISSA_DIGITS - 1;
+/// Adding this rounds to an integer, and leaves that integer in the low bits.
+pub(super) const ROUNDER: f32 = 1.5 * (1 << MANTISSA_BITS) as f32;
 
 #[inline(always)]
 fn quartic<V: Lanes>(x: V, [c4, c3, c2, c1, c0]: [f32; 5]) -> V {
@@ -41,8 +51,7 @@ pub(crate) fn is_within(x: f32, limit: f32) -> bool {
 /// Splits `exp(x)` into a factor near 1 and a power of two, in the form that `Lanes::scale` takes.
 #[inline(always)]
 pub(super) fn exp_parts<V: Lanes>(x: V) -> (V, V) {
-    // Adding this rounds to an integer, and leaves that integer in the low bits.
-    let rounder = V::splat(1.5 * (1 << MANTISSA_BITS) as f32);
+    let rounder = V::splat(ROUNDER);
     let power_bits = x.mul(V::splat(core::f32::consts::LOG2_E)).add(rounder);
     let power = power_bits.sub(rounder);
     let rest = x.sub(power.mul(V::splat(LN_2_HIGH))).sub(power.mul(V::splat(LN_2_LOW)));
@@ -102,16 +111,34 @@ pub(crate) fn log(x: f32) -> f32 {
     power * LN_2_HIGH + (excess - (ratio * (excess - series) - power * LN_2_LOW))
 }
 
-#[inline(never)]
+/// It makes no call, so a loop round it keeps the constants in registers.
+#[inline(always)]
 pub(crate) fn tanh(x: f32) -> f32 {
     let size = x.abs();
-    let result = if is_within(size, TANH_SERIES_LIMIT) {
+    let result = if is_within(x, TANH_SERIES_LIMIT) {
         let square = size * size;
         size + size * square * quartic(square, TANH_SERIES)
+    } else if is_within(x, TANH_SATURATION) {
+        // It is 1 - 2 / (exp(2 size) + 1), which damps the error of `exp`. That is a ratio here, so one division serves.
+        let exponent = size * (2.0 * core::f32::consts::LOG2_E);
+        let power_bits = exponent + ROUNDER;
+        let rest = exponent - (power_bits - ROUNDER);
+        let (square, [c2, c1, c0]) = (rest * rest, EXP2_RATIO);
+        let (even, odd) = (c2 * square + c0, rest * (square + c1));
+        let share = (even - odd) / ((even + odd).scale(power_bits) + (even - odd));
+        1.0 - (share + share)
+    } else if x.is_nan() {
+        x
     } else {
-        1.0 - 2.0 / (exp(size + size) + 1.0)
+        1.0
     };
     result.copysign(x)
+}
+
+/// `dense::sigmoid` gives the same bits, and is quicker for many.
+#[inline]
+pub(crate) fn sigmoid(x: f32) -> f32 {
+    1.0 / (1.0 + exp(-x))
 }
 
 /// Correctly rounded, so the hardware's and the software's agree.

@@ -1,11 +1,11 @@
 //! Matrix products of tensors: vectors, transposes and batch axes, over the one tiled kernel.
 
-use super::multiply;
+use super::{multiply, multiply_each};
 use crate::error::Result;
-use crate::kernel::arguments::product::{Matrix, Product};
+use crate::kernel::arguments::product::{Batch, Matrix, Product};
 use crate::kernel::step::{ABSENT, Kernel, Steps, Work, kernel, numbers};
 use crate::kernel::strided;
-use crate::kernel::strided::{Axes, Axis, MAX_OPERANDS};
+use crate::kernel::strided::{Axes, Axis, MAX_OPERANDS, Row};
 use crate::tensor::RawTensor;
 use crate::{Descriptor, MAX_RANK};
 
@@ -99,19 +99,22 @@ impl Sides {
         if axes.len() == 1 { axes.clear() } else { axes[0].length = 1 }
     }
 
-    /// # Safety
-    /// `data` are the first elements of matrices with these sides, as `multiply` needs them.
-    #[inline(never)]
-    pub unsafe fn multiply(&self, data: &[*mut u8; MAX_OPERANDS]) {
+    #[inline(always)]
+    fn product(&self, data: &[*mut u8; MAX_OPERANDS]) -> Product {
         let matrix = |operand: usize| {
             let [row_stride, column_stride] = self.strides[operand];
             Matrix { data: data[operand].cast(), row_stride, column_stride }
         };
-        let (Self { rows, columns, depth, .. }, start) = (*self, matrix(START));
+        let Self { rows, columns, depth, .. } = *self;
+        Product { rows, columns, depth, a: matrix(A), b: matrix(B), start: matrix(START), out: matrix(OUT) }
+    }
+
+    /// # Safety
+    /// `data` are the first elements of matrices with these sides, as `multiply` needs them.
+    #[inline(never)]
+    pub unsafe fn multiply(&self, data: &[*mut u8; MAX_OPERANDS]) {
         // SAFETY: the contract is the same.
-        unsafe {
-            multiply(&Product { rows, columns, depth, a: matrix(A), b: matrix(B), start, out: matrix(OUT) })
-        }
+        unsafe { multiply(&self.product(data)) }
     }
 }
 
@@ -124,10 +127,13 @@ pub(crate) unsafe fn product(work: &Work, sides: &Sides) -> Result<()> {
 const PRODUCT: Kernel<Sides> = kernel!(product, Sides, product);
 
 const PRODUCTS: Kernel<Sides> = kernel!(products, Sides, |work, sides| {
-    let adds = work.data[START] == work.data[OUT];
-    strided::each_position(work.axes, work.operands(), |&[a, b, out, start]| {
+    strided::walk(work.axes, work.operands(), &mut |row: &Row| {
+        let mut batch = Batch { first: sides.product(&row.data), count: row.count, steps: row.steps };
+        if work.data[START] == work.data[OUT] {
+            (batch.first.start.data, batch.steps[START]) = (batch.first.out.data, batch.steps[OUT]);
+        }
         // SAFETY: each position of the batch axes starts one matrix of each tensor.
-        unsafe { sides.multiply(&[a, b, out, if adds { out } else { start }]) }
+        unsafe { multiply_each(batch) }
     });
     Ok(())
 });

@@ -1,7 +1,7 @@
 //! The matrix product.
 
 use super::arch::{Core, Native};
-use super::arguments::product::Product;
+use super::arguments::product::{Batch, Matrix, Product};
 
 pub(crate) mod batched;
 
@@ -26,4 +26,28 @@ pub(crate) unsafe fn multiply(product: &Product) {
 pub(crate) unsafe fn multiply_vectors(product: &mut Product) {
     // SAFETY: the contract is the same.
     unsafe { Native::multiply_vectors(product) }
+}
+
+/// Computes each product, in order, with the bits that `multiply` gives.
+///
+/// # Safety
+/// Each is as `multiply` needs it, and no `out` overlaps any `a` or `b`.
+#[inline(always)]
+unsafe fn multiply_each(mut batch: Batch) {
+    // SAFETY: the caller vouches for `count` products.
+    unsafe {
+        if Native::multiply_small(&batch) {
+            return;
+        }
+        for _ in 0..batch.count {
+            multiply(&batch.first);
+            let (Product { a, b, out, start, .. }, steps) = (&mut batch.first, &batch.steps);
+            let advance =
+                |matrix: &mut Matrix, step: isize| matrix.data = matrix.data.wrapping_byte_offset(step);
+            advance(a, steps[0]);
+            advance(b, steps[1]);
+            advance(out, steps[2]);
+            advance(start, steps[3]);
+        }
+    }
 }

@@ -22,22 +22,14 @@ unsafe fn squash(count: usize, gates: *mut f32, others: *const f32) {
     // SAFETY: the caller vouches for `count` of each.
     unsafe {
         dense::add(count, gates, others, gates);
-        replace_each(count, gates, |sum| -sum);
-        dense::exp(count, gates, gates);
-        replace_each(count, gates, |power| 1.0 / (1.0 + power));
+        dense::sigmoid(count, gates, gates);
     }
 }
 
-/// Four at a time, even in a build for size.
-#[inline(always)]
-unsafe fn replace_each(count: usize, values: *mut f32, formula: impl Fn(f32) -> f32) {
-    // SAFETY: the caller vouches for `count` values, which lie in the result and so are apart from every operand.
-    let (groups, rest) = unsafe { core::slice::from_raw_parts_mut(values, count) }.as_chunks_mut();
-    for group in groups {
-        let [a, b, c, d] = *group;
-        *group = [formula(a), formula(b), formula(c), formula(d)];
-    }
-    rest.iter_mut().for_each(|value| *value = formula(*value));
+/// One copy for all the cells.
+#[inline(never)]
+fn tanh(x: f32) -> f32 {
+    math::tanh(x)
 }
 
 #[inline(always)]
@@ -82,12 +74,12 @@ pub(super) unsafe fn lstm(run: &Run, frame: &Frame) {
             squash(2 * units, input, squashed);
             squash(units, output, hidden_output);
             for at in 0..units {
-                *fresh.add(at) = math::tanh(*fresh.add(at) + *hidden_fresh.add(at));
+                *fresh.add(at) = tanh(*fresh.add(at) + *hidden_fresh.add(at));
                 let mut sum = *forget.add(at) * *cell.add(at) + *input.add(at) * *fresh.add(at);
                 if sum.abs() > limit {
                     sum = limit.copysign(sum);
                 }
-                (*next_cell.add(at), *squashed.add(at)) = (sum, math::tanh(sum));
+                (*next_cell.add(at), *squashed.add(at)) = (sum, tanh(sum));
                 *next_hidden.add(at) = *output.add(at) * *squashed.add(at);
             }
         }
@@ -144,7 +136,7 @@ pub(super) unsafe fn gru(run: &Run, frame: &Frame) {
             for at in 0..units {
                 let share =
                     if resets_first { *projected.add(at) } else { *reset.add(at) * *projected.add(at) };
-                let candidate = math::tanh(*fresh.add(at) + share);
+                let candidate = tanh(*fresh.add(at) + share);
                 *fresh.add(at) = candidate;
                 *next.add(at) = candidate + *update.add(at) * (*hidden.add(at) - candidate);
             }
@@ -201,7 +193,7 @@ pub(super) unsafe fn rnn(run: &Run, frame: &Frame) {
             let ([of_input, of_hidden], next) = (rows(frame.gates, sample, units), frame.next.at(sample, 0));
             for at in 0..units {
                 *next.add(at) = match *of_input.add(at) + *of_hidden.add(at) {
-                    sum if !is_relu => math::tanh(sum),
+                    sum if !is_relu => tanh(sum),
                     sum if sum <= 0.0 => 0.0,
                     sum => sum,
                 };

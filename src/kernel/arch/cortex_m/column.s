@@ -70,7 +70,8 @@
     vmov d1, r4, r4
     cbz r4, 22f
     move_sums vldr
-22: @ The sums have their starting values. r4 becomes b, r6 and r5 the strides along the depth, r7 the depth.
+22: @ The sums have their starting values. r4 becomes b, r7 the depth, r6 the stride of a along it, and r5
+    @ the bytes of b.
     add r4, r11, #{a}
     ldm r4, {{r4, r5, r6}}
     point_to_rows
@@ -78,20 +79,24 @@
     ldm r4, {{r4, r5, r7}}
     mla r4, lr, r7, r4
     ldr r7, [r11, #{depth}]
-    cmp r5, #1
-    it eq
-    cmpeq r6, #1
+    lsls r5, #2
+    cmp r6, #1
     bne 25f
+    cmp r5, #4
+    bne 29f
     subs r7, #8
-    blo 24f
-23: @ Both run along the depth.
+    blt 24f
+23: @ The rows of a run along the depth. Eight steps a turn; r6 is 1 more than the turns that must gather b.
     vldmia r4!, {{s4-s11}}
+28:
     eight_steps r0, r1, s0, s1
     eight_steps r2, r3, s2, s3
     subs r7, #8
-    bhs 23b
+    bge 23b
 24:
-    adds r7, #8
+    cmp r6, #1
+    bne 30f
+    and r7, #7
 25:
     cbz r7, 27f
 26: @ Single steps, for any strides.
@@ -105,7 +110,7 @@
     .irp pointer, r0, r1, r2, r3
         add \pointer, \pointer, r6, lsl #2
     .endr
-    add r4, r4, r5, lsl #2
+    add r4, r5
     subs r7, #1
     bne 26b
 27: @ The sums are complete.
@@ -114,6 +119,19 @@
     ldr r0, [sp]
     cmp r12, r0
     bne 20b
+    b 31f
+29:
+    add r6, r6, r7, lsr #3
+    and r7, #7
+    b 24b
+30:
+    subs r6, #1
+    .irp value, s4, s5, s6, s7, s8, s9, s10, s11
+        vldr \value, [r4]
+        add r4, r5
+    .endr
+    b 28b
+31:
     pop {{r0, r1, r6, r7}}
 
 .irp name, point_to_rows, move_sums, step, eight_steps

@@ -10,7 +10,7 @@ use super::formulas::apply;
 use super::lanes::{Four, LAST_NEGATIVE, Two};
 use super::{Core, formulas, portable};
 use crate::kernel::arguments::contraction::Contraction;
-use crate::kernel::arguments::product::Product;
+use crate::kernel::arguments::product::{Batch, Product};
 use crate::kernel::arguments::squares::Squares;
 use crate::kernel::arguments::update::Update;
 use crate::kernel::strided::Row;
@@ -18,6 +18,7 @@ use crate::kernel::strided::Row;
 mod contraction;
 mod matmul;
 mod rows;
+mod small;
 mod updates;
 mod vectors;
 
@@ -109,6 +110,12 @@ impl Core for CortexM {
     unsafe fn multiply_vectors(product: &mut Product) {
         // SAFETY: the contract is the same.
         unsafe { vectors::multiply(product) }
+    }
+
+    #[inline(always)]
+    unsafe fn multiply_small(batch: &Batch) -> bool {
+        // SAFETY: the contract is the same.
+        unsafe { small::multiply(batch) }
     }
 
     #[inline(always)]
@@ -276,6 +283,11 @@ impl Core for CortexM {
     unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
         unsafe { apply::<Two<f32>>(count, formulas::Exp { x, out }) };
+    }
+
+    unsafe fn sigmoid(count: usize, x: *const f32, out: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { apply::<Two<f32>>(count, formulas::Sigmoid { x, out }) };
     }
 
     #[inline(always)]

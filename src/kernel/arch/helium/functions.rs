@@ -1,4 +1,4 @@
-//! `exp` and `log`, four lanes at a time.
+//! `exp`, `sigmoid` and `log`, four lanes at a time.
 
 use core::arch::asm;
 use core::f32::consts::FRAC_1_SQRT_2;
@@ -43,6 +43,47 @@ pub(super) unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
             c3 = in(reg) c3, c2 = in(reg) c2, c1 = in(reg) c1, c0 = in(reg) c0,
             out("q4") _, out("q5") _, out("q6") _, out("q7") _,
         );
+    }
+}
+
+/// Nothing is fused, so it has `math::sigmoid`'s bits. That takes the tail, and any four that hold an extreme value.
+#[inline(never)]
+pub(super) unsafe fn sigmoid(mut count: usize, mut x: *const f32, mut out: *mut f32) {
+    use math::{EXP_NORMAL_LIMIT, EXP_SERIES as SERIES, LN_2_HIGH, LN_2_LOW, ROUNDER};
+    /// There are more constants than registers, so each turn loads one row and then the other.
+    const CONSTANTS: [[f32; 6]; 2] = [
+        [0.0, EXP_NORMAL_LIMIT, core::f32::consts::LOG2_E, ROUNDER, LN_2_HIGH, LN_2_LOW],
+        [SERIES[0], SERIES[1], SERIES[2], SERIES[3], SERIES[4], 1.0],
+    ];
+    while count != 0 {
+        // SAFETY: the two loops take no more than `count` elements, and read each before they write it.
+        unsafe {
+            asm!(
+                "2: cmp {count}, #4; blo 3f",
+                "vldrw.u32 q0, [{x}]; ldm {first}, {{r2-r5, r8, r9}}",
+                // As integers, NaN is the largest size.
+                "vabs.f32 q1, q0; vmaxv.u32 r2, q1; cmp r2, r3; bhi 3f",
+                // q1 becomes the power of two, q0 the rest, and q2 the factor.
+                "vneg.f32 q0, q0; vmul.f32 q1, q0, r4; vadd.f32 q1, q1, r5; vsub.f32 q2, q1, r5",
+                "vmul.f32 q3, q2, r8; vsub.f32 q0, q0, q3; vmul.f32 q3, q2, r9; vsub.f32 q0, q0, q3",
+                "ldm {second}, {{r2-r5, r8, r9}}; vmul.f32 q2, q0, r2; vadd.f32 q2, q2, r3",
+                r".irp term, r4, r5, r8; vmul.f32 q2, q2, q0; vadd.f32 q2, q2, \term; .endr",
+                "vmul.f32 q3, q0, q0; vmul.f32 q2, q2, q3; vadd.f32 q2, q2, q0; vadd.f32 q2, q2, r9",
+                "vshl.i32 q1, q1, #23; vadd.i32 q0, q2, q1; vadd.f32 q0, q0, r9; vmov s4, r9",
+                r".irp lane, s0, s1, s2, s3; vdiv.f32 \lane, s4, \lane; .endr",
+                "vstrw.32 q0, [{out}], #16; add {x}, #16; subs {count}, #4; b 2b",
+                "3:",
+                count = inout(reg) count, x = inout(reg) x, out = inout(reg) out,
+                first = in(reg) &CONSTANTS[0], second = in(reg) &CONSTANTS[1],
+                out("r2") _, out("r3") _, out("r4") _, out("r5") _, out("r8") _, out("r9") _,
+                out("q0") _, out("q1") _, out("q2") _, out("q3") _,
+                options(nostack),
+            );
+            for _ in 0..count.min(4) {
+                *out = math::sigmoid(*x);
+                (count, x, out) = (count - 1, x.add(1), out.add(1));
+            }
+        }
     }
 }
 

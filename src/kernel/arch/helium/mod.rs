@@ -185,6 +185,12 @@ impl Core for Helium {
     }
 
     #[inline(always)]
+    unsafe fn sigmoid(count: usize, x: *const f32, out: *mut f32) {
+        // SAFETY: the contract is the same.
+        unsafe { functions::sigmoid(count, x, out) }
+    }
+
+    #[inline(always)]
     unsafe fn log(count: usize, x: *const f32, out: *mut f32) {
         // SAFETY: the contract is the same.
         unsafe { functions::log(count, x, out) }
