@@ -7,9 +7,10 @@ import int8
 import loops
 import page
 import recorded
+import softfp
 import tables
 import targets
-from emulation import cost_by_function, symbols, unit
+from emulation import core, cost_by_function, symbols, unit
 
 
 def show_shares(title: str, shares: Counter[str]) -> None:
@@ -39,6 +40,8 @@ def profile(board: str, wanted: str) -> None:
 
 def main() -> None:
     match sys.argv[1:]:
+        case ["speed", board] if core(board) != board:
+            print(softfp.speed(board))
         case ["speed", board]:
             further = [] if board == "host" else [*loops.tables(board), *int8.tables(board)]
             print(*tables.speed(board), *further, sep="\n")

@@ -25,13 +25,18 @@ class Span:
         return sum(self.costs.values())
 
 
+def core(board: str) -> str:
+    """The board that has the same tools and emulator, and hard float if any."""
+    return board.removesuffix("-softfp")
+
+
 def unit(board: str) -> str:
-    return "modelled cycles" if board == "m4" else "instructions"
+    return "modelled cycles" if core(board) == "m4" else "instructions"
 
 
 def tool(board: str, name: str) -> str:
     """The command for one of a board's GCC and binutils."""
-    return os.environ[f"TOOLS_{board}"] + name
+    return os.environ[f"TOOLS_{core(board)}"] + name
 
 
 def output_of(*command: str | Path) -> str:
@@ -41,7 +46,7 @@ def output_of(*command: str | Path) -> str:
 def emulate(board: str, image: Path, plugin: str) -> tuple[str, str]:
     """What the program printed, and what the plugin reported."""
     with tempfile.NamedTemporaryFile("r") as report:
-        command = f"{os.environ[f'RUN_{board}']} {image} -plugin {BUILD}/bench/{plugin}.so,out={report.name}"
+        command = f"{os.environ[f'RUN_{core(board)}']} {image} -plugin {BUILD}/bench/{plugin}.so,out={report.name}"
         run = subprocess.run(command, shell=True, stdout=subprocess.PIPE, text=True, check=False)
         if run.returncode != 0:
             raise SystemExit(f"{run.stdout}{image} ended with status {run.returncode}")
@@ -61,7 +66,7 @@ def spans(board: str, program: str) -> dict[str, Span]:
     for line, counts in zip(printed.splitlines(), report.split("span\n")[1:], strict=True):
         costs: Counter[int] = Counter()
         for address, instructions, cycles in (map(int, entry.split()) for entry in counts.splitlines()):
-            costs[address] += cycles if board == "m4" else instructions
+            costs[address] += cycles if core(board) == "m4" else instructions
         name, facts = parse_line(line)
         found[name] = Span(image, costs, facts)
     return found

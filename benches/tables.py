@@ -11,7 +11,7 @@ from pathlib import Path
 import targets
 from emulation import BUILD, Span, deepest_stacks, flash, output_of, parse_line, spans, symbols, unit
 
-PROGRAMS = ("kernels", "loops", "convolution", "training", "compiled", "recurrent")
+PROGRAMS = ("kernels", "loops", "functions", "convolution", "training", "compiled", "recurrent")
 PLANNING_PROGRAMS = ("planning-200", "planning-2000")
 HOST_ROUNDS = 3
 
@@ -64,6 +64,16 @@ def kernels(board: str) -> Table:
         if not math.isclose(ours.facts["checksum"], peer.facts["checksum"], rel_tol=1e-4):
             raise SystemExit(f"{name} on {board}: the two libraries' results differ")
         table.add_comparison(name, ours.cost, peer.cost, targets.KERNELS.get(board, {}).get(name))
+    return table
+
+
+def functions(board: str) -> Table:
+    caption = f"Functions of 1,024 elements, and small or thin products, on {board}, in {unit(board)}"
+    table = Table(caption, ["Work", "Total", "Each element or multiply-add", "Target"])
+    for name, span in measured(board, "functions").items():
+        each = span.cost / span.facts["each"]
+        target = targets.FUNCTIONS.get(name) if board == "m4" else None
+        table.rows.append([name, number(span.cost), f"{each:.2f}", verdict(target, each)])
     return table
 
 
@@ -178,7 +188,7 @@ def speed(board: str) -> list[Table]:
         return [host()]
     if board not in targets.KERNELS:
         return [kernels(board), training(board), predicting(board), recurrent(board)]
-    further = [training_ram(), planning(), files()] if board == "m4" else []
+    further = [functions(board), *([training_ram(), planning(), files()] if board == "m4" else [])]
     return [kernels(board), convolutions(board), training(board), predicting(board), recurrent(board), *further]
 
 

@@ -35,6 +35,9 @@ KERNELS: dict[str, dict[str, Target]] = {
         "matmul 16x16x16": Faster(2.2),
         "matmul 64x64x64": Faster(2.5),
         "matmul 25x63x37": Faster(2.2),
+        "matmul 43x50x30": Faster(2.2),
+        "matmul 30x30x30": Faster(2.2),
+        "matmul 15x31x15": Faster(2.2),
         "matrix 128x640 by vector": Faster(1.3),
         "transpose 64x64": Faster(1.3),
         "add 1,024": Faster(1.1),
@@ -57,6 +60,17 @@ KERNELS: dict[str, dict[str, Target]] = {
         "real FFT 512": Faster(1.0),
     },
 }
+
+# Modelled Cortex-M4 cycles for each element or multiply-add.
+FUNCTIONS = {
+    **dict.fromkeys(("sigmoid", "tanh", "sine", "cosine"), AtMost(60)),
+    "GELU": AtMost(100),
+    **dict.fromkeys((f"128 products of {sides}" for sides in ("3x3x3", "4x4x4")), AtMost(8)),
+    **dict.fromkeys((f"64 products of {sides}" for sides in ("5x5x5", "6x6x6")), AtMost(8)),
+    **dict.fromkeys((f"row by matrix {sides}" for sides in ("128x256", "128x256, with a bias")), AtMost(4)),
+}
+
+SOFTFP_GROWTH_PERCENT = AtMost(3)
 
 # Modelled Cortex-M4 cycles for each multiply-add.
 CONVOLUTIONS = {"depthwise 3x3, 64x25x5, forward": AtMost(6), "pointwise, 64x25x5, forward": AtMost(3.3)}

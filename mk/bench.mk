@@ -3,11 +3,12 @@
 BENCH_HEADERS := $(wildcard benches/firmware/*.h)
 # m4 is measured as `make lib` builds it. The other boards share the archive that the checks build anyway.
 bench_features = $(if $(filter m4 host,$1),,$(CHECK_FEATURES))
+BENCH_BOARDS := $(FIRMWARE_BOARDS) $(SOFTFP_BOARDS)
 PLANNING_NODES := 200 2000
-bench_programs = $(foreach name,kernels loops convolution training compiled recurrent $(if $(filter m4,$1),files $(PLANNING_NODES:%=planning-%)), \
+bench_programs = $(foreach name,kernels loops functions convolution training compiled recurrent $(if $(filter m4,$1),files $(PLANNING_NODES:%=planning-%)), \
   build/$1/bench-$(name).elf) $(call int8_programs,$1)
 
-$(foreach board,$(FIRMWARE_BOARDS),$(foreach name,kernels loops convolution training,$(eval $(call program,$(board),bench-$(name), \
+$(foreach board,$(BENCH_BOARDS),$(foreach name,kernels loops functions convolution training keywords,$(eval $(call program,$(board),bench-$(name), \
   benches/firmware/$(name).c $(BENCH_HEADERS),$(call bench_features,$(board))))))
 $(foreach nodes,$(PLANNING_NODES),$(eval $(call program,m4,bench-planning-$(nodes), \
   benches/firmware/planning.c $(BENCH_HEADERS),,-DNODES=$(nodes))))
@@ -25,7 +26,7 @@ build/bench/%.btm: build/host/bench-save.elf
 build/bench/%.c: build/bench/%.btm $(TOOL)
 	@$(TOOL) compile $< --name $* --board m4 -o $(@D) --self-test $(if $(filter %_inference,$*),,--train) >/dev/null
 
-$(foreach board,$(FIRMWARE_BOARDS),$(eval $(call program,$(board),bench-compiled,benches/firmware/compiled.c \
+$(foreach board,$(BENCH_BOARDS),$(eval $(call program,$(board),bench-compiled,benches/firmware/compiled.c \
   $(COMPILED_WORKLOADS:%=build/bench/%.c) $(BENCH_HEADERS),$(call bench_features,$(board)),-Ibuild/bench)))
 
 # The recurrent workloads. Each name gives a cell, where the head finds the last step, and what it is compiled for.
@@ -37,7 +38,7 @@ $(RECURRENT_WORKLOADS:%=build/bench/%.c): build/bench/%.c: build/host/bench-save
 	@$< $(wordlist 1,2,$(subst _, ,$*)) $(@:.c=.btm)
 	@$(TOOL) compile $(@:.c=.btm) --name $* --board m4 -o $(@D) --self-test $(if $(filter %_training,$*),--train) >/dev/null
 
-$(foreach board,$(FIRMWARE_BOARDS),$(eval $(call program,$(board),bench-recurrent,benches/firmware/recurrent.c \
+$(foreach board,$(BENCH_BOARDS),$(eval $(call program,$(board),bench-recurrent,benches/firmware/recurrent.c \
   $(RECURRENT_WORKLOADS:%=build/bench/%.c) $(BENCH_HEADERS),$(call bench_features,$(board)),-Ibuild/bench)))
 
 # MLPerf Tiny's int8 models, if BARETENSOR_MODELS names their folder. Each is measured whole, with every channel.
@@ -53,7 +54,7 @@ build/bench/$1/$2/net.c: $(BARETENSOR_MODELS)/$(firstword $(subst -, ,$2)).tflit
 $(call program,$1,bench-int8-$2,benches/firmware/int8.c build/bench/$1/$2/net.c $(BENCH_HEADERS),$(call bench_features,$1), \
   -Ibuild/bench/$1/$2)
 endef
-$(foreach board,$(FIRMWARE_BOARDS),$(foreach name,$(INT8_COMPILED),$(eval $(call int8_compiled,$(board),$(name)))))
+$(foreach board,$(BENCH_BOARDS),$(foreach name,$(INT8_COMPILED),$(eval $(call int8_compiled,$(board),$(name)))))
 
 build/bench/m4/head/net.c: $(BARETENSOR_MODELS)/kws_ref_model.tflite $(TOOL)
 	@$(TOOL) compile $< --name net --board m4 -o $(@D) --self-test --only dense >/dev/null
@@ -130,12 +131,14 @@ BENCH_HOST := build/host/bench-training.elf setup-oracle
 STACK_PROGRAMS = $(C_TESTS:%=build/m4/test-%.elf) $(call bench_programs,m4)
 RECORDED_PROGRAMS := $(call bench_programs,m4) $(call bench_programs,m55) $(SIZE_IMAGES) $(BENCH_PLUGINS)
 
-.PHONY: bench $(BOARDS:%=bench-%) size profile figures performance-page check-figures
+.PHONY: bench $(BOARDS:%=bench-%) $(SOFTFP_BOARDS:%=bench-%) size profile figures performance-page check-figures
 
-bench: $(addprefix bench-,$(if $(filter file,$(origin BOARD)),m4 m55 m0 rv32 host,$(BOARD))) ## Compare speed with the peers [BOARD=one]
+bench: $(addprefix bench-,$(if $(filter file,$(origin BOARD)),m4 m4-softfp m55 m0 rv32 host,$(BOARD))) ## Compare speed with the peers [BOARD=one]
 
 $(foreach board,$(FIRMWARE_BOARDS),$(eval bench-$(board): $(call bench_programs,$(board)) $(call bench_peers,$(board))))
-$(FIRMWARE_BOARDS:%=bench-%): bench-%: $(BENCH_PLUGINS)
+$(foreach board,$(SOFTFP_BOARDS),$(eval bench-$(board): \
+  $(foreach abi,$(board) $(board:-softfp=),$(call bench_programs,$(abi)) build/$(abi)/bench-keywords.elf)))
+$(BENCH_BOARDS:%=bench-%): bench-%: $(BENCH_PLUGINS)
 	@$(BENCH) speed $*
 
 bench-host: $(BENCH_HOST)

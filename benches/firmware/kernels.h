@@ -50,6 +50,12 @@ int main(void) {
     square_product("matmul 64x64x64, second transposed", 64, PLAIN, TRANSPOSED);
     multiply(25, 63, 37, PLAIN, PLAIN);
     finish("matmul 25x63x37", 25 * 37);
+    multiply(43, 50, 30, PLAIN, PLAIN);
+    finish("matmul 43x50x30", 43 * 30);
+    square_product("matmul 30x30x30", 30, PLAIN, PLAIN);
+    multiply(15, 31, 15, PLAIN, PLAIN);
+    finish("matmul 15x31x15", 15 * 15);
+    square_product("matmul 10x10x10", 10, PLAIN, PLAIN);
     multiply_vector(VECTOR_ROWS, WIDE);
     finish((size_t)VECTOR_ROWS == TALL ? "matrix 128x640 by vector" : "matrix 64x640 by vector", VECTOR_ROWS);
     transpose(64);
