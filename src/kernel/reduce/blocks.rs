@@ -3,9 +3,10 @@
 //! A group has the same bits whether it is taken alone or beside others.
 
 use super::groups::{Group, Groups};
-use super::total::{PART, Total};
+use super::total::{LONG_PART, PART, Total};
 use crate::error::Result;
 use crate::kernel::arch::{Lanes, Two};
+use crate::kernel::dense;
 use crate::kernel::image::{repeat, times};
 use crate::kernel::step::Work;
 use crate::kernel::strided::{self, Axis, MAX_OPERANDS, Row};
@@ -155,41 +156,71 @@ impl<V: Abreast> Members<V> for Block<V> {
     /// In the order of `Total::add_each`. An infinity may turn into NaN.
     #[inline(always)]
     fn total<W: Lanes>(&self, mut term: impl FnMut(&Place<V>) -> W) -> Total<W> {
-        let (mut total, mut place, mut left) = (Total::<W>::new(), self.first, self.along.length);
-        let mut next = {
-            #[inline(always)]
-            || {
-                let term = term(&place);
-                place.advance(&self.along.steps);
-                term
-            }
-        };
-        if left <= PART {
-            total.sum = total.sum.add(next());
-            for _ in 1..left {
-                total.sum = total.sum.add(next());
-            }
-            return total;
+        if self.along.length > PART {
+            return self.add_parts(Total::new(), term);
         }
+        let (mut place, zero) = (self.first, W::splat(0.0));
+        let mut sum = zero.add(term(&place));
+        for _ in 1..self.along.length {
+            place.advance(&self.along.steps);
+            sum = sum.add(term(&place));
+        }
+        Total { sum, lost: zero }
+    }
+}
+
+impl<V: Abreast> Block<V> {
+    /// Adds `term` of each place to `total`, a part at a time.
+    #[inline(always)]
+    fn add_parts<W: Lanes>(&self, mut total: Total<W>, mut term: impl FnMut(&Place<V>) -> W) -> Total<W> {
+        let (mut place, mut left) = (self.first, self.along.length);
         while left != 0 {
             let (mut part, count) = (W::splat(0.0), left.min(PART));
             repeat(
                 count,
                 #[inline(always)]
-                || part = part.add(next()),
+                || {
+                    part = part.add(term(&place));
+                    place.advance(&self.along.steps);
+                },
             );
             total.add_finite(part);
             left -= count;
         }
         total
     }
-}
 
-impl<V: Abreast> Block<V> {
-    /// One group's elements of operand 0.
+    /// The sum of operand 0, in the order of `Total::add_row`. An infinity may turn into NaN.
+    ///
+    /// # Safety
+    /// Operand 0 holds live f32 values.
     #[inline(always)]
-    pub fn row(&self, lane: usize) -> Row {
-        Row { count: self.along.length, data: [self.first.lane(0, lane).cast(); _], steps: self.along.steps }
+    pub unsafe fn sum(&self) -> Total<V> {
+        #[inline(never)]
+        unsafe fn long_part(x: *const f32, step: isize) -> f32 {
+            // SAFETY: the caller vouches for the part.
+            unsafe { dense::sum_of_sixteen_apart(x, step) }
+        }
+        // SAFETY: by the contract; `rest` is always the end of the block.
+        unsafe {
+            let element = {
+                #[inline(always)]
+                |place: &Place<V>| place.get(0)
+            };
+            if self.along.length <= PART {
+                return self.total(element);
+            }
+            let (mut total, mut rest, step) = (Total::new(), Self { ..*self }, self.along.steps[0]);
+            while rest.along.length >= LONG_PART {
+                total.add_finite(match V::WIDTH {
+                    1 => V::splat(dense::sum_of_sixteen_apart(rest.first.lane(0, 0), step)),
+                    _ => V::from_fn(0, &|lane| long_part(rest.first.lane(0, lane), step)),
+                });
+                rest.first.advance(&[times(LONG_PART, step), 0, 0, 0]);
+                rest.along.length -= LONG_PART;
+            }
+            rest.add_parts(total, element)
+        }
     }
 
     /// The mean of operand 0, what that lacks of the exact one, and the sum of the squared deviations, which is not

@@ -79,14 +79,7 @@ impl<const MEAN: bool> Job for Sums<MEAN> {
     unsafe fn block<V: Abreast>(&self, block: &Block<V>, _: usize) -> bool {
         // SAFETY: each group has elements of `x`, and one of the result.
         unsafe {
-            if block.count() >= LONG_PART {
-                let results = V::from_fn(0, &|lane| Self::of_row(&block.row(lane)));
-                return results.sum().is_finite().then(|| block.first().set(1, results)).is_some();
-            }
-            let Total { sum, lost } = block.total(
-                #[inline(always)]
-                |place| place.get(0),
-            );
+            let Total { sum, lost } = block.sum();
             let count = block.count() as f32;
             // A sum of one part is plain: it keeps an infinity, and has lost nothing that it knows of.
             let is_plain = block.count() <= PART;
@@ -110,14 +103,6 @@ impl<const MEAN: bool> Job for Sums<MEAN> {
 }
 
 impl<const MEAN: bool> Sums<MEAN> {
-    #[inline(never)]
-    unsafe fn of_row(row: &Row) -> f32 {
-        let mut total = Total::new();
-        // SAFETY: the caller vouches for the row.
-        unsafe { total.add_row(row) };
-        if MEAN { total.divided_by(row.count as f32) } else { total.sum }
-    }
-
     /// # Safety
     /// The tensors are `x` and the result.
     unsafe fn run(work: &Work, groups: &Groups) -> Result<()> {
