@@ -26,7 +26,8 @@ PLAIN = ", in plain C"
 
 def tables(board: str) -> list[Table]:
     spans, has_targets = measured(board, "loops"), board == "m4"
-    alone = Table(f"Short axes and raw samples on {board}, in {unit(board)}", ["Work", "Total", "Each element", "Target"])
+    caption = f"Short axes and raw samples on {board}, in {unit(board)}"
+    alone = Table(caption, ["Work", "Total", "Each element", "Target"])
     caption = f"Removing each channel's mean and applying a window on {board}, in {unit(board)}"
     beside = Table(caption, ["Work", "baretensor", "A plain C loop", "Ratio", "Target"])
     for name, span in spans.items():
