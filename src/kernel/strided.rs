@@ -97,7 +97,7 @@ pub(crate) fn push_axes(axes: &mut Axes, operands: &[&RawTensor], skipped: u8) {
         if usize::from(skipped) >> back & 1 != 0 {
             continue;
         }
-        let mut axis = Axis::SINGLE;
+        let mut axis = Axis { length: 1, steps: [0; MAX_OPERANDS] };
         for (step, RawTensor { desc: layout, .. }) in axis.steps.iter_mut().zip(operands) {
             let at = usize::from(layout.rank).wrapping_sub(back + 1);
             if at < MAX_RANK && layout.shape[at] != 1 {

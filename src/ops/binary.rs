@@ -4,7 +4,7 @@ use super::attributes::Scalar;
 use super::elementwise::{broadcast_alike, broadcast_f32, formula};
 use super::unary::NEG;
 use super::{Input, eager};
-use crate::error::Result;
+use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Definition, GradientRule, Named, Prepare};
 use crate::graph::{Code, Id, builtin};
@@ -142,13 +142,14 @@ unsafe fn on_numbers(a: &RawTensor, b: &RawTensor, out: &RawTensor, choose: Choo
 #[inline(never)]
 unsafe fn on_floats(a: &RawTensor, b: &RawTensor, out: &RawTensor, kernel: Kernel<()>) -> Result<()> {
     eager::validate(&[a, b], &Attributes::NONE, out, broadcast_alike, 0b11)?;
-    // SAFETY: the tensors are valid, and have the dtype of `out`, which the caller found to be f32.
+    require(out.desc.dtype == DType::F32.code(), Error::UnsupportedDType(out.desc.dtype()))?;
+    // SAFETY: the tensors are valid, and all f32.
     unsafe { Steps::eager() }.walk_in_any_order(kernel.with(&()), &[out, a, b])
 }
 
 /// Defines the eager calls of the ops that take any number type. Dense f32 operands skip the general validation.
 macro_rules! binary_ops {
-    ($($(#[$doc:meta])* fn $name:ident, $twin:ident, $raw:ident: $f32:expr $(, $sharing:ident, $dense:path $(, $kernel:path)?)?;)*) => {$(
+    ($($(#[$doc:meta])* fn $name:ident, $twin:ident, $raw:ident: $f32:expr $(, $sharing:ident, $dense:path, $kernel:path)?;)*) => {$(
         #[inline(always)]
         pub(crate) unsafe fn $raw<const ALL: bool>(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Result<()> {
             $(if let Some(len) = dense_f32_len(a, b, out) {
@@ -156,10 +157,10 @@ macro_rules! binary_ops {
                 unsafe { $dense(len, a.first_f32(), b.first_f32(), out.first_f32()) };
                 return Ok(());
             }
-            $(if out.desc.dtype == DType::F32.code() {
+            if !ALL || out.desc.dtype == DType::F32.code() {
                 // SAFETY: the caller vouches for the buffers.
                 return unsafe { on_floats(a, b, out, $kernel) };
-            })?)?
+            })?
             let choose: Choose =
                 |dtype| Ok(for_number!($($sharing)? ALL, dtype, $f32, elementwise::$name));
             // SAFETY: the caller vouches for the buffers.
@@ -191,7 +192,7 @@ binary_ops! {
     /// assert_eq!(values, [11, 22, 13, 24]);
     /// # Ok::<(), baretensor::Error>(())
     /// ```
-    fn add, add_f32, add_raw: arithmetic::add, wrapping, dense::add;
+    fn add, add_f32, add_raw: arithmetic::add, wrapping, dense::add, arithmetic::ADD;
     /// `out = a - b`, with the rules of [`add`].
     fn sub, sub_f32, sub_raw: arithmetic::sub, wrapping, dense::sub, arithmetic::SUB;
     /// `out = a × b`, element by element, with the rules of [`add`].
