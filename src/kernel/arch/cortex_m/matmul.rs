@@ -113,7 +113,9 @@ const SCALED_COLUMNS: usize = 8;
 unsafe fn scale_rows(product: &Product, first: usize) -> bool {
     let Product { columns, depth, b, start, out, .. } = product;
     let are_runs = b.column_stride == 1 && out.column_stride == 1 && *columns >= SCALED_COLUMNS;
-    let suits = are_runs && *depth != 0 && (start.data.is_null() || start.column_stride == 1 && start.data != out.data);
+    let suits = are_runs
+        && *depth != 0
+        && (start.data.is_null() || start.column_stride == 1 && start.data != out.data);
     if suits {
         // SAFETY: it touches these rows, whose columns are consecutive, and restores r6 and r7.
         unsafe {

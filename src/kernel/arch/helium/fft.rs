@@ -34,12 +34,26 @@ macro_rules! complex_loop {
 #[inline(always)]
 fn angles(first: usize, step: usize) -> [usize; 8] {
     let (second, ahead) = (first + step, 2 * step);
-    [first, QUARTER - first, second, QUARTER - second, ahead, ahead.wrapping_neg(), ahead, ahead.wrapping_neg()]
+    [
+        first,
+        QUARTER - first,
+        second,
+        QUARTER - second,
+        ahead,
+        ahead.wrapping_neg(),
+        ahead,
+        ahead.wrapping_neg(),
+    ]
 }
 
 /// Its blocks have two points or four.
 #[inline(always)]
-pub(super) unsafe fn first_pass(points: usize, x: *const f32, window: Option<*const f32>, out: *mut f32) -> usize {
+pub(super) unsafe fn first_pass(
+    points: usize,
+    x: *const f32,
+    window: Option<*const f32>,
+    out: *mut f32,
+) -> usize {
     // SAFETY: the contract is the same.
     unsafe {
         match (points.trailing_zeros() % 2, window) {
@@ -189,7 +203,8 @@ pub(super) unsafe fn last_pass(points: usize, bins: *mut f32) {
     }
     // The last two points, from the back, before the first step down.
     let end = bins.wrapping_add(2 * points);
-    let (angles, back) = (angles(step, step), [end.wrapping_add(2), end.wrapping_add(3), end, end.wrapping_add(1)]);
+    let (angles, back) =
+        (angles(step, step), [end.wrapping_add(2), end.wrapping_add(3), end, end.wrapping_add(1)]);
     // SAFETY: the two pairs meet in the middle of the bins, where the angle is a right angle.
     unsafe {
         complex_loop!(

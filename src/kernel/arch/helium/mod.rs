@@ -101,7 +101,12 @@ impl Core for Helium {
     }
 
     #[inline(always)]
-    unsafe fn fft_first_pass(points: usize, x: *const f32, window: Option<*const f32>, out: *mut f32) -> usize {
+    unsafe fn fft_first_pass(
+        points: usize,
+        x: *const f32,
+        window: Option<*const f32>,
+        out: *mut f32,
+    ) -> usize {
         // SAFETY: the contract is the same.
         unsafe { fft::first_pass(points, x, window, out) }
     }
