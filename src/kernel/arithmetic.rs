@@ -86,6 +86,15 @@ pub(crate) const ADD: Kernel<()> = kernel!(add, (), |work, ()| {
     work.rows(&mut |row| unsafe { add(row) })
 });
 
+/// As `ADD`, without the core's loop for rows that are not dense, for a call that is there to save flash.
+pub(crate) const SMALL_ADD: Kernel<()> = kernel!(small_add, (), |work, ()| {
+    // SAFETY: the rows hold f32 elements of those three.
+    strided::walk(work.axes, work.operands(), &mut |row: &Row| unsafe {
+        tuned(row, dense::add, |a, b| a + b)
+    });
+    Ok(())
+});
+
 /// Defines a kernel like `ADD` that takes interleaved channels two or three at a time, so that they share addresses.
 macro_rules! banded {
     ($constant:ident, $name:ident, $band:ident, $operator:tt) => {

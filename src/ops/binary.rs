@@ -149,7 +149,7 @@ unsafe fn on_floats(a: &RawTensor, b: &RawTensor, out: &RawTensor, kernel: Kerne
 
 /// Defines the eager calls of the ops that take any number type. Dense f32 operands skip the general validation.
 macro_rules! binary_ops {
-    ($($(#[$doc:meta])* fn $name:ident, $twin:ident, $raw:ident: $f32:expr $(, $sharing:ident, $dense:path, $kernel:path)?;)*) => {$(
+    ($($(#[$doc:meta])* fn $name:ident, $twin:ident, $raw:ident: $f32:expr $(, $sharing:ident, $dense:path, $kernel:expr)?;)*) => {$(
         #[inline(always)]
         pub(crate) unsafe fn $raw<const ALL: bool>(a: &RawTensor, b: &RawTensor, out: &RawTensor) -> Result<()> {
             $(if let Some(len) = dense_f32_len(a, b, out) {
@@ -159,7 +159,7 @@ macro_rules! binary_ops {
             }
             if !ALL || out.desc.dtype == DType::F32.code() {
                 // SAFETY: the caller vouches for the buffers.
-                return unsafe { on_floats(a, b, out, $kernel) };
+                return unsafe { on_floats(a, b, out, $kernel(ALL)) };
             })?
             let choose: Choose =
                 |dtype| Ok(for_number!($($sharing)? ALL, dtype, $f32, elementwise::$name));
@@ -192,11 +192,12 @@ binary_ops! {
     /// assert_eq!(values, [11, 22, 13, 24]);
     /// # Ok::<(), baretensor::Error>(())
     /// ```
-    fn add, add_f32, add_raw: arithmetic::add, wrapping, dense::add, arithmetic::ADD;
+    fn add, add_f32, add_raw: arithmetic::add, wrapping, dense::add,
+        |all| if all { arithmetic::ADD } else { arithmetic::SMALL_ADD };
     /// `out = a - b`, with the rules of [`add`].
-    fn sub, sub_f32, sub_raw: arithmetic::sub, wrapping, dense::sub, arithmetic::SUB;
+    fn sub, sub_f32, sub_raw: arithmetic::sub, wrapping, dense::sub, |_| arithmetic::SUB;
     /// `out = a × b`, element by element, with the rules of [`add`].
-    fn mul, mul_f32, mul_raw: arithmetic::mul, wrapping, dense::mul, arithmetic::MUL;
+    fn mul, mul_f32, mul_raw: arithmetic::mul, wrapping, dense::mul, |_| arithmetic::MUL;
     /// The smaller of each pair, or NaN if either is, with the rules of [`add`].
     fn minimum, minimum_f32, minimum_raw: elementwise::minimum::<f32>;
     /// The larger of each pair, or NaN if either is, with the rules of [`add`].
