@@ -4,7 +4,8 @@
 sources = $(patsubst ./%,%,$(shell find . \( -name target -o -name build -o -name '.?*' \) -prune -o -name '$1' -print))
 # Packages outside the workspace: benchmarks, examples and consumers.
 SIDE_PACKAGES = $(filter-out ./ python/ staticlib/,$(dir $(call sources,Cargo.toml)))
-CLIPPY := cargo clippy --quiet
+# It has a folder of its own, so that it need not wait for the dev profile's builds.
+CLIPPY := cargo clippy --quiet --target-dir $(CURDIR)/target/clippy
 # The Python module would turn on the feature `host` for the rest.
 LIBRARY := --workspace --exclude baretensor-python
 DENY := -- -D warnings
@@ -25,7 +26,7 @@ endef
 
 # A package that names a bare-metal target in its own .cargo/config.toml has no test harness to check.
 define clippy_side_package
-	cd $1 && $(CLIPPY) --target-dir $(CURDIR)/target $(if $(wildcard $1.cargo/config.toml),,--all-targets) $(DENY)
+	cd $1 && $(CLIPPY) $(if $(wildcard $1.cargo/config.toml),,--all-targets) $(DENY)
 
 endef
 
