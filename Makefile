@@ -9,12 +9,15 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 # Cargo would warn that it cannot reach make's job server.
 unexport MAKEFLAGS
 
+comma := ,
+space := $() $()
+
 include boards/boards.mk
 
 BOARD ?= m4
 FEATURES ?=
 ifeq ($($(BOARD).cc),)
-$(error BOARD is "$(BOARD)"; choose one of: $(BOARDS) $(SOFTFP_BOARDS))
+$(error BOARD is "$(BOARD)"; choose one of: host $(PREBUILT_BOARDS))
 endif
 
 CACHE := $(or $(BARETENSOR_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/baretensor)
@@ -28,21 +31,21 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
-comma := ,
-space := $() $()
-
 # $(call archive,BOARD[,FEATURES]): the path of an archive. Each set of features has its own, so none is rebuilt.
-archive = build/$1/lib/$(or $(subst $(space),+,$(sort $(subst $(comma), ,$2))),default)/libbaretensor.a
+archive = build/$(or $($1.archive),$1)/lib/$(or $(subst $(space),+,$(sort $(subst $(comma), ,$2))),default)/libbaretensor.a
 
 archive_board = $(firstword $(subst /, ,$*))
 archive_features = $(subst +,$(comma),$(filter-out default,$(notdir $*)))
 
+# $(call components,NAME): what scripts/setup installs for a board, or the component of that name.
+components = $(if $($1.target),target:$($1.target) $(firstword $(subst -, ,$($1.tools))),$1)
+
 # Cargo decides what is out of date; the archive's time stamp changes only with its contents.
 build/%/libbaretensor.a: FORCE
-	@scripts/setup $(archive_board)
+	@scripts/setup $(call components,$(archive_board))
 	@[ -f $@ ] || echo "building $@"
 	@scripts/archive --output=$@ --features='$(archive_features)' \
-	  $(foreach option,target cpu tools,--$(option)='$($(archive_board).$(option))')
+	  $(foreach option,target cpu cpu-features tools,--$(option)='$($(archive_board).$(option))')
 
 # $(eval $(call program,BOARD,NAME,SOURCES[,FEATURES[,FLAGS]])) defines build/BOARD/NAME.elf, and
 # run-BOARD-NAME to run it. SOURCES are C or C++ files, and the headers that they depend on.
@@ -56,9 +59,9 @@ run-$1-$2: build/$1/$2.elf
 	@$$($1.run) $$<
 endef
 
-# A prerequisite such as setup-vulkan installs that component of scripts/setup.
+# A prerequisite such as setup-vulkan or setup-m4 installs what that name needs.
 setup-%: FORCE
-	@scripts/setup $*
+	@scripts/setup $(call components,$*)
 
 # The command-line tool, which mk/host.mk builds.
 TOOL := $(CURDIR)/build/host/baretensor
@@ -73,6 +76,7 @@ include $(sort $(wildcard mk/*.mk))
 .PHONY: FORCE help lib header test clean
 
 lib: $(call archive,$(BOARD),$(FEATURES)) ## Write build/BOARD/libbaretensor.a [FEATURES=heap,portable,std]
+	@mkdir -p build/$(BOARD)
 	@cp $< build/$(BOARD)/libbaretensor.a
 	@echo "wrote build/$(BOARD)/libbaretensor.a"
 
@@ -94,5 +98,5 @@ clean: ## Remove everything that was built
 help: ## List the commands
 	@sed -n 's/^\([a-z-]*\):.* ## /\1|/p' $(MAKEFILE_LIST) | sort | awk -F'|' '{ printf "make %-14s %s\n", $$1, $$2 }'
 	@echo
-	@echo "BOARD is one of: $(BOARDS) $(SOFTFP_BOARDS) (default m4)."
+	@echo "BOARD is one of: host $(PREBUILT_BOARDS) (default m4)." | fold -s -w 110
 	@echo "Each part of \`make test\` also runs alone: $(CHECKS)" | fold -s -w 110

@@ -3104,17 +3104,46 @@ TENSOR_ASSERT_OFFSET_(tensor_flash_t, reserved, 40, 60);
 #undef TENSOR_ASSERT_OFFSET_
 
 /*
- * An archive that uses Arm's DSP extension gives this symbol another value, so the link fails with "multiple
- * definition" and the firmware does not fault. Build the archive from source for this core, or, if the core does
- * have the extension, say so in -mcpu or -march.
+ * If the link fails with "multiple definition of tensor_archive_needs_...", libbaretensor.a is for another core, and
+ * the firmware would fault. Take the archive for this one, or, if the core does have what the name says, put that in
+ * -mcpu, -mfpu or -march. The archive gives each of its needs the value 1, and these give 0 to what the flags lack.
  */
-#if defined(__GNUC__) && (defined(__ARM_ARCH_8M_MAIN__) || defined(__ARM_ARCH_8_1M_MAIN__)) && !defined(__ARM_FEATURE_DSP)
-__asm__(".globl tensor_archive_needs_a_core_with_dsp\n.set tensor_archive_needs_a_core_with_dsp, 0");
+#if defined(__GNUC__) && defined(__ELF__)
+#define TENSOR_LACKS_(need) __asm__(".globl tensor_archive_needs_" #need "\n.set tensor_archive_needs_" #need ", 0");
+
+#if defined(__arm__) && defined(__ARM_ARCH_ISA_THUMB)
+#if __ARM_ARCH_ISA_THUMB < 2
+TENSOR_LACKS_(thumb2)
+#endif
+#if __ARM_ARCH < 8
+TENSOR_LACKS_(armv8m)
+#endif
+#ifndef __ARM_FEATURE_DSP
+TENSOR_LACKS_(a_core_with_dsp)
+#endif
+#ifndef __ARM_FP
+TENSOR_LACKS_(an_fpu)
+#elif !(__ARM_FP & 8)
+TENSOR_LACKS_(a_double_precision_fpu)
+#endif
+#if !defined(__ARM_FEATURE_MVE) || !(__ARM_FEATURE_MVE & 2)
+TENSOR_LACKS_(helium)
+#endif
 #endif
 
-/* Likewise for an archive with FPU instructions, in firmware that is built with -mfloat-abi=soft. */
-#if defined(__GNUC__) && defined(__arm__) && defined(__ELF__) && !defined(__ARM_FP)
-__asm__(".globl tensor_archive_needs_an_fpu\n.set tensor_archive_needs_an_fpu, 0");
+#ifdef __riscv
+#ifndef __riscv_div
+TENSOR_LACKS_(the_m_extension)
+#endif
+#ifndef __riscv_atomic
+TENSOR_LACKS_(the_a_extension)
+#endif
+#if !defined(__riscv_compressed) && !defined(__riscv_zca)
+TENSOR_LACKS_(the_c_extension)
+#endif
+#endif
+
+#undef TENSOR_LACKS_
 #endif
 
 #endif /* TENSOR_BARETENSOR_H */

@@ -1,7 +1,11 @@
 # Prebuilt archives for teams that have no Rust, and the projects that use the library from outside.
 
 DIST := baretensor-$(VERSION)
-DIST_BOARDS := $(BOARDS) m4-softfp
+DIST_BOARDS := host $(PREBUILT_BOARDS)
+# What lies beside the boards' folders.
+DIST_FILES := LICENSE-* docs/firmware.md include
+# The checks use Cargo's dev profile, which builds several times sooner.
+WHEEL_PROFILE ?= release
 
 # $(call dist_board,BOARD): one install prefix, laid out as `cmake --install` lays it out.
 define dist_board
@@ -10,24 +14,32 @@ define dist_board
 	@cp $(call archive,$1,$(FEATURES)) build/dist/$(DIST)/$1/lib/
 	@cp cmake/baretensor{Model,Target}.cmake build/dist/$(DIST)/$1/lib/cmake/baretensor/
 	@for file in cmake/baretensor/baretensorConfig{,Version}.cmake pkgconfig/baretensor.pc; do \
-	  sed 's/@VERSION@/$(VERSION)/; s/@RUST_TARGET@/$(or $($1.target),host)/; s/@RUST_CPU@/$($1.cpu)/; s/@RUST_CPU_FEATURES@//' \
+	  sed 's/@VERSION@/$(VERSION)/; s/@RUST_TARGET@/$(or $($1.target),host)/; s/@RUST_CPU@/$($1.cpu)/; s/@RUST_CPU_FEATURES@/$($1.cpu-features)/' \
 	    cmake/$${file##*/}.in | sed 's/@LINK_FLAGS@/-Wl,--gc-sections$(if $($1.target),, $(host.ldflags))/' \
 	    >build/dist/$(DIST)/$1/lib/$$file; done
 
 endef
 
-.PHONY: dist check-consumers
+.PHONY: dist dist-folder dist-tarball dist-wheel check-consumers
 CHECKS += check-consumers
 
-dist: $(foreach board,$(DIST_BOARDS),$(call archive,$(board),$(FEATURES))) ## Write build/dist/baretensor-VERSION.tar.gz: the boards' archives and the headers
+dist: dist-tarball dist-wheel ## Write the prebuilt archives into build/dist: a tarball, a wheel and an Arduino library
+
+dist-folder: $(foreach board,$(DIST_BOARDS),$(call archive,$(board),$(FEATURES)))
 	@rm -rf build/dist
 	$(foreach board,$(DIST_BOARDS),$(call dist_board,$(board)))
-	@cp LICENSE-* docs/firmware.md build/dist/$(DIST)/
+	@cp -R $(DIST_FILES) build/dist/$(DIST)/
 	@python3 -B scripts/notices.py '$(FEATURES)' >build/dist/$(DIST)/THIRD-PARTY-LICENSES
+
+dist-tarball: dist-folder
 	@tar -czf build/dist/$(DIST).tar.gz -C build/dist $(DIST)
 	@echo "wrote build/dist/$(DIST).tar.gz"
 
+dist-wheel: dist-folder setup-maturin
+	@$(PYTHON) -B scripts/build_wheel.py build/dist/$(DIST) build/dist --with-host --profile $(WHEEL_PROFILE)
+	@echo "wrote" build/dist/*.whl
+
 check-consumers: setup-cmake setup-clang setup-m4 setup-rv32 $(TOOL)
 	@tests/consumers/flags
-	@make --no-print-directory -j2 dist FEATURES=$(CHECK_FEATURES)
+	@make --no-print-directory -j2 dist FEATURES=$(CHECK_FEATURES) WHEEL_PROFILE=dev
 	@tests/consumers/run build/dist/$(DIST).tar.gz '$(m4.run)' '$(m4.cc)' '$(m4.ldflags)' $(TOOL)

@@ -6,7 +6,7 @@ CHECKS += check-package
 # The checks use Cargo's dev profile, which builds several times sooner.
 MATURIN := $(PYTHON) -m maturin
 
-build/wheel/built: FORCE setup-host setup-oracle setup-pip\:maturin==1.17.1 setup-pip\:tqdm==4.70.2
+build/wheel/built: FORCE setup-host setup-oracle setup-maturin setup-pip\:tqdm==4.70.2
 	@rm -rf $(@D)
 	@$(MATURIN) build --quiet --profile dev --out $(@D)
 	@touch $@

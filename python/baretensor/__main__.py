@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from pathlib import Path
 
 from ._native import execute
 
@@ -9,7 +10,7 @@ from ._native import execute
 def main() -> int:
     # Python would hold Ctrl-C back until the command had ended.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return execute(["baretensor", *sys.argv[1:]])
+    return execute(["baretensor", *sys.argv[1:]], Path(__file__).with_name("prebuilt"))
 
 
 if __name__ == "__main__":

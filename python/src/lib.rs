@@ -31,6 +31,7 @@ fn raise(cause: impl ToString) -> PyErr {
 mod _native {
     use pyo3::prelude::*;
     use std::ffi::OsString;
+    use std::path::PathBuf;
 
     #[pymodule_export]
     use super::{Error, NeedsWholeBatches, calls::convert_torch, file::ModelFile, runner::Runner};
@@ -39,7 +40,8 @@ mod _native {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pyfunction]
-    fn execute(arguments: Vec<OsString>) -> u8 {
-        super::tool::execute(arguments)
+    #[pyo3(signature = (arguments, prebuilt = None))]
+    fn execute(arguments: Vec<OsString>, prebuilt: Option<PathBuf>) -> u8 {
+        super::tool::execute(arguments, prebuilt.as_deref())
     }
 }

@@ -58,7 +58,7 @@ fn each_training_option_adds_a_training_step() {
 
 #[test]
 fn an_unknown_board_is_named_with_the_known_ones() {
-    is_misused(&Folder::new(), &["--name", "net", "--board", "m99"], &["'m99'", "m0, m4, m55, rv32, host"]);
+    is_misused(&Folder::new(), &["--name", "net", "--board", "m99"], &["'m99'", "m0, m3, m4, m4-softfp"]);
 }
 
 #[test]

@@ -1,14 +1,15 @@
 //! `baretensor compile`.
 
+use crate::boards::Target;
 use crate::input::File;
 use crate::text::{about, grouped, printable, table};
-use crate::{Result, output};
+use crate::{Result, library, output};
 use baretensor::exchange::compiler::{
-    self, Board, CompileOptions, Loss, Optimizer, Program, Sources, TrainingOptions,
+    self, CompileOptions, Loss, Optimizer, Program, Sources, TrainingOptions,
 };
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Compile a model to C or Rust: constants, and calls that predict and train with them
 ///
@@ -17,7 +18,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  baretensor compile model.btm --name net --board m4 -o generated
+  baretensor compile model.btm --name net --board m4 -o generated --with-library
   baretensor compile model.btm --name net --board m4 -o generated --train --batch 4 --only head
   baretensor compile model.btm --name net --board m55 -o src --rust --loss cross-entropy --optimizer adam")]
 pub struct Arguments {
@@ -29,9 +30,12 @@ pub struct Arguments {
     /// The identifier that the files' and the calls' names start with
     #[arg(long, value_parser = model_name)]
     name: String,
-    /// The core that it will run on
+    /// The core that it will run on, and the firmware's float ABI
     #[arg(long)]
-    board: Board,
+    board: Target,
+    /// Add baretensor.h and the board's libbaretensor.a, so that the folder builds with only a C compiler
+    #[arg(long, conflicts_with = "rust")]
+    with_library: bool,
     /// Write a Rust module instead of C
     #[arg(long)]
     rust: bool,
@@ -94,10 +98,12 @@ impl Training {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
+pub fn run(arguments: &Arguments, prebuilt: Option<&Path>) -> Result<()> {
+    let (board, folder) = (arguments.board, &arguments.output);
+    let library = arguments.with_library.then(|| library::files(prebuilt, board.name, folder)).transpose()?;
     let (file, name) = (File::read_at(&arguments.file, arguments.training.batch)?, &arguments.name);
     let options = CompileOptions {
-        board: arguments.board,
+        board: board.kernels,
         training: arguments.training.options(),
         batch: arguments.training.batch.map(NonZeroUsize::get),
         keeps_channels: arguments.keep_channels,
@@ -108,21 +114,21 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     drop(file);
     let program = loaded.and_then(|loaded| loaded.compile()).map_err(failed)?;
     let sources = Sources::new(&program, name, arguments.self_test).map_err(failed)?;
-    let files = if arguments.rust { sources.rust_texts() } else { sources.c_texts() };
-    let files: Vec<_> = files
-        .into_iter()
-        .map(|(name, text)| {
-            (arguments.output.join(name), move |writer: &mut dyn Write| write!(writer, "{text}"))
-        })
-        .collect();
-    for (path, _) in &files {
-        output::require_distinct(&arguments.file, path)?;
-        output::require_generated(path)?;
+    let mut files: Vec<(PathBuf, Box<dyn output::Contents>)> = Vec::new();
+    for (name, text) in if arguments.rust { sources.rust_texts() } else { sources.c_texts() } {
+        let path = folder.join(name);
+        output::require_generated(&path)?;
+        files.push((path, Box::new(move |writer: &mut dyn Write| write!(writer, "{text}"))));
     }
-    output::save_in_folder(&arguments.output, &files)?;
+    for (path, bytes) in library.into_iter().flatten() {
+        files.push((path, Box::new(move |writer: &mut dyn Write| writer.write_all(&bytes))));
+    }
+    files.iter().try_for_each(|(path, _)| output::require_distinct(&arguments.file, path))?;
+    output::save_in_folder(folder, &files)?;
 
-    let paths: Vec<_> = files.iter().map(|(path, _)| printable(&path.to_string_lossy())).collect();
-    let board = clap::ValueEnum::to_possible_value(&arguments.board).unwrap_or_default();
+    let mut paths: Vec<_> = files.iter().map(|(path, _)| printable(&path.to_string_lossy())).collect();
+    let last = paths.pop().unwrap_or_default();
+    let paths = if paths.is_empty() { last } else { format!("{} and {last}", paths.join(", ")) };
     let sizes = [
         ("RAM", program.ram_bytes()),
         ("flash: weights", program.weight_bytes()),
@@ -133,11 +139,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         .iter()
         .filter(|&&(_, bytes)| bytes != 0)
         .map(|&(what, bytes)| vec![what.into(), grouped(bytes)]);
-    let report = format!(
-        "Wrote {}, for the {}.\n{}The stack and the kernels' code are beside these.\n",
-        paths.join(" and "),
-        board.get_name(),
+    let mut report = format!(
+        "Wrote {paths}, for the {}.\n{}The stack and the kernels' code are beside these.\n",
+        board.name,
         table(&["", "bytes"], 1, rows)
     );
+    if arguments.with_library {
+        report +=
+            &format!("Build with: {} -ffunction-sections -fdata-sections -Wl,--gc-sections\n", board.flags);
+    }
     output::print(report.as_bytes())
 }

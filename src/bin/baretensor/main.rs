@@ -1,11 +1,13 @@
 //! The command-line tool. The Python package builds it in too, and uses its modules.
 #![forbid(unsafe_code)]
 
+pub mod boards;
 pub mod compile;
 pub mod convert;
 pub mod embed;
 pub mod input;
 pub mod inspect;
+pub mod library;
 pub mod loading;
 pub mod output;
 pub mod plan;
@@ -16,6 +18,7 @@ pub mod text;
 
 use clap::{Parser, Subcommand};
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 /// An error is a sentence for the user.
@@ -57,9 +60,10 @@ enum Command {
 }
 
 /// The first of the arguments is the command's own name. Gives the exit status, or exits for help or a wrong command line.
-pub fn execute(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+/// `prebuilt` is where an install keeps its archives.
+pub fn execute(arguments: impl IntoIterator<Item = OsString>, prebuilt: Option<&Path>) -> u8 {
     let outcome = match Arguments::parse_from(arguments).command {
-        Command::Compile(arguments) => compile::run(&arguments),
+        Command::Compile(arguments) => compile::run(&arguments, prebuilt),
         Command::Run(arguments) => run::run(&arguments),
         Command::Quantize(arguments) => quantize::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
@@ -71,5 +75,5 @@ pub fn execute(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 fn main() -> ExitCode {
-    execute(std::env::args_os()).into()
+    execute(std::env::args_os(), None).into()
 }
