@@ -3,7 +3,7 @@
 use crate::error::Result;
 #[cfg(feature = "gpu")]
 use crate::gpu;
-use crate::graph::Graph;
+use crate::graph::RawGraph;
 #[cfg(not(feature = "gpu"))]
 use crate::{
     error::{Error, require},
@@ -33,7 +33,7 @@ impl Device {
     }
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// As [`set_device`](Self::set_device), by name. The graph's error message says why a device did not open.
     pub fn set_device_named(&mut self, name: &str) -> Result<()> {
         #[cfg(feature = "gpu")]

@@ -54,7 +54,7 @@ mod runtime;
 mod tensor;
 
 pub use error::{Error, Result};
-pub use graph::{ARENA_ALIGN, Frozen, Graph, InputFlags, NODE_BYTES, Node, Parameter, Run};
+pub use graph::{ARENA_ALIGN, Frozen, InputFlags, NODE_BYTES, Node, Parameter, RawGraph as Graph, Run};
 pub use layout::*;
 pub use ops::random::Random;
 pub use runtime::optimizer::OptimizerOptions;

@@ -151,9 +151,10 @@ use super::eager::eager;
 use super::{{Input, Quantization, attributes}};
 {imports("super", methods + eager)}
 use crate::graph::op::{{Attributes, Named}};
-use crate::{{Graph, Node, Result, Tensor, TensorMut}};
+use crate::graph::RawGraph;
+use crate::{{Node, Result, Tensor, TensorMut}};
 
-impl Graph<'_> {{
+impl RawGraph<'_> {{
 {chr(10).join(map(method, methods))}
 }}
 

@@ -4,7 +4,7 @@
 //! scratch space, in that order. Each leaf keeps its strides, so views of it need no copy.
 
 use super::kernels::Control;
-use crate::graph::{Code, Graph, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::{ARENA_ALIGN, Descriptor};
 use core::ops::Range;
 use std::vec::Vec;
@@ -30,7 +30,7 @@ pub(super) fn span(layout: &Descriptor) -> Range<usize> {
 }
 
 impl Addresses {
-    pub fn new(graph: &Graph) -> Self {
+    pub fn new(graph: &RawGraph) -> Self {
         let mut end = CONTROL.end;
         let mut reserve = |bytes: usize| {
             let start = end.next_multiple_of(if bytes >= LINE * LINE { LINE } else { GRANULE });
@@ -57,21 +57,21 @@ impl Addresses {
     }
 
     /// The address of byte 0 of the buffer that a node's value lies in.
-    pub fn origin(&self, graph: &Graph, id: Id) -> usize {
+    pub fn origin(&self, graph: &RawGraph, id: Id) -> usize {
         self.origins[usize::from(graph.slot(id).base)]
     }
 
     /// A node's layout in this run, with its offset counted from the start of the device's memory.
-    pub fn view(&self, graph: &Graph, id: Id) -> Descriptor {
+    pub fn view(&self, graph: &RawGraph, id: Id) -> Descriptor {
         self.moved(graph, id, graph.slot(id).tensor.desc)
     }
 
     /// As `view`, at the largest batch.
-    pub fn full_view(&self, graph: &Graph, id: Id) -> Descriptor {
+    pub fn full_view(&self, graph: &RawGraph, id: Id) -> Descriptor {
         self.moved(graph, id, graph.full_layout(id))
     }
 
-    fn moved(&self, graph: &Graph, id: Id, layout: Descriptor) -> Descriptor {
+    fn moved(&self, graph: &RawGraph, id: Id, layout: Descriptor) -> Descriptor {
         let first = self.origin(graph, id).wrapping_add(layout.offset << layout.size_shift());
         Descriptor { offset: if layout.is_empty() { 0 } else { first >> layout.size_shift() }, ..layout }
     }

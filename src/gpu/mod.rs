@@ -18,7 +18,7 @@ pub use catalog::DeviceInfo;
 pub(super) use catalog::open;
 
 use crate::error::Result;
-use crate::graph::Graph;
+use crate::graph::RawGraph;
 use crate::graph::backend::{AnyDriver, Backend, Opened, Outcome};
 use crate::graph::device::Device;
 use driver::Driver;
@@ -29,7 +29,7 @@ use std::string::String;
 use std::sync::Arc;
 
 impl<D: Driver> AnyDriver for D {
-    fn admit(&self, graph: &Graph, device: &Device) -> Outcome<Box<dyn Backend>> {
+    fn admit(&self, graph: &RawGraph, device: &Device) -> Outcome<Box<dyn Backend>> {
         contain(|| Ok(Box::new(Resident::new(graph, self.clone(), device.clone())?) as _))
     }
 
@@ -54,6 +54,6 @@ impl Device {
 }
 
 /// Opens a device for one graph. If the graph cannot move, this closes the device again.
-pub(super) fn open_for(graph: &mut Graph, name: &str) -> Result<()> {
+pub(super) fn open_for(graph: &mut RawGraph, name: &str) -> Result<()> {
     contain(|| Ok(graph.set_device(&open(name)?))).or_else(|fault| graph.fail_on_device(fault))?
 }

@@ -12,7 +12,7 @@ use crate::graph::backend::{Backend, Fault, Outcome};
 use crate::graph::device::Device;
 use crate::graph::node::{Slot, mark};
 use crate::graph::op::Storage;
-use crate::graph::{Code, Graph, Id};
+use crate::graph::{Code, Id, RawGraph};
 use core::cell::RefCell;
 use core::ops::Range;
 use std::collections::{BTreeMap, BTreeSet};
@@ -69,12 +69,12 @@ pub(super) struct Resident<D: Driver> {
     device: Device,
 }
 
-fn nodes<'g>(graph: &'g Graph, keep: impl Fn(Id, &Slot) -> bool + 'g) -> impl Iterator<Item = Id> + 'g {
+fn nodes<'g>(graph: &'g RawGraph, keep: impl Fn(Id, &Slot) -> bool + 'g) -> impl Iterator<Item = Id> + 'g {
     (0..graph.next_id()).zip(graph.slots()).filter(move |&(id, slot)| keep(id, slot)).map(|(id, _)| id)
 }
 
 /// Whether the caller can read this active node from the arena after the run.
-fn is_result(graph: &Graph, id: Id, slot: &Slot) -> bool {
+fn is_result(graph: &RawGraph, id: Id, slot: &Slot) -> bool {
     let has_handle = !slot.has(mark::DERIVED) && slot.code() != Code::Moments;
     let wanted =
         id == graph.selection.entry || slot.has(mark::OUTPUT) || (slot.has(mark::KEPT) && has_handle);
@@ -82,7 +82,7 @@ fn is_result(graph: &Graph, id: Id, slot: &Slot) -> bool {
 }
 
 /// The parameters, states and optimiser state that the active nodes write.
-fn changes(graph: &Graph) -> BTreeSet<Id> {
+fn changes(graph: &RawGraph) -> BTreeSet<Id> {
     let mut changes = BTreeSet::new();
     for id in nodes(graph, |_, slot| slot.has(mark::ACTIVE)) {
         let slot = graph.slot(id);
@@ -99,7 +99,7 @@ fn changes(graph: &Graph) -> BTreeSet<Id> {
 }
 
 /// Whether a persistent value lies in one of the caller's tensors. The optimiser's state lies in the arena.
-fn is_tensor(graph: &Graph, id: Id) -> bool {
+fn is_tensor(graph: &RawGraph, id: Id) -> bool {
     graph.slot(id).is_written_leaf()
 }
 
@@ -127,7 +127,12 @@ impl<D: Driver> Trip<D> {
     ///
     /// # Safety
     /// If an input is sent, a run has begun. No reference to a value that is received is in use.
-    unsafe fn make(&mut self, driver: &D, graph: &Graph, pins: &BTreeMap<Id, Pin<D>>) -> Outcome<Option<Id>> {
+    unsafe fn make(
+        &mut self,
+        driver: &D,
+        graph: &RawGraph,
+        pins: &BTreeMap<Id, Pin<D>>,
+    ) -> Outcome<Option<Id>> {
         let is_locked = |parcel: &Parcel| pins.get(&parcel.base).is_some_and(|(_, lock)| lock.is_some());
         let control = Control::new(&graph.context);
         self.staging[..size_of::<Control>()].copy_from_slice(bytemuck::bytes_of(&control));
@@ -166,7 +171,7 @@ impl<D: Driver> State<D> {
     }
 
     /// Copies persistent values, whole, one way or the other.
-    fn exchange(&mut self, graph: &Graph, sent: &[Id], received: &[Id]) -> Outcome<()> {
+    fn exchange(&mut self, graph: &RawGraph, sent: &[Id], received: &[Id]) -> Outcome<()> {
         let whole = |ids: &[Id]| {
             Manifest::new(graph, &self.addresses, ids.iter().map(|&id| (id, graph.full_layout(id))))
         };
@@ -180,12 +185,12 @@ impl<D: Driver> State<D> {
     }
 
     /// Brings back the changed values that `include` accepts.
-    fn download(&mut self, graph: &Graph, include: impl Fn(Id) -> bool) -> Outcome<()> {
+    fn download(&mut self, graph: &RawGraph, include: impl Fn(Id) -> bool) -> Outcome<()> {
         let changed: Vec<_> = self.changed.iter().copied().filter(|&id| include(id)).collect();
         if changed.is_empty() { Ok(()) } else { self.exchange(graph, &[], &changed) }
     }
 
-    fn upload(&mut self, graph: &Graph) -> Outcome<()> {
+    fn upload(&mut self, graph: &RawGraph) -> Outcome<()> {
         // Once the parameters have been written back, the host's older optimiser state does not go with them.
         let rewinds = self.changed.iter().any(|&id| is_tensor(graph, id));
         let is_sent = |id, slot: &Slot| match slot.op.storage {
@@ -196,7 +201,7 @@ impl<D: Driver> State<D> {
         self.exchange(graph, &sent, &[])
     }
 
-    fn new_routine(&mut self, graph: &Graph, request: Request) -> Outcome<Routine<D>> {
+    fn new_routine(&mut self, graph: &RawGraph, request: Request) -> Outcome<Routine<D>> {
         let program = lower(graph, &self.addresses, D::HAS_BLAS)?;
         if program.bytes > self.capacity {
             let bytes = program.bytes.checked_next_multiple_of(GRANULE).unwrap_or(usize::MAX);
@@ -204,7 +209,7 @@ impl<D: Driver> State<D> {
             self.routines.clear();
             (self.memory, self.capacity) = (allocate(&self.driver, bytes, Some(&self.memory))?, bytes);
         }
-        let active = |keep: fn(&Graph, Id, &Slot) -> bool| {
+        let active = |keep: fn(&RawGraph, Id, &Slot) -> bool| {
             nodes(graph, move |id, slot| slot.has(mark::ACTIVE) && keep(graph, id, slot))
                 .map(|id| (id, graph.slot(id).tensor.desc))
         };
@@ -218,7 +223,7 @@ impl<D: Driver> State<D> {
     }
 
     /// Page-locks each dense, pinned input, unless its lock from an earlier run covers this batch.
-    fn lock_pinned(&mut self, graph: &Graph, inputs: &Manifest) {
+    fn lock_pinned(&mut self, graph: &RawGraph, inputs: &Manifest) {
         for input in inputs.parcels.iter().filter(|input| graph.slot(input.base).has(mark::PINNED)) {
             // SAFETY: the run has begun, and the slice is not kept.
             let bytes = unsafe { input.bytes(graph) };
@@ -238,7 +243,7 @@ impl<D: Driver> State<D> {
         }
     }
 
-    fn run(&mut self, graph: &Graph, writes_back: bool) -> Outcome<()> {
+    fn run(&mut self, graph: &RawGraph, writes_back: bool) -> Outcome<()> {
         let request = Request { entry: graph.selection.entry, batch: graph.selection.batch, writes_back };
         let mut routine = match self.routines.iter().position(|routine| routine.request == request) {
             Some(index) => self.routines.remove(index),
@@ -264,7 +269,7 @@ impl<D: Driver> State<D> {
 }
 
 impl<D: Driver> Resident<D> {
-    pub fn new(graph: &Graph, driver: D, device: Device) -> Outcome<Self> {
+    pub fn new(graph: &RawGraph, driver: D, device: Device) -> Outcome<Self> {
         let quantized = Code::Quantize as u8..Code::Argmax as u8;
         let signals = Code::Rfft as u8..=Code::Dct as u8;
         let needs_cpu = |code: Code| {
@@ -287,19 +292,19 @@ impl<D: Driver> Resident<D> {
 }
 
 impl<D: Driver> Backend for Resident<D> {
-    fn run(&self, graph: &Graph, writes_back: bool) -> Outcome<()> {
+    fn run(&self, graph: &RawGraph, writes_back: bool) -> Outcome<()> {
         self.with_state(|state| state.run(graph, writes_back))
     }
 
-    fn download(&self, graph: &Graph) -> Outcome<()> {
+    fn download(&self, graph: &RawGraph) -> Outcome<()> {
         self.with_state(|state| state.download(graph, |_| true))
     }
 
-    fn write_back(&self, graph: &Graph) -> Outcome<()> {
+    fn write_back(&self, graph: &RawGraph) -> Outcome<()> {
         self.with_state(|state| state.download(graph, |id| is_tensor(graph, id)))
     }
 
-    fn upload(&self, graph: &Graph) -> Outcome<()> {
+    fn upload(&self, graph: &RawGraph) -> Outcome<()> {
         self.with_state(|state| state.upload(graph))
     }
 

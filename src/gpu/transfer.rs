@@ -3,7 +3,7 @@
 
 use super::addresses::{Addresses, CONTROL, GRANULE, span};
 use crate::Descriptor;
-use crate::graph::{Graph, Id};
+use crate::graph::{Id, RawGraph};
 use crate::kernel::copy::copy;
 use crate::tensor::RawTensor;
 use core::ops::Range;
@@ -28,7 +28,11 @@ pub(super) struct Manifest {
 }
 
 impl Manifest {
-    pub fn new(graph: &Graph, addresses: &Addresses, values: impl Iterator<Item = (Id, Descriptor)>) -> Self {
+    pub fn new(
+        graph: &RawGraph,
+        addresses: &Addresses,
+        values: impl Iterator<Item = (Id, Descriptor)>,
+    ) -> Self {
         let mut bytes = CONTROL.end;
         let parcel = |(id, layout): (Id, Descriptor)| {
             let span = span(&layout);
@@ -67,7 +71,7 @@ impl Parcel {
         start..start + span(&self.layout).len()
     }
 
-    fn on_host(&self, graph: &Graph) -> RawTensor {
+    fn on_host(&self, graph: &RawGraph) -> RawTensor {
         graph.slot(self.base).tensor.with(self.layout).trimmed()
     }
 
@@ -75,7 +79,7 @@ impl Parcel {
     ///
     /// # Safety
     /// If the value is an input, a run has begun. Nothing writes the value while the slice is in use.
-    pub unsafe fn bytes<'g>(&self, graph: &'g Graph) -> Option<&'g [u8]> {
+    pub unsafe fn bytes<'g>(&self, graph: &'g RawGraph) -> Option<&'g [u8]> {
         let host = self.on_host(graph);
         // SAFETY: a dense tensor's span holds only its elements, which the graph borrows.
         self.layout.is_dense().then(|| unsafe { core::slice::from_raw_parts(host.data.cast(), host.bytes) })
@@ -85,7 +89,7 @@ impl Parcel {
     ///
     /// # Safety
     /// If the value is an input, a run has begun.
-    pub unsafe fn pack(&self, graph: &Graph, staging: &mut [u8]) {
+    pub unsafe fn pack(&self, graph: &RawGraph, staging: &mut [u8]) {
         let (host, place) = (self.on_host(graph), &mut staging[self.place()]);
         // SAFETY: the host's elements are live, and `place` is as long as their span.
         unsafe { copy_elements(&host, &RawTensor { data: place.as_mut_ptr().cast(), ..host }) };
@@ -95,7 +99,7 @@ impl Parcel {
     ///
     /// # Safety
     /// The value is a parameter, a state or in the arena, and no reference to it is in use.
-    pub unsafe fn unpack(&self, graph: &Graph, staging: &[u8]) {
+    pub unsafe fn unpack(&self, graph: &RawGraph, staging: &[u8]) {
         let (host, place) = (self.on_host(graph), &staging[self.place()]);
         // SAFETY: the host's elements are writable, and `place` is as long as their span.
         unsafe { copy_elements(&RawTensor { data: place.as_ptr().cast_mut().cast(), ..host }, &host) };

@@ -1,6 +1,6 @@
 //! The hook through which a planned graph runs on a device other than the CPU.
 
-use super::Graph;
+use super::RawGraph;
 use super::device::Device;
 use super::node::{Id, NO_ID};
 use crate::error::{Error, Result};
@@ -32,7 +32,7 @@ impl Fault {
 /// A GPU's driver, of any kind.
 pub(crate) trait AnyDriver: Send + Sync {
     /// Copies a planned graph to the device.
-    fn admit(&self, graph: &Graph, device: &Device) -> Outcome<Box<dyn Backend>>;
+    fn admit(&self, graph: &RawGraph, device: &Device) -> Outcome<Box<dyn Backend>>;
 
     fn is_lost(&self) -> bool;
 }
@@ -57,17 +57,17 @@ pub(crate) trait Backend {
     /// themselves finite.
     ///
     /// With `writes_back`, the parameters and states that it changes go to the host too, even if a check fails.
-    fn run(&self, graph: &Graph, writes_back: bool) -> Outcome<()>;
+    fn run(&self, graph: &RawGraph, writes_back: bool) -> Outcome<()>;
 
     /// Copies the parameters, states and optimiser state that runs have changed to the host.
-    fn download(&self, graph: &Graph) -> Outcome<()>;
+    fn download(&self, graph: &RawGraph) -> Outcome<()>;
 
     /// As `download`, but without the optimiser state, so that it leaves the arena alone.
-    fn write_back(&self, graph: &Graph) -> Outcome<()>;
+    fn write_back(&self, graph: &RawGraph) -> Outcome<()>;
 
     /// Copies parameters, states and frozen tensors to the device. Optimiser state goes too, unless the
     /// device's belongs to parameters that it has written back.
-    fn upload(&self, graph: &Graph) -> Outcome<()>;
+    fn upload(&self, graph: &RawGraph) -> Outcome<()>;
 
     /// Lets go of the memory that an input, or with `None` every input, is bound to.
     fn release(&self, input: Option<Id>);
@@ -86,7 +86,7 @@ pub(crate) struct WriteBack {
     pub in_this_run: bool,
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     pub(super) fn move_to(&mut self, device: &Device) -> Outcome<()> {
         self.backend.as_ref().map_or(Ok(()), |backend| backend.download(self))?;
         self.backend = device.gpu.as_ref().map(|gpu| gpu.driver.admit(self, device)).transpose()?;

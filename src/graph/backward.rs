@@ -3,13 +3,13 @@
 use super::builtin::{ADD_GRADIENTS, END, SEED, SUM_TO_SHAPE};
 use super::node::{Id, MaybeId, NO_ID, Node, ReversePass, Slot, mark};
 use super::op::{Attributes, Definition, MAX_INPUTS, Storage};
-use super::{Code, Graph, Phase};
+use super::{Code, Phase, RawGraph};
 use crate::Descriptor;
 use crate::error::{Error, Result, require};
 
 /// What a gradient rule sees: one forward node, and the gradient of its result.
 pub(crate) struct Backward<'g, 'a> {
-    pub(super) graph: &'g mut Graph<'a>,
+    pub(super) graph: &'g mut RawGraph<'a>,
     /// The forward node.
     pub result: Id,
     /// The gradient of `result`.
@@ -76,7 +76,7 @@ impl<'a> Backward<'_, 'a> {
         let like = self.graph.slot(like);
         (slot.attributes, slot.batch_axes, slot.batch_leaf) = (*attributes, like.batch_axes, like.batch_leaf);
         (slot.tensor.desc.rank, slot.tensor.desc.shape) = (like.tensor.desc.rank, like.tensor.desc.shape);
-        self.attempt(&mut slot, Graph::place)
+        self.attempt(&mut slot, RawGraph::place)
     }
 
     /// Appends a node of this shape, or a view with this layout. Its batch axes are those of `like` among `axes`.
@@ -91,7 +91,7 @@ impl<'a> Backward<'_, 'a> {
         let (mut slot, like) = (self.derived(op, inputs), self.graph.slot(like));
         (slot.batch_axes, slot.batch_leaf) = (like.batch_axes & axes, like.batch_leaf);
         (slot.attributes, slot.tensor.desc) = (*attributes, *layout);
-        self.attempt(&mut slot, Graph::place)
+        self.attempt(&mut slot, RawGraph::place)
     }
 
     /// Appends a view of `source`, repeated to the shape of `like`.
@@ -108,7 +108,7 @@ impl<'a> Backward<'_, 'a> {
     pub fn emit_inferred(&mut self, op: &'static Definition, inputs: &[Id], attributes: &Attributes) -> Id {
         let mut slot = self.derived(op, inputs);
         slot.attributes = *attributes;
-        self.attempt(&mut slot, Graph::append)
+        self.attempt(&mut slot, RawGraph::append)
     }
 
     /// Fails the pass, with an error that names the forward node.
@@ -133,7 +133,7 @@ impl<'a> Backward<'_, 'a> {
     pub(super) fn attempt(
         &mut self,
         slot: &mut Slot,
-        append: fn(&mut Graph<'a>, &mut Slot) -> Result<()>,
+        append: fn(&mut RawGraph<'a>, &mut Slot) -> Result<()>,
     ) -> Id {
         self.status = self.status.and_then(|()| append(self.graph, slot));
         if self.status.is_ok() { self.graph.last_id() } else { self.gradient }
@@ -183,7 +183,7 @@ impl<'a> Backward<'_, 'a> {
         if given.batch_axes != result.batch_axes {
             alias.marks |= mark::FULL_BATCH;
         }
-        let seed = self.attempt(&mut alias, Graph::append);
+        let seed = self.attempt(&mut alias, RawGraph::append);
         self.set_gradient(self.result, seed);
         Ok(())
     }
@@ -219,12 +219,12 @@ impl<'a> Backward<'_, 'a> {
     pub(super) fn end(&mut self, output: Id, pass: ReversePass) -> Result<Id> {
         let mut end = self.derived(&END, &[output]);
         end.attributes = pass.words();
-        let entry = self.attempt(&mut end, Graph::place);
+        let entry = self.attempt(&mut end, RawGraph::place);
         self.status.map(|()| entry)
     }
 }
 
-impl<'a> Graph<'a> {
+impl<'a> RawGraph<'a> {
     /// Records the gradients of `output`, and returns the entry that computes those that
     /// [`gradient`](Self::gradient) then asks for. Without an `output_gradient`, `output` must hold one
     /// element. `training` turns dropout and batch statistics on.

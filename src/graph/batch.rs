@@ -5,7 +5,7 @@
 
 use super::node::{Id, Slot, mark};
 use super::op::{MAX_INPUTS, Storage};
-use super::{Graph, Phase};
+use super::{Phase, RawGraph};
 use crate::Descriptor;
 
 /// Twice the batch, on a negative stride, reaches up to this many times as far below the first element.
@@ -20,7 +20,7 @@ fn rescale(layout: &mut Descriptor, axes: u8, from: usize, to: usize) {
     }
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Works out a new node's batch axes, or marks it as needing a full batch.
     pub(super) fn follow_batch(&self, slot: &mut Slot) {
         let batched = slot.inputs().iter().map(|&id| self.slot(id)).find(|input| input.batch_axes != 0);

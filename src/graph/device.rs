@@ -3,7 +3,7 @@
 #[cfg(feature = "gpu")]
 use super::backend::Opened;
 use super::node::NO_ID;
-use super::{Graph, Phase};
+use super::{Phase, RawGraph};
 use crate::error::{Error, Result, require};
 
 /// Somewhere for graphs to run. Clones share one opened device and its compiled kernels.
@@ -48,7 +48,7 @@ impl Device {
     }
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Moves a planned graph to `device`, with its parameters, states and optimiser state. If that fails,
     /// the graph stays where it was.
     ///

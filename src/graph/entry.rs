@@ -1,7 +1,7 @@
 //! Choosing the nodes and the batch of a run.
 
 use super::node::{Id, NO_ID, ReversePass, mark};
-use super::{Code, Graph};
+use super::{Code, RawGraph};
 use crate::error::{Error, Result};
 
 /// What the `ACTIVE` marks and the nodes' shapes are set up for. Runs that repeat it skip the set-up.
@@ -40,7 +40,7 @@ impl Selection {
     };
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     pub(crate) fn select_entry(&mut self, entry: Id, batch: usize) -> Result<()> {
         if entry != self.selection.entry {
             let slot = self.slot(entry);

@@ -2,7 +2,7 @@
 
 use super::node::{Id, NO_ID};
 use super::op::MAX_INPUTS;
-use super::{Code, Graph, Phase};
+use super::{Code, Phase, RawGraph};
 use crate::Descriptor;
 use crate::error::{Error, Result, status_message};
 use crate::layout::text::{Text, display};
@@ -38,7 +38,7 @@ impl Failure {
     };
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// The error that recording stuck on, if any.
     pub fn status(&self) -> Result<()> {
         match self.failure.error {

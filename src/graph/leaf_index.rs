@@ -1,6 +1,6 @@
 //! Showing that a new leaf meets no other without visiting them all, which would make recording quadratic.
 
-use super::{Code, Graph, Id};
+use super::{Code, Id, RawGraph};
 use crate::tensor::ranges_meet;
 use core::cell::Cell;
 use core::ops::Range;
@@ -28,7 +28,7 @@ enum Place {
     Shared,
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     fn addresses(&self, leaf: Id) -> Range<usize> {
         let whole = self.slot(leaf).tensor.with(self.full_layout(leaf));
         whole.check().map_or(0..0, |span| span.start..span.end)

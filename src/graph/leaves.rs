@@ -2,7 +2,7 @@
 
 use super::node::{Id, NO_ID, Node, Slot, mark};
 use super::op::{Definition, Storage};
-use super::{Code, Frozen, Graph, Parameter};
+use super::{Code, Frozen, Parameter, RawGraph};
 use crate::error::{Error, Result, require};
 use crate::tensor::{Checked, RawTensor, ranges_meet};
 use crate::{DType, Descriptor};
@@ -43,7 +43,7 @@ pub(crate) static PARAMETER: Definition = leaf_op(Code::Parameter);
 pub(crate) static FROZEN: Definition = leaf_op(Code::Frozen);
 pub(crate) static STATE: Definition = leaf_op(Code::State);
 
-impl<'a> Graph<'a> {
+impl<'a> RawGraph<'a> {
     /// A dense input. Axis 0 is the batch, and its length here is the largest that a run may use.
     pub fn input(&mut self, name: &'a str, dtype: DType, shape: &[usize]) -> Node {
         self.record_input(name.as_bytes(), Descriptor::new(dtype, shape), InputFlags::NONE)

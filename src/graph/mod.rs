@@ -41,8 +41,8 @@ pub use node::{NODE_BYTES, Node};
 pub use parameter::{Frozen, Parameter};
 pub use plan::ARENA_ALIGN;
 pub use run::Run;
-pub use storage::Graph;
 pub(crate) use storage::Phase;
+pub use storage::RawGraph;
 
 /// The pointer-sized words that C sets aside for a graph.
 pub(crate) const GRAPH_WORDS: usize = 88;

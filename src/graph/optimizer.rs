@@ -4,7 +4,7 @@ use super::backward::Backward;
 use super::node::{Id, MaybeId, NO_ID, Node, ReversePass};
 use super::op::Definition;
 use super::updates::{self, ACCUMULATE, ADAM, CHECK_GRADIENT, MOMENTUM, SGD, SQUARE_SUM, Updates};
-use super::{Code, Graph, Phase};
+use super::{Code, Phase, RawGraph};
 use crate::error::{Error, Result, require};
 use crate::runtime::optimizer::{self, Coefficients, OptimizerOptions, is_size_below};
 
@@ -47,7 +47,7 @@ impl Code {
     }
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Records stochastic gradient descent on `loss`, and returns the entry that takes one step.
     /// A graph has one optimiser.
     pub fn sgd(&mut self, loss: Node, options: &OptimizerOptions) -> Node {
@@ -149,7 +149,7 @@ fn awaiting(pass: &Backward, leaf: Id) -> Option<Id> {
 #[inline(never)]
 fn emit_scalar(pass: &mut Backward, op: &'static Definition, inputs: [Id; 2]) -> Id {
     let mut slot = pass.derived(op, &inputs);
-    pass.attempt(&mut slot, Graph::place)
+    pass.attempt(&mut slot, RawGraph::place)
 }
 
 impl UpdatePlan {
@@ -167,7 +167,7 @@ impl UpdatePlan {
             moments.rank = 2;
             (moments.shape[0], moments.shape[1]) =
                 (updates::moments(self.update.code), pass.layout(leaf).len());
-            pass.attempt(&mut slot, Graph::place);
+            pass.attempt(&mut slot, RawGraph::place);
             let update = MaybeId::some(pass.graph.last_id());
             let parameter = pass.graph.slot_mut(leaf);
             parameter.leaf_mut().update = update;

@@ -2,7 +2,7 @@
 
 use super::node::{Id, NO_ID, Node, mark};
 use super::op::{Attributes, Definition, MAX_INPUTS, Storage};
-use super::{Code, Graph, Phase};
+use super::{Code, Phase, RawGraph};
 use crate::error::{Error, Result, require};
 use crate::layout::descriptor::TENSOR_READ_ONLY;
 use crate::tensor::RawTensor;
@@ -16,7 +16,7 @@ pub(crate) static GROUP: Definition = Definition {
     ..Definition::new(Code::Group)
 };
 
-impl<'a> Graph<'a> {
+impl<'a> RawGraph<'a> {
     /// Names `node` (unless `name` is empty) and keeps its value readable after any run that computes
     /// it. The entry of a run, a loss, and a node that nothing uses are readable without this.
     pub fn output(&mut self, name: &'a str, node: Node) -> Node {

@@ -5,7 +5,7 @@
 use super::gaps::Gaps;
 use super::node::{Id, LastUser, NO_ID, Slot, mark};
 use super::op::Storage;
-use super::{Code, Graph, Phase};
+use super::{Code, Phase, RawGraph};
 use crate::error::{Error, Result, require};
 use crate::tensor::ranges_meet;
 
@@ -26,7 +26,7 @@ fn is_temporary(slot: &Slot, id: Id) -> bool {
     slot.base == id && matches!(slot.op.storage, Storage::Arena | Storage::ViewOrArena) && !is_kept_scalar
 }
 
-impl<'a> Graph<'a> {
+impl<'a> RawGraph<'a> {
     /// The size of the arena that [`plan`](Self::plan) needs. It is the same on every target.
     pub fn arena_bytes(&mut self) -> Result<usize> {
         self.status()?;

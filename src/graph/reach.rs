@@ -1,9 +1,9 @@
 //! Which nodes a run of some others needs.
 
 use super::node::{Id, Slot};
-use super::{Code, Graph};
+use super::{Code, RawGraph};
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Leaves `mark` on exactly these nodes: the roots, all that a marked node depends on, and the carries of
     /// each marked state.
     #[inline(always)]

@@ -2,12 +2,12 @@
 
 use super::node::{Id, LastUser, MaybeId, NO_ID, Node, Slot, mark};
 use super::op::{Attributes, Definition, MAX_INPUTS, Storage};
-use super::{Code, Graph, Phase};
+use super::{Code, Phase, RawGraph};
 use crate::Descriptor;
 use crate::error::{Error, Result, require};
 use crate::tensor::RawTensor;
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Records one op. The builders and the model loader all come through here.
     pub(crate) fn record(
         &mut self,

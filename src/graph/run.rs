@@ -1,15 +1,15 @@
 //! Runs from safe Rust: inputs are borrowed for as long as the run and its results are in use.
 
-use super::{Graph, Node, Phase};
+use super::{Node, Phase, RawGraph};
 use crate::error::{Error, Result, require};
 use crate::{Tensor, TensorMut};
 
 /// A run in progress, or its results. Dropping one that is part-way through finishes it.
 pub struct Run<'r, 'a> {
-    graph: &'r mut Graph<'a>,
+    graph: &'r mut RawGraph<'a>,
 }
 
-impl<'a> Graph<'a> {
+impl<'a> RawGraph<'a> {
     /// Computes `entry` for `batch` samples, reading `inputs` where they lie. If no input has a batch
     /// axis, `batch` is 1.
     ///

@@ -2,13 +2,13 @@
 
 use super::node::{Id, NO_ID, Node, Slot, mark};
 use super::op::{Call, MAX_INPUTS, Prepare};
-use super::{Code, Graph, Phase};
+use super::{Code, Phase, RawGraph};
 use crate::error::{Error, Result, require};
 use crate::kernel::finite;
 use crate::kernel::step::Steps;
 use crate::runtime::optimizer::count_batch;
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Starts a run, after every check that needs no computing.
     ///
     /// # Safety

@@ -8,7 +8,7 @@
 //! | Saving or restoring | `leaf_order` | `name_table` | `name_table` | `file_numbers` or `matches` |
 
 use super::node::{MaybeId, NO_ID, NODE_BYTES, Slot};
-use super::{Graph, Id};
+use super::{Id, RawGraph};
 use core::cell::Cell;
 use core::ops::Range;
 
@@ -75,7 +75,7 @@ impl<T: Word> Column<'_, T> {
     }
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// The table that starts at `word`, and has `width` entries for each node so far. Entries stay where they are
     /// as nodes are added.
     #[inline(never)]

@@ -54,7 +54,7 @@ pub(crate) enum Phase {
 //
 // Small fields come first, where Thumb's short instructions reach them.
 #[repr(C)]
-pub struct Graph<'a> {
+pub struct RawGraph<'a> {
     pub(crate) phase: Phase,
     pub(super) keeps_values: bool,
     /// Slots that are initialised; never more than the storage holds.
@@ -91,7 +91,7 @@ pub struct Graph<'a> {
     borrow: PhantomData<&'a mut [u8]>,
 }
 
-impl<'a> Graph<'a> {
+impl<'a> RawGraph<'a> {
     /// An empty graph that keeps its nodes in `storage`, which must be aligned for a pointer.
     /// With too little storage, or none, recording still works out [`storage_bytes`](Self::storage_bytes).
     pub fn new(storage: &'a mut [u8]) -> Result<Self> {

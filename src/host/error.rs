@@ -1,6 +1,7 @@
 //! Errors that say more than a status can.
 
-use crate::{Error, Graph};
+use crate::Error;
+use crate::graph::RawGraph;
 use std::fmt;
 use std::string::{String, ToString};
 
@@ -18,7 +19,7 @@ impl FileError {
     }
 
     /// With the graph's own account of the error, if that has stuck.
-    pub(super) fn in_graph(kind: Error, graph: &Graph) -> Self {
+    pub(super) fn in_graph(kind: Error, graph: &RawGraph) -> Self {
         let shown = |letter: char| if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter };
         match graph.status() {
             Ok(()) => kind.into(),

@@ -12,10 +12,10 @@ use crate::format::{LoadOptions, Model};
 use crate::graph::code::maps_and_losses;
 use crate::graph::node::{Slot, mark};
 use crate::graph::op::Storage;
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::kernel::matmul::batched::Form;
 use crate::layout::broadcast_shape;
-use crate::{DType, Descriptor, Graph, NODE_BYTES};
+use crate::{DType, Descriptor, NODE_BYTES};
 use core::ops::Range;
 use std::format;
 use std::string::String;
@@ -98,7 +98,7 @@ impl Inspection {
     pub fn new(model: &Model, options: &LoadOptions) -> Result<Self, FileError> {
         let sizes = model.sizes(options, &mut [])?;
         let mut storage = Array::zeros(DType::U8, &[sizes.storage_bytes])?;
-        let mut graph = Graph::new(storage.as_bytes_mut())?;
+        let mut graph = RawGraph::new(storage.as_bytes_mut())?;
         let planned = model.record_in_place(&mut graph, options).and_then(|()| graph.arena_bytes());
         let arena_bytes = planned.map_err(|kind| FileError::in_graph(kind, &graph))?;
         let storage_nodes = sizes.storage_bytes / NODE_BYTES;
@@ -154,14 +154,14 @@ impl InspectedNode {
 }
 
 /// Marks the nodes that a training step runs as active; all of them if the graph only predicts.
-fn activate_step(graph: &mut Graph) {
+fn activate_step(graph: &mut RawGraph) {
     let predicts = !graph.slots().iter().any(|slot| slot.has(mark::DERIVED));
     graph.mark_needed(mark::ACTIVE, |_, slot| {
         predicts || slot.is_effect() || (slot.has(mark::DERIVED) && slot.has(mark::OUTPUT))
     });
 }
 
-fn describe(graph: &Graph, id: Id, layer: String) -> InspectedNode {
+fn describe(graph: &RawGraph, id: Id, layer: String) -> InspectedNode {
     let slot = graph.slot(id);
     let role = match slot.op.storage {
         Storage::Leaf if slot.code() == Code::Input => Role::Input,
@@ -203,7 +203,7 @@ fn op_name(code: Code) -> String {
     name
 }
 
-fn multiply_adds(graph: &Graph, slot: &Slot) -> u128 {
+fn multiply_adds(graph: &RawGraph, slot: &Slot) -> u128 {
     use Code::*;
     let operand = |position: usize| &graph.slot(slot.operands[position]).tensor.desc;
     let out = &slot.tensor.desc;

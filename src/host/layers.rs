@@ -4,11 +4,10 @@ mod reverse;
 #[cfg(test)]
 mod tests;
 
-use crate::Graph;
 use crate::graph::code::op_name;
 use crate::graph::node::mark;
 use crate::graph::op::Storage;
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use std::collections::HashMap;
 use std::format;
 use std::string::{String, ToString};
@@ -26,7 +25,7 @@ const LONGEST_NAME: usize = 120;
 /// | Another op that is a named output | That name |
 /// | Any other op | The layer before it, and the op: `features.0/relu`, then `features.0/relu#2` |
 /// | A node of a reverse pass | That of the layer that it differentiates or updates |
-pub(crate) fn layer_names(graph: &Graph) -> Vec<String> {
+pub(crate) fn layer_names(graph: &RawGraph) -> Vec<String> {
     let origins = reverse::origins(graph);
     let mut namer = Namer { graph, nodes: Vec::new(), uses: HashMap::new() };
     namer.uses.extend((0..graph.next_id()).map(|id| (given_name(graph, id), 1)));
@@ -56,7 +55,7 @@ struct Named {
 }
 
 struct Namer<'g, 'a> {
-    graph: &'g Graph<'a>,
+    graph: &'g RawGraph<'a>,
     nodes: Vec<Named>,
     /// How often each name has been given out.
     uses: HashMap<String, usize>,
@@ -120,7 +119,7 @@ impl Namer<'_, '_> {
     }
 }
 
-fn given_name(graph: &Graph, id: Id) -> String {
+fn given_name(graph: &RawGraph, id: Id) -> String {
     String::from_utf8_lossy(graph.name(id)).into()
 }
 

@@ -24,10 +24,11 @@ use super::softmax::{LOG_SOFTMAX, SOFTMAX};
 use super::unary::{ABS, COS, EXP, LOG, NEG, SIN, SQRT};
 use super::views::{FLIP, SELECT, SLICE, STOP_GRADIENT, TRANSPOSE, WINDOWS};
 use super::{Input, Quantization, attributes};
+use crate::graph::RawGraph;
 use crate::graph::op::{Attributes, Named};
-use crate::{Graph, Node, Result, Tensor, TensorMut};
+use crate::{Node, Result, Tensor, TensorMut};
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// An f32 constant of rank 0.
     pub fn scalar(&mut self, value: f32) -> Node {
         self.record(&SCALAR, &[], attributes::Scalar { value }.words())

@@ -1,10 +1,10 @@
 //! Recurrent state.
 
+use crate::Node;
 use crate::error::{Error, Result, require};
-use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition};
+use crate::graph::{Code, RawGraph};
 use crate::kernel::{copy, finite};
-use crate::{Graph, Node};
 
 /// The value waits in the arena until the run has succeeded, since gradients read the old state.
 pub(crate) static CARRY: Definition = Definition {
@@ -21,7 +21,7 @@ fn hold(call: &Call) -> Result<()> {
     copy::prepare_copy(call.steps, call.inputs[0], call.out)
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Makes `value` the next contents of `state`, after each successful run that reads `state`.
     /// `value` stays readable. No gradient flows from one run to another. Record it before the optimiser.
     pub fn carry(&mut self, state: Node, value: Node) -> Node {

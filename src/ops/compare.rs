@@ -4,14 +4,14 @@ use super::attributes::Compare;
 use super::eager;
 use super::elementwise::{broadcast_alike, broadcast_f32};
 use crate::error::{Error, require};
-use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, Named};
+use crate::graph::{Code, RawGraph};
 use crate::kernel::dtypes::{ALL_DTYPES, F32_ONLY, for_number};
 use crate::kernel::elementwise::{self, EQUAL, GREATER, LESS, NOT};
 use crate::kernel::step::{Kernel, kernel};
 use crate::kernel::strided;
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor, Graph, Node, Result, Tensor, TensorMut};
+use crate::{DType, Descriptor, Node, Result, Tensor, TensorMut};
 
 /// A test on two numbers. With a NaN, only `NotEqual` holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -78,7 +78,7 @@ fn prepare(call: &Call) -> Result<()> {
     call.map(KERNEL.with(&Comparison::of(call.attributes)?.test().into()))
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// The bools that say where the comparison holds between f32 `a` and `b`, broadcasting. No gradient flows through it.
     pub fn compare(&mut self, a: Node, comparison: Comparison, b: Node) -> Node {
         self.record(&COMPARE, &[a, b], comparison.attributes())

@@ -6,10 +6,10 @@ use super::window::{positions, window};
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, all_f32};
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::kernel::convolution::{self, Pass, prepare_channel_sum};
 use crate::tensor::RawTensor;
-use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
+use crate::{Descriptor, Node, Tensor, TensorMut};
 
 /// The settings of a convolution over `N` axes, with PyTorch's meanings and defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -121,7 +121,7 @@ fn gradient(pass: &mut Backward, position: usize) -> Id {
     }
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Convolves `x`, `[batch, channels, length]`, with `weight`, `[outputs, channels / groups, size]`, and
     /// adds `bias`, `[outputs]`.
     pub fn conv1d(&mut self, x: Node, weight: Node, bias: Option<Node>, options: ConvOptions<1>) -> Node {

@@ -1,11 +1,11 @@
 //! Ops that C callbacks supply.
 
 use crate::error::{Error, Result, require};
-use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, MAX_INPUTS};
+use crate::graph::{Code, RawGraph};
 use crate::layout::descriptor::TENSOR_READ_ONLY;
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor, Graph, MAX_RANK, Node};
+use crate::{DType, Descriptor, MAX_RANK, Node};
 use core::ffi::c_void;
 
 /// An op of your own, for the CPU. It takes 1 to 3 operands and gives f32. The struct must outlive the
@@ -79,7 +79,7 @@ static CUSTOM_GRADIENT: Definition = Definition::derived(Code::Custom, 0, |call|
 
 fn callbacks(attributes: &Attributes) -> &tensor_custom_op_t {
     let address = u64::from(attributes.0[0] as u32) | u64::from(attributes.0[1] as u32) << 32;
-    // SAFETY: only `Graph::custom` records these ops, with the address of a struct that outlives the graph.
+    // SAFETY: only `RawGraph::custom` records these ops, with the address of a struct that outlives the graph.
     unsafe { &*core::ptr::with_exposed_provenance(address as usize) }
 }
 
@@ -137,7 +137,7 @@ unsafe fn backward(call: &Call) -> Result<()> {
     Ok(())
 }
 
-impl<'a> Graph<'a> {
+impl<'a> RawGraph<'a> {
     /// # Safety
     /// The callbacks do what their documentation says.
     pub(crate) unsafe fn custom(&mut self, op: &'a tensor_custom_op_t, inputs: &[Node]) -> Node {

@@ -6,11 +6,11 @@ use super::views::SLICE;
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, MAX_INPUTS, Named, all_f32, size_word};
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::kernel::copy;
 use crate::tensor::RawTensor;
 use crate::tensor::number::Scalar;
-use crate::{Descriptor, Element, Graph, MAX_RANK, Node, Tensor, TensorMut};
+use crate::{Descriptor, Element, MAX_RANK, Node, Tensor, TensorMut};
 
 pub(crate) static CONCAT: Definition = Definition {
     arity: [1, MAX_INPUTS as u8],
@@ -77,7 +77,7 @@ fn prepare_pad(call: &Call) -> Result<()> {
     place(call, call.inputs[0], before).map(drop)
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Joins `parts` along an axis.
     pub fn concat(&mut self, parts: &[Node], axis: i32) -> Node {
         self.record_chain(&CONCAT, parts, Axis { axis }.words())

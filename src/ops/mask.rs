@@ -5,14 +5,14 @@ use super::elementwise::{by_rows, formula};
 use super::random::{mix, unit};
 use super::{Input, eager};
 use crate::error::{Error, Result, require};
-use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, Named, Prepare, ShapeRule, all_f32, same_f32};
+use crate::graph::{Code, RawGraph};
 use crate::kernel::dtypes::for_size;
 use crate::kernel::step::{Kernel, kernel, numbers};
 use crate::kernel::{copy, elementwise, map, strided};
 use crate::layout::broadcast_shape;
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor, Graph, Node, TensorMut};
+use crate::{DType, Descriptor, Node, TensorMut};
 
 pub(crate) static WHERE: Definition = Definition {
     arity: [3, 3],
@@ -138,7 +138,7 @@ fn prepare_dropout(call: &Call) -> Result<()> {
     call.map(DROP.with(&Dropping { attributes: call.attributes.to_numbers(), count: call.out.desc.len() }))
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// In a training run, zeroes each element with this probability and scales the rest up to match.
     /// The masks follow from `seed` and the number of training runs so far.
     pub fn dropout(&mut self, x: Node, probability: f32, seed: u32) -> Node {

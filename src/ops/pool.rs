@@ -4,11 +4,11 @@ use super::eager::eager;
 use super::window;
 use super::window::{positions, window};
 use crate::error::{Error, Result, require};
-use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, same_f32};
+use crate::graph::{Code, RawGraph};
 use crate::kernel::pool::{self, AVERAGE, MAXIMUM, Pooling, WIDE_MAXIMUM};
 use crate::kernel::step::Kernel;
-use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
+use crate::{Descriptor, Node, Tensor, TensorMut};
 
 /// The window of a pooling over `N` axes, with PyTorch's meanings and defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -112,7 +112,7 @@ fn prepare(kernel: Kernel<Pooling>, backward: bool, call: &Call) -> Result<()> {
     )
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// The largest value in each window of `x`, `[batch, channels, length]`, or NaN if there is one. The
     /// first of equal values takes the gradient.
     pub fn max_pool1d(&mut self, x: Node, options: PoolOptions<1>) -> Node {

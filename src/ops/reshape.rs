@@ -1,10 +1,10 @@
 //! Graph ops whose attributes spell out a shape: reshape and broadcast.
 
 use crate::error::{Error, Result, require};
-use crate::graph::Code;
 use crate::graph::op::{Attributes, Definition, Storage, size_word};
+use crate::graph::{Code, RawGraph};
 use crate::kernel::copy;
-use crate::{Descriptor, Graph, MAX_RANK, Node};
+use crate::{Descriptor, MAX_RANK, Node};
 
 /// Follows the last length in the attributes.
 const END_OF_SHAPE: i32 = -2;
@@ -66,7 +66,7 @@ pub(crate) static BROADCAST: Definition = Definition {
     ..Definition::new(Code::Broadcast)
 };
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// `x` under another shape; one length may be -1. It is a view where possible, and a copy otherwise.
     pub fn reshape(&mut self, x: Node, shape: &[isize]) -> Node {
         let lengths = shape.iter().map(|&length| if length == -1 { -1 } else { size_word(length as usize) });

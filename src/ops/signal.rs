@@ -3,14 +3,14 @@
 use super::attributes::{Dct, Mel, Taper};
 use super::eager::eager;
 use crate::error::{Error, Result, require};
-use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, Named, Prepare, ShapeRule, all_f32};
+use crate::graph::{Code, RawGraph};
 use crate::kernel::signal::features::{self, Cosines, FilterBank, LONGEST, Lane, RaisedCosine};
 use crate::kernel::signal::fft::{self, Transform};
 use crate::kernel::step::{Float, Kernel};
 use crate::tensor::RawTensor;
 use crate::tensor::shortcuts::dense_f32_frame_len;
-use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
+use crate::{DType, Descriptor, Node, Tensor, TensorMut};
 
 /// A reverse pass that needs its gradient fails, where silence would leave the layers before it untrained.
 const fn feature(code: Code, shape: ShapeRule, prepare: Prepare) -> Definition {
@@ -162,7 +162,7 @@ fn prepare_dct(call: &Call) -> Result<()> {
     call.steps.walk_skipping(features::DCT.with(&cosines), &[call.first(), call.out], 1)
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// The [`rfft`](Self::rfft) of each frame of `size` samples along the last axis, `hop` apart and with no padding.
     /// That axis becomes three: the frames, the bins, and their two parts.
     pub fn stft(&mut self, x: Node, size: usize, hop: usize, window: Option<Node>) -> Node {

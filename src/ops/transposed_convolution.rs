@@ -7,10 +7,10 @@ use super::window::{positions, window};
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, Named, all_f32};
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::kernel::convolution::{self, Pass};
 use crate::tensor::RawTensor;
-use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
+use crate::{Descriptor, Node, Tensor, TensorMut};
 
 pub(crate) static CONV_TRANSPOSE2D: Definition = Definition {
     arity: [2, 3],
@@ -110,7 +110,7 @@ pub(crate) fn attributes(options: ConvOptions<2>, output_padding: [usize; 2]) ->
     Ok(named.words())
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Spreads each pixel of `x`, `[batch, channels, height, width]`, through `weight`,
     /// `[channels, outputs / groups, rows, columns]`, and adds `bias`, `[outputs]`. The padding is taken off both ends of
     /// the result. `output_padding` adds to its last rows and columns, and is less than the stride or the dilation.

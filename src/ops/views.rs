@@ -4,9 +4,9 @@ use super::attributes::{Axis, Select, Slice, Transpose, Windows};
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, GradientRule, Named, ShapeRule, Storage};
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::kernel::{arithmetic, copy};
-use crate::{Descriptor, Graph, Node};
+use crate::{Descriptor, Node};
 
 const fn view(code: Code, shape: ShapeRule, gradient: GradientRule) -> Definition {
     Definition {
@@ -92,7 +92,7 @@ fn add_through_view(call: &Call, layout: ShapeRule) -> Result<()> {
     call.steps.walk(arithmetic::ADD.with(&()), &[&view, &view, gradient])
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// A view whose axis `i` is axis `axes[i]` of `x`.
     pub fn permute(&mut self, x: Node, axes: &[i32]) -> Node {
         let mut attributes = Attributes::NONE;

@@ -2,6 +2,7 @@
 
 use super::model::{opened, tensor_model_t};
 use super::ops::{resolve, tensor_op_t};
+use crate::Node;
 use crate::error::status::tensor_status_t;
 use crate::error::{Error, Result, require};
 use crate::ffi::args::{self, output, status};
@@ -12,9 +13,9 @@ use crate::format::Op;
 use crate::format::model::load::{Buffer, require_empty};
 use crate::format::model::load_options::{Choices, Settings};
 use crate::format::model::persistent::abandon;
+use crate::graph::RawGraph;
 use crate::graph::device::Device;
 use crate::tensor::RawTensor;
-use crate::{Graph, Node};
 use core::ffi::{c_char, c_void};
 use core::ptr::null;
 
@@ -105,9 +106,9 @@ unsafe fn choose<'o>(options: *const tensor_load_options_t) -> Result<Chosen<'o>
 
 /// Builds the graph where its caller keeps it, and not in a copy beside that.
 #[inline(never)]
-unsafe fn trial_graph<'a>(scratch: *mut c_void, bytes: usize) -> Result<Graph<'a>> {
+unsafe fn trial_graph<'a>(scratch: *mut c_void, bytes: usize) -> Result<RawGraph<'a>> {
     // SAFETY: by the contract.
-    unsafe { Graph::from_raw(scratch.cast(), bytes) }
+    unsafe { RawGraph::from_raw(scratch.cast(), bytes) }
 }
 
 /// Sets the defaults: to predict on the CPU, with no ops. `size` is `sizeof *options`.

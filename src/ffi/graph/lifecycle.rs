@@ -1,10 +1,10 @@
 //! Making a graph, sizing and planning its memory, and its errors.
 
 use super::{graph_mut, graph_ref, tensor_graph_t};
-use crate::Graph;
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::{self, output, status};
 use crate::ffi::state;
+use crate::graph::RawGraph;
 use core::ffi::{c_char, c_void};
 
 /// Starts an empty graph that keeps its nodes in `storage`, which must be aligned for a pointer and
@@ -19,7 +19,7 @@ pub unsafe extern "C" fn tensor_graph_init(
     // SAFETY: by the contract.
     status(|| unsafe {
         args::check_pointer(graph)?;
-        state::install(graph, Graph::from_raw(storage.cast(), bytes)?);
+        state::install(graph, RawGraph::from_raw(storage.cast(), bytes)?);
         Ok(())
     })
 }

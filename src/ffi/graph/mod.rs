@@ -8,10 +8,10 @@ mod run;
 pub(crate) mod train;
 
 use super::state::{self, State};
+use crate::Node;
 use crate::error::{Error, Result};
-use crate::graph::Code;
 use crate::graph::node::NO_ID;
-use crate::{Graph, Node};
+use crate::graph::{Code, RawGraph};
 use core::ffi::c_char;
 
 /// Names a node of one graph. Recording calls return one even when they fail: the first error sticks,
@@ -32,29 +32,29 @@ pub struct tensor_graph_t {
 const _: () = assert!(size_of::<tensor_graph_t>() == crate::graph::GRAPH_WORDS * size_of::<usize>());
 
 impl State for tensor_graph_t {
-    type Contents = Graph<'static>;
+    type Contents = RawGraph<'static>;
     const SEAL: usize = 0x6772_6166;
 }
 
 /// The graph, for the length of one call.
-pub(crate) unsafe fn graph_mut<'a>(graph: *mut tensor_graph_t) -> Result<&'a mut Graph<'static>> {
+pub(crate) unsafe fn graph_mut<'a>(graph: *mut tensor_graph_t) -> Result<&'a mut RawGraph<'static>> {
     // SAFETY: an initialised graph, which one call at a time uses, by the contract.
     unsafe { contents(graph).map(|graph| &mut *graph) }
 }
 
-pub(crate) unsafe fn graph_ref<'a>(graph: *const tensor_graph_t) -> Result<&'a Graph<'static>> {
+pub(crate) unsafe fn graph_ref<'a>(graph: *const tensor_graph_t) -> Result<&'a RawGraph<'static>> {
     // SAFETY: an initialised graph, which nothing writes during the call, by the contract.
     unsafe { contents(graph).map(|graph| &*graph) }
 }
 
 /// One copy of the check, for all of the graph's calls.
 #[inline(never)]
-unsafe fn contents(graph: *const tensor_graph_t) -> Result<*mut Graph<'static>> {
+unsafe fn contents(graph: *const tensor_graph_t) -> Result<*mut RawGraph<'static>> {
     // SAFETY: by the contract.
     unsafe { state::contents(graph) }
 }
 
-impl Graph<'static> {
+impl RawGraph<'static> {
     /// Borrows the graph that C code made with `tensor_graph_init`. A run from Rust unbinds its inputs.
     ///
     /// # Safety
@@ -70,7 +70,7 @@ impl Graph<'static> {
 #[inline(always)]
 pub(crate) unsafe fn record(
     graph: *mut tensor_graph_t,
-    build: impl FnOnce(&mut Graph<'static>) -> Node,
+    build: impl FnOnce(&mut RawGraph<'static>) -> Node,
 ) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe { graph_mut(graph) }.map_or(TENSOR_NO_NODE, |graph| build(graph).0)
@@ -81,7 +81,7 @@ pub(crate) unsafe fn record(
 pub(crate) unsafe fn record_with<T>(
     graph: *mut tensor_graph_t,
     arguments: Result<T>,
-    build: impl FnOnce(&mut Graph<'static>, T) -> Node,
+    build: impl FnOnce(&mut RawGraph<'static>, T) -> Node,
 ) -> tensor_node_t {
     // SAFETY: by the contract.
     unsafe {
@@ -96,13 +96,13 @@ pub(crate) unsafe fn record_with<T>(
 #[inline(always)]
 pub(crate) unsafe fn try_record(
     graph: *mut tensor_graph_t,
-    build: impl FnOnce(&mut Graph<'static>) -> Result<Node>,
+    build: impl FnOnce(&mut RawGraph<'static>) -> Result<Node>,
 ) -> tensor_node_t {
     // SAFETY: the contract is the same.
     unsafe { record(graph, |graph| build(graph).unwrap_or_else(|error| refuse_arguments(graph, error))) }
 }
 
-fn refuse_arguments(graph: &mut Graph, error: Error) -> Node {
+fn refuse_arguments(graph: &mut RawGraph, error: Error) -> Node {
     graph.refuse(error, Code::Arguments, [NO_ID; 4], None);
     graph.handle(NO_ID)
 }

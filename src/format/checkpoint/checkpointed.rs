@@ -1,14 +1,13 @@
 //! What checkpoints need of a graph or a compiled program.
 
 use super::identity;
-use crate::Graph;
 use crate::error::{Error, Result, require};
 use crate::format::model::names::Names;
 use crate::format::model::persistent::{self, Counters, Roles};
 use crate::format::model::writer::check_names;
 use crate::graph::failure::Failure;
 use crate::graph::node::NO_ID;
-use crate::graph::{Code, Id, Phase};
+use crate::graph::{Code, Id, Phase, RawGraph};
 use crate::runtime::persistent::{Persistents, Progress, kind};
 use crate::tensor::RawTensor;
 use core::cell::Cell;
@@ -88,13 +87,13 @@ pub(crate) unsafe trait Checkpointed {
 
 // SAFETY: recording checks that parameters and states are writable f32, and `ready` requires the plan, which
 // places the roles.
-unsafe impl Checkpointed for Graph<'_> {
+unsafe impl Checkpointed for RawGraph<'_> {
     fn ids(&self) -> impl Iterator<Item = Id> {
         persistent::written_leaves(self)
     }
 
     fn name(&self, id: Id) -> &[u8] {
-        Graph::name(self, id)
+        RawGraph::name(self, id)
     }
 
     fn kind(&self, id: Id) -> Kind {
@@ -149,7 +148,7 @@ unsafe impl Checkpointed for Graph<'_> {
     }
 
     fn status(&self) -> Result<()> {
-        Graph::status(self)
+        RawGraph::status(self)
     }
 
     #[inline(never)]
@@ -166,7 +165,7 @@ unsafe impl Checkpointed for Graph<'_> {
     }
 
     fn note(&mut self, error: Error, id: Id) -> Option<&mut Failure> {
-        Graph::note(self, error, id)
+        RawGraph::note(self, error, id)
     }
 }
 

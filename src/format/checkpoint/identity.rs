@@ -2,7 +2,6 @@
 
 use super::checkpointed::Checkpointed;
 use super::stored::Summary;
-use crate::Graph;
 use crate::format::TensorType;
 use crate::format::model::frozen_norm::as_in_file;
 use crate::format::model::numbering::{Numbering, forward_nodes};
@@ -13,11 +12,11 @@ use crate::format::wire::crc::Crc;
 use crate::format::wire::fnv::fnv1a;
 use crate::format::wire::sink::Sink;
 use crate::graph::op::Attributes;
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 
 /// The CRC of the graph's description in the low half, and its origin in the high half.
 #[inline(never)]
-pub(crate) fn identity(graph: &Graph) -> u64 {
+pub(crate) fn identity(graph: &RawGraph) -> u64 {
     let mut crc = Crc::default();
     let mut add = |bytes: &[u8]| {
         crc.update(bytes);
@@ -29,7 +28,7 @@ pub(crate) fn identity(graph: &Graph) -> u64 {
 }
 
 /// What checkpoints of release 0.1.0 have in place of an identity.
-pub(crate) fn fingerprint(graph: &Graph) -> u64 {
+pub(crate) fn fingerprint(graph: &RawGraph) -> u64 {
     fnv1a(&|sink| describe(sink, graph, true))
 }
 
@@ -47,7 +46,7 @@ pub(super) fn is_same_model(model: &impl Checkpointed, saved: &Summary) -> bool 
 /// Writes the forward nodes, the leaves' names and types, the frozen values and the kind of optimiser. A
 /// fingerprint sees the batch norms that loading froze as their file has them.
 #[inline(never)]
-fn describe(sink: &mut Sink, graph: &Graph, for_fingerprint: bool) {
+fn describe(sink: &mut Sink, graph: &RawGraph, for_fingerprint: bool) {
     let numbering = Numbering::of(graph);
     for (id, slot) in forward_nodes(graph) {
         match as_in_file(slot).filter(|_| for_fingerprint) {
@@ -78,7 +77,7 @@ fn describe_op(sink: &mut Sink, numbering: Numbering, code: Code, inputs: &[Id],
 }
 
 #[inline(never)]
-fn describe_leaf(sink: &mut Sink, graph: &Graph, id: Id) {
+fn describe_leaf(sink: &mut Sink, graph: &RawGraph, id: Id) {
     let (tensor, name) = (leaf_tensor(graph, id), graph.name(id));
     sink.message(1, &|sink| sink.put(name));
     TensorType::write_of(sink, 2, &tensor.desc);

@@ -4,10 +4,9 @@ use super::model::save_tensors::write_tensor;
 use super::wire::frame;
 use super::wire::frame::{checkpoint_field, feature, field};
 use super::wire::sink::Sink;
-use crate::Graph;
 use crate::error::{Error, Result, require};
-use crate::graph::Id;
 use crate::graph::node::NO_ID;
+use crate::graph::{Id, RawGraph};
 use checkpointed::Checkpointed;
 use core::ops::Range;
 use embedded_storage::nor_flash::NorFlash;
@@ -114,7 +113,7 @@ impl<'f> Checkpoints<'f> {
 
     /// The size of every checkpoint of `graph` with a note this long. Half of the region's erase blocks
     /// must hold it.
-    pub fn slot_bytes(graph: &Graph, note_bytes: usize) -> Result<usize> {
+    pub fn slot_bytes(graph: &RawGraph, note_bytes: usize) -> Result<usize> {
         Self::size_for(graph, note_bytes)
     }
 
@@ -133,7 +132,7 @@ impl<'f> Checkpoints<'f> {
     /// NaN. [`Error::Io`] means that no place in the region took the checkpoint. Any failure leaves the
     /// checkpoint before intact.
     #[inline(always)]
-    pub fn save(&mut self, graph: &mut Graph, note: &[u8]) -> Result<()> {
+    pub fn save(&mut self, graph: &mut RawGraph, note: &[u8]) -> Result<()> {
         self.save_from(graph, note)
     }
 

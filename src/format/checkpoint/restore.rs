@@ -5,9 +5,8 @@ use super::cursor::{Cursor, Head, Pass};
 use super::identity::is_same_model;
 use super::stored::{Part, Summary};
 use super::{Checkpoints, too_small};
-use crate::Graph;
 use crate::error::{Error, Result, require};
-use crate::graph::Id;
+use crate::graph::{Id, RawGraph};
 
 impl Cursor<'_, '_> {
     /// Copies the f32 values before `end`, in row-major order, into a tensor of a model that is ready, or into
@@ -78,7 +77,7 @@ impl Checkpoints<'_> {
     /// [`Error::WrongModel`] means that it was saved by another graph, with other frozen weights, or after
     /// loading a model file with other weights. A failure leaves the graph as it was, unless the flash keeps
     /// failing during the copy: then the error sticks.
-    pub fn restore(&mut self, graph: &mut Graph, note: &mut [u8]) -> Result<usize> {
+    pub fn restore(&mut self, graph: &mut RawGraph, note: &mut [u8]) -> Result<usize> {
         self.restore_into(graph, note)
     }
 

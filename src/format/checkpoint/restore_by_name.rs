@@ -5,10 +5,9 @@ use super::checkpointed::{Checkpointed, Kind};
 use super::cursor::Head;
 use super::restore::as_io;
 use super::stored::{Part, Stored};
-use crate::Graph;
 use crate::error::{Error, Result, require};
 use crate::format::model::records::checked_name;
-use crate::graph::Id;
+use crate::graph::{Id, RawGraph};
 use core::cell::Cell;
 
 /// The checkpoint has it, and the graph has no tensor of that name.
@@ -77,7 +76,7 @@ impl Checkpoints<'_> {
     /// The optimiser's state stays as it is. Failures are as for [`restore`](Self::restore).
     pub fn restore_by_name(
         &mut self,
-        graph: &mut Graph,
+        graph: &mut RawGraph,
         skipped: &mut dyn FnMut(&str, Skipped),
     ) -> Result<usize> {
         self.restore_by_name_into(graph, &mut [], skipped)

@@ -4,10 +4,10 @@
 
 use super::load_options::Choices;
 use super::records::{NodeRecord, Nodes};
+use crate::Node;
 use crate::graph::node::{MaybeId, NO_ID, Slot, mark};
 use crate::graph::op::{Attributes, Definition};
-use crate::graph::{Code, Id};
-use crate::{Graph, Node};
+use crate::graph::{Code, Id, RawGraph};
 
 /// The words of a `frozen_moments` node's attributes that keep what `moments` had. No file holds them.
 const MOMENTUM: usize = 0;
@@ -33,13 +33,13 @@ pub(crate) fn is_statistic(state: &Nodes, number: u16) -> bool {
 
 /// Whether one of a norm's weights or statistics asks for the norm to go on learning.
 #[inline(never)]
-pub(crate) fn is_chosen(graph: &Graph, choices: &dyn Choices, operand: Node) -> bool {
+pub(crate) fn is_chosen(graph: &RawGraph, choices: &dyn Choices, operand: Node) -> bool {
     operand.needs_gradient() || graph.resolve(operand).is_ok_and(|id| choices.names(graph.name(id)))
 }
 
 /// Turns the `moments` node that was just recorded into `frozen`, which is the op `frozen_moments`.
 #[inline(never)]
-pub(crate) fn freeze(graph: &mut Graph, moments: Node, frozen: &'static Definition) {
+pub(crate) fn freeze(graph: &mut RawGraph, moments: Node, frozen: &'static Definition) {
     let Ok(id) = graph.resolve(moments) else { return };
     let slot = graph.slot_mut(id);
     let [source, mean, variance, _] = slot.operands;

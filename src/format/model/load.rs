@@ -7,15 +7,15 @@ use super::persistent::abandon;
 use super::records::{NodeRecord, TensorRecord};
 use super::replay::{footprint, replay};
 use super::{op, persistent};
+use crate::NODE_BYTES;
 use crate::error::{Error, Result, require};
 use crate::format::wire::crc::Crc;
 use crate::format::wire::frame::feature;
 use crate::format::{LoadOptions, MODEL_ALIGN, Model};
 use crate::graph::device::Device;
 use crate::graph::node::NO_ID;
-use crate::graph::{Code, Phase};
+use crate::graph::{Code, Phase, RawGraph};
 use crate::tensor::byte_range;
-use crate::{Graph, NODE_BYTES};
 
 /// The bytes of each buffer that loading takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ fn demand(condition: bool, error: Error, subject: &'static str) -> Result<(), Re
 }
 
 /// Fails, without harming the graph, unless it is new.
-pub(crate) fn require_empty(graph: &mut Graph) -> Result<()> {
+pub(crate) fn require_empty(graph: &mut RawGraph) -> Result<()> {
     graph.status()?;
     if graph.phase == Phase::Recording && graph.next_id() == 0 {
         return Ok(());
@@ -57,7 +57,7 @@ impl<'a> Model<'a> {
     /// node storage as for [`Graph::new`] and may be empty.
     pub fn sizes(&self, options: &LoadOptions, scratch: &mut [u8]) -> Result<Sizes> {
         let model: Model = *self;
-        model.measure(&mut Graph::new(scratch)?, options)
+        model.measure(&mut RawGraph::new(scratch)?, options)
     }
 
     /// Records the graph in the empty `graph`, copies what runs will change into `weights`, plans in
@@ -67,7 +67,7 @@ impl<'a> Model<'a> {
     /// op or the size needed. Unless it is the device that fails, it leaves both buffers alone.
     pub fn load(
         &self,
-        graph: &mut Graph<'a>,
+        graph: &mut RawGraph<'a>,
         options: &LoadOptions,
         weights: &'a mut [u8],
         arena: &'a mut [u8],
@@ -80,7 +80,12 @@ impl<'a> Model<'a> {
     /// As [`load`](Self::load), but stops before planning, so that more nodes can be recorded. An optimiser
     /// then starts afresh, and the options cannot name a device. With options to predict, batch norms are
     /// frozen as the weights are.
-    pub fn record(&self, graph: &mut Graph<'a>, options: &LoadOptions, weights: &'a mut [u8]) -> Result<()> {
+    pub fn record(
+        &self,
+        graph: &mut RawGraph<'a>,
+        options: &LoadOptions,
+        weights: &'a mut [u8],
+    ) -> Result<()> {
         // SAFETY: an exclusive slice, borrowed for `'a`.
         unsafe { self.load_raw(graph, options, (weights.as_mut_ptr(), weights.len()), None, options.device) }
     }
@@ -88,7 +93,7 @@ impl<'a> Model<'a> {
     /// As [`record`](Self::record), once [`sizes`](Self::sizes) has passed the options, but copies nothing. The graph must
     /// never run: its parameters lie in the file.
     #[cfg(feature = "host")]
-    pub(crate) fn record_in_place(&self, graph: &mut Graph<'a>, options: &LoadOptions) -> Result<()> {
+    pub(crate) fn record_in_place(&self, graph: &mut RawGraph<'a>, options: &LoadOptions) -> Result<()> {
         replay(self, graph, options, None, true).and_then(|()| graph.status())
     }
 
@@ -123,7 +128,7 @@ impl<'a> Model<'a> {
 
     /// Checks the choices against the file, and returns the bytes of the copies.
     #[inline(never)]
-    fn check(&self, graph: &Graph, choices: &dyn Choices) -> Result<usize, Refusal> {
+    fn check(&self, graph: &RawGraph, choices: &dyn Choices) -> Result<usize, Refusal> {
         let settings = choices.settings();
         let batch = settings.batch.unwrap_or(self.largest_batch());
         demand(!self.meets(&graph.storage_range()), Error::Overlap, "the node storage")?;
@@ -159,7 +164,7 @@ impl<'a> Model<'a> {
 
     /// `graph` is empty, and must never run afterwards: its parameters lie in the file.
     #[inline(always)]
-    pub(crate) fn measure(&self, graph: &mut Graph<'a>, choices: &dyn Choices) -> Result<Sizes> {
+    pub(crate) fn measure(&self, graph: &mut RawGraph<'a>, choices: &dyn Choices) -> Result<Sizes> {
         let weight_bytes = self.check(graph, choices).map_err(|(error, _)| error)?;
         replay(self, graph, choices, None, false)?;
         let storage_bytes = graph.storage_bytes();
@@ -176,7 +181,7 @@ impl<'a> Model<'a> {
     #[inline(always)]
     pub(crate) unsafe fn load_raw(
         &self,
-        graph: &mut Graph<'a>,
+        graph: &mut RawGraph<'a>,
         choices: &dyn Choices,
         weights: Buffer,
         arena: Option<Buffer>,
@@ -194,7 +199,7 @@ impl<'a> Model<'a> {
     #[inline(never)]
     fn check_load(
         &self,
-        graph: &mut Graph,
+        graph: &mut RawGraph,
         choices: &dyn Choices,
         weights: Buffer,
         lacks_plan: bool,
@@ -213,7 +218,7 @@ impl<'a> Model<'a> {
     #[inline(never)]
     unsafe fn finish_load(
         &self,
-        graph: &mut Graph<'a>,
+        graph: &mut RawGraph<'a>,
         choices: &dyn Choices,
         arena: Option<Buffer>,
     ) -> Result<()> {
@@ -268,7 +273,7 @@ impl<'a> Model<'a> {
     /// Visits each copied tensor with the addresses, in the recorded graph, of its copy and its roles.
     fn each_copy(
         &self,
-        graph: &Graph,
+        graph: &RawGraph,
         choices: &dyn Choices,
         visit: &mut dyn FnMut(&TensorRecord, *mut u8, &persistent::Roles) -> Result<()>,
     ) -> Result<()> {

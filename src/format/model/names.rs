@@ -1,21 +1,20 @@
 //! Finding names among many, with no heap.
 
-use crate::Graph;
 use crate::error::{Error, Result};
 use crate::format::wire::crc::Crc;
-use crate::graph::Id;
 use crate::graph::node::NO_ID;
 use crate::graph::spare::Column;
+use crate::graph::{Id, RawGraph};
 
 /// A hash table of some of a graph's nodes, by name. A graph has room for one at a time.
 pub(crate) struct Names<'g> {
-    graph: &'g Graph<'g>,
+    graph: &'g RawGraph<'g>,
     /// Never more than half full.
     table: Column<'g, Id>,
 }
 
 impl<'g> Names<'g> {
-    pub fn new(graph: &'g Graph) -> Self {
+    pub fn new(graph: &'g RawGraph) -> Self {
         let table = graph.name_table();
         table.fill(NO_ID);
         Self { graph, table }

@@ -1,12 +1,13 @@
 //! A file numbers only the forward nodes, since the derived ones between them may change with the library.
 
-use crate::Graph;
-use crate::graph::Id;
 use crate::graph::node::{Slot, mark};
 use crate::graph::spare::{Column, FileNumber};
+use crate::graph::{Id, RawGraph};
 
 /// The forward nodes and their ids.
-pub(crate) fn forward_nodes<'g>(graph: &'g Graph) -> impl DoubleEndedIterator<Item = (Id, &'g Slot)> + Clone {
+pub(crate) fn forward_nodes<'g>(
+    graph: &'g RawGraph,
+) -> impl DoubleEndedIterator<Item = (Id, &'g Slot)> + Clone {
     (0..graph.next_id()).zip(graph.slots()).filter(|(_, slot)| !slot.has(mark::DERIVED))
 }
 
@@ -16,7 +17,7 @@ pub(crate) struct Numbering<'g>(Column<'g, FileNumber>);
 
 impl<'g> Numbering<'g> {
     #[inline(never)]
-    pub fn of(graph: &'g Graph) -> Self {
+    pub fn of(graph: &'g RawGraph) -> Self {
         let (numbers, mut next) = (graph.file_numbers(), 0);
         for (id, slot) in graph.slots().iter().enumerate() {
             numbers.set(id, FileNumber(next));

@@ -1,8 +1,8 @@
 //! The ops that a loader may use. Naming them is what links their kernels.
 
 use crate::graph::code::op_name;
-use crate::graph::{self, Code};
-use crate::{Graph, Node, OptimizerOptions};
+use crate::graph::{self, Code, RawGraph};
+use crate::{Node, OptimizerOptions};
 
 /// The numbers in a file of the calls that add derived nodes. Forward ops have those of `Code`.
 pub(crate) mod number {
@@ -34,8 +34,8 @@ pub(crate) enum Kind {
     Forward(&'static graph::op::Definition),
     /// `moments`, and the `frozen_moments` that loading may record in its place.
     Moments(&'static graph::op::Definition, &'static graph::op::Definition),
-    Optimizer(u32, fn(&mut Graph, Node, &OptimizerOptions) -> Node),
-    Backward(fn(&mut Graph, Node, Option<Node>, bool) -> Node),
+    Optimizer(u32, fn(&mut RawGraph, Node, &OptimizerOptions) -> Node),
+    Backward(fn(&mut RawGraph, Node, Option<Node>, bool) -> Node),
     Several(&'static [Op]),
 }
 

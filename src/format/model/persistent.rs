@@ -6,23 +6,23 @@ use crate::format::wire::frame::field;
 use crate::format::wire::sink::Sink;
 use crate::graph::node::NO_ID;
 use crate::graph::updates::moments;
-use crate::graph::{Code, Id, Phase};
+use crate::graph::{Code, Id, Phase, RawGraph};
 use crate::runtime::persistent::ROLES;
 use crate::tensor::RawTensor;
-use crate::{Graph, Node, Parameter, TensorMut};
+use crate::{Node, Parameter, TensorMut};
 
 /// The updates, the pending batches and the training runs so far: fields 1 to 3 of the message `Progress`.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Counters(pub [u32; 3]);
 
 impl Counters {
-    pub fn of(graph: &Graph) -> Self {
+    pub fn of(graph: &RawGraph) -> Self {
         let (updates, pending) =
             graph.optimizer.map_or((0, 0), |optimizer| (optimizer.updates, optimizer.pending));
         Self([updates, pending, graph.context.random_step])
     }
 
-    pub fn apply(self, graph: &mut Graph) {
+    pub fn apply(self, graph: &mut RawGraph) {
         let Self([updates, pending, training_runs]) = self;
         graph.context.random_step = training_runs;
         if let Some(optimizer) = &mut graph.optimizer {
@@ -44,13 +44,13 @@ impl Counters {
 }
 
 /// The parameters and states.
-pub(crate) fn written_leaves<'g>(graph: &'g Graph) -> impl Iterator<Item = Id> + Clone + 'g {
+pub(crate) fn written_leaves<'g>(graph: &'g RawGraph) -> impl Iterator<Item = Id> + Clone + 'g {
     (0..graph.next_id()).filter(|&id| graph.slot(id).is_written_leaf())
 }
 
 /// A parameter, frozen tensor or state, whole.
 #[inline(never)]
-pub(crate) fn leaf_tensor(graph: &Graph, id: Id) -> RawTensor {
+pub(crate) fn leaf_tensor(graph: &RawGraph, id: Id) -> RawTensor {
     graph.slot(id).tensor.with(graph.full_layout(id))
 }
 
@@ -59,7 +59,7 @@ pub(crate) fn leaf_tensor(graph: &Graph, id: Id) -> RawTensor {
 pub(crate) type Roles = [Option<*mut f32>; ROLES];
 
 #[inline(never)]
-pub(crate) fn roles(graph: &Graph, leaf: Id) -> Roles {
+pub(crate) fn roles(graph: &RawGraph, leaf: Id) -> Roles {
     let Some(id) = graph.slot(leaf).leaf().update.get() else { return [None; ROLES] };
     let update = graph.slot(id);
     let moment = |index: usize| {
@@ -71,14 +71,14 @@ pub(crate) fn roles(graph: &Graph, leaf: Id) -> Roles {
 }
 
 /// Readies a graph for its persistent state to be read or replaced.
-pub(crate) fn settle(graph: &mut Graph) -> Result<()> {
+pub(crate) fn settle(graph: &mut RawGraph) -> Result<()> {
     graph.status()?;
     require(graph.phase != Phase::Running, Error::Running).or_else(|error| graph.fail(error, NO_ID))?;
     graph.download()
 }
 
 /// Makes an error stick, so that a graph that is part old and part new never runs.
-pub(crate) fn abandon(graph: &mut Graph, error: Error, subject: &'static str, figure: usize) -> Error {
+pub(crate) fn abandon(graph: &mut RawGraph, error: Error, subject: &'static str, figure: usize) -> Error {
     if let Some(failure) = graph.note(error, NO_ID) {
         (failure.subject, failure.figure) = (subject, figure);
     }
@@ -86,7 +86,7 @@ pub(crate) fn abandon(graph: &mut Graph, error: Error, subject: &'static str, fi
     graph.status().err().unwrap_or(error)
 }
 
-impl<'a> Graph<'a> {
+impl<'a> RawGraph<'a> {
     /// The tensor of a parameter or a state, such as one that loading made: to read it, or to share it
     /// with another graph. After [`defer_downloads`](Self::defer_downloads), download before reading it.
     pub fn shared(&self, node: Node) -> Result<Parameter<'a>> {

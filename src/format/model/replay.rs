@@ -13,10 +13,10 @@ use crate::graph::node::{NO_ID, mark};
 use crate::graph::op::{Attributes, Definition, MAX_INPUTS};
 use crate::graph::outputs::GROUP;
 use crate::graph::spare::FileNumber;
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::layout::descriptor::TENSOR_READ_ONLY;
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor, Graph, InputFlags, Node, OptimizerOptions};
+use crate::{DType, Descriptor, InputFlags, Node, OptimizerOptions};
 
 /// The room that a copied tensor takes.
 pub(crate) fn footprint(tensor: &TensorRecord) -> usize {
@@ -27,7 +27,7 @@ pub(crate) fn footprint(tensor: &TensorRecord) -> usize {
 const FEW_NODES: usize = 1024;
 
 struct Replay<'r, 'a> {
-    graph: &'r mut Graph<'a>,
+    graph: &'r mut RawGraph<'a>,
     choices: &'r dyn Choices,
     /// Where the next copied tensor goes. If `None`, the graph is only measured and they stay in the file.
     weights: Option<*mut u8>,
@@ -47,7 +47,7 @@ struct Replay<'r, 'a> {
 #[inline(always)]
 pub(crate) fn replay<'a>(
     model: &Model<'a>,
-    graph: &mut Graph<'a>,
+    graph: &mut RawGraph<'a>,
     choices: &dyn Choices,
     weights: Option<*mut u8>,
     stays_open: bool,

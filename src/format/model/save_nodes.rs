@@ -3,14 +3,14 @@
 use super::numbering::{Numbering, forward_nodes};
 use super::op::number;
 use super::records::{MAX_NODES, MAX_PASSES, node_field, write_optimizer};
+use crate::Descriptor;
 use crate::error::{Error, Result, require};
 use crate::format::TensorType;
 use crate::format::wire::frame::field;
 use crate::format::wire::sink::Sink;
 use crate::graph::node::{ReversePass, Slot, mark};
 use crate::graph::op::Attributes;
-use crate::graph::{Code, Id};
-use crate::{Descriptor, Graph};
+use crate::graph::{Code, Id, RawGraph};
 
 /// A node's attributes, without the graph's own notes in them.
 pub(crate) fn saved_attributes(slot: &Slot) -> Attributes {
@@ -26,14 +26,14 @@ pub(crate) fn holds_tensor(slot: &Slot) -> bool {
 }
 
 /// The gradients that the caller asked for, each with its leaf.
-fn asked_gradients<'g>(graph: &'g Graph) -> impl Iterator<Item = (Id, Id)> + 'g {
+fn asked_gradients<'g>(graph: &'g RawGraph) -> impl Iterator<Item = (Id, Id)> + 'g {
     forward_nodes(graph).filter(|(_, slot)| slot.is_leaf()).flat_map(|(id, slot)| {
         slot.leaf().asked.into_iter().filter_map(move |gradient| Some((gradient.get()?, id)))
     })
 }
 
 /// Fails, with the node, unless a file can hold the graph's structure.
-pub(crate) fn check_nodes(graph: &Graph) -> Result<(), (Error, Id)> {
+pub(crate) fn check_nodes(graph: &RawGraph) -> Result<(), (Error, Id)> {
     let (mut nodes, mut passes) = (asked_gradients(graph).count(), 0);
     let is_forward = |&id: &Id| !graph.slot(id).has(mark::DERIVED);
     for (id, slot) in (0..graph.next_id()).zip(graph.slots()) {
@@ -54,21 +54,21 @@ pub(crate) fn check_nodes(graph: &Graph) -> Result<(), (Error, Id)> {
 }
 
 /// Marks what loading to predict keeps: the named outputs, and all that they need.
-pub(crate) fn mark_predicting(graph: &mut Graph) {
+pub(crate) fn mark_predicting(graph: &mut RawGraph) {
     graph.mark_needed(mark::PREDICTS, |_, slot| {
         slot.has_name() && !slot.is_leaf() && !slot.has(mark::DERIVED)
     });
 }
 
 struct NodeWriter<'g, 'a> {
-    graph: &'g Graph<'a>,
+    graph: &'g RawGraph<'a>,
     numbering: Numbering<'g>,
     batch: usize,
 }
 
 /// Writes the batch and the nodes of a graph that `check_nodes` has passed and `mark_predicting` has marked.
 #[inline(never)]
-pub(crate) fn write_nodes(sink: &mut Sink, graph: &Graph) {
+pub(crate) fn write_nodes(sink: &mut Sink, graph: &RawGraph) {
     let batched_leaves = forward_nodes(graph).filter(|(_, slot)| slot.is_leaf() && slot.batch_axes != 0);
     let batch = batched_leaves.map(|(id, _)| graph.full_layout(id).shape[0]).max().unwrap_or(1);
     let writer = NodeWriter { graph, numbering: Numbering::of(graph), batch };

@@ -3,11 +3,10 @@
 use super::persistent;
 use super::persistent::Roles;
 use super::records::tensor_field;
-use crate::Graph;
 use crate::format::wire::frame::field;
 use crate::format::wire::sink::Sink;
 use crate::format::{MODEL_ALIGN, TensorType};
-use crate::graph::Id;
+use crate::graph::{Id, RawGraph};
 use crate::runtime::persistent::ROLES;
 use crate::tensor::RawTensor;
 
@@ -127,7 +126,7 @@ pub(crate) fn open_tensor(sink: &mut Sink, name: &[u8], tensor: &RawTensor) {
 }
 
 #[inline(never)]
-pub(crate) fn write_leaf(sink: &mut Sink, graph: &Graph, id: Id, with_roles: bool) {
+pub(crate) fn write_leaf(sink: &mut Sink, graph: &RawGraph, id: Id, with_roles: bool) {
     let roles = if with_roles { persistent::roles(graph, id) } else { NO_ROLES };
     write_tensor(sink, graph.name(id), &persistent::leaf_tensor(graph, id), &roles);
 }

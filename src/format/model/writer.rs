@@ -6,15 +6,15 @@ use super::persistent::Counters;
 use super::records::{MAX_TENSORS, checked_name};
 use super::save_nodes::{check_nodes, holds_tensor, mark_predicting, write_nodes};
 use super::save_tensors::{NO_ROLES, write_leaf, write_tensor};
+use crate::Tensor;
 use crate::error::{Error, Result, require};
 use crate::format::wire::frame;
 use crate::format::wire::frame::{feature, field};
 use crate::format::wire::sink::{Output, Sink, append};
 use crate::format::{Model, TensorType};
-use crate::graph::Id;
 use crate::graph::node::NO_ID;
+use crate::graph::{Id, RawGraph};
 use crate::tensor::{RawTensor, byte_range, ranges_meet};
-use crate::{Graph, Tensor};
 use core::ops::Range;
 
 /// Valid, live tensors and their names: Rust's list or C's.
@@ -38,7 +38,7 @@ pub(crate) fn check_name(name: &[u8]) -> Result<()> {
 }
 
 /// Fails unless each chosen leaf has a name, and no two chosen nodes have the same one.
-pub(crate) fn check_names(graph: &mut Graph, is_chosen: fn(&Graph, Id) -> bool) -> Result<()> {
+pub(crate) fn check_names(graph: &mut RawGraph, is_chosen: fn(&RawGraph, Id) -> bool) -> Result<()> {
     let names = Names::new(graph);
     let checked = (0..graph.next_id()).try_for_each(|id| {
         let name = graph.name(id);
@@ -52,7 +52,7 @@ pub(crate) fn check_names(graph: &mut Graph, is_chosen: fn(&Graph, Id) -> bool) 
 
 /// Readies a graph for `Source::Graph`. A failure names its node in the graph's error message.
 #[inline(never)]
-pub(crate) fn prepare_graph(graph: &mut Graph) -> Result<()> {
+pub(crate) fn prepare_graph(graph: &mut RawGraph) -> Result<()> {
     persistent::settle(graph)?;
     require(graph.next_id() > 0, Error::CannotSave).or_else(|error| graph.fail(error, NO_ID))?;
     check_nodes(graph).or_else(|(error, id)| graph.fail(error, id))?;
@@ -62,7 +62,7 @@ pub(crate) fn prepare_graph(graph: &mut Graph) -> Result<()> {
 #[derive(Clone, Copy)]
 pub(crate) enum Source<'w> {
     Nothing,
-    Graph { graph: &'w Graph<'w>, with_state: bool },
+    Graph { graph: &'w RawGraph<'w>, with_state: bool },
     Model(Model<'w>),
 }
 
@@ -93,7 +93,7 @@ impl Contents<'_> {
     }
 
     #[inline(never)]
-    fn check_additions(&self, graph: &Graph) -> Result<()> {
+    fn check_additions(&self, graph: &RawGraph) -> Result<()> {
         let names = Names::new(graph);
         (0..graph.next_id()).for_each(|id| _ = names.insert(id));
         require(each(self.tensors).all(|(name, _)| names.find(name).is_none()), Error::DuplicateName)
@@ -168,7 +168,7 @@ impl Contents<'_> {
     }
 }
 
-fn write_graph(sink: &mut Sink, graph: &Graph, with_state: bool) {
+fn write_graph(sink: &mut Sink, graph: &RawGraph, with_state: bool) {
     frame::write_features(sink, feature::GRAPH | if with_state { feature::OPTIMIZER_STATE } else { 0 });
     if with_state {
         Counters::of(graph).write(sink);
@@ -209,7 +209,7 @@ impl<'w> ModelWriter<'w> {
 
     /// A file of `graph`, its tensors and, if it is planned, its optimiser's state. Every leaf needs a name
     /// of its own. After a failure, [`Graph::error_message`] names the node.
-    pub fn graph(graph: &'w mut Graph) -> Result<Self> {
+    pub fn graph(graph: &'w mut RawGraph) -> Result<Self> {
         prepare_graph(graph)?;
         Self { source: Source::Graph { graph, with_state: true }, tensors: &[] }.with_tensors(&[])
     }

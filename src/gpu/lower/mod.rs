@@ -21,7 +21,7 @@ use crate::error::{Error, Result, require};
 use crate::graph::backend::{Fault, Outcome};
 use crate::graph::node::{Slot, mark};
 use crate::graph::op::Named;
-use crate::graph::{Code, Graph, Id, updates};
+use crate::graph::{Code, Id, RawGraph, updates};
 use crate::kernel::update::largest_gradient;
 use crate::ops::attributes::{self, Axis, Reduction};
 use crate::ops::views::{select_layout, slice_layout};
@@ -48,7 +48,7 @@ pub(super) struct Program {
 }
 
 struct Lowering<'g, 'a> {
-    graph: &'g Graph<'a>,
+    graph: &'g RawGraph<'a>,
     addresses: &'g Addresses,
     has_blas: bool,
     node: Id,
@@ -62,7 +62,7 @@ const ZERO: Descriptor = Descriptor::scalar(DType::F32);
 const ONE: Descriptor = Descriptor { offset: core::mem::offset_of!(Control, one) / 4, ..ZERO };
 
 /// Lowers the active nodes, then their commits.
-pub(super) fn lower(graph: &Graph, addresses: &Addresses, has_blas: bool) -> Outcome<Program> {
+pub(super) fn lower(graph: &RawGraph, addresses: &Addresses, has_blas: bool) -> Outcome<Program> {
     let program = Program { steps: Vec::new(), bytes: addresses.end };
     let mut lowering = Lowering { graph, addresses, has_blas, node: 0, scratch_end: 0, program };
     for commits in [false, true] {

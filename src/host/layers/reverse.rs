@@ -5,9 +5,9 @@
 
 use crate::graph::leaves::InputFlags;
 use crate::graph::node::{Slot, mark};
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::host::Array;
-use crate::{DType, Descriptor, Graph, NODE_BYTES};
+use crate::{DType, Descriptor, NODE_BYTES};
 use std::collections::{BTreeSet, HashMap};
 use std::vec::Vec;
 
@@ -15,7 +15,7 @@ use std::vec::Vec;
 const TRIAL_NODES: usize = 64;
 
 /// For each node: the op that it differentiates, or the parameter that it updates. A recorded node is its own.
-pub(super) fn origins(graph: &Graph) -> Vec<Id> {
+pub(super) fn origins(graph: &RawGraph) -> Vec<Id> {
     let mut origins: Vec<Id> = (0..graph.next_id()).collect();
     for (end, slot) in (0..).zip(graph.slots()).filter(|(_, slot)| slot.code() == Code::End) {
         let (seed, output) = (slot.attributes.0[0] as Id, slot.operands[0]);
@@ -32,7 +32,7 @@ fn is_optimizers(slot: &Slot) -> bool {
     slot.is_effect() || slot.code() == Code::SquareSum
 }
 
-fn link_gradients(graph: &Graph, output: Id, gradients: &[Id], origins: &mut [Id]) {
+fn link_gradients(graph: &RawGraph, output: Id, gradients: &[Id], origins: &mut [Id]) {
     let Ok(mut storage) = Array::zeros(DType::U8, &[TRIAL_NODES * NODE_BYTES]) else { return };
     let (mut gradients, mut reached) = (gradients.iter(), BTreeSet::from([output]));
     while let Some(id) = reached.pop_last() {
@@ -46,14 +46,14 @@ fn link_gradients(graph: &Graph, output: Id, gradients: &[Id], origins: &mut [Id
     }
 }
 
-fn takes_gradient(graph: &Graph, slot: &Slot, position: usize) -> bool {
+fn takes_gradient(graph: &RawGraph, slot: &Slot, position: usize) -> bool {
     slot.op.gradient_nodes[position] > 0 && graph.slot(slot.operands[position]).has(mark::NEEDS_GRADIENT)
 }
 
 /// How many nodes the gradients of an op's operands take, if nothing else uses those operands.
-fn rule_nodes(graph: &Graph, slot: &Slot, storage: &mut [u8]) -> Option<usize> {
+fn rule_nodes(graph: &RawGraph, slot: &Slot, storage: &mut [u8]) -> Option<usize> {
     slot.op.gradient?;
-    let mut trial = Graph::new(storage).ok()?;
+    let mut trial = RawGraph::new(storage).ok()?;
     let mut stand_in = |id: Id, flags: InputFlags| {
         let layout = graph.full_layout(id);
         trial.record_input(
@@ -76,7 +76,7 @@ fn rule_nodes(graph: &Graph, slot: &Slot, storage: &mut [u8]) -> Option<usize> {
 }
 
 /// An update has its parameter as an operand. The nodes before it have only that parameter's gradient.
-fn link_updates(graph: &Graph, nodes: &[Id], origins: &mut [Id]) {
+fn link_updates(graph: &RawGraph, nodes: &[Id], origins: &mut [Id]) {
     let mut parameter_of = HashMap::new();
     for &id in nodes.iter().rev() {
         let [first, second, ..] = graph.slot(id).operands;

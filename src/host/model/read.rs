@@ -5,10 +5,10 @@ use crate::format::checkpoint::identity::{fingerprint, identity};
 use crate::format::model::numbering::{Numbering, forward_nodes};
 use crate::format::model::save_nodes::saved_attributes;
 use crate::format::{LoadOptions, Model, Op};
-use crate::graph::Code;
 use crate::graph::op::Storage;
+use crate::graph::{Code, RawGraph};
 use crate::host::{Array, FileError};
-use crate::{DType, Error, Graph};
+use crate::{DType, Error};
 use std::collections::HashMap;
 use std::format;
 use std::string::String;
@@ -79,7 +79,7 @@ impl HostModel {
         let sizes = measured.map_or((0, 0), |sizes| (sizes.storage_bytes, sizes.weight_bytes));
         let (mut storage, mut weights) =
             (Array::zeros(DType::U8, &[sizes.0])?, Array::zeros(DType::U8, &[sizes.1])?);
-        let mut graph = Graph::new(storage.as_bytes_mut())?;
+        let mut graph = RawGraph::new(storage.as_bytes_mut())?;
         // The loader's own account of a failure comes from the recording, unless that only missed its buffers.
         file.record(&mut graph, &options, weights.as_bytes_mut()).map_err(|error| match measured {
             Err(cause) if cause != error => cause.into(),
@@ -89,7 +89,7 @@ impl HostModel {
         Ok((Self::of_graph(&graph, file, batch)?, graph.origin, fingerprint(&graph)))
     }
 
-    fn of_graph(graph: &Graph, file: &Model, batch: usize) -> Result<Self, FileError> {
+    fn of_graph(graph: &RawGraph, file: &Model, batch: usize) -> Result<Self, FileError> {
         let stored: HashMap<_, _> =
             file.tensor_records().map(|record| (record.name.as_bytes(), record)).collect();
         let (numbering, mut nodes) = (Numbering::of(graph), Vec::new());

@@ -4,10 +4,10 @@ use super::{HostModel, HostNode};
 use crate::format::ModelWriter;
 use crate::graph::node::mark;
 use crate::graph::optimizer::Algorithm;
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::host::{Array, FileError};
 use crate::tensor::RawTensor;
-use crate::{DType, Graph, InputFlags, Node};
+use crate::{DType, InputFlags, Node};
 use std::vec;
 use std::vec::Vec;
 
@@ -16,12 +16,12 @@ impl HostModel {
     /// The graph must never run, since its parameters lie in values that are shared.
     pub fn record<T>(
         &self,
-        visit: impl FnOnce(&mut Graph, Id) -> Result<T, FileError>,
+        visit: impl FnOnce(&mut RawGraph, Id) -> Result<T, FileError>,
     ) -> Result<T, FileError> {
-        let mut counting = Graph::new(&mut [])?;
+        let mut counting = RawGraph::new(&mut [])?;
         self.record_in(&mut counting);
         let mut storage = Array::zeros(DType::U8, &[counting.storage_bytes()])?;
-        let mut graph = Graph::new(storage.as_bytes_mut())?;
+        let mut graph = RawGraph::new(storage.as_bytes_mut())?;
         let entry = self.record_in(&mut graph);
         graph.status().map_err(|error| FileError::in_graph(error, &graph))?;
         visit(&mut graph, entry.id())
@@ -50,7 +50,7 @@ impl HostModel {
         })
     }
 
-    fn record_in<'a>(&'a self, graph: &mut Graph<'a>) -> Node {
+    fn record_in<'a>(&'a self, graph: &mut RawGraph<'a>) -> Node {
         let mut handles = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let operands: Vec<Node> = node.operands.iter().map(|&operand| handles[operand]).collect();
@@ -61,9 +61,9 @@ impl HostModel {
         let outputs: Vec<Node> = outputs.collect();
         let Some(training) = &self.training else { return graph.group(&outputs) };
         let optimize = match training.algorithm {
-            Algorithm::Sgd => Graph::sgd,
-            Algorithm::Adam => Graph::adam,
-            Algorithm::AdamW => Graph::adamw,
+            Algorithm::Sgd => RawGraph::sgd,
+            Algorithm::Adam => RawGraph::adam,
+            Algorithm::AdamW => RawGraph::adamw,
         };
         optimize(graph, handles[training.loss], &training.options)
     }
@@ -116,7 +116,7 @@ impl HostModel {
 }
 
 impl HostNode {
-    fn record<'a>(&'a self, graph: &mut Graph<'a>, operands: &[Node]) -> Node {
+    fn record<'a>(&'a self, graph: &mut RawGraph<'a>, operands: &[Node]) -> Node {
         let (name, flags) = (self.name.as_bytes(), self.attributes.0[0]);
         match &self.values {
             Some(values) => {

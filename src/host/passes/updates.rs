@@ -2,11 +2,10 @@
 //!
 //! The gradient's node stays, as the room for one block. The update gets the product's operands after its own.
 
-use crate::Graph;
 use crate::error::Result;
 use crate::graph::node::{NO_ID, Slot};
 use crate::graph::op::{Attributes, Call, Definition, Prepare, Storage};
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::kernel::fused::{self, Blocks, Fused};
 use crate::kernel::matmul::batched::{B, OUT, Sides};
 use crate::kernel::step::ABSENT;
@@ -83,7 +82,7 @@ fn prepare(call: &Call, kernels: &Fused, weights: &RawTensor, moments: &RawTenso
 
 /// Rewrites a graph that is not yet planned. `by_sample` says that its sums of gradients start afresh in each run, so
 /// that a failure may leave them part-way.
-pub(crate) fn fuse(graph: &mut Graph, by_sample: bool) {
+pub(crate) fn fuse(graph: &mut RawGraph, by_sample: bool) {
     let mut uses = vec![0; graph.slots().len()];
     graph.slots().iter().flat_map(Slot::inputs).for_each(|&used| uses[usize::from(used)] += 1);
     for id in 0..graph.next_id() {
@@ -115,7 +114,7 @@ pub(crate) fn fuse(graph: &mut Graph, by_sample: bool) {
 }
 
 /// Whether it is one matrix, the product of values that no update changes.
-fn can_wait(graph: &Graph, gradient: Id) -> bool {
+fn can_wait(graph: &RawGraph, gradient: Id) -> bool {
     let slot = graph.slot(gradient);
     let is_steady = |&operand: &Id| {
         let operand = graph.slot(operand);

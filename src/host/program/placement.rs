@@ -1,8 +1,7 @@
 //! Places a plan's values again, where packed layers let a result overlap its dying input. The graph's planner has one
 //! pass and no memory, and so cannot look ahead as this does.
 
-use crate::Graph;
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::host::passes::int8::packing::Overlap;
 use core::cmp::Reverse;
 use core::ops::Range;
@@ -24,7 +23,7 @@ struct Block {
 }
 
 /// `graph` has been laid out in `bytes` at address 0. Gives the size that it then takes.
-pub(super) fn improve(graph: &mut Graph, bytes: usize) -> usize {
+pub(super) fn improve(graph: &mut RawGraph, bytes: usize) -> usize {
     let has_packed = graph.slots().iter().any(|slot| slot.code() == Code::Packed);
     let Some(blocks) = has_packed.then(|| blocks(graph)).flatten() else { return bytes };
     let in_time: Vec<usize> = (0..blocks.len()).collect();
@@ -47,7 +46,7 @@ pub(super) fn improve(graph: &mut Graph, bytes: usize) -> usize {
 }
 
 /// The values that do not last from run to run, in the order that they are written.
-fn blocks(graph: &Graph) -> Option<Vec<Block>> {
+fn blocks(graph: &RawGraph) -> Option<Vec<Block>> {
     let (mut blocks, mut alive) = (Vec::<Block>::new(), HashMap::<Id, (usize, Id)>::new());
     let mut pairs = 0;
     for id in 0..graph.next_id() {
@@ -75,7 +74,7 @@ fn blocks(graph: &Graph) -> Option<Vec<Block>> {
 }
 
 /// How node `id` may overlap an operand that it is the last to use.
-fn overlap(graph: &Graph, id: Id, position: usize) -> Overlap {
+fn overlap(graph: &RawGraph, id: Id, position: usize) -> Overlap {
     let slot = graph.slot(id);
     let operand = graph.slot(slot.operands[position]);
     let base = graph.slot(operand.base);

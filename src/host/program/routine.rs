@@ -6,7 +6,7 @@ use super::steps::KernelName;
 use super::{Board, Port, placement, words};
 use crate::graph::op::{Attributes, Definition, Storage};
 use crate::graph::optimizer::Algorithm;
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::host::FileError;
 use crate::host::layers::layer_names;
 use crate::host::model::{HostModel, HostNode};
@@ -15,7 +15,7 @@ use crate::kernel::copy;
 use crate::kernel::step::words_of;
 use crate::runtime::optimizer::Coefficients;
 use crate::runtime::routine::{self, Header, Settings};
-use crate::{Descriptor, Graph, OptimizerOptions};
+use crate::{Descriptor, OptimizerOptions};
 use std::string::String;
 use std::vec::Vec;
 use std::{format, vec};
@@ -113,7 +113,7 @@ impl Compiler<'_> {
     /// `graph` has been laid out in an arena at address 0.
     pub fn compile(
         self,
-        graph: &mut Graph,
+        graph: &mut RawGraph,
         entry: Id,
         outputs: &[usize],
         memory: &mut Memory,

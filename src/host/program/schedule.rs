@@ -1,15 +1,15 @@
 //! What a run does, in order, and its steps at every batch.
 
 use super::steps::{Span, Step};
+use crate::Error;
 use crate::graph::node::{Slot, mark};
 use crate::graph::op::{Call, Prepare, Storage};
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::host::FileError;
 use crate::host::passes::activations;
 use crate::kernel::finite;
 use crate::kernel::step::{Context, Steps};
 use crate::tensor::RawTensor;
-use crate::{Error, Graph};
 use core::cell::RefCell;
 use core::ops::RangeInclusive;
 use std::collections::HashSet;
@@ -32,7 +32,7 @@ pub(super) struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     /// The order of `Graph::run`, for the selected entry: what can be checked first, the nodes, and then the commits.
-    pub fn new(graph: &Graph, addresses: &'a [usize], fuses: bool) -> Self {
+    pub fn new(graph: &RawGraph, addresses: &'a [usize], fuses: bool) -> Self {
         let (mut first, mut work, mut last) = (Vec::<Task>::new(), Vec::<Task>::new(), Vec::<Task>::new());
         let mut checked = HashSet::new();
         for (id, slot) in
@@ -60,7 +60,7 @@ impl<'a> Schedule<'a> {
     /// for if a smaller batch cannot run.
     pub fn prepare(
         &self,
-        graph: &mut Graph,
+        graph: &mut RawGraph,
         batches: RangeInclusive<usize>,
     ) -> Result<(usize, Vec<Span>), FileError> {
         let (mut spans, mut fewest) = (Vec::<Vec<Span>>::new(), *batches.end());
@@ -93,7 +93,7 @@ impl<'a> Schedule<'a> {
     }
 
     /// Each task's steps, at the selected batch.
-    fn steps(&self, graph: &Graph) -> Result<Vec<Vec<Step>>, FileError> {
+    fn steps(&self, graph: &RawGraph) -> Result<Vec<Vec<Step>>, FileError> {
         let context = Context { training: graph.selection.training, ..Context::PREDICTING };
         let tensor = |id: Id| {
             let slot = graph.slot(id);
@@ -136,7 +136,7 @@ impl<'a> Schedule<'a> {
     }
 
     /// What the hook calls a task, given each node's layer.
-    pub fn layer(&self, graph: &Graph, task: usize, names: &[String]) -> String {
+    pub fn layer(&self, graph: &RawGraph, task: usize, names: &[String]) -> String {
         let (id, _) = self.tasks[task];
         let (slot, name) = (graph.slot(id), &names[usize::from(id)]);
         match slot.op.storage {
@@ -146,7 +146,7 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    pub fn spends_sum(&self, graph: &Graph, task: usize) -> bool {
+    pub fn spends_sum(&self, graph: &RawGraph, task: usize) -> bool {
         graph.slot(self.tasks[task].0).code().spends_sum()
     }
 }

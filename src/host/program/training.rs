@@ -3,13 +3,13 @@
 use super::memory::Memory;
 use super::routine::{CompiledRoutine, Compiler};
 use super::{Board, placement};
+use crate::Error;
 use crate::format::model::persistent::roles;
-use crate::graph::Code;
+use crate::graph::{Code, RawGraph};
 use crate::host::FileError;
 use crate::host::layers::layer_names;
 use crate::host::model::HostModel;
 use crate::host::passes::{int8, recurrent, samples, updates};
-use crate::{Error, Graph};
 use std::format;
 use std::vec::Vec;
 
@@ -73,7 +73,7 @@ pub(super) fn compile(
     })
 }
 
-fn plan(graph: &mut Graph, fuses: bool, by_sample: bool) -> Result<usize, FileError> {
+fn plan(graph: &mut RawGraph, fuses: bool, by_sample: bool) -> Result<usize, FileError> {
     if fuses {
         updates::fuse(graph, by_sample);
     }

@@ -6,7 +6,7 @@ use super::{FROZEN_MOMENTS, MOMENTS};
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, Named};
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::kernel::convolution::per_channel;
 use crate::kernel::norm::{self, Norm};
 use crate::kernel::step::ABSENT;
@@ -15,7 +15,7 @@ use crate::ops::attributes::{BatchNorm, Moments};
 use crate::ops::convolution::CHANNEL_SUM;
 use crate::ops::eager::eager;
 use crate::tensor::RawTensor;
-use crate::{DType, Descriptor, Graph, Node, Tensor, TensorMut};
+use crate::{DType, Descriptor, Node, Tensor, TensorMut};
 
 pub(crate) static BATCH_NORM: Definition = Definition {
     arity: [2, 4],
@@ -98,7 +98,7 @@ fn gradient(pass: &mut Backward, position: usize) -> Id {
     }
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Normalises each channel of `x`, `[batch, channels, ...]`, then multiplies by `weight` and adds
     /// `bias`. A bias needs a weight. Every operand but `x` has a value for each channel.
     ///

@@ -4,13 +4,13 @@ use super::affine::{Operands, check_epsilon};
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, Named, all_f32};
-use crate::graph::{Code, Id};
+use crate::graph::{Code, Id, RawGraph};
 use crate::kernel::norm::{self, Norm};
 use crate::ops::Input;
 use crate::ops::attributes::LayerNorm;
 use crate::ops::eager::eager;
 use crate::tensor::RawTensor;
-use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
+use crate::{Descriptor, Node, Tensor, TensorMut};
 
 pub(crate) static LAYER_NORM: Definition = Definition {
     arity: [1, 3],
@@ -73,7 +73,7 @@ fn gradient(pass: &mut Backward, position: usize) -> Id {
     }
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Gives `x` a mean of 0 and a variance of 1 over its last `axes` axes, then multiplies by `weight`
     /// and adds `bias`, which have the shape of those axes. A bias needs a weight. PyTorch's `epsilon`
     /// is 1e-5.

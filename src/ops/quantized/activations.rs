@@ -3,12 +3,12 @@
 use super::convert::quantization;
 use super::{Quantization, all_i8, check_bounds};
 use crate::error::{Error, Result, require};
-use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, Named, Prepare, ShapeRule};
+use crate::graph::{Code, RawGraph};
 use crate::kernel::int8::curves::{HARD_SWISH, HardSwish, RAMP, Ramp, SIGMOID, Squash, TANH};
 use crate::kernel::int8::fixed::{Factor, Output};
 use crate::ops::attributes::{QuantizedClamp, QuantizedLeakyRelu, Rescaled};
-use crate::{DType, Descriptor, Graph, Node};
+use crate::{DType, Descriptor, Node};
 
 const fn activation(code: Code, shape: ShapeRule, prepare: Prepare) -> Definition {
     Definition { in_place: 1, shape, prepare: Some(prepare), ..Definition::new(code) }
@@ -90,7 +90,7 @@ fn hard_swish(attributes: &Attributes) -> HardSwish {
     }
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// `max(x, 0)` on i8, at the result's scale.
     pub fn quantized_relu(&mut self, x: Node, x_quantization: Quantization, result: Quantization) -> Node {
         self.quantized_clamp(x, x_quantization, result, result.bounds(0.0, f32::INFINITY))

@@ -2,13 +2,13 @@
 
 use super::{Quantization, all_i8, check_bounds};
 use crate::error::Result;
-use crate::graph::Code;
 use crate::graph::op::{Attributes, Definition, Named, Prepare};
+use crate::graph::{Code, RawGraph};
 use crate::kernel::int8::binary::{HEADROOM, PRODUCT, Product, SUM, Sum};
 use crate::kernel::int8::fixed::{Factor, Output};
 use crate::layout::broadcast_shape;
 use crate::ops::attributes::QuantizedPair;
-use crate::{DType, Descriptor, Graph, Node};
+use crate::{DType, Descriptor, Node};
 
 const fn binary(code: Code, prepare: Prepare) -> Definition {
     Definition { arity: [2, 2], in_place: 0b11, shape, prepare: Some(prepare), ..Definition::new(code) }
@@ -48,7 +48,7 @@ pub(crate) fn sum(pair: &QuantizedPair, sign: isize) -> Sum {
     Sum::new(zero_points(pair), factors, sign, factor, output(pair))
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// `a + b` on i8, with broadcasting. The result's integers are held to `bounds`.
     pub fn quantized_add(
         &mut self,

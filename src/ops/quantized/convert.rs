@@ -2,14 +2,14 @@
 
 use super::{Quantization, flip, with_dtype};
 use crate::error::{Error, Result, require};
-use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, Named, Storage};
+use crate::graph::{Code, RawGraph};
 use crate::kernel::int8::convert::{DEQUANTIZE as TO_FLOATS, QUANTIZE as TO_BYTES, Scale};
 use crate::kernel::int8::curves::{RAMP, Ramp};
 use crate::kernel::int8::fixed::{Factor, Output};
 use crate::kernel::step::Float;
 use crate::ops::attributes::{Requantize, Scaled};
-use crate::{DType, Descriptor, Graph, Node};
+use crate::{DType, Descriptor, Node};
 
 pub(crate) static WITH_SCALE: Definition = Definition {
     storage: Storage::View,
@@ -71,7 +71,7 @@ fn prepare_requantize(call: &Call) -> Result<()> {
     }))
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// i8 or u8 `x` at another scale and zero point, as u8 with `to_u8` and otherwise as i8.
     pub fn requantize(
         &mut self,

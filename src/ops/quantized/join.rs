@@ -1,13 +1,13 @@
 //! Pad and concat, which only move bytes. All that they join must have one scale.
 
 use super::all_i8;
+use crate::Node;
 use crate::error::Result;
-use crate::graph::Code;
 use crate::graph::op::{Call, Definition, MAX_INPUTS, Named};
+use crate::graph::{Code, RawGraph};
 use crate::kernel::int8::convert::FILL;
 use crate::ops::attributes::{Axis, QuantizedPad};
 use crate::ops::join::{concat_shape, pad_shape, place};
-use crate::{Graph, Node};
 
 pub(crate) static QUANTIZED_CONCAT: Definition = Definition {
     arity: [1, MAX_INPUTS as u8],
@@ -33,7 +33,7 @@ fn prepare_pad(call: &Call) -> Result<()> {
     )
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Joins i8 `parts`, which all have one scale and zero point, along an axis.
     pub fn quantized_concat(&mut self, parts: &[Node], axis: i32) -> Node {
         self.record_chain(&QUANTIZED_CONCAT, parts, Axis { axis }.words())

@@ -3,15 +3,15 @@
 use super::window::{QuantizedWindow, image};
 use super::{Quantization, all_i8, check_bounds};
 use crate::error::{Error, Result, require};
-use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, Named};
+use crate::graph::{Code, RawGraph};
 use crate::kernel::int8::fixed::Output;
 use crate::kernel::int8::general;
 use crate::kernel::int8::layer::Layer;
 use crate::kernel::step::Numbers;
 use crate::kernel::strided::{self, Axes};
 use crate::ops::attributes::{QuantizedConv, QuantizedLinear};
-use crate::{DType, Descriptor, Graph, Node};
+use crate::{DType, Descriptor, Node};
 
 /// What a quantised convolution or linear layer takes beside its input and its window.
 #[derive(Clone, Copy, Debug)]
@@ -175,7 +175,7 @@ pub(super) fn is_dense_within(layout: &Descriptor, axes: usize) -> bool {
 impl QuantizedLayer {
     fn record(
         &self,
-        graph: &mut Graph,
+        graph: &mut RawGraph,
         op: &'static Definition,
         x: Node,
         window: Option<&QuantizedWindow>,
@@ -199,7 +199,7 @@ impl QuantizedLayer {
     }
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// Convolves i8 `x`, `[batch, height, width, channels]`, with weights of `[outputs, rows, columns, channels / groups]`.
     pub fn quantized_conv2d(&mut self, x: Node, layer: &QuantizedLayer, window: &QuantizedWindow) -> Node {
         layer.record(self, &QUANTIZED_CONV2D, x, Some(window))

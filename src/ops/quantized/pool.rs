@@ -3,14 +3,14 @@
 use super::window::{QuantizedWindow, image};
 use super::{all_i8, check_bounds};
 use crate::error::{Error, Result, require};
-use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, Named};
+use crate::graph::{Code, RawGraph};
 use crate::kernel::int8::fixed::Output;
 use crate::kernel::int8::pool::{AVERAGE, MAXIMUM, Pool};
 use crate::kernel::step::Kernel;
 use crate::kernel::strided::{self, Axes};
 use crate::ops::attributes::QuantizedPool;
-use crate::{Descriptor, Graph, Node};
+use crate::{Descriptor, Node};
 
 pub(crate) static QUANTIZED_MAX_POOL2D: Definition = Definition {
     shape,
@@ -68,7 +68,7 @@ fn prepare(kernel: Kernel<Pool>, call: &Call) -> Result<()> {
     call.steps.emit(kernel.with(&pool), &[call.out, call.first()], &axes)
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// The largest value in each window of i8 `x`, `[batch, height, width, channels]`, held to `bounds`. `size` is the
     /// window's rows and columns, and the padding is less than that.
     pub fn quantized_max_pool2d(

@@ -2,14 +2,14 @@
 
 use super::{Quantization, all_i8, with_dtype};
 use crate::error::{Error, Result, require};
-use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, Named};
+use crate::graph::{Code, RawGraph};
 use crate::kernel::int8::fixed::{Factor, radius};
 use crate::kernel::int8::reduce::{ARGMAX_F32, ARGMAX_I8, Lane, MEAN, Mean, SOFTMAX, Softmax};
 use crate::kernel::step::Prepared;
 use crate::kernel::strided::{self, Axes};
 use crate::ops::attributes::{Axis, QuantizedMean, QuantizedSoftmax};
-use crate::{DType, Descriptor, Graph, Node};
+use crate::{DType, Descriptor, Node};
 
 pub(crate) static QUANTIZED_MEAN: Definition =
     Definition { shape: mean_shape, prepare: Some(prepare_mean), ..Definition::new(Code::QuantizedMean) };
@@ -105,7 +105,7 @@ fn prepare_argmax(call: &Call) -> Result<()> {
     by_lanes(call, axis, if x.dtype() == DType::I8 { ARGMAX_I8 } else { ARGMAX_F32 }.with(&lane(x, axis)))
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// The mean of i8 `x` over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
     pub fn quantized_mean(
         &mut self,

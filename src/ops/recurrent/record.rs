@@ -2,13 +2,14 @@
 
 use super::{Cell, GRU, LSTM, RNN};
 use crate::error::{Error, Result, require};
+use crate::graph::RawGraph;
 use crate::graph::op::{Attributes, Definition, Named};
 use crate::kernel::recurrent::{WEIGHT_HH, X};
 use crate::ops::attributes::{Axis, Pad, Recurrent, Select, Slice};
 use crate::ops::binary::ADD;
 use crate::ops::join::{CONCAT, PAD};
 use crate::ops::views::{SELECT, SLICE};
-use crate::{Descriptor, Graph, Node};
+use crate::{Descriptor, Node};
 use core::convert::Infallible;
 
 /// A layer's tensors. `N` names a node.
@@ -84,7 +85,7 @@ pub(crate) const LAST_HIDDEN: Select = Select { axis: 1, index: 0 };
 pub(crate) const LAST_CELL: Select = Select { axis: 1, index: 1 };
 
 #[allow(clippy::too_many_arguments)]
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// One layer and one direction of PyTorch's LSTM, over `x`, `[batch, time, features]`. It gives the hidden state
     /// after each step, `[batch, time, units]`. With `last_only` it gives the last, `[batch, units]`, and stores no others.
     ///

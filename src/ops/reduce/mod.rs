@@ -8,11 +8,11 @@ use super::reshape::BROADCAST;
 use crate::error::{Error, Result, require};
 use crate::graph::backward::Backward;
 use crate::graph::op::{Attributes, Call, Definition, GradientRule, Named, Prepare, same_f32};
-use crate::graph::{Code, Id, builtin};
+use crate::graph::{Code, Id, RawGraph, builtin};
 use crate::kernel::step::{Kernel, kernel};
 use crate::kernel::{map, reduce};
 use crate::tensor::RawTensor;
-use crate::{Descriptor, Graph, Node, Tensor, TensorMut};
+use crate::{Descriptor, Node, Tensor, TensorMut};
 
 pub(crate) mod numbers;
 
@@ -172,7 +172,7 @@ pub fn min(x: Tensor, axes: &[i32], out: &mut TensorMut) -> Result<()> {
     unsafe { reduce_raw(&MIN, &x.raw, axes, 0, &out.raw) }
 }
 
-impl Graph<'_> {
+impl RawGraph<'_> {
     /// The sum over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
     pub fn sum(&mut self, x: Node, axes: &[i32], keep_axes: bool) -> Node {
         self.reduce(&SUM, x, axes, 0, keep_axes)
