@@ -17,6 +17,8 @@ SOFTFP_BOARDS := m4-softfp m55-softfp
 ARM_BOARDS := m0 m3 $(foreach core,m4 m33 m33-nodsp m55,$(core) $(core)-softfp $(core)-soft)
 RISCV_BOARDS := rv32imc rv32 rv32imafc
 PREBUILT_BOARDS := $(ARM_BOARDS) $(RISCV_BOARDS)
+# Those among them that share no other's.
+ARCHIVE_BOARDS = $(foreach board,$(PREBUILT_BOARDS),$(if $($(board).archive),,$(board)))
 
 # Seconds after which an emulated program is stopped.
 TIMEOUT ?= 300

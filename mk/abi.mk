@@ -46,7 +46,7 @@ define inspect
 
 endef
 
-check-archive: $(call archive,m4) $(foreach board,$(BOARDS),$(call archive,$(board),$(CHECK_FEATURES))) \
+check-archive: $(call archive,m4) $(foreach board,host $(ARCHIVE_BOARDS),$(call archive,$(board),$(CHECK_FEATURES))) \
   run-m4-two-libraries run-m0-support run-m4-support setup-cbindgen
 	$(call inspect,m4,)
-	$(foreach board,$(BOARDS),$(call inspect,$(board),$(CHECK_FEATURES)))
+	$(foreach board,host $(ARCHIVE_BOARDS),$(call inspect,$(board),$(CHECK_FEATURES)))

@@ -39,7 +39,14 @@ dist-wheel: dist-folder setup-maturin
 	@$(PYTHON) -B scripts/build_wheel.py build/dist/$(DIST) build/dist --with-host --profile $(WHEEL_PROFILE)
 	@echo "wrote" build/dist/*.whl
 
-check-consumers: setup-cmake setup-clang setup-m4 setup-rv32 $(TOOL)
+# $(call c_library,BOARD): newlib-nano, as most Arm firmware has. Debian has only picolibc for RISC-V.
+c_library = $(if $(filter $(ARM_BOARDS),$1),--specs=nano.specs --specs=rdimon.specs -nostartfiles \
+  $(call memory_map,$($1.memory)) -T$(CURDIR)/tests/prebuilt/memory.ld $(CURDIR)/tests/prebuilt/start.c,\
+  $(if $($1.target),--specs=picolibc.specs $($1.ldflags)))
+
+check-consumers: setup-cmake setup-clang setup-arm-newlib setup-m4 setup-rv32 $(TOOL)
 	@tests/consumers/flags
 	@make --no-print-directory -j2 dist FEATURES=$(CHECK_FEATURES) WHEEL_PROFILE=dev
 	@tests/consumers/run build/dist/$(DIST).tar.gz '$(m4.run)' '$(m4.cc)' '$(m4.ldflags)' $(TOOL)
+	@tests/prebuilt/run $(PYTHON) build/dist/*.whl $(foreach board,host $(PREBUILT_BOARDS), \
+	  '$(board)|$($(board).tools)|$($(board).arch)|$(call c_library,$(board))|$($(board).run)')

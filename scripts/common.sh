@@ -64,3 +64,19 @@ snapshot() {
   git -C "$1" --work-tree="$root" add --all
   git -C "$1" -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet --message snapshot
 }
+
+# fails_with TEXT COMMAND...: the command must fail and print the text. Its output is left in ./log.
+fails_with() {
+  if "${@:2}" >log 2>&1; then fail "${*:2} succeeded"; fi
+  cat log
+  tr -s ' \n' ' ' <log | grep -F "$1"
+}
+
+drop_rust_from_the_path() {
+  local folder kept=''
+  while read -r -d : folder; do
+    [[ -e $folder/cargo || -e $folder/rustc ]] || kept+=${kept:+:}$folder
+  done <<<"$PATH:"
+  PATH=$kept
+  if have cargo || have rustc; then fail "Rust is still on the PATH"; fi
+}

@@ -20,6 +20,8 @@ fn output_of(command: &mut Command) -> String {
 fn static_library() -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--message-format=json-render-diagnostics", "--workspace", "--lib"]);
+    // The Python module would need Python, and would change the features of wgpu's dependencies.
+    cargo.args(["--exclude", "baretensor-python"]);
     // Naming a test brings in the features of the dev-dependencies. Without them wgpu would be built again.
     cargo.args(["--test", "c_abi", "--features", "baretensor/heap"]);
     cargo.arg("--target-dir").arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join(".."));

@@ -62,6 +62,13 @@ fn an_unknown_board_is_named_with_the_known_ones() {
 }
 
 #[test]
+fn an_install_with_no_archives_says_how_to_get_one() {
+    let folder = Folder::new();
+    refuses(&folder, "cnn.btm --with-library", "Install the wheel that `make dist` writes");
+    refuses(&folder, "cnn.btm --with-library", "`make lib BOARD=m4`");
+}
+
+#[test]
 fn a_name_must_be_an_identifier_that_is_free() {
     let folder = Folder::new();
     for (names, cause) in [
