@@ -87,7 +87,7 @@ header: ## Regenerate include/baretensor.h
 DEV_PROFILE_CHECKS := check-rust check-gpu-c check-cuda check-nvrtc check-watch check-watch-gpu check-exchange \
   check-from-pytorch check-exact-ram check-release-names check-figures check-docs check-consumers \
   check-generated-c check-generated-rust check-generated-sources check-compiler check-int8 check-tflite-boards \
-  check-person check-package check-onnx
+  check-person check-package check-onnx check-manual
 
 test: ## Set up what is missing and run every check
 	@scripts/run-checks '$(DEV_PROFILE_CHECKS)' 'check-python $(filter-out check-python $(DEV_PROFILE_CHECKS),$(CHECKS))'

@@ -1,10 +1,10 @@
-# The digits example, and the README's sample.
+# The digits example.
 
 DIGITS := examples/digits/main.c examples/digits/digits_data.h
 $(eval $(call program,$(BOARD),digits,$(DIGITS),$(FEATURES)))
 
-.PHONY: demo check-demo check-readme
-CHECKS += check-demo check-readme
+.PHONY: demo check-demo
+CHECKS += check-demo
 
 demo: run-$(BOARD)-digits ## Train a network in C firmware, on an emulated BOARD or the host
 
@@ -26,11 +26,3 @@ check-demo: $(WHOLE_RUNS) $(SHORT_RUNS) $(HELIUM_RUN)
 	@for runs in '$(WHOLE_RUNS)' '$(SHORT_RUNS)'; do \
 	  [ $$(grep -h hash $$runs | sort -u | wc -l) = 1 ] || { echo "the weights differ in: $$runs"; exit 1; }; done
 	@echo "the same weights on: host aarch64 m0 m4 rv32"
-
-build/readme.c: README.md
-	@mkdir -p $(@D)
-	@awk '/^```/ && inside { exit } inside; /^```c$$/ { inside = 1 }' $< >$@
-
-$(foreach board,host m4,$(eval $(call program,$(board),readme,build/readme.c,$(CHECK_FEATURES))))
-
-check-readme: run-host-readme run-m4-readme
