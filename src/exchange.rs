@@ -26,17 +26,10 @@ pub use crate::host::import::tflite::{MAX_TFLITE_BYTES, convert_tflite, is_tflit
 pub use crate::host::inspection;
 pub use crate::host::quantize::{LayerAccuracy, OutputAccuracy, QuantizeReport, quantize};
 
-/// Files of any size and format, as the command-line tool reads and writes them. It is no part of the API.
+/// Files of any size and format. It serves the Python package and the tests, and is no part of the API.
 #[doc(hidden)]
 pub mod files {
-    pub use crate::host::files::encoded::{Encoded, Stored, cast, each_piece, is_float};
-    pub use crate::host::files::metadata::{Metadata, ties};
-    pub use crate::host::files::model::{encode_model, read_model_metadata};
-    pub use crate::host::files::npy::encode_npy;
-    pub use crate::host::files::safetensors::encode_safetensors;
-    pub use crate::host::files::{Container, Entry, Source, Weights, identity};
-    pub use crate::host::import::onnx::import_onnx;
-    pub use crate::host::import::tflite::import_tflite;
+    pub use crate::host::files::{Container, Stored, Weights, encode_model, encode_safetensors};
 }
 
 /// The importer of `torch.export`'s graphs. It serves the Python package alone, and is no part of the API.
@@ -45,11 +38,10 @@ pub mod torch {
     pub use crate::host::import::torch::{Argument, Call, convert_torch};
 }
 
-/// The compiler. It serves the command-line tool and the Python package, and is no part of the API.
+/// The compiler. It serves the Python package and the tests, and is no part of the API.
 #[doc(hidden)]
 pub mod compiler {
     pub use crate::host::emit::Sources;
-    pub use crate::host::emit::names::{check_model_name, check_name, commented};
     pub use crate::host::model::{Loss, Optimizer, TrainingOptions};
     pub use crate::host::program::{Board, CompileOptions, Instance, Port, Program};
 }

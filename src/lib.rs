@@ -52,6 +52,9 @@ mod layout;
 pub mod ops;
 mod runtime;
 mod tensor;
+#[cfg(feature = "host")]
+#[doc(hidden)]
+pub mod tool;
 
 pub use error::{Error, Result};
 pub use graph::{ARENA_ALIGN, Frozen, InputFlags, NODE_BYTES, Node, Parameter, RawGraph as Graph, Run};

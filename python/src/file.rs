@@ -1,10 +1,10 @@
 //! A model file in memory.
 
 use crate::arrays::{self, Given, Returned};
-use crate::{input, output, raise};
-use baretensor::Tensor;
+use crate::raise;
 use baretensor::exchange::{self, Array};
 use baretensor::format::{Model, ModelWriter};
+use baretensor::{Tensor, tool};
 use pyo3::prelude::*;
 use std::collections::HashMap;
 use std::ops::ControlFlow;
@@ -31,15 +31,13 @@ impl ModelFile {
     /// Reads any model that the command reads.
     #[new]
     fn read(path: PathBuf) -> PyResult<Self> {
-        Self::of(input::File::read(&path).map_err(raise)?.graph().map_err(raise)?.as_bytes())
+        tool::read_model(&path).map(Self).map_err(raise)
     }
 
     /// Writes the whole file or nothing, and never over `source`.
     #[pyo3(signature = (path, source = None))]
     fn save(&self, path: PathBuf, source: Option<PathBuf>) -> PyResult<()> {
-        output::require_extension(&path, &[input::Format::Model.extension()]).map_err(raise)?;
-        source.map_or(Ok(()), |source| output::require_distinct(&source, &path)).map_err(raise)?;
-        output::save(&path, self.0.as_bytes()).map_err(raise)
+        tool::save_model(&path, self.0.as_bytes(), source.as_deref()).map_err(raise)
     }
 
     fn tensors(&self) -> PyResult<Vec<(String, Returned)>> {

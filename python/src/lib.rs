@@ -5,14 +5,9 @@ mod arrays;
 mod calls;
 mod file;
 mod runner;
-#[path = "../../src/bin/baretensor/main.rs"]
-#[expect(dead_code, reason = "the command's `main`")]
-mod tool;
 
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
-// The command's modules name each other from the crate's root.
-use tool::*;
 
 pyo3::create_exception!(baretensor, Error, PyException, "What baretensor refused, and why.");
 
@@ -42,6 +37,6 @@ mod _native {
     #[pyfunction]
     #[pyo3(signature = (arguments, prebuilt = None))]
     fn execute(arguments: Vec<OsString>, prebuilt: Option<PathBuf>) -> u8 {
-        super::tool::execute(arguments, prebuilt.as_deref())
+        baretensor::tool::execute(arguments, prebuilt.as_deref())
     }
 }

@@ -4,9 +4,9 @@
 //! at a time. So neither holds a second copy of the data.
 
 mod archive;
-pub(crate) mod encoded;
-pub(crate) mod metadata;
-pub(crate) mod model;
+mod encoded;
+mod metadata;
+mod model;
 pub(crate) mod npy;
 mod npz;
 pub(crate) mod safetensors;
@@ -15,12 +15,17 @@ mod torch;
 use super::{Array, FileError};
 use crate::{Descriptor, Error, Tensor};
 use archive::Archive;
-use metadata::Metadata;
 use std::collections::HashSet;
 use std::format;
 use std::io::{Read, Seek};
 use std::string::{String, ToString};
 use std::vec::Vec;
+
+pub use encoded::{Encoded, Stored, cast, each_piece, is_float};
+pub use metadata::{Metadata, ties};
+pub use model::{encode_model, read_model_metadata};
+pub use npy::encode_npy;
+pub use safetensors::encode_safetensors;
 
 type Result<T> = core::result::Result<T, FileError>;
 

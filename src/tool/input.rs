@@ -1,15 +1,21 @@
 //! A file in any format that the tool reads. Another tool's model becomes a model file as it is read.
 
-use crate::Result;
-use crate::text::about;
-use baretensor::Error;
-use baretensor::exchange::files::{self, Container, Entry, Metadata, Source, Weights};
-use baretensor::exchange::{self, Array, OnnxOptions};
-use baretensor::format::Model;
+use super::Result;
+use super::text::about;
+use crate::Error;
+use crate::exchange::{self, Array, OnnxOptions};
+use crate::format::Model;
+use crate::host::files::{self, Container, Entry, Metadata, Source, Weights};
+use crate::host::import::onnx::import_onnx;
+use crate::host::import::tflite::import_tflite;
+use std::boxed::Box;
 use std::collections::HashMap;
+use std::format;
 use std::io::{self, Cursor, Read, Seek};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::string::{String, ToString};
+use std::vec::Vec;
 
 /// Enough of a file to tell its format.
 const START_BYTES: u64 = 32;
@@ -119,10 +125,10 @@ impl File {
         let mut whole = || Array::read(&mut source, size.min(most));
         let held = match kind {
             Kind::Model => whole().map(Held::Model),
-            Kind::Tflite => whole().and_then(files::import_tflite).map(Held::Model),
+            Kind::Tflite => whole().and_then(import_tflite).map(Held::Model),
             Kind::Onnx => {
                 let options = OnnxOptions { folder: path.parent(), batch };
-                whole().and_then(|file| files::import_onnx(file, &options)).map(Held::Model)
+                whole().and_then(|file| import_onnx(file, &options)).map(Held::Model)
             }
             Kind::Weights(container) => {
                 let name = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -181,11 +187,24 @@ impl File {
     pub fn graph(&self) -> Result<Model<'_>> {
         match self.contents()? {
             Contents::Model(model) if model.has_graph() => Ok(model),
-            _ => Err(about(&self.path)(format!(
-                "this {} holds tensors, but no graph; `baretensor convert --into` puts them in a model that has one",
-                self.kind()
-            ))),
+            _ => Err(self.no_graph()),
         }
+    }
+
+    /// The bytes of `graph`.
+    pub fn into_graph(self) -> Result<Array> {
+        self.graph()?;
+        match self.held {
+            Held::Model(bytes) => Ok(bytes),
+            Held::Weights(_) => Err(self.no_graph()),
+        }
+    }
+
+    fn no_graph(&self) -> String {
+        about(&self.path)(format!(
+            "this {} holds tensors, but no graph; `baretensor convert --into` puts them in a model that has one",
+            self.kind()
+        ))
     }
 }
 
@@ -206,8 +225,8 @@ fn from_start(
 }
 
 fn open(bytes: &[u8]) -> Result<Model<'_>> {
-    Model::open(bytes).map_err(|error| match (error, exchange::inspection::unknown_op(bytes)) {
-        (baretensor::Error::NewerFormat, Some((node, op))) => {
+    Model::open(bytes).map_err(|error| match (error, crate::host::inspection::unknown_op(bytes)) {
+        (crate::Error::NewerFormat, Some((node, op))) => {
             format!("node {node} has the unknown op {op}: {error}")
         }
         _ => error.to_string(),

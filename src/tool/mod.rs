@@ -1,28 +1,30 @@
-//! The command-line tool. The Python package builds it in too, and uses its modules.
+//! The command-line tool, which the executable and the Python package both call. It is no part of the API.
 #![forbid(unsafe_code)]
 
-pub mod boards;
-pub mod compile;
-pub mod convert;
-pub mod embed;
-pub mod input;
-pub mod inspect;
-pub mod library;
-pub mod loading;
-pub mod output;
-pub mod plan;
-pub mod quantize;
-pub mod run;
-pub mod samples;
-pub mod text;
+mod boards;
+mod compile;
+mod convert;
+mod embed;
+mod input;
+mod inspect;
+mod library;
+mod loading;
+mod output;
+mod plan;
+mod quantize;
+mod run;
+mod samples;
+mod text;
 
+use crate::exchange::Array;
 use clap::{Parser, Subcommand};
 use std::ffi::OsString;
+use std::format;
 use std::path::Path;
-use std::process::ExitCode;
+use std::string::String;
 
 /// An error is a sentence for the user.
-pub type Result<T> = std::result::Result<T, String>;
+type Result<T> = std::result::Result<T, String>;
 
 /// Compiles, runs, inspects and converts the models of baretensor, the tensor library for firmware.
 ///
@@ -74,6 +76,14 @@ pub fn execute(arguments: impl IntoIterator<Item = OsString>, prebuilt: Option<&
     outcome.inspect_err(|message| output::tell("error", message)).is_err().into()
 }
 
-fn main() -> ExitCode {
-    execute(std::env::args_os(), None).into()
+/// The model file of any model that the tool reads.
+pub fn read_model(path: &Path) -> Result<Array> {
+    input::File::read(path)?.into_graph()
+}
+
+/// Writes a whole model file or nothing, and never over `source`.
+pub fn save_model(path: &Path, bytes: &[u8], source: Option<&Path>) -> Result<()> {
+    output::require_extension(path, &[input::Format::Model.extension()])?;
+    source.map_or(Ok(()), |source| output::require_distinct(source, path))?;
+    output::save(path, bytes)
 }

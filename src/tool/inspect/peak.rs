@@ -2,9 +2,12 @@
 
 use super::SHORT_NAME;
 use super::groups::{common_name, group_by, heaviest, others, pattern};
-use crate::loading::Purpose;
-use crate::text::{clipped, grouped, printable, table};
-use baretensor::exchange::inspection::{InspectedNode, Inspection, Role};
+use crate::host::inspection::{InspectedNode, Inspection, Role};
+use crate::tool::loading::Purpose;
+use crate::tool::text::{clipped, grouped, printable, table};
+use std::string::String;
+use std::vec::Vec;
+use std::{format, vec};
 
 const MOST_GROUPS: usize = 6;
 

@@ -2,9 +2,12 @@
 
 use super::svg::{LEFT, ROLES, Rectangle, colour, escaped, legend, length, text};
 use super::{ram, raster};
-use crate::inspect::peak::{kind, largest_shares};
-use crate::text::{clipped, grouped, typed_shape};
-use baretensor::exchange::inspection::{InspectedNode, Inspection, Role};
+use crate::host::inspection::{InspectedNode, Inspection, Role};
+use crate::tool::inspect::peak::{kind, largest_shares};
+use crate::tool::text::{clipped, grouped, typed_shape};
+use std::format;
+use std::string::String;
+use std::vec::Vec;
 
 const HEADING: f64 = ram::BOTTOM + 20.0;
 const LINE: f64 = 18.0;

@@ -1,9 +1,12 @@
 //! What `compile --with-library` adds to a folder: the header, and a board's prebuilt archive.
 
-use crate::text::about;
-use crate::{Result, output};
+use super::text::about;
+use super::{Result, output};
+use std::format;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::string::String;
+use std::vec::Vec;
 
 const HEADER: &str = "baretensor.h";
 const ARCHIVE: &str = "libbaretensor.a";

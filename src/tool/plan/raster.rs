@@ -1,8 +1,10 @@
 //! Values that are too many to draw one by one, as coloured cells of a grid.
 
 use super::svg::{ROLES, Rectangle, colour};
-use baretensor::exchange::inspection::Role;
+use crate::host::inspection::Role;
 use std::ops::Range;
+use std::string::String;
+use std::{format, vec};
 
 /// The side of a cell.
 const CELL: f64 = 3.0;

@@ -1,8 +1,11 @@
 //! Names, numbers and tables as people read them.
 
-use baretensor::Descriptor;
+use crate::Descriptor;
 use std::fmt::Display;
+use std::format;
 use std::path::Path;
+use std::string::{String, ToString};
+use std::vec::Vec;
 
 /// Text from a file, with whatever would not show as itself, such as a terminal's control codes, escaped.
 pub fn printable(text: &str) -> String {

@@ -5,13 +5,16 @@ mod ops;
 pub mod peak;
 mod tensors;
 
-use crate::input::File;
-use crate::loading::{Loading, Purpose};
-use crate::text::{about, clipped, grouped, printable, table, typed_shape};
-use crate::{Result, output};
-use baretensor::exchange::inspection::Inspection;
-use baretensor::format::Model;
+use super::input::File;
+use super::loading::{Loading, Purpose};
+use super::text::{about, clipped, grouped, printable, table, typed_shape};
+use super::{Result, output};
+use crate::format::Model;
+use crate::host::inspection::Inspection;
 use std::path::PathBuf;
+use std::string::{String, ToString};
+use std::vec::Vec;
+use std::{format, vec};
 
 /// List a file's tensors and, for a graph, its ops, multiply-adds and exact RAM
 ///

@@ -1,8 +1,10 @@
 //! The bar that divides all of the RAM.
 
 use super::svg::{LEFT, Rectangle, colour, legend};
-use crate::text::grouped;
-use baretensor::exchange::inspection::{Inspection, Role};
+use crate::host::inspection::{Inspection, Role};
+use crate::tool::text::grouped;
+use std::format;
+use std::string::String;
 
 const LEGEND: f64 = 58.0;
 const TOP: f64 = 68.0;

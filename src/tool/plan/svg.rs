@@ -1,6 +1,8 @@
 //! What the parts of the picture share.
 
-use baretensor::exchange::inspection::Role;
+use crate::host::inspection::Role;
+use std::format;
+use std::string::String;
 
 /// The margins beside the bar and the chart.
 pub const LEFT: f64 = 110.0;
@@ -77,5 +79,5 @@ pub fn length(text: &str) -> f64 {
 
 /// Printable text, for between tags. No name from a file goes in an attribute.
 pub fn escaped(text: &str) -> String {
-    crate::text::printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    crate::tool::text::printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -1,12 +1,15 @@
 //! `convert --into`: which of a file's tensors stands for which of a model's.
 
-use crate::Result;
-use crate::text::{grouped, typed_shape};
-use baretensor::Tensor;
-use baretensor::exchange::files::{Entry, Stored, identity, is_float};
-use baretensor::format::Model;
+use crate::Tensor;
+use crate::format::Model;
+use crate::host::files::{Entry, Stored, identity, is_float};
+use crate::tool::Result;
+use crate::tool::text::{grouped, typed_shape};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::format;
+use std::string::{String, ToString};
+use std::vec::Vec;
 
 /// What `torch.compile` puts in the names under each module that it wraps.
 const COMPILED: &str = "_orig_mod";

@@ -1,15 +1,18 @@
 //! `baretensor quantize`.
 
-use crate::input::{File, Format};
-use crate::samples::Samples;
-use crate::text::{about, grouped, printable};
-use crate::{Result, output};
-use baretensor::exchange::compiler::{CompileOptions, Program};
-use baretensor::exchange::files::cast;
-use baretensor::exchange::{self, Array};
+use super::input::{File, Format};
+use super::samples::Samples;
+use super::text::{about, grouped, printable};
+use super::{Result, output};
+use crate::exchange::compiler::{CompileOptions, Program};
+use crate::exchange::{self, Array};
+use crate::host::files::cast;
+use std::format;
 use std::io::{IsTerminal, Write, stderr};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::string::{String, ToString};
+use std::vec::Vec;
 
 /// Make a float model's convolutions and linear layers int8, from samples of its inputs
 ///
@@ -46,8 +49,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let files = Samples::read(inputs, calibration, "give --calibration for each input")?;
     let samples =
         files.tensors(inputs)?.into_iter().zip(inputs).map(|(given, port)| cast(given, port.layout.dtype()));
-    let samples: Vec<Array> =
-        samples.collect::<baretensor::Result<_>>().map_err(|error| error.to_string())?;
+    let samples: Vec<Array> = samples.collect::<crate::Result<_>>().map_err(|error| error.to_string())?;
     drop(files);
     let samples: Vec<_> = samples.iter().map(Array::view).collect();
     let keep: Vec<&str> = keep.iter().map(String::as_str).collect();

@@ -2,15 +2,18 @@
 
 mod into;
 
-use crate::input::{File, Format};
-use crate::text::about;
-use crate::{Result, output};
-use baretensor::DType;
-use baretensor::exchange::FileError;
-use baretensor::exchange::files::{self, Encoded, Entry, Metadata, Stored};
+use super::input::{File, Format};
+use super::text::about;
+use super::{Result, output};
+use crate::DType;
+use crate::exchange::FileError;
+use crate::host::files::{self, Encoded, Entry, Metadata, Stored};
 use std::collections::HashSet;
+use std::format;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::string::{String, ToString};
+use std::vec::Vec;
 
 /// Convert another tool's model to a model file, or tensors to a model, safetensors or .npy file
 ///

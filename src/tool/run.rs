@@ -1,15 +1,18 @@
 //! `baretensor run`.
 
-use crate::input::{File, Format};
-use crate::samples::{Samples, listed};
-use crate::text::about;
-use crate::{Result, convert, output};
-use baretensor::Tensor;
-use baretensor::exchange::Array;
-use baretensor::exchange::compiler::{CompileOptions, Instance, Port, Program};
-use baretensor::exchange::files::{Entry, Metadata, cast};
+use super::input::{File, Format};
+use super::samples::{Samples, listed};
+use super::text::about;
+use super::{Result, convert, output};
+use crate::Tensor;
+use crate::exchange::Array;
+use crate::exchange::compiler::{CompileOptions, Instance, Port, Program};
+use crate::host::files::{Entry, Metadata, cast};
+use std::format;
 use std::io::Write;
 use std::path::PathBuf;
+use std::string::ToString;
+use std::vec::Vec;
 
 /// Predict on this machine, with the program that `compile` gives firmware and so with its bits
 ///
@@ -124,7 +127,7 @@ fn predict(program: &Program, given: &[Tensor]) -> Result<Vec<Array>> {
                 port.layout.dtype(),
             )
         };
-        let parts = inputs.iter().zip(given).map(part).collect::<baretensor::Result<Vec<_>>>();
+        let parts = inputs.iter().zip(given).map(part).collect::<crate::Result<Vec<_>>>();
         let first = batched().next().map_or(0, |(port, _)| run * port.layout.shape()[0]);
         let found = parts
             .and_then(|parts| model.predict(&parts.iter().map(Array::view).collect::<Vec<_>>()))

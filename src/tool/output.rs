@@ -1,10 +1,13 @@
 //! Everything that the tool writes.
 
-use crate::Result;
-use crate::text::{about, printable};
+use super::Result;
+use super::text::{about, printable};
+use std::format;
 use std::fs;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::string::{String, ToString};
+use std::vec::Vec;
 use tempfile::NamedTempFile;
 
 /// Writes a file's contents, which need not be in memory.

@@ -1,10 +1,13 @@
 //! Rows of a summary: things whose names differ only in their numbers, taken together.
 
 use super::SHORT_NAME;
-use crate::text::{clipped, grouped};
+use crate::tool::text::{clipped, grouped};
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::format;
 use std::hash::Hash;
+use std::string::String;
+use std::vec::Vec;
 
 /// The members of each group, with the groups in the order that they first appear.
 pub fn group_by<T, Key: Eq + Hash>(

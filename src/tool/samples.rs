@@ -1,12 +1,15 @@
 //! Files of samples for a model's inputs.
 
-use crate::Result;
-use crate::input::{Contents, File};
-use crate::text::{about, typed_shape};
-use baretensor::exchange::compiler::Port;
-use baretensor::exchange::files::{Entry, cast, each_piece, is_float};
-use baretensor::{DType, Tensor};
+use super::Result;
+use super::input::{Contents, File};
+use super::text::{about, typed_shape};
+use crate::exchange::compiler::Port;
+use crate::host::files::{Entry, cast, each_piece, is_float};
+use crate::{DType, Tensor};
+use std::format;
 use std::path::PathBuf;
+use std::string::{String, ToString};
+use std::vec::Vec;
 
 /// A file for each input, or one file for them all.
 pub struct Samples(Vec<File>);
@@ -91,7 +94,7 @@ fn fitted<'a>(port: &Port, given: Tensor<'a>) -> Result<Tensor<'a>> {
 }
 
 /// NumPy makes f64 and i64 unless it is told otherwise. Floats may round; any other value must stay as it is.
-fn survives(tensor: Tensor, dtype: DType) -> baretensor::Result<bool> {
+fn survives(tensor: Tensor, dtype: DType) -> crate::Result<bool> {
     let (before, after) = (cast(tensor, DType::F64)?, cast(tensor, dtype)?.cast(DType::F64)?);
     let mut pairs = before.view().as_slice::<f64>()?.iter().zip(after.view().as_slice::<f64>()?);
     Ok(pairs.all(|(old, new)| if is_float(dtype) { old.is_finite() == new.is_finite() } else { old == new }))

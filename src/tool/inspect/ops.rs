@@ -2,8 +2,11 @@
 
 use super::SHORT_NAME;
 use super::groups::{common_name, group_by, heaviest, others, pattern, shared};
-use crate::text::{clipped, grouped, table, typed_shape};
-use baretensor::exchange::inspection::{InspectedNode, Inspection, Role};
+use crate::host::inspection::{InspectedNode, Inspection, Role};
+use crate::tool::text::{clipped, grouped, table, typed_shape};
+use std::string::String;
+use std::vec::Vec;
+use std::{format, vec};
 
 const MOST_OPS: usize = 12;
 const MOST_GROUPS: usize = 16;

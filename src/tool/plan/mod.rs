@@ -5,12 +5,14 @@ mod ram;
 mod raster;
 mod svg;
 
-use crate::input::File;
-use crate::loading::{Loading, Purpose};
-use crate::text::{about, clipped, grouped};
-use crate::{Result, output};
-use baretensor::exchange::inspection::Inspection;
+use super::input::File;
+use super::loading::{Loading, Purpose};
+use super::text::{about, clipped, grouped};
+use super::{Result, output};
+use crate::host::inspection::Inspection;
+use std::format;
 use std::path::PathBuf;
+use std::string::String;
 use svg::{LEFT, RIGHT, escaped};
 
 /// Draw a model's memory plan as an SVG

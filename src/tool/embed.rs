@@ -1,15 +1,18 @@
 //! `baretensor embed`.
 
-use crate::input::{Contents, File, Format};
-use crate::loading::{Loading, Purpose};
-use crate::text::{about, typed_shape};
-use crate::{Result, convert, output};
-use baretensor::exchange::compiler::{check_name, commented};
-use baretensor::exchange::files::Encoded;
-use baretensor::exchange::inspection::Inspection;
-use baretensor::format::MODEL_ALIGN;
+use super::input::{Contents, File, Format};
+use super::loading::{Loading, Purpose};
+use super::text::{about, typed_shape};
+use super::{Result, convert, output};
+use crate::format::MODEL_ALIGN;
+use crate::host::emit::names::{check_name, commented};
+use crate::host::files::Encoded;
+use crate::host::inspection::Inspection;
+use std::format;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::string::String;
+use std::vec::Vec;
 
 /// Write a C header that holds a model as an aligned array, with macros for its buffers' sizes
 ///

@@ -2,8 +2,11 @@
 
 use super::MOST_ROWS;
 use super::groups::{common_name, group_by, heaviest, others, pattern, shared};
-use crate::text::{grouped, printable, table, typed_shape};
-use baretensor::Tensor;
+use crate::Tensor;
+use crate::tool::text::{grouped, printable, table, typed_shape};
+use std::format;
+use std::string::String;
+use std::vec::Vec;
 
 const MOST_GROUPS: usize = 10;
 

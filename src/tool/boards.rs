@@ -1,6 +1,6 @@
 //! The values of `--board`: a core and a float ABI, each with a prebuilt archive.
 
-use baretensor::exchange::compiler::Board;
+use crate::exchange::compiler::Board;
 use clap::builder::PossibleValue;
 
 #[derive(Clone, Copy)]

@@ -1,15 +1,18 @@
 //! `baretensor compile`.
 
-use crate::boards::Target;
-use crate::input::File;
-use crate::text::{about, grouped, printable, table};
-use crate::{Result, library, output};
-use baretensor::exchange::compiler::{
-    self, CompileOptions, Loss, Optimizer, Program, Sources, TrainingOptions,
-};
+use super::boards::Target;
+use super::input::File;
+use super::text::{about, grouped, printable, table};
+use super::{Result, library, output};
+use crate::exchange::compiler::{CompileOptions, Loss, Optimizer, Program, Sources, TrainingOptions};
+use crate::host::emit::names::check_model_name;
+use std::boxed::Box;
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::string::String;
+use std::vec::Vec;
+use std::{format, vec};
 
 /// Compile a model to C or Rust: constants, and calls that predict and train with them
 ///
@@ -79,7 +82,7 @@ struct Training {
 }
 
 fn model_name(name: &str) -> Result<String> {
-    compiler::check_model_name(name).map(|()| name.into()).map_err(String::from)
+    check_model_name(name).map(|()| name.into()).map_err(String::from)
 }
 
 impl Training {

@@ -1,11 +1,14 @@
 //! The loader's options, on which every size depends.
 
-use crate::Result;
-use baretensor::Error;
-use baretensor::exchange::compiler::Optimizer;
-use baretensor::exchange::inspection::Inspection;
-use baretensor::format::{LoadOptions, Model, Op};
+use super::Result;
+use crate::Error;
+use crate::exchange::compiler::Optimizer;
+use crate::format::{LoadOptions, Model, Op};
+use crate::host::inspection::Inspection;
+use std::format;
 use std::num::NonZeroUsize;
+use std::string::{String, ToString};
+use std::vec::Vec;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "How the firmware loads the model")]
