@@ -4,12 +4,11 @@ import sys
 from collections import Counter
 
 import int8
-import loops
 import page
+import quoted
 import recorded
 import softfp
 import tables
-import targets
 from emulation import core, cost_by_function, symbols, unit
 
 
@@ -23,7 +22,7 @@ def show_shares(title: str, shares: Counter[str]) -> None:
 def profile(board: str, wanted: str) -> None:
     """Shows the time of each matching row, and the flash of each matching image, by function."""
     spans = tables.all_spans(board) | (int8.all_spans(board) if int8.are_at_hand() else {})
-    images = {f"flash: {image.title}": name for name, image in targets.IMAGES.items() if board == "m4"}
+    images = {f"flash: {image.title}": name for name, image in quoted.IMAGES.items() if board == "m4"}
     matches = [name for name in [*spans, *images] if wanted and wanted in name]
     if not matches:
         raise SystemExit("\n  ".join(["ROW must be part of one of these:", *spans, *images]))
@@ -43,7 +42,7 @@ def main() -> None:
         case ["speed", board] if core(board) != board:
             print(softfp.speed(board))
         case ["speed", board]:
-            further = [] if board == "host" else [*loops.tables(board), *int8.tables(board)]
+            further = [] if board == "host" else int8.tables(board)
             print(*tables.speed(board), *further, sep="\n")
         case ["size"]:
             print(*tables.size(), sep="\n")

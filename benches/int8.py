@@ -3,9 +3,10 @@
 import os
 from pathlib import Path
 
-import targets
-from emulation import BUILD, Span, flash, symbols, unit
-from tables import Table, image_path, measured, number, verdict
+import quoted
+from emulation import BUILD, Span, flash, symbols
+from table import Table, comparison, number
+from tables import heading, image_path, measured
 
 SKIPPED = "skipped the int8 models: BARETENSOR_MODELS does not name their folder"
 
@@ -23,29 +24,28 @@ def all_spans(board: str) -> dict[str, Span]:
     forms = {"whole": "compiled", "trimmed": "compiled without needless channels", "loaded": "loaded"}
     return {
         f"int8 {model.title}, {forms[form]}": span(board, name, form)
-        for name, model in targets.INT8.items()
+        for name, model in quoted.INT8.items()
         for form in forms
         if form == "whole" or (form == "loaded" and board == "m4") or (form == "trimmed" and model.has_needless_channels)
     }
 
 
 def speed(board: str) -> Table:
-    table = Table(f"Int8 models on {board}, in {unit(board)}", ["Model", "baretensor", "CMSIS-NN", "Ratio", "Target"])
-    for name, model in targets.INT8.items():
-        peer, target = model.speed[board]
-        table.add_comparison(model.title, span(board, name, "whole").cost, peer, target)
+    table = Table("Int8 models", ["Model", heading(board), "CMSIS-NN", "Ratio"])
+    for name, model in quoted.INT8.items():
+        table.add_comparison(model.title, span(board, name, "whole").cost, model.speed[board])
         if model.has_needless_channels:
-            table.add_comparison(f"{model.title}, without needless channels", span(board, name, "trimmed").cost, peer, None)
-    for name, model in targets.INT8.items() if board == "m4" else ():
-        loaded = span(board, name, "loaded").cost
-        table.add_comparison(f"{model.title}, loaded from a file", loaded, model.speed[board][0], targets.Faster(1))
+            trimmed = span(board, name, "trimmed").cost
+            table.add_comparison(f"{model.title}, without needless channels", trimmed, model.speed[board])
+    for name, model in quoted.INT8.items() if board == "m4" else ():
+        table.add_comparison(f"{model.title}, loaded from a file", span(board, name, "loaded").cost, model.speed[board])
     return table
 
 
 def ram(board: str) -> Table:
-    table = Table(f"Their RAM on {board}, in bytes", ["Model", "baretensor", "TFLite Micro's arena", "Ratio", "Target"])
-    for name, model in targets.INT8.items():
-        table.add_comparison(model.title, int(span(board, name, "whole").facts["ram"]), model.peer_ram, model.ram)
+    table = Table(f"Their RAM on {board}", ["Model", "RAM, bytes", "TFLite Micro's arena", "Ratio"])
+    for name, model in quoted.INT8.items():
+        table.add_comparison(model.title, int(span(board, name, "whole").facts["ram"]), model.ram)
     return table
 
 
@@ -58,28 +58,22 @@ def sizes(name: str) -> tuple[int, int]:
 
 
 def footprint() -> Table:
-    headings = ["Model", "Code", "TFLite Micro's", "Target", "Constants", "Target: the file", "Start-up cycles", "Target"]
-    table = Table("Int8 models on m4: flash in bytes, and `net_init`", headings)
-    for name, model in targets.INT8.items():
-        (code, constants), start = sizes(name), span("m4", name, "whole", "init").cost
-        file = targets.AtMost((Path(os.environ["BARETENSOR_MODELS"]) / f"{name}.tflite").stat().st_size)
-        table.rows.append(
-            [
-                *(model.title, number(code), number(model.peer_code), verdict(targets.INT8_CODE, code)),
-                *(number(constants), verdict(file, constants), number(start), verdict(targets.INT8_START, start)),
-            ]
-        )
+    headings = ["Model", "Code, bytes", "TFLite Micro's", "Ratio", "Constants, bytes", "The `.tflite` file", "Ratio"]
+    table = Table("Their flash on m4", headings)
+    for name, model in quoted.INT8.items():
+        (code, constants), file = sizes(name), Path(os.environ["BARETENSOR_MODELS"]) / f"{name}.tflite"
+        table.rows[model.title] = comparison(code, model.code) + comparison(constants, file.stat().st_size)
     return table
 
 
-def learning() -> Table:
-    table = Table("One step of SGD on the keyword model's last layer, on m4", ["Call", "Modelled cycles"])
-    table.rows += [[f"`{call}`", number(step.cost)] for call, step in measured("m4", "int8-head").items()]
-    return table
+def other_calls() -> Table:
+    calls = {"net_init": span("m4", "kws_ref_model", "whole", "init")} | measured("m4", "int8-head")
+    rows = {f"`{call}`": [number(step.cost)] for call, step in calls.items()}
+    return Table("Starting the keyword model, and one step of SGD on its last layer", ["Call", heading("m4")], rows)
 
 
 def tables(board: str) -> list[Table]:
     if not are_at_hand():
         print(SKIPPED)
         return []
-    return [speed(board), ram(board), *([footprint(), learning()] if board == "m4" else [])]
+    return [speed(board), ram(board), *([footprint(), other_calls()] if board == "m4" else [])]

@@ -6,10 +6,9 @@ from html import escape
 from pathlib import Path
 
 import int8
-import loops
 import recorded
 import tables
-from tables import Table
+from table import Table, side_by_side
 
 PAGE = Path("docs/performance.md")
 CHART = Path("docs/performance.svg")
@@ -72,22 +71,44 @@ def chart(groups: dict[str, Table]) -> str:
 
 
 def regenerate() -> None:
-    sections = {board: tables.speed(board) for board in ("host", "m4", "m55", "m0", "rv32")}
     if not int8.are_at_hand():
         raise SystemExit("The page needs the int8 models: set BARETENSOR_MODELS to their folder.")
-    for board in ("m4", "m55"):
-        sections[board] += loops.tables(board)
-    sections["int8"] = [*int8.tables("m4"), *map(int8.speed, ("m55", "m0", "rv32"))]
-    sections["size"] = [tables.images(), tables.stacks()]
-    text = replace_section(PAGE.read_text(), "toolchain", f"baretensor is built with {recorded.toolchain()}.\n")
+    with_fpu, without_fpu = ("m4", "m55"), ("m0", "rv32")
+    kernels = {board: tables.kernels(board) for board in with_fpu + without_fpu}
+    uncaptioned = {
+        "int8": side_by_side(*map(int8.speed, with_fpu)),
+        "int8 without FPU": side_by_side(*map(int8.speed, without_fpu)),
+        "int8 RAM": int8.ram("m4"),
+        "int8 flash": int8.footprint(),
+        "int8 calls": int8.other_calls(),
+        "training": side_by_side(tables.training("m4"), tables.training_ram()),
+        "training elsewhere": side_by_side(*map(tables.training, ("m55", *without_fpu))),
+        "predicting": tables.predicting(*with_fpu, *without_fpu),
+        "recurrent": tables.recurrent(*with_fpu, *without_fpu),
+        "flash": tables.images(),
+        "kernels": side_by_side(*map(kernels.__getitem__, with_fpu)),
+        "kernels without FPU": side_by_side(*map(kernels.__getitem__, without_fpu)),
+        "plain loops": side_by_side(*map(tables.plain_loops, with_fpu)),
+        "short axes": side_by_side(*map(tables.short_axes, with_fpu)),
+        "functions": side_by_side(*map(tables.functions, with_fpu)),
+        "convolution": side_by_side(*map(tables.convolutions, with_fpu)),
+        "planning": tables.planning(),
+        "files": tables.files(),
+    }
+    sections = {name: table.markdown() for name, table in uncaptioned.items()} | {
+        "stack": str(tables.stacks()),
+        "host": str(tables.host()),
+        "toolchain": f"baretensor is built with {recorded.toolchain()}.\n",
+    }
+    text = PAGE.read_text()
     for name, section in sections.items():
-        text = replace_section(text, name, "".join(f"\n{table}" for table in section) + "\n")
+        text = replace_section(text, name, section)
     PAGE.write_text(text)
     groups = {
-        "Cortex-M4 int8 models, against CMSIS-NN": sections["int8"][0],
-        "Cortex-M4 training, against AIfES": sections["m4"][2],
-        "Cortex-M4 kernels, against CMSIS-DSP": sections["m4"][0],
-        "Cortex-M55 kernels, against CMSIS-DSP": sections["m55"][0],
+        "Cortex-M4 int8 models, against CMSIS-NN": int8.speed("m4"),
+        "Cortex-M4 training, against AIfES": tables.training("m4"),
+        "Cortex-M4 kernels, against CMSIS-DSP": kernels["m4"],
+        "Cortex-M55 kernels, against CMSIS-DSP": kernels["m55"],
     }
     CHART.write_text(chart(groups))
     print(f"wrote {PAGE} and {CHART}")

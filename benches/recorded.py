@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import int8
+import quoted
 import tables
-import targets
 from emulation import output_of, tool, unit
 
 FILE = Path(__file__).with_name("recorded.json")
@@ -23,14 +23,14 @@ def measure() -> dict[str, int]:
     for board in ("m4", "m55"):
         figures |= {f"{board} {unit(board)}: {name}": span.cost for name, span in tables.all_spans(board).items()}
     figures |= {f"RAM: {name}": size for name, size in tables.ram().items()}
-    for name, image in targets.IMAGES.items():
+    for name, image in quoted.IMAGES.items():
         figures[f"flash: {image.title}"] = tables.image_flash(name)
         figures[f"stack: {image.title}"] = tables.image_stack(name)
     return figures | (measure_int8() if int8.are_at_hand() else {})
 
 
 def measure_int8() -> dict[str, int]:
-    figures = {f"flash: int8 {model.title}, code": int8.sizes(name)[0] for name, model in targets.INT8.items()}
+    figures = {f"flash: int8 {model.title}, code": int8.sizes(name)[0] for name, model in quoted.INT8.items()}
     for board in ("m4", "m55"):
         for name, span in int8.all_spans(board).items():
             figures[f"{board} {unit(board)}: {name}"] = span.cost

@@ -4,8 +4,7 @@ import unittest
 
 from page import replace_section
 from recorded import complaints
-from tables import verdict
-from targets import AtMost, Faster
+from table import Table, comparison, side_by_side
 
 
 class Checks(unittest.TestCase):
@@ -22,10 +21,13 @@ class Checks(unittest.TestCase):
     def test_a_row_that_appears_or_vanishes_fails(self) -> None:
         self.assertEqual(len(complaints({"old": 1}, {"new": 1})), 2)
 
-    def test_a_near_miss_is_not_rounded_into_a_pass(self) -> None:
-        self.assertEqual(verdict(Faster(2.5), 1000, 2500), "2.5x: met")
-        self.assertEqual(verdict(Faster(2.5), 1000, 2499), "2.5x: MISSED")
-        self.assertEqual(verdict(AtMost(400), 401), "at most 400: MISSED")
+    def test_a_narrow_loss_is_not_rounded_away(self) -> None:
+        self.assertEqual(comparison(1000, 1000), ["1,000", "1,000", "1.00x"])
+        self.assertEqual(comparison(1000, 999), ["1,000", "999", "1.00x (we lose)"])
+
+    def test_tables_side_by_side_keep_every_row(self) -> None:
+        left, right = Table("", ["", "L"], {"a": ["1"], "b": ["2"]}), Table("", ["", "R"], {"b": ["3"], "c": ["4"]})
+        self.assertEqual(side_by_side(left, right).rows, {"a": ["1", ""], "b": ["2", "3"], "c": ["", "4"]})
 
     def test_regenerating_a_section_keeps_the_prose(self) -> None:
         text = "before\n<!-- m4 -->\nold\n<!-- end -->\nbetween\n<!-- m0 -->\n<!-- end -->\n"

@@ -1,4 +1,4 @@
-"""Times bench.c's workloads and PyTorch's eager ones, and prints them beside the targets for an H100."""
+"""Times bench.c's workloads beside PyTorch's eager ones."""
 
 import argparse
 import subprocess
@@ -9,7 +9,6 @@ import torch
 from torch import nn
 
 SAMPLES, RUNS_A_SAMPLE = 10, 10
-MATMUL_TARGET, STEP_TARGET, COPY_TARGET = 0.9, 3.0, 0.7
 
 Work = Callable[[], object]
 
@@ -58,10 +57,6 @@ def microseconds(work: Work, device: str) -> float:
     return min(sample() for _ in range(SAMPLES))
 
 
-def verdict(ratio: float, target: float, what: str) -> str:
-    return f"{ratio:.2f}x {what}; target {target}x {'met' if ratio >= target else 'MISSED'}"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="gpu", help="baretensor's name for it (default: gpu)")
@@ -84,9 +79,9 @@ def main() -> None:
             note = f"{2 * 4 * options.side**2 * 4 / figure / 1e3:.1f} GB/s"
         elif name.endswith("copy"):
             dense = min(ours["dense copy"], theirs["dense copy"])
-            note = verdict(dense / figure, COPY_TARGET, "the faster dense copy's bandwidth")
+            note = f"{dense / figure:.2f}x the faster dense copy's bandwidth"
         else:
-            note = verdict(theirs[name] / figure, MATMUL_TARGET if name == "matmul" else STEP_TARGET, "PyTorch's speed")
+            note = f"{theirs[name] / figure:.2f}x PyTorch's speed"
         print(f"{name:20} {figure:12.1f} {theirs[name]:12.1f}  {note}")
 
 
