@@ -29,6 +29,7 @@ WARNINGS := -Wall -Wextra -Werror
 PROGRAM_FLAGS := -O2 -g $(WARNINGS) -ffp-contract=off -ffunction-sections -fdata-sections -Iinclude
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
+HEADERS := $(shell find include -type f)
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
 # $(call archive,BOARD[,FEATURES]): the path of an archive. Each set of features has its own, so none is rebuilt.
@@ -50,7 +51,7 @@ build/%/libbaretensor.a: FORCE
 # $(eval $(call program,BOARD,NAME,SOURCES[,FEATURES[,FLAGS]])) defines build/BOARD/NAME.elf, and
 # run-BOARD-NAME to run it. SOURCES are C or C++ files, and the headers that they depend on.
 define program
-build/$1/$2.elf: $3 $(call archive,$1,$4) $(wildcard include/*) boards/boards.mk
+build/$1/$2.elf: $3 $(call archive,$1,$4) $(HEADERS) boards/boards.mk
 	@mkdir -p $$(@D)
 	@$(if $(filter %.cpp,$3),$($1.cxx) -std=c++17 -fno-exceptions -fno-rtti,$($1.cc) -std=c11) $(PROGRAM_FLAGS) \
 	  $(filter %.c %.cpp %.S %.o %.a,$3) $(call archive,$1,$4) $5 $($1.ldflags) -o $$@

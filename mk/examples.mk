@@ -1,24 +1,9 @@
-# The C++ layer, the Rust firmware example, and calls from an interrupt.
-
-CPP_TEST := tests/cpp/layer.cpp tests/c/check.h
-$(eval $(call program,m4,cpp-example,examples/cpp/main.cpp))
-$(eval $(call program,host,cpp-example,examples/cpp/main.cpp,$(CHECK_FEATURES)))
-$(eval $(call program,host,cpp-layer,$(CPP_TEST),$(CHECK_FEATURES),$(SANITIZERS)))
-$(eval $(call program,m4,cpp-layer,$(CPP_TEST),,-DCHECK_BOARD='"m4"'))
-build/host/cpp-example.elf build/host/cpp-layer.elf: | setup-c++
-build/m4/cpp-example.elf build/m4/cpp-layer.elf: | setup-arm-c++
+# The Rust firmware example, and calls from an interrupt.
 
 $(eval $(call program,m4,interrupt,tests/interrupt/main.c tests/c/check.h,,-DCHECK_BOARD='"m4"'))
 
-.PHONY: example-cpp check-cpp check-interrupt example-rust check-rust-firmware
-CHECKS += check-cpp check-interrupt check-rust-firmware
-
-example-cpp: run-m4-cpp-example ## Run the C++ firmware example on the emulated m4
-
-check-cpp: example-cpp run-host-cpp-example run-host-cpp-layer run-m4-cpp-layer setup-clang
-	clang++ -std=c++17 -fno-exceptions -fno-rtti $(WARNINGS) -pedantic -Iinclude -fsyntax-only tests/cpp/layer.cpp
-	@if $(m4.tools)nm -C build/m4/cpp-example.elf | grep -E 'malloc|operator new|__cxa_throw|typeinfo'; then \
-	  echo "the C++ example links a heap, exceptions or RTTI"; exit 1; fi
+.PHONY: check-interrupt example-rust check-rust-firmware
+CHECKS += check-interrupt check-rust-firmware
 
 check-interrupt: run-m4-interrupt
 

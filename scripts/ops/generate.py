@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import cpp
 import importers
 import others
 import rust
@@ -21,10 +22,13 @@ RUST_FILES = {
     "src/ffi/ops/generated/loader.rs": rust.loader_wrappers,
     "tests/ops/harness/vocabulary/regular.rs": rust.test_vocabulary,
 }
+CPP_FILES = {
+    "include/baretensor/generated/eager_ops.hpp": cpp.eager_ops,
+    "include/baretensor/generated/graph_ops.hpp": cpp.graph_ops,
+}
 # Parts of files that are otherwise written by hand. Each lies between a line with its title and one with "end".
 SECTIONS = [
-    ("include/baretensor.hpp", "eager calls", others.cpp_eager_calls),
-    ("include/baretensor.hpp", "graph methods", others.cpp_methods),
+    ("include/baretensor/tensor.hpp", "views", cpp.views),
     ("docs/ops.md", "ops", others.ops_table),
     ("docs/file-format.md", "op numbers", others.format_table),
     ("docs/importers.md", "importers", importers.table),
@@ -38,6 +42,7 @@ def formatted(source: str) -> str:
 
 def contents(table: Table) -> dict[str, str]:
     files = {path: formatted(f"// {NOTICE}\n\n{write(table)}") for path, write in RUST_FILES.items()}
+    files |= {path: f"// {NOTICE}\n{write(table)}" for path, write in CPP_FILES.items()}
     files["fuzz/ops.h"] = f"/* {NOTICE} */\n{others.fuzz_lists(table)}"
     for path, title, write in SECTIONS:
         text = files.get(path) or (ROOT / path).read_text(encoding="utf-8")

@@ -1,22 +1,11 @@
-"""What is generated in other languages: the C++ layer's methods, the fuzzers' lists, and the docs' tables."""
+"""What is generated in other languages: the fuzzers' lists and the docs' tables."""
 
 import itertools
 import textwrap
 from collections.abc import Callable, Iterable
 
-from table import NARROW_BITS, RECORDS, Op, Parameter, Table, places
+from table import NARROW_BITS, Op, Parameter, Table, places
 
-CPP_TYPES = {
-    "f32": "float",
-    "i32": "int32_t",
-    "u32": "uint32_t",
-    "usize": "size_t",
-    "isize": "ptrdiff_t",
-    "bool": "bool",
-    "node": "Node",
-    "node?": "Node",
-    "node*": "List<Node>",
-}
 # The fuzzers' names for the signatures that several ops share.
 SIGNATURES = {
     "UNARY": "node",
@@ -28,40 +17,6 @@ SIGNATURES = {
     "RESCALED": "node, Quantization, Quantization",
     "QUANTIZED_PAIR": "node, Quantization, node, Quantization, Quantization, Bounds",
 }
-
-
-def cpp_parameter(item: Parameter, operand: str = "Node") -> str:
-    if record := RECORDS.get(item.type):
-        return record.cpp.format(item.name) + (f" = {item.default}" if item.default else "")
-    kind = f"List<{CPP_TYPES[item.element]}>" if item.element else CPP_TYPES[item.type].replace("Node", operand)
-    default = "{}" if item.type == "node?" else item.default
-    return f"{kind} {item.name}" + (f" = {default}" if default else "")
-
-
-def cpp_function(head: str, body: str, indent: str) -> str:
-    line = f"{indent}{head} {{ {body} }}"
-    return line if len(line) <= 120 else f"{indent}{head} {{\n{indent}    {body}\n{indent}}}"
-
-
-def cpp_methods(table: Table) -> str:
-    """The parentheses round a name keep a firmware's macros, such as `min` and `abs`, away from it."""
-
-    def method(op: Op) -> str:
-        lists = {"node*": "{0}.size, handles({0})"} | {name: record.from_cpp for name, record in RECORDS.items()}
-        passed = (lists.get(item.type, "{0}.size, {0}.data" if item.element else "{0}").format(item.name) for item in op.call)
-        head = f"Node({op.name})({', '.join(map(cpp_parameter, op.call))})"
-        return cpp_function(head, f"return record(tensor_graph_{op.name}, {', '.join(passed)});", "    ")
-
-    return "\n".join(method(op) for op in table.ops if op.has_wrappers)
-
-
-def cpp_eager_calls(table: Table) -> str:
-    def call(op: Op) -> str:
-        declared = ", ".join(cpp_parameter(Parameter(item.name, item.type, None), "In<float>") for item in op.call)
-        body = f"return detail::call(tensor_{op.name}, {', '.join(item.name for item in op.call)}, out);"
-        return cpp_function(f"inline Status({op.name})({declared}, Out<float> out)", body, "")
-
-    return "\n".join(call(op) for op in table.ops if op.has_eager_call and op.kind == "map")
 
 
 def fuzz_lists(table: Table) -> str:

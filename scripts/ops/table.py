@@ -20,37 +20,28 @@ class Record:
     rust: str
     pointee: str
     from_c: str
-    cpp: str
-    from_cpp: str = "&{}"
     note: str = ""
 
 
 RECORDS = {
-    "Quantization": Record("Quantization", "Quantization", "*args::input({})?", "const Quantization &{}"),
-    "QuantizedLayer": Record(
-        "&QuantizedLayer", "tensor_quantized_layer_t", "&quantized::layer({})?", "const QuantizedLayer &{}"
-    ),
+    "Quantization": Record("Quantization", "Quantization", "*args::input({})?"),
+    "QuantizedLayer": Record("&QuantizedLayer", "tensor_quantized_layer_t", "&quantized::layer({})?"),
     "QuantizedWindow": Record(
         "&QuantizedWindow",
         "QuantizedWindow",
         "&quantized::window({})?",
-        "const QuantizedWindow &{}",
-        note="A null `{}` has strides of 1 and no padding.",
+        "A null `{}` has strides of 1 and no padding.",
     ),
     "WindowSize": Record(
         "[u16; 2]",
         "u16",
         "*args::input({}.cast())?",
-        "const uint16_t (&{})[2]",
-        "{}",
         "`{}` is the window's rows and columns, and the padding is less than that.",
     ),
     "Bounds": Record(
         "[i8; 2]",
         "i8",
         "quantized::bounds({})?",
-        "const int8_t (&{})[2] = unbounded",
-        "{}",
         "`{}` is the lowest and the highest integer in the result, or null for -128 and 127.",
     ),
 }
@@ -125,6 +116,9 @@ class Op:
     kind: str | None = None
     graph: str = "f32"
     eager: str | None = None
+    c_call: str | None = None
+    c_eager: str | None = None
+    eager_out: str | None = None
     internal: bool = False
     stands_for: str | None = None
     gradients: dict[str, str] = field(default_factory=dict)
@@ -143,7 +137,7 @@ class Op:
 
     @property
     def has_wrappers(self) -> bool:
-        """Whether its graph calls for C and C++ are generated."""
+        """Whether its graph call for C is generated."""
         return self.by_hand != "calls"
 
     @property

@@ -1,15 +1,11 @@
 // The C++ layer passes the right arguments on, carries errors along, and refuses wrong types at compile time.
-#include <initializer_list>
-#include <type_traits>
-#define min(a, b) this macro is common in firmware, and must not break the header
-#include <baretensor.hpp>
-#undef min
-
-#include "../c/check.h"
-
-namespace bt = baretensor;
-using Floats = bt::Tensor<float>;
-using ConstFloats = bt::Tensor<const float>;
+// It is one translation unit, since the checks count in statics.
+#include "eager.hpp"
+#include "elements.hpp"
+#include "graphs.hpp"
+#include "memory.hpp"
+#include "models.hpp"
+#include "refusals.hpp"
 
 static_assert(bt::dtype_of<const int8_t>() == TENSOR_I8 && bt::dtype_of<int16_t>() == TENSOR_I16);
 static_assert(bt::dtype_of<int>() == TENSOR_I32 && bt::dtype_of<int64_t>() == TENSOR_I64);
@@ -159,5 +155,10 @@ int main() {
     RUN(a_quantized_graph_records_and_runs);
     RUN(a_recurrent_layer_takes_its_defaults);
     RUN(features_are_eager_calls_and_graph_ops);
+    test_elements();
+    test_eager_calls();
+    test_graphs();
+    test_memory();
+    test_models();
     return CHECK_REPORT();
 }
