@@ -1,9 +1,17 @@
 # Use with add_subdirectory or FetchContent, and link baretensor::baretensor or call baretensor_compile_model.
-# See docs/firmware.md.
-cmake_minimum_required(VERSION 3.18)
+# In a checkout it builds the archive. In the tarball from `make dist` it takes the prebuilt one that suits the flags.
+# Either folder is also an ESP-IDF component and a Zephyr module. See firmware.md and sdks.md.
+cmake_minimum_required(VERSION 3.18...3.21)
 
-file(STRINGS Cargo.toml version_line REGEX "^version = ")
-string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+if(ESP_PLATFORM AND COMPONENT_DIR STREQUAL CMAKE_CURRENT_LIST_DIR)
+  # ESP-IDF first reads this file as a script, which ends in this call.
+  idf_component_register(INCLUDE_DIRS include)
+  target_link_libraries(${COMPONENT_LIB} INTERFACE baretensor::baretensor)
+endif()
+
+file(STRINGS include/baretensor.h version REGEX "^#define TENSOR_VERSION_(MAJOR|MINOR|PATCH) ")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version "." version)
 project(baretensor VERSION ${version} LANGUAGES C)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
@@ -13,84 +21,28 @@ set(BARETENSOR_RUST_TARGET "" CACHE STRING "The Rust target, in place of the one
 set(BARETENSOR_TOOL "" CACHE FILEPATH "The baretensor tool, in place of building it")
 option(BARETENSOR_INSTALL "Add baretensor's install rules" ${top_level})
 
+include(cmake/baretensorArchive.cmake)
 include(cmake/baretensorModel.cmake)
 include(cmake/baretensorTarget.cmake)
 baretensor_rust_target(RUST_TARGET RUST_CPU RUST_CPU_FEATURES)
 list(JOIN RUST_CPU_FEATURES "," RUST_CPU_FEATURES)
 
-string(REGEX MATCHALL "[^ ,;]+" features "${BARETENSOR_FEATURES}")
-foreach(feature IN LISTS features)
-  if(NOT feature MATCHES "^(heap|portable|std)$")
-    message(FATAL_ERROR "baretensor: BARETENSOR_FEATURES names \"${feature}\"; choose from heap, portable and std.")
-  elseif(feature STREQUAL "std" AND RUST_TARGET MATCHES "-none")
-    message(FATAL_ERROR "baretensor: the feature std needs an operating system, and ${RUST_TARGET} has none.")
-  endif()
-endforeach()
-list(JOIN features "," features)
-string(STRIP "${RUST_CPU} ${RUST_CPU_FEATURES}" cpu)
-message(STATUS "baretensor: target \"${RUST_TARGET}\", CPU \"${cpu}\", features \"${features}\"")
-
-# GNU binutils seal the archive: a cross GCC's own, or else the usual ones for the architecture.
-set(rust_target_option "")
-set(tools "")
-set(components host)
-if(NOT RUST_TARGET STREQUAL "host")
-  set(rust_target_option "${RUST_TARGET}")
-  set(components "target:${RUST_TARGET}")
-  if(CMAKE_C_COMPILER MATCHES "^(.*-)gcc[-.0-9]*(\\.exe)?$")
-    set(tools "${CMAKE_MATCH_1}")
-  elseif(RUST_TARGET MATCHES "^thumb")
-    set(tools arm-none-eabi-)
-  elseif(RUST_TARGET MATCHES "^riscv")
-    set(tools riscv64-unknown-elf-)
-  elseif(RUST_TARGET MATCHES "^([^-]+)-unknown-linux-gnu$")
-    set(tools "${CMAKE_MATCH_1}-linux-gnu-")
-  endif()
+if(EXISTS "${PROJECT_SOURCE_DIR}/Cargo.toml")
+  include(cmake/baretensorSource.cmake)
+elseif(BARETENSOR_FEATURES)
+  message(FATAL_ERROR "baretensor: prebuilt archives have the features that `make dist FEATURES=..` gave them. "
+                      "Leave BARETENSOR_FEATURES empty, or build from source.")
+else()
+  baretensor_pick_prebuilt(board "${PROJECT_SOURCE_DIR}" "${RUST_TARGET}" "${RUST_CPU}" "${RUST_CPU_FEATURES}")
+  message(STATUS "baretensor: the prebuilt archive ${board}")
+  baretensor_read_prebuilt("${PROJECT_SOURCE_DIR}/${board}" RUST_TARGET RUST_CPU RUST_CPU_FEATURES)
+  set(archive "${PROJECT_SOURCE_DIR}/${board}/lib/libbaretensor.a")
 endif()
-
-execute_process(COMMAND bash "${PROJECT_SOURCE_DIR}/scripts/setup" ${components} RESULT_VARIABLE failed)
-if(failed)
-  message(FATAL_ERROR "baretensor: building from source needs bash, and Rust for ${RUST_TARGET}; see above. "
-                      "A prebuilt archive from `make dist` needs neither.")
-endif()
-
-set(archive "${PROJECT_BINARY_DIR}/libbaretensor.a")
-set(cargo_folder "${PROJECT_BINARY_DIR}/cargo")
-if(DEFINED ENV{CARGO_TARGET_DIR})
-  set(cargo_folder "$ENV{CARGO_TARGET_DIR}")
-endif()
-# Cargo decides what is out of date, so this always runs; the archive's time stamp changes only with its contents.
-add_custom_target(baretensor_archive ALL
-  COMMAND "${CMAKE_COMMAND}" -E env "CARGO_TARGET_DIR=${cargo_folder}"
-          bash "${PROJECT_SOURCE_DIR}/scripts/archive" "--output=${archive}" "--target=${rust_target_option}"
-          "--cpu=${RUST_CPU}" "--cpu-features=${RUST_CPU_FEATURES}" "--features=${features}" "--tools=${tools}"
-  BYPRODUCTS "${archive}"
-  COMMENT "Building libbaretensor.a"
-  VERBATIM)
 
 baretensor_import("${archive}" "${PROJECT_SOURCE_DIR}/include" "${RUST_TARGET}" "${RUST_CPU}" "${RUST_CPU_FEATURES}" GLOBAL)
-add_dependencies(baretensor::baretensor baretensor_archive)
-
-# The tool, for the build machine. Only baretensor_compile_model asks for it. Unoptimised, it is ready far sooner.
-set(tool_features host)
-set(tool_name baretensor)
-if(CMAKE_HOST_WIN32)
-  set(tool_name baretensor.exe)
+if(TARGET baretensor_archive)
+  add_dependencies(baretensor::baretensor baretensor_archive)
 endif()
-set(cargo cargo)
-if(DEFINED ENV{CARGO})
-  set(cargo "$ENV{CARGO}")
-endif()
-set(tool "${PROJECT_BINARY_DIR}/tool/${tool_name}")
-add_custom_target(baretensor_tool
-  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MFLAGS
-          "${cargo}" build --quiet --bin baretensor --features ${tool_features} --target-dir "${cargo_folder}"
-  COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${cargo_folder}/debug/${tool_name}" "${tool}"
-  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-  BYPRODUCTS "${tool}"
-  COMMENT "Building the baretensor tool"
-  VERBATIM)
-set_target_properties(baretensor_tool PROPERTIES BARETENSOR_PATH "${tool}")
 
 if(BARETENSOR_INSTALL)
   set(VERSION "${PROJECT_VERSION}")
@@ -102,6 +54,7 @@ if(BARETENSOR_INSTALL)
   install(FILES "${archive}" DESTINATION lib)
   install(DIRECTORY include/ DESTINATION include)
   install(FILES "${PROJECT_BINARY_DIR}/baretensor.pc" DESTINATION lib/pkgconfig)
-  install(FILES cmake/baretensorModel.cmake cmake/baretensorTarget.cmake "${PROJECT_BINARY_DIR}/baretensorConfig.cmake"
-                "${PROJECT_BINARY_DIR}/baretensorConfigVersion.cmake" DESTINATION lib/cmake/baretensor)
+  install(FILES cmake/baretensorArchive.cmake cmake/baretensorModel.cmake cmake/baretensorTarget.cmake
+                "${PROJECT_BINARY_DIR}/baretensorConfig.cmake" "${PROJECT_BINARY_DIR}/baretensorConfigVersion.cmake"
+          DESTINATION lib/cmake/baretensor)
 endif()

@@ -64,6 +64,10 @@ function(baretensor_find_tool path_result target_result)
     set(${target_result} baretensor_tool PARENT_SCOPE)
     return()
   endif()
+  if(NOT BARETENSOR_TOOL)
+    # An empty entry would count as found.
+    unset(BARETENSOR_TOOL CACHE)
+  endif()
   find_program(BARETENSOR_TOOL baretensor NO_CMAKE_FIND_ROOT_PATH DOC "The baretensor tool, for the build machine")
   if(NOT EXISTS "${BARETENSOR_TOOL}")
     message(FATAL_ERROR "baretensor_compile_model: there is no tool at \"${BARETENSOR_TOOL}\". "

@@ -1,4 +1,4 @@
-# Works out which archive a project's compiler flags call for, and defines baretensor::baretensor.
+# Works out which Rust target, CPU and CPU features a project's compiler flags call for.
 
 # The flags that choose the CPU and the ABI, or restrict the code, from wherever the project has set them so far.
 function(baretensor_cpu_flags language result)
@@ -6,6 +6,15 @@ function(baretensor_cpu_flags language result)
   get_directory_property(options COMPILE_OPTIONS)
   set(text "${CMAKE_${language}_COMPILER_ARG1} ${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${configuration}}")
   string(APPEND text " ${options} ${BARETENSOR_CPU_FLAGS}")
+  # ESP-IDF 6 keeps its flags in a response file.
+  string(REGEX MATCHALL "@\"[^\"]+\"|@[^ ;\"]+" mentions "${text}")
+  foreach(mention IN LISTS mentions)
+    string(REGEX REPLACE "^@|\"" "" path "${mention}")
+    if(EXISTS "${path}" AND NOT IS_DIRECTORY "${path}")
+      file(STRINGS "${path}" lines)
+      string(REPLACE "${mention}" " ${lines} " text "${text}")
+    endif()
+  endforeach()
   if(CMAKE_${language}_COMPILER_TARGET AND CMAKE_${language}_COMPILER_ID MATCHES "Clang")
     string(PREPEND text "--target=${CMAKE_${language}_COMPILER_TARGET} ")
   endif()
@@ -128,6 +137,8 @@ macro(baretensor_choose)
     baretensor_choose_cortex_m()
   elseif(macros MATCHES "__riscv ")
     baretensor_choose_riscv()
+  elseif(macros MATCHES "__(XTENSA|AVR)__ ")
+    baretensor_refuse("there is no archive for Xtensa (the ESP32, ESP32-S2 and ESP32-S3) or for AVR.")
   endif()
   if(NOT target)
     baretensor_refuse("no Rust target is known for this compiler. Name one in BARETENSOR_RUST_TARGET.")
@@ -188,46 +199,4 @@ function(baretensor_rust_target target_result cpu_result features_result)
   set(${target_result} "${target}" PARENT_SCOPE)
   set(${cpu_result} "${cpu}" PARENT_SCOPE)
   set(${features_result} "${features}" PARENT_SCOPE)
-endfunction()
-
-# The archive is one object with a section for each function, so without --gc-sections all of it is linked.
-function(baretensor_link_flags result target)
-  set(flags -Wl,--gc-sections)
-  if(APPLE)
-    set(flags -Wl,-dead_strip)
-  endif()
-  if(NOT target MATCHES "-none")
-    list(APPEND flags -lm -lpthread -ldl)
-  endif()
-  set(${result} "${flags}" PARENT_SCOPE)
-endfunction()
-
-# The board that `baretensor compile` knows an archive as. The DSP and Helium kernels read unaligned words.
-function(baretensor_board result target cpu features)
-  if(NOT target MATCHES "^(thumb|riscv32)")
-    set(board host)
-  elseif(target MATCHES "^riscv32")
-    set(board rv32)
-  elseif(features MATCHES "strict-align")
-    set(board m0)
-  elseif(cpu STREQUAL "cortex-m55")
-    set(board m55)
-  elseif(target MATCHES "^thumbv7em" OR cpu STREQUAL "cortex-m33" OR features MATCHES "dsp")
-    set(board m4)
-  else()
-    set(board m0)
-  endif()
-  set(${result} ${board} PARENT_SCOPE)
-endfunction()
-
-# Further arguments go to add_library.
-function(baretensor_import archive include_folder target cpu features)
-  baretensor_link_flags(flags "${target}")
-  baretensor_board(board "${target}" "${cpu}" "${features}")
-  add_library(baretensor::baretensor STATIC IMPORTED ${ARGN})
-  set_target_properties(baretensor::baretensor PROPERTIES
-    BARETENSOR_BOARD ${board}
-    IMPORTED_LOCATION "${archive}"
-    INTERFACE_INCLUDE_DIRECTORIES "${include_folder}"
-    INTERFACE_LINK_LIBRARIES "${flags}")
 endfunction()

@@ -12,7 +12,7 @@ define dist_board
 	@mkdir -p build/dist/$(DIST)/$1/lib/{cmake/baretensor,pkgconfig}
 	@cp -R include build/dist/$(DIST)/$1/
 	@cp $(call archive,$1,$(FEATURES)) build/dist/$(DIST)/$1/lib/
-	@cp cmake/baretensor{Model,Target}.cmake build/dist/$(DIST)/$1/lib/cmake/baretensor/
+	@cp cmake/baretensor{Archive,Model,Target}.cmake build/dist/$(DIST)/$1/lib/cmake/baretensor/
 	@for file in cmake/baretensor/baretensorConfig{,Version}.cmake pkgconfig/baretensor.pc; do \
 	  sed 's/@VERSION@/$(VERSION)/; s/@RUST_TARGET@/$(or $($1.target),host)/; s/@RUST_CPU@/$($1.cpu)/; s/@RUST_CPU_FEATURES@/$($1.cpu-features)/' \
 	    cmake/$${file##*/}.in | sed 's/@LINK_FLAGS@/-Wl,--gc-sections$(if $($1.target),, $(host.ldflags))/' \
@@ -48,5 +48,6 @@ check-consumers: setup-cmake setup-clang setup-arm-newlib setup-m4 setup-rv32 $(
 	@tests/consumers/flags
 	@make --no-print-directory -j2 dist FEATURES=$(CHECK_FEATURES) WHEEL_PROFILE=dev
 	@tests/consumers/run build/dist/$(DIST).tar.gz '$(m4.run)' '$(m4.cc)' '$(m4.ldflags)' $(TOOL)
+	@$(check_packages)
 	@tests/prebuilt/run $(PYTHON) build/dist/*.whl $(foreach board,host $(PREBUILT_BOARDS), \
 	  '$(board)|$($(board).tools)|$($(board).arch)|$(call c_library,$(board))|$($(board).run)')

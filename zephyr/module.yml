@@ -1,0 +1,4 @@
+name: baretensor
+build:
+  cmake: zephyr
+  kconfig: zephyr/Kconfig
