@@ -43,5 +43,6 @@ pub mod torch {
 pub mod compiler {
     pub use crate::host::emit::Sources;
     pub use crate::host::model::{Loss, Optimizer, TrainingOptions};
+    pub use crate::host::program::samples::Samples;
     pub use crate::host::program::{Board, CompileOptions, Instance, Port, Program};
 }

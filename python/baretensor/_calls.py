@@ -68,7 +68,7 @@ def values_of(tensor: torch.Tensor) -> object:
 class Calls:
     calls: list[Call] = field(default_factory=list)
     # The calls that are there for their effect.
-    roots: list[int] = field(default_factory=list)
+    roots: set[int] = field(default_factory=set)
     # By a known tensor's id: that tensor, so that the id stays its own, and its call.
     constants: dict[int, tuple[torch.Tensor, Result]] = field(default_factory=dict)
     place: str = ""
@@ -77,7 +77,7 @@ class Calls:
         arguments = {name: tree_map(self._settled, argument) for name, argument in arguments.items()}
         self.calls.append(Call(op, self.place, arguments, list(results)))
         if is_root:
-            self.roots.append(len(self.calls) - 1)
+            self.roots.add(len(self.calls) - 1)
         return Result(len(self.calls) - 1)
 
     def leaf(self, op: str, tensor: torch.Tensor, **arguments: object) -> Result:

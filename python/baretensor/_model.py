@@ -4,11 +4,10 @@ import pathlib
 from collections.abc import Sequence
 from typing import Any, Literal
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ._native import Error, ModelFile, Runner
-from ._ports import Array, Path, Port, array_of, fitted_all, ports_of, progress, raw, rows
+from ._ports import Array, Path, Port, array_of, ports_of, progress, raw
 
 # These end the names of a file's tensors that a module's state dict does not have.
 CONSTANT_SUFFIX, STATE_SUFFIX = ".constant", ".state"
@@ -28,7 +27,7 @@ class Model:
         self._file, self._runner = file, Runner(file, training)
 
     def _trainer(self) -> Runner:
-        if self._runner.train_ports() is None:
+        if not self._runner.trains():
             try:
                 self._runner = Runner(self._file, AS_IN_THE_FILE)
             except Error as error:
@@ -51,27 +50,8 @@ class Model:
         They are taken one at a time and in order, so a recurrent state carries from each to the next. An output that has
         no batch axis gets a new axis 0.
         """
-        ports, outputs = self.inputs, self.outputs
-        arrays, samples = fitted_all(ports, inputs)
-        each = next((port.shape[0] for port in ports if port.is_batched), 1)
-        if samples is not None and samples % each:
-            raise Error(f"the model needs whole batches of {each}, and there are {samples} samples")
-        runs = 1 if samples is None else samples // each
-        results = [np.empty((runs, *port.shape), port.dtype) for port in outputs]
-        with progress("Predicting", samples, "sample") as bar:
-            for run in range(runs):
-                try:
-                    found = self._runner.predict(rows(ports, arrays, run * each, each))
-                except Error as error:
-                    raise Error(f"sample {run * each}: {error}") from None
-                for result, value in zip(results, found, strict=True):
-                    result[run] = array_of(value)
-                bar.update(each)
-        for index, port in enumerate(outputs):
-            if port.is_batched or samples is None:
-                results[index] = results[index].reshape(
-                    [runs * length for length in port.shape[:1]] + [*port.shape[1:]]
-                )
+        with progress("Predicting", "sample") as advance:
+            results = [array_of(result) for result in self._runner.predict([raw(each) for each in inputs], advance)]
         return results[0] if len(results) == 1 else tuple(results)
 
     def train(self, *inputs: ArrayLike) -> float:
@@ -79,22 +59,8 @@ class Model:
 
         The inputs are the model's, and then the loss's target. A step that fails raises, and those before it stand.
         """
-        runner = self._trainer()
-        facts, fewest, most = runner.train_ports() or ([], 1, 1)
-        ports = ports_of(facts)
-        arrays, given = fitted_all(ports, inputs)
-        samples, total = most if given is None else given, 0.0
-        if samples == 0 or 0 < samples % most < fewest:
-            raise Error(f"a step takes {fewest} to {most} samples, and the last would have {samples % most}")
-        with progress("Training", samples, "sample") as bar:
-            for start in range(0, samples, most):
-                count = min(most, samples - start)
-                try:
-                    total += count * runner.train(count, rows(ports, arrays, start, count))
-                except Error as error:
-                    raise Error(f"the step from sample {start}: {error}") from None
-                bar.update(count)
-        return total / samples
+        with progress("Training", "sample") as advance:
+            return self._trainer().train([raw(each) for each in inputs], advance)
 
     @property
     def learning_rate(self) -> float:

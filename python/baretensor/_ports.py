@@ -1,7 +1,8 @@
 """A model's inputs and outputs, and the arrays that go through them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -14,11 +15,18 @@ from ._native import Error
 Array: TypeAlias = NDArray[Any]
 Path: TypeAlias = str | os.PathLike[str]
 # As the native module has one: the name of its dtype, its shape and its bytes.
-Raw: TypeAlias = tuple[str, Sequence[int], bytes]
+Raw: TypeAlias = tuple[str, Sequence[int], bytes | memoryview]
 
 
-def raw(array: Array) -> Raw:
-    return "bool" if array.dtype == bool else f"{array.dtype.kind}{8 * array.itemsize}", array.shape, array.tobytes()
+def raw(values: ArrayLike) -> Raw:
+    """It shares the memory of an array that is dense, row-major and in the machine's byte order."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "biuf":
+        raise Error(f"no tensor can hold {array.dtype} values")
+    size = min(array.itemsize, 8)
+    dense = np.ascontiguousarray(array, f"{array.dtype.kind}{size}")
+    name = "bool" if array.dtype == bool else f"{array.dtype.kind}{8 * size}"
+    return name, array.shape, dense.reshape(-1).view(np.uint8).data
 
 
 def dtype_of(name: str) -> np.dtype[Any]:
@@ -32,9 +40,16 @@ def array_of(given: Raw) -> Array:
     return np.frombuffer(data, dtype_of(name)).reshape(shape).copy()
 
 
-def progress(work: str, total: int | None, unit: str) -> "tqdm[Any]":
-    """A bar that shows only once the work has taken a while."""
-    return tqdm(desc=work, total=total, unit=unit, delay=2, leave=False)
+@contextmanager
+def progress(work: str, unit: str) -> Iterator[Callable[[int, int], None]]:
+    """What the native module tells of its steps. The bar shows only once the work has taken a while."""
+    with tqdm(desc=work, unit=unit, delay=2, leave=False) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield advance
 
 
 @dataclass(frozen=True)
@@ -54,39 +69,3 @@ def ports_of(facts: Sequence[tuple[str, str, list[int], bool, tuple[float, int] 
     return tuple(
         Port(name, dtype_of(dtype), tuple(shape), batched, *scale or ()) for name, dtype, shape, batched, scale in facts
     )
-
-
-def fitted(port: Port, given: ArrayLike) -> Array:
-    """The values in the port's dtype, with an axis of samples if it has one. Floats may round, and nothing else changes."""
-    array, rows = np.asarray(given), int(port.is_batched)
-    if port.is_batched and array.shape == port.shape[1:]:
-        array = array[np.newaxis]
-    if array.ndim != len(port.shape) or array.shape[rows:] != port.shape[rows:]:
-        wanted = f"samples of shape {port.shape[1:]} along axis 0" if port.is_batched else f"the shape {port.shape}"
-        raise Error(f"the input {port.name!r} takes {wanted}, and was given {array.shape}")
-    if array.dtype == port.dtype:
-        return array
-    if array.dtype.kind in "biuf":
-        with np.errstate(invalid="ignore", over="ignore"):
-            converted = array.astype(port.dtype)
-        if np.all(np.isfinite(converted) == np.isfinite(array) if port.dtype.kind == "f" else converted == array):
-            return converted
-    raise Error(f"the input {port.name!r} is {port.dtype}, which cannot hold these {array.dtype} values")
-
-
-def fitted_all(ports: Sequence[Port], given: Sequence[ArrayLike]) -> tuple[list[Array], int | None]:
-    """Gives the arrays, and their samples unless no port has any."""
-    if len(given) != len(ports):
-        raise Error(f"the inputs are {[port.name for port in ports]}, and {len(given)} were given")
-    arrays = [fitted(port, each) for port, each in zip(ports, given, strict=True)]
-    counts = {port.name: len(array) for port, array in zip(ports, arrays, strict=True) if port.is_batched}
-    if len(set(counts.values())) > 1:
-        raise Error(f"the inputs need as many samples as each other, and have {counts}")
-    return arrays, next(iter(counts.values()), None)
-
-
-def rows(ports: Sequence[Port], arrays: Sequence[Array], start: int, count: int) -> list[Raw]:
-    return [
-        raw(array[start : start + count] if port.is_batched else array)
-        for port, array in zip(ports, arrays, strict=True)
-    ]

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from ._model import Model
 from ._native import ModelFile
-from ._ports import Path, fitted_all, progress, raw
+from ._ports import Path, progress, raw
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,20 +32,14 @@ def quantize(
     `calibration` holds typical samples along axis 0, or is a tuple with those of each input. The layers that `keep`
     names stay f32, and can train.
     """
-    file = ModelFile(path)
-    samples, count = fitted_all(Model(file).inputs, calibration if isinstance(calibration, tuple) else (calibration,))
-    with progress("Calibrating", None, "run") as bar:
-
-        def advance(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
+    samples = [raw(each) for each in (calibration if isinstance(calibration, tuple) else (calibration,))]
+    with progress("Calibrating", "run") as advance:
         names = [keep] if isinstance(keep, str) else list(keep)
-        quantized, (text, layers, outputs) = file.quantize([raw(array) for array in samples], names, advance)
+        quantized, (text, layers, outputs) = ModelFile(path).quantize(samples, names, advance)
     quantized.save(output, path)
     return QuantizeReport(
-        layer_errors={name: error for name, _, error in layers},
+        layer_errors=dict(layers),
         output_errors={name: error for name, error, _ in outputs},
-        agreement={name: agreeing / (count or 1) for name, _, agreeing in outputs if agreeing is not None},
+        agreement={name: share for name, _, share in outputs if share is not None},
         text=text,
     )

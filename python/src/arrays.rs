@@ -3,10 +3,10 @@
 use crate::raise;
 use baretensor::exchange::Array;
 use baretensor::{DType, Tensor};
+use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 
-pub type Given<'py> = (String, Vec<usize>, Bound<'py, PyBytes>);
+pub type Given = (String, Vec<usize>, PyBuffer<u8>);
 pub type Returned = (&'static str, Vec<usize>, Vec<u8>);
 
 pub fn take((name, shape, bytes): &Given) -> PyResult<Array> {
@@ -14,15 +14,16 @@ pub fn take((name, shape, bytes): &Given) -> PyResult<Array> {
         (0..u8::MAX.into()).filter_map(|code| DType::from_code(code).ok()).find(|dtype| dtype.name() == name);
     let mut array = Array::zeros(dtype.ok_or_else(|| raise(format!("no dtype is called {name}")))?, shape)
         .map_err(raise)?;
-    if array.as_bytes().len() != bytes.as_bytes().len() {
-        return Err(raise(format!("{name}{shape:?} does not take {} bytes", bytes.as_bytes().len())));
-    }
-    array.as_bytes_mut().copy_from_slice(bytes.as_bytes());
+    Python::attach(|python| bytes.copy_to_slice(python, array.as_bytes_mut()))?;
     Ok(array)
 }
 
 pub fn take_all(given: &[Given]) -> PyResult<Vec<Array>> {
     given.iter().map(take).collect()
+}
+
+pub fn views(arrays: &[Array]) -> Vec<Tensor<'_>> {
+    arrays.iter().map(Array::view).collect()
 }
 
 pub fn give(tensor: Tensor) -> PyResult<Returned> {

@@ -7,12 +7,12 @@ use pyo3::prelude::*;
 
 /// The first of these that fits is taken.
 #[derive(FromPyObject)]
-pub enum Given<'py> {
+pub enum Given {
     Number(f64),
     Text(String),
     Value { index: usize, position: usize },
-    Array(arrays::Given<'py>),
-    List(Vec<Option<Given<'py>>>),
+    Array(arrays::Given),
+    List(Vec<Option<Given>>),
 }
 
 fn argument(given: Option<Given>) -> PyResult<Argument> {
@@ -26,7 +26,7 @@ fn argument(given: Option<Given>) -> PyResult<Argument> {
     })
 }
 
-type GivenCall<'py> = (String, String, Vec<(String, Option<Given<'py>>)>, Vec<Option<(String, Vec<usize>)>>);
+type GivenCall = (String, String, Vec<(String, Option<Given>)>, Vec<Option<(String, Vec<usize>)>>);
 
 #[pyfunction]
 pub fn convert_torch(calls: Vec<GivenCall>, batch: usize) -> PyResult<ModelFile> {

@@ -1,20 +1,22 @@
 //! A model file in memory.
 
 use crate::arrays::{self, Given, Returned};
+use crate::progress::reporting;
 use crate::raise;
+use baretensor::exchange::compiler::{CompileOptions, Program, Samples};
+use baretensor::exchange::files::{Stored, encode_model};
 use baretensor::exchange::{self, Array};
-use baretensor::format::{Model, ModelWriter};
+use baretensor::format::Model;
 use baretensor::{Tensor, tool};
 use pyo3::prelude::*;
 use std::collections::HashMap;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 #[pyclass(frozen)]
 pub struct ModelFile(Array);
 
-/// Its text; each layer's name, whether it is int8 and its error; each output's name, error and agreeing samples.
-type Report = (String, Vec<(String, bool, f64)>, Vec<(String, f64, Option<usize>)>);
+/// Its text; each layer's name and error; each output's name, error and share of agreeing samples.
+type Report = (String, Vec<(String, f64)>, Vec<(String, f64, Option<f64>)>);
 
 impl ModelFile {
     pub fn of(bytes: &[u8]) -> PyResult<Self> {
@@ -47,35 +49,41 @@ impl ModelFile {
     /// A copy with new values for some tensors, and without the optimiser's state.
     fn replacing(&self, tensors: HashMap<String, Given>) -> PyResult<Self> {
         let arrays = tensors.iter().map(|(name, given)| Ok((name.as_str(), arrays::take(given)?)));
-        let arrays: Vec<(&str, Array)> = arrays.collect::<PyResult<_>>()?;
-        let views: Vec<_> = arrays.iter().map(|(name, array)| (*name, array.view())).collect();
-        let (writer, mut bytes) = (ModelWriter::replacing(self.open()?, &views), Vec::new());
-        let mut append = |part: &[u8]| {
-            bytes.extend_from_slice(part);
-            Ok(())
-        };
-        writer.and_then(|writer| writer.stream(&mut append)).map_err(raise)?;
-        Self::of(&bytes)
+        let (model, arrays) = (self.open()?, arrays.collect::<PyResult<HashMap<_, _>>>()?);
+        let stored = model
+            .tensors()
+            .map(|(name, old)| Stored::new(name, arrays.get(name).map_or(old, Array::view), None));
+        let stored = stored.collect::<Result<_, _>>().map_err(raise)?;
+        encode_model(Some(model), stored, &Default::default())
+            .and_then(|file| file.to_array())
+            .map(Self)
+            .map_err(raise)
     }
 
-    /// `progress` gets the steps done and the steps in all, and may raise.
     fn quantize(
         &self,
         samples: Vec<Given>,
         keep: Vec<String>,
         progress: Bound<PyAny>,
     ) -> PyResult<(Self, Report)> {
-        let (samples, mut raised) = (arrays::take_all(&samples)?, Ok(()));
-        let samples: Vec<_> = samples.iter().map(Array::view).collect();
+        let (model, given) = (self.open()?, arrays::take_all(&samples)?);
+        let options = CompileOptions { without_passes: true, ..CompileOptions::default() };
+        let program = Program::compile(&model, &options).map_err(raise)?;
+        let (inputs, _) = program.predict_ports().unwrap_or_default();
+        let samples = Samples::new(inputs, &arrays::views(&given))
+            .and_then(|samples| samples.to_arrays())
+            .map_err(raise)?;
+        drop(given);
         let keep: Vec<&str> = keep.iter().map(String::as_str).collect();
-        let outcome = exchange::quantize(&self.open()?, &samples, &keep, |done, all| {
-            raised = progress.call1((done, all)).map(drop);
-            if raised.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        let (bytes, report) = reporting(&progress, |progress| {
+            exchange::quantize(&model, &arrays::views(&samples), &keep, progress)
+        })?;
+        let (text, count) = (report.to_string(), report.samples as f64);
+        let layers = report.layers.into_iter().map(|layer| (layer.name, layer.error));
+        let outputs = report.outputs.into_iter();
+        let outputs = outputs.map(|output| {
+            (output.name, output.error, output.agreeing.map(|agreeing| agreeing as f64 / count))
         });
-        let (bytes, report) = raised.and(outcome.map_err(raise))?;
-        let text = report.to_string();
-        let layers = report.layers.into_iter().map(|layer| (layer.name, layer.is_int8, layer.error));
-        let outputs = report.outputs.into_iter().map(|output| (output.name, output.error, output.agreeing));
         Ok((Self::of(&bytes)?, (text, layers.collect(), outputs.collect())))
     }
 }

@@ -4,6 +4,7 @@
 mod arrays;
 mod calls;
 mod file;
+mod progress;
 mod runner;
 
 use pyo3::exceptions::PyException;

@@ -2,16 +2,15 @@
 
 use crate::arrays::{self, Given, Returned};
 use crate::file::ModelFile;
+use crate::progress::reporting;
 use crate::raise;
-use baretensor::exchange::Array;
-use baretensor::exchange::compiler::{CompileOptions, Instance, Port, Program, TrainingOptions};
+use baretensor::exchange::compiler::{CompileOptions, Instance, Port, Program, Samples, TrainingOptions};
 use clap::ValueEnum;
 use pyo3::prelude::*;
 use std::sync::Arc;
 
 #[pyclass]
 pub struct Runner {
-    program: Arc<Program>,
     instance: Instance<Arc<Program>>,
 }
 
@@ -60,31 +59,33 @@ impl Runner {
             options.batch = batch;
         }
         let program = Arc::new(Program::compile(&file.open()?, &options).map_err(raise)?);
-        Ok(Self { instance: Instance::new(program.clone()).map_err(raise)?, program })
+        Ok(Self { instance: Instance::new(program).map_err(raise)? })
     }
 
     fn predict_ports(&self) -> (Vec<PortFacts>, Vec<PortFacts>) {
-        let (inputs, outputs) = self.program.predict_ports().unwrap_or_default();
+        let (inputs, outputs) = self.instance.program().predict_ports().unwrap_or_default();
         (facts(inputs), facts(outputs))
     }
 
-    /// With the fewest and the most samples in a step.
-    fn train_ports(&self) -> Option<(Vec<PortFacts>, usize, usize)> {
-        self.program.train_inputs().map(|(inputs, samples)| (facts(inputs), *samples.start(), *samples.end()))
+    fn trains(&self) -> bool {
+        self.instance.program().train_inputs().is_some()
     }
 
-    fn predict(&mut self, python: Python, inputs: Vec<Given>) -> PyResult<Vec<Returned>> {
-        let inputs = arrays::take_all(&inputs)?;
-        let outputs =
-            python.detach(|| self.instance.predict(&inputs.iter().map(Array::view).collect::<Vec<_>>()));
-        outputs.map_err(raise)?.iter().map(|output| arrays::give(output.view())).collect()
+    fn predict(&mut self, inputs: Vec<Given>, progress: Bound<PyAny>) -> PyResult<Vec<Returned>> {
+        let (program, inputs) = (self.instance.program().clone(), arrays::take_all(&inputs)?);
+        let outputs = reporting(&progress, |progress| {
+            let (ports, _) = program.predict_ports().unwrap_or_default();
+            self.instance.predict_all(&Samples::new(ports, &arrays::views(&inputs))?, progress)
+        });
+        outputs?.into_iter().map(|output| arrays::give(output.view())).collect()
     }
 
-    fn train(&mut self, python: Python, samples: usize, inputs: Vec<Given>) -> PyResult<f32> {
-        let inputs = arrays::take_all(&inputs)?;
-        python
-            .detach(|| self.instance.train(samples, &inputs.iter().map(Array::view).collect::<Vec<_>>()))
-            .map_err(raise)
+    fn train(&mut self, inputs: Vec<Given>, progress: Bound<PyAny>) -> PyResult<f64> {
+        let (program, inputs) = (self.instance.program().clone(), arrays::take_all(&inputs)?);
+        reporting(&progress, |progress| {
+            let (ports, _) = program.train_inputs().ok_or(baretensor::Error::NoOptimizer)?;
+            self.instance.train_all(&Samples::new(ports, &arrays::views(&inputs))?, progress)
+        })
     }
 
     /// The parameters and the states.

@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::vec::Vec;
 
 /// How many pairs of an entry and a batch size stay ready to replay.
-const KEPT_ROUTINES: usize = 8;
+const MOST_PREPARED: usize = 8;
 /// Kernels count words in an `i32`.
 const MOST_BYTES: u64 = 4 << 31;
 
@@ -41,7 +41,7 @@ struct Request {
 }
 
 /// The trip for one request.
-struct Routine<D: Driver> {
+struct Prepared<D: Driver> {
     request: Request,
     trip: Trip<D>,
     /// The persistent values that it changes.
@@ -53,7 +53,7 @@ type Pin<D> = (Range<*const u8>, Option<<D as Driver>::Lock>);
 
 struct State<D: Driver> {
     /// The one used last comes last.
-    routines: Vec<Routine<D>>,
+    kept: Vec<Prepared<D>>,
     pins: BTreeMap<Id, Pin<D>>,
     /// Persistent values of which the host has an older copy.
     changed: BTreeSet<Id>,
@@ -201,12 +201,12 @@ impl<D: Driver> State<D> {
         self.exchange(graph, &sent, &[])
     }
 
-    fn new_routine(&mut self, graph: &RawGraph, request: Request) -> Outcome<Routine<D>> {
+    fn prepare(&mut self, graph: &RawGraph, request: Request) -> Outcome<Prepared<D>> {
         let program = lower(graph, &self.addresses, D::HAS_BLAS)?;
         if program.bytes > self.capacity {
             let bytes = program.bytes.checked_next_multiple_of(GRANULE).unwrap_or(usize::MAX);
             // They point into the old memory.
-            self.routines.clear();
+            self.kept.clear();
             (self.memory, self.capacity) = (allocate(&self.driver, bytes, Some(&self.memory))?, bytes);
         }
         let active = |keep: fn(&RawGraph, Id, &Slot) -> bool| {
@@ -219,7 +219,7 @@ impl<D: Driver> State<D> {
         let written_back = changes.iter().filter(|&&id| request.writes_back && is_tensor(graph, id));
         let results = active(is_result).chain(written_back.map(|&id| (id, graph.full_layout(id))));
         let trip = self.trip(inputs, program.steps, Manifest::new(graph, &self.addresses, results))?;
-        Ok(Routine { request, trip, changes })
+        Ok(Prepared { request, trip, changes })
     }
 
     /// Page-locks each dense, pinned input, unless its lock from an earlier run covers this batch.
@@ -245,25 +245,25 @@ impl<D: Driver> State<D> {
 
     fn run(&mut self, graph: &RawGraph, writes_back: bool) -> Outcome<()> {
         let request = Request { entry: graph.selection.entry, batch: graph.selection.batch, writes_back };
-        let mut routine = match self.routines.iter().position(|routine| routine.request == request) {
-            Some(index) => self.routines.remove(index),
-            None => self.new_routine(graph, request)?,
+        let mut prepared = match self.kept.iter().position(|prepared| prepared.request == request) {
+            Some(index) => self.kept.remove(index),
+            None => self.prepare(graph, request)?,
         };
-        self.lock_pinned(graph, &routine.trip.sent);
+        self.lock_pinned(graph, &prepared.trip.sent);
         // SAFETY: the run has begun, which ends all views of the last one's results. Nothing gives out a
         // reference to a parameter or a state that outlasts a run.
-        let outcome = unsafe { routine.trip.make(&self.driver, graph, &self.pins) };
+        let outcome = unsafe { prepared.trip.make(&self.driver, graph, &self.pins) };
         // A step that fails may have applied some updates. One that is out of memory has not started.
         if !outcome.as_ref().is_err_and(|fault| fault.error == Error::DeviceMemory) {
-            self.changed.extend(&routine.changes);
+            self.changed.extend(&prepared.changes);
         }
         if writes_back && outcome.is_ok() {
-            self.changed.retain(|&id| !(is_tensor(graph, id) && routine.changes.contains(&id)));
+            self.changed.retain(|&id| !(is_tensor(graph, id) && prepared.changes.contains(&id)));
         }
-        if self.routines.len() == KEPT_ROUTINES {
-            self.routines.remove(0);
+        if self.kept.len() == MOST_PREPARED {
+            self.kept.remove(0);
         }
-        self.routines.push(routine);
+        self.kept.push(prepared);
         outcome?.map_or(Ok(()), |node| Err(Fault::at(error_of(graph.slot(node).code()), node)))
     }
 }
@@ -280,8 +280,8 @@ impl<D: Driver> Resident<D> {
         }
         let addresses = Addresses::new(graph);
         let (memory, capacity) = (allocate(&driver, addresses.end, None)?, addresses.end);
-        let (routines, pins, changed) = Default::default();
-        let state = State { routines, pins, changed, addresses, memory, capacity, driver };
+        let (kept, pins, changed) = Default::default();
+        let state = State { kept, pins, changed, addresses, memory, capacity, driver };
         let resident = Self { state: RefCell::new(Some(state)), device };
         resident.upload(graph).map(|()| resident)
     }

@@ -75,3 +75,22 @@ impl fmt::Display for FileError {
 }
 
 impl std::error::Error for FileError {}
+
+pub(super) type Result<T> = core::result::Result<T, FileError>;
+
+pub(super) fn malformed(cause: impl ToString) -> FileError {
+    FileError::new(Error::Malformed, cause)
+}
+
+pub(super) fn unsupported(cause: impl ToString) -> FileError {
+    FileError::new(Error::MissingOp, cause)
+}
+
+pub(super) fn too_large(cause: impl ToString) -> FileError {
+    FileError::new(Error::Overflow, cause)
+}
+
+/// For a request that does not suit the model.
+pub(super) fn refused(cause: impl ToString) -> FileError {
+    FileError::new(Error::Argument, cause)
+}

@@ -89,7 +89,7 @@ pub enum Role {
     Forward,
     /// An op that the reverse pass added.
     Gradient,
-    /// An optimiser's op, whose memory lasts from step to step.
+    /// An optimiser's op, whose memory is persistent.
     Update,
 }
 

@@ -39,7 +39,7 @@ pub(crate) fn layer_names(graph: &RawGraph) -> Vec<String> {
 
 /// Where a stem comes from. An op takes the stem of its first operand with the greatest source.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Source {
+enum StemSource {
     Constant,
     Leaf,
     Op(Id),
@@ -49,7 +49,7 @@ struct Named {
     name: String,
     /// The layer that later ops without weights are named after.
     stem: String,
-    source: Source,
+    source: StemSource,
     /// An op that reads it belongs to `stem`.
     is_weight: bool,
 }
@@ -75,7 +75,7 @@ impl Namer<'_, '_> {
     fn recorded(&mut self, id: Id) -> Named {
         let slot = self.graph.slot(id);
         let (given, op) = (given_name(self.graph, id), op_name(slot.code() as u32).unwrap_or("op"));
-        let source = if slot.is_leaf() { Source::Leaf } else { Source::Op(id) };
+        let source = if slot.is_leaf() { StemSource::Leaf } else { StemSource::Op(id) };
         if let Some(layer) = self.weights_layer(id) {
             let passes_weight_on = matches!(slot.op.storage, Storage::View | Storage::ViewOrArena)
                 || matches!(slot.code(), Code::Cast | Code::Moments | Code::FrozenMoments);
@@ -90,7 +90,7 @@ impl Namer<'_, '_> {
             slot.inputs().iter().rev().map(|&operand| self.node(operand)).max_by_key(|node| node.source);
         let Some(&Named { ref stem, source, .. }) = before else {
             let name = self.numbered(op.to_string());
-            let source = if slot.is_leaf() { Source::Leaf } else { Source::Constant };
+            let source = if slot.is_leaf() { StemSource::Leaf } else { StemSource::Constant };
             return Named { stem: name.clone(), name, source, is_weight: false };
         };
         let stem = stem.clone();

@@ -140,7 +140,7 @@ numbers! {
     pub(crate) struct Patch {
         pub index: usize,
         /// What each sample less takes off it.
-        pub slope: isize,
+        pub decrement: isize,
     }
 }
 

@@ -250,7 +250,7 @@ unsafe fn execute_patched(kernel: Execute, work: &Work, step: Step, shortfall: u
         numbers.copy_from_nonoverlapping(words.as_ptr(), words.len());
         for patch in patches {
             *numbers.add(patch.index) =
-                (*numbers.add(patch.index)).wrapping_sub(patch.slope.wrapping_mul(shortfall as isize));
+                (*numbers.add(patch.index)).wrapping_sub(patch.decrement.wrapping_mul(shortfall as isize));
         }
         kernel(&Work { numbers, axes: step.axes(numbers), ..*work })
     }

@@ -5,7 +5,7 @@ use super::text::about;
 use crate::Error;
 use crate::exchange::{self, Array, OnnxOptions};
 use crate::format::Model;
-use crate::host::files::{self, Container, Entry, Metadata, Source, Weights};
+use crate::host::files::{self, Container, Metadata, NamedTensor, Source, Weights};
 use crate::host::import::onnx::import_onnx;
 use crate::host::import::tflite::import_tflite;
 use std::boxed::Box;
@@ -235,7 +235,7 @@ fn open(bytes: &[u8]) -> Result<Model<'_>> {
 
 impl<'a> Contents<'a> {
     /// The tensors, and the metadata. Tensors that the metadata ties are views of the same memory.
-    pub fn entries(&self) -> Result<(Vec<Entry<'a>>, Metadata)> {
+    pub fn entries(&self) -> Result<(Vec<NamedTensor<'a>>, Metadata)> {
         let model = match *self {
             Self::Model(model) => model,
             Self::Weights(weights) => return Ok((weights.entries(), weights.metadata().clone())),

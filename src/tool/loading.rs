@@ -1,10 +1,10 @@
 //! The loader's options, on which every size depends.
 
 use super::Result;
-use crate::Error;
 use crate::exchange::compiler::Optimizer;
 use crate::format::{LoadOptions, Model, Op};
 use crate::host::inspection::Inspection;
+use crate::host::model::first_unknown_parameter;
 use std::format;
 use std::num::NonZeroUsize;
 use std::string::{String, ToString};
@@ -99,11 +99,7 @@ impl Loading {
                 options = options.optimizer(loader_op(optimizer).1, optimizer.options());
             }
         }
-        let is_unknown = |name: &&&str| {
-            let alone = LoadOptions::train(&[Op::ALL]).only(std::slice::from_ref(name));
-            model.sizes(&alone, &mut []) == Err(Error::NotFound)
-        };
-        Inspection::new(model, &options).map_err(|error| match only.iter().find(is_unknown) {
+        Inspection::new(model, &options).map_err(|error| match first_unknown_parameter(model, &only) {
             Some(name) => {
                 failed(format!("--only {name:?} names no parameter; `baretensor inspect` lists the tensors"))
             }

@@ -1,12 +1,11 @@
 //! `baretensor quantize`.
 
 use super::input::{File, Format};
-use super::samples::Samples;
+use super::samples::SampleFiles;
 use super::text::{about, grouped, printable};
 use super::{Result, output};
 use crate::exchange::compiler::{CompileOptions, Program};
 use crate::exchange::{self, Array};
-use crate::host::files::cast;
 use std::format;
 use std::io::{IsTerminal, Write, stderr};
 use std::ops::ControlFlow;
@@ -46,10 +45,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let options = CompileOptions { without_passes: true, ..CompileOptions::default() };
     let program = Program::compile(&model, &options).map_err(about(path))?;
     let (inputs, _) = program.predict_ports().ok_or("the model has no named output")?;
-    let files = Samples::read(inputs, calibration, "give --calibration for each input")?;
-    let samples =
-        files.tensors(inputs)?.into_iter().zip(inputs).map(|(given, port)| cast(given, port.layout.dtype()));
-    let samples: Vec<Array> = samples.collect::<crate::Result<_>>().map_err(|error| error.to_string())?;
+    let files = SampleFiles::read(inputs, calibration, "give --calibration for each input")?;
+    let samples = files.samples(inputs)?.to_arrays().map_err(|error| error.to_string())?;
     drop(files);
     let samples: Vec<_> = samples.iter().map(Array::view).collect();
     let keep: Vec<&str> = keep.iter().map(String::as_str).collect();

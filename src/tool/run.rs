@@ -1,15 +1,15 @@
 //! `baretensor run`.
 
 use super::input::{File, Format};
-use super::samples::{Samples, listed};
+use super::samples::SampleFiles;
 use super::text::about;
 use super::{Result, convert, output};
-use crate::Tensor;
-use crate::exchange::Array;
 use crate::exchange::compiler::{CompileOptions, Instance, Port, Program};
-use crate::host::files::{Entry, Metadata, cast};
+use crate::host::files::{Metadata, NamedTensor};
+use crate::host::program::samples::listed;
 use std::format;
 use std::io::Write;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::string::ToString;
 use std::vec::Vec;
@@ -45,11 +45,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let program = loaded.and_then(|loaded| loaded.compile()).map_err(about(&arguments.file))?;
     let (inputs, outputs) = program.predict_ports().ok_or("the model has no named output")?;
     let format = check_outputs(arguments, outputs)?;
-    let samples =
-        Samples::read(inputs, &arguments.inputs, "the model needs a .npy file for each of its inputs")?;
-    let results = predict(&program, &samples.tensors(inputs)?)?;
+    let files =
+        SampleFiles::read(inputs, &arguments.inputs, "the model needs a .npy file for each of its inputs")?;
+    let mut model = Instance::new(&program).map_err(|error| error.to_string())?;
+    let results = model.predict_all(&files.samples(inputs)?, &mut |_, _| ControlFlow::Continue(()));
+    let results = results.map_err(|error| error.to_string())?;
 
-    let named: Vec<Entry> =
+    let named: Vec<NamedTensor> =
         outputs.iter().zip(&results).map(|(port, result)| (&port.name[..], Ok(result.view()))).collect();
     let parts = named.chunks(if format == Format::Npy { 1 } else { named.len() }).zip(&arguments.output);
     let no_metadata = Metadata::new();
@@ -84,58 +86,4 @@ fn check_outputs(arguments: &Arguments, outputs: &[Port]) -> Result<Format> {
         }
     }
     Ok(format)
-}
-
-/// Each output for all the samples. One with no batch axis gets a new axis 0, unless no input has one either.
-fn predict(program: &Program, given: &[Tensor]) -> Result<Vec<Array>> {
-    let (inputs, outputs) = program.predict_ports().unwrap_or_default();
-    let batched = || inputs.iter().zip(given).filter(|(port, _)| port.is_batched);
-    let mut runs = None;
-    for (port, tensor) in batched() {
-        let (samples, each) = (tensor.shape()[0], port.layout.shape()[0]);
-        if samples.checked_rem(each) != Some(0) {
-            return Err(format!(
-                "the model needs whole batches of {each}, and {:?} has {samples} samples",
-                port.name
-            ));
-        }
-        let expected = *runs.get_or_insert(samples / each) * each;
-        if samples != expected {
-            return Err(format!(
-                "{:?} has {samples} samples, and the inputs before it have {expected}",
-                port.name
-            ));
-        }
-    }
-    let room = |port: &Port| {
-        let mut shape = port.layout.shape().to_vec();
-        match runs {
-            Some(runs) if port.is_batched => shape[0] *= runs,
-            Some(runs) => shape.insert(0, runs),
-            None => {}
-        }
-        Array::zeros(port.layout.dtype(), &shape)
-            .map_err(|error| format!("the output {:?}: {error}", port.name))
-    };
-    let mut results: Vec<Array> = outputs.iter().map(room).collect::<Result<_>>()?;
-    let mut model = Instance::new(program).map_err(|error| error.to_string())?;
-    for run in 0..runs.unwrap_or(1) {
-        let part = |(port, &all): (&Port, &Tensor)| {
-            let row = |run: usize| (run * port.layout.shape()[0]) as isize;
-            cast(
-                if port.is_batched { all.slice(0, row(run), row(run + 1), 1)? } else { all },
-                port.layout.dtype(),
-            )
-        };
-        let parts = inputs.iter().zip(given).map(part).collect::<crate::Result<Vec<_>>>();
-        let first = batched().next().map_or(0, |(port, _)| run * port.layout.shape()[0]);
-        let found = parts
-            .and_then(|parts| model.predict(&parts.iter().map(Array::view).collect::<Vec<_>>()))
-            .map_err(|error| format!("sample {first}: {error}"))?;
-        for (result, found) in results.iter_mut().zip(&found) {
-            let bytes = found.as_bytes();
-            result.as_bytes_mut()[run * bytes.len()..][..bytes.len()].copy_from_slice(bytes);
-        }
-    }
-    Ok(results)
 }

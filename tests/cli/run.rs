@@ -125,10 +125,18 @@ fn an_input_that_does_not_fit_is_named() {
     let huge = Array::copy_of(Tensor::from_slice(&[1e300f64; 9], &[3, 3]).unwrap()).unwrap();
     let (as_x, as_picks) = ("bad.npy picks.npy", "x.npy bad.npy");
     for (array, inputs, cause) in [
-        (random(&[3, 4]), as_x, "bad.npy: it holds f32[3, 4], and the input \"x\" takes samples of f32[3]"),
-        (random(&[3, 3, 1]), as_x, "bad.npy: it holds f32[3, 3, 1], and the input \"x\""),
-        (random(&[]), as_x, "bad.npy: it holds f32[], and the input \"x\""),
-        (random(&[0, 3]), as_x, "bad.npy: it holds f32[0, 3], and the input \"x\" needs at least one sample"),
+        (
+            random(&[3, 4]),
+            as_x,
+            "bad.npy: the data is f32[3, 4], and the input \"x\" takes samples of f32[3]",
+        ),
+        (random(&[3, 3, 1]), as_x, "bad.npy: the data is f32[3, 3, 1], and the input \"x\""),
+        (random(&[]), as_x, "bad.npy: the data is f32[], and the input \"x\""),
+        (
+            random(&[0, 3]),
+            as_x,
+            "bad.npy: the data is f32[0, 3], and the input \"x\" needs at least one sample",
+        ),
         (huge, as_x, "the input \"x\" is f32, which cannot hold its values"),
         (halves, as_picks, "the input \"picks\" is i32, which cannot hold its values"),
         (picks(&[0, 1 << 32, 0]), as_picks, "the input \"picks\" is i32, which cannot hold its values"),

@@ -277,6 +277,28 @@ fn programs_beyond_the_limits_are_refused() {
     assert_refused(wide, &predicting(), "121 inputs and outputs");
 }
 
+/// The head's calls would take each feature as an input of its own.
+#[test]
+fn a_head_with_too_many_features_trains_without_calls_of_its_own() {
+    for (features, has_calls) in [(117, true), (120, false), (2000, false)] {
+        let file = file_of(8 * features, |net| {
+            let (x, scale) = (net.floats("x", &[2, 1]), net.constant("scale", &[1]));
+            let bias = net.trained("bias", &[1]);
+            let y = (0..features).fold(bias, |sum, _| {
+                let feature = net.mul(x, scale);
+                net.add(sum, feature)
+            });
+            net.output("y", y);
+            let loss = net.energy(y);
+            net.descend(loss)
+        });
+        let options = training_with(TrainingOptions { only: vec!["bias".into()], ..Default::default() });
+        let program = within(64 * MIB, || compile(file, &options));
+        let (_, header) = Sources::new(&program, "net", false).unwrap().c().remove(0);
+        assert_eq!([header.contains("net_train("), header.contains("net_train_head(")], [true, has_calls]);
+    }
+}
+
 #[test]
 fn a_file_with_nothing_to_compute_is_refused() {
     let only_a_group = file(|net| {

@@ -189,6 +189,24 @@ static void stop_at_the_loss(const weights_t *expected) {
 
 static void a_device_lost_anywhere_is_named_and_released(void) { fail_each_call(LAUNCH_FAILED, stop_at_the_loss); }
 
+static void deinit_and_leave(void) {
+    CHECK_STATUS(tensor_graph_deinit(&model.graph), TENSOR_ERR_DEVICE_LOST);
+    fflush(stdout);
+    _exit(check_failures != 0);
+}
+
+/* As a static C++ graph does. Exit handlers run last to first, so the driver must not have been loaded yet. */
+static void a_graph_may_outlive_the_driver(void) {
+    int outcome = -1;
+    if (fork() == 0) {
+        atexit(deinit_and_leave);
+        start_on("cuda");
+        model_train(&model, 1);
+        exit(1);
+    }
+    CHECK(wait(&outcome) > 0 && outcome == 0);
+}
+
 /* cudarc panics when a library lacks a symbol. */
 static void a_panic_becomes_a_status(void) { expect_refusal(TENSOR_ERR_DEVICE_FAILURE, "cuInit"); }
 
@@ -215,6 +233,7 @@ int main(int count, char **arguments) {
         RUN(a_panic_becomes_a_status);
         return CHECK_REPORT();
     }
+    if (count == 1) RUN(a_graph_may_outlive_the_driver);
     device = dlsym(dlopen("libcuda.so", RTLD_NOW), "simulator");
     if (!CHECK(device != NULL)) return CHECK_REPORT();
     if (count == 6 && strcmp(arguments[1], "--open") == 0) return open_on_machine(arguments[2], arguments + 3);

@@ -6,7 +6,7 @@ use baretensor::device::Device;
 use baretensor::format::{LoadOptions, Model, ModelWriter, Op};
 use baretensor::{DType, Graph, OptimizerOptions, Parameter, Result};
 
-const LASTING: [&str; 5] = ["inner", "outer", "memory", "mean", "variance"];
+const PERSISTENT: [&str; 5] = ["inner", "outer", "memory", "mean", "variance"];
 
 #[derive(Clone)]
 pub struct Batch {
@@ -116,7 +116,7 @@ impl Learner {
     }
 
     pub fn on_host(&self) -> Vec<f32> {
-        LASTING.iter().flat_map(|name| contents(self.shared(name))).collect()
+        PERSISTENT.iter().flat_map(|name| contents(self.shared(name))).collect()
     }
 
     pub fn downloaded(&self) -> Vec<f32> {

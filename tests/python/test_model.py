@@ -40,11 +40,12 @@ class Loaded(Case):
     def test_bad_data_is_refused_and_changes_nothing(self) -> None:
         for inputs, word in [
             ((self.x,), "labels"),
-            ((self.x.T, self.labels), "shape (4,)"),
-            ((self.x, self.labels[:9]), "as many samples"),
+            ((self.x.T, self.labels), "samples of f32[4]"),
+            ((self.x, self.labels[:9]), "has 9 samples"),
             ((self.x, self.labels - 1), "cannot hold"),
             ((self.x, self.labels + 0.5), "cannot hold"),
             ((self.x.double() * 1e300, self.labels), "cannot hold"),
+            ((self.x.numpy() * 1j, self.labels), "complex"),
             ((self.x, self.labels + 1), "the step from sample 0"),
             ((self.x / 0, self.labels), "finite"),
             ((self.x[:0], self.labels[:0]), "1 to 4 samples"),

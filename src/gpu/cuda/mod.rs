@@ -114,7 +114,7 @@ impl Engine {
         })
     }
 
-    /// Runs the steps as if a check had failed, so that they change nothing that lasts. CUDA and cuBLAS load
+    /// Runs the steps as if a check had failed, so that they change nothing persistent. CUDA and cuBLAS load
     /// code at its first use, which can run out of memory half-way through the updates, or upset a capture.
     fn rehearse(&self, replay: &Replay, sends: &[(usize, &[u8])]) -> Outcome<()> {
         let failure = replay.memory.address.raw + offset_of!(Control, failure) as u64;

@@ -2,7 +2,7 @@
 
 use super::c_header::wrapped;
 use super::names::c_string;
-use super::{SYMBOL, Sources, Text, halves, kernel_symbols, lines, listed, optimizer_symbol};
+use super::{SYMBOL, Sources, Text, halves, kernel_symbols, lines, listed, optimizer_symbol, padded_shape};
 use crate::host::program::{CompiledRoutine, Persistent};
 use std::format;
 use std::string::String;
@@ -91,7 +91,7 @@ impl Sources<'_> {
             return String::new();
         }
         let row = |tensor: &Persistent| {
-            let shape = listed(tensor.layout.shape().iter().chain([&0; 6]).take(6));
+            let shape = padded_shape(tensor);
             let (initial, roles) =
                 (self.constant(tensor.initial), listed(tensor.roles.map(|role| format!("{role}u"))));
             let head = format!("{}, {}, {}", c_string(&tensor.name), tensor.name.len(), tensor.kind);

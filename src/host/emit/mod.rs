@@ -10,7 +10,8 @@ mod text;
 
 use super::FileError;
 use super::program::self_test::SelfTest;
-use super::program::{CompiledRoutine, Port, Program};
+use super::program::{CompiledRoutine, Persistent, Port, Program};
+use crate::MAX_RANK;
 use crate::kernel::step::symbol;
 use crate::ops::Quantization;
 use crate::runtime::persistent::kind;
@@ -180,4 +181,9 @@ fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 /// The low and the high half.
 fn halves(value: u64) -> String {
     format!("{:#010x}, {:#010x}", value as u32, value >> 32)
+}
+
+/// Its lengths, and 0 for each axis that it lacks.
+fn padded_shape(tensor: &Persistent) -> String {
+    listed(tensor.layout.shape().iter().chain([&0; MAX_RANK]).take(MAX_RANK))
 }

@@ -61,9 +61,13 @@ pub(super) fn type_name(name: &str) -> String {
     name.split('_').map(capitalised).collect()
 }
 
+/// Whether it means nothing to C in a comment or a string.
+fn is_plain(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b" ._-:/()#".contains(&byte)
+}
+
 /// A name that cannot end a comment, start one, continue a line or form a trigraph: bytes become `%XX`.
 pub fn commented(name: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" ._-:/()#".contains(&byte);
     name.bytes()
         .map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") })
         .collect()
@@ -71,7 +75,6 @@ pub fn commented(name: &str) -> String {
 
 /// A C string with the bytes of `text`.
 pub(super) fn c_string(text: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" ._-:/()#".contains(&byte);
     let bytes = text
         .bytes()
         .map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("\\{byte:03o}") });

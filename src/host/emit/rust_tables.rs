@@ -1,7 +1,7 @@
 //! The constants of a model's Rust module.
 
 use super::names::{rust_string, type_name};
-use super::{Sources, Text, halves, kernel_symbols, lines, listed, optimizer_symbol};
+use super::{Sources, Text, halves, kernel_symbols, lines, listed, optimizer_symbol, padded_shape};
 use crate::host::program::{CompiledRoutine, Persistent};
 use std::format;
 use std::string::String;
@@ -100,6 +100,6 @@ fn persistent(tensor: &Persistent) -> String {
         tensor.offset,
         tensor.roles,
         tensor.layout.rank(),
-        listed(tensor.layout.shape().iter().chain([&0; 6]).take(6)),
+        padded_shape(tensor),
     )
 }

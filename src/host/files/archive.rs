@@ -1,8 +1,9 @@
 //! Zip archives, of 32 or 64 bits, whose entries are stored or deflated.
 
-use super::{MOST_TENSORS, Result, Source, check_growth, malformed, too_large};
+use super::{MOST_TENSORS, Source, check_growth};
 use crate::Error;
 use crate::host::FileError;
+use crate::host::error::{Result, malformed, too_large};
 use core::ops::Range;
 use flate2::CrcReader;
 use flate2::read::DeflateDecoder;

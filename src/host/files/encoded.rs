@@ -1,16 +1,14 @@
 //! Files that are ready to write. Their tensors are converted as they go out, a piece at a time.
 
-use super::Result;
 use crate::host::array::check_shape;
+use crate::host::elements::{cast, each_piece, first_lost, is_float};
+use crate::host::error::Result;
 use crate::host::{Array, FileError};
-use crate::{DType, Descriptor, Error, Tensor, ops};
+use crate::{DType, Descriptor, Error, Tensor};
 use std::boxed::Box;
 use std::format;
 use std::io::{self, Write};
 use std::vec::Vec;
-
-/// The most elements that are converted at a time.
-const PIECE: usize = 1 << 14;
 
 /// A tensor, and the dtype that a file is to hold it in.
 #[derive(Clone, Copy)]
@@ -21,11 +19,6 @@ pub struct Stored<'a> {
     pub(super) layout: Descriptor,
 }
 
-/// Whether it is one of the four floats.
-pub fn is_float(dtype: DType) -> bool {
-    matches!(dtype, DType::F16 | DType::BF16 | DType::F32 | DType::F64)
-}
-
 impl<'a> Stored<'a> {
     /// As `floats`, if it holds floats. A value that would turn infinite is an error.
     pub fn new(name: &'a str, tensor: Tensor<'a>, floats: Option<DType>) -> Result<Self> {
@@ -33,8 +26,8 @@ impl<'a> Stored<'a> {
         let dtype = floats.filter(|_| is_float(own)).unwrap_or(own);
         let is_narrower = dtype != own && dtype.size() <= own.size();
         let checked = check_shape(tensor.shape()).and_then(|()| {
-            if is_narrower {
-                each_piece(tensor, &mut |piece| require_finite(piece, dtype))?;
+            if is_narrower && let Some(value) = first_lost(tensor, dtype)? {
+                return Err(FileError::new(Error::NotFinite, format!("{value:?} is too large for {dtype}")));
             }
             Ok(Self { name, tensor, layout: Descriptor::new(dtype, tensor.shape())? })
         });
@@ -68,46 +61,6 @@ impl<'a> Stored<'a> {
 pub(super) fn dense_bytes(tensor: Tensor<'_>) -> Option<&[u8]> {
     let flat = tensor.flatten().ok()?;
     flat.reinterpret(DType::U8).ok()?.as_slice().ok()
-}
-
-/// A dense copy with this dtype. If that is its own, every bit is kept.
-pub fn cast(tensor: Tensor, dtype: DType) -> crate::Result<Array> {
-    if tensor.descriptor().dtype() == dtype {
-        return Array::copy_of(tensor);
-    }
-    let mut array = Array::zeros(dtype, tensor.shape())?;
-    ops::cast(tensor, &mut array.view_mut()).map(|()| array)
-}
-
-fn require_finite(piece: Tensor, dtype: DType) -> Result<()> {
-    let (before, after) = (cast(piece, DType::F64)?, cast(piece, dtype)?.cast(DType::F64)?);
-    let mut pairs = before.view().as_slice::<f64>()?.iter().zip(after.view().as_slice::<f64>()?);
-    match pairs.find(|(before, after)| before.is_finite() && !after.is_finite()) {
-        Some((value, _)) => {
-            Err(FileError::new(Error::NotFinite, format!("{value:?} is too large for {dtype}")))
-        }
-        None => Ok(()),
-    }
-}
-
-/// Visits all the elements in row-major order, in views of a few thousand.
-pub fn each_piece<E>(
-    tensor: Tensor,
-    visit: &mut dyn FnMut(Tensor) -> core::result::Result<(), E>,
-) -> core::result::Result<(), E> {
-    let count = tensor.descriptor().len();
-    if count <= PIECE {
-        return if count == 0 { Ok(()) } else { visit(tensor) };
-    }
-    let rows = tensor.shape()[0];
-    let step = PIECE / (count / rows);
-    (0..rows).step_by(step.max(1)).try_for_each(|first| {
-        let part = match step {
-            0 => tensor.select(0, first as isize),
-            _ => tensor.slice(0, first as isize, rows.min(first + step) as isize, 1),
-        };
-        each_piece(part.expect("the rows are the tensor's"), visit)
-    })
 }
 
 /// A file whose contents have been checked, so that only its output can fail.
@@ -144,6 +97,13 @@ impl<'a> Encoded<'a> {
     /// Writes the whole file.
     pub fn write(&self, output: &mut dyn Write) -> io::Result<()> {
         (self.write)(output)
+    }
+
+    /// The file, in memory where it can be opened.
+    pub fn to_array(&self) -> Result<Array> {
+        let mut bytes = Array::zeros(DType::U8, &[self.size])?;
+        self.write(&mut bytes.as_bytes_mut())?;
+        Ok(bytes)
     }
 
     pub(super) fn to_vec(&self) -> Result<Vec<u8>> {

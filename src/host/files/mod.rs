@@ -13,21 +13,20 @@ pub(crate) mod safetensors;
 mod torch;
 
 use super::{Array, FileError};
+use crate::host::error::{Result, too_large};
 use crate::{Descriptor, Error, Tensor};
 use archive::Archive;
 use std::collections::HashSet;
 use std::format;
 use std::io::{Read, Seek};
-use std::string::{String, ToString};
+use std::string::String;
 use std::vec::Vec;
 
-pub use encoded::{Encoded, Stored, cast, each_piece, is_float};
+pub use encoded::{Encoded, Stored};
 pub use metadata::{Metadata, ties};
 pub use model::{encode_model, read_model_metadata};
 pub use npy::encode_npy;
 pub use safetensors::encode_safetensors;
-
-type Result<T> = core::result::Result<T, FileError>;
 
 /// The most entries in an archive, and the most tensors in a pickle.
 const MOST_TENSORS: usize = 65_536;
@@ -58,7 +57,7 @@ impl Container {
     pub fn of(start: &[u8]) -> Option<Self> {
         if start.iter().zip(npy::MAGIC).all(|(byte, magic)| byte == magic) {
             Some(Self::Npy)
-        } else if matches!(start.get(4..9), Some([0, 0, 0, 0, b'{'])) {
+        } else if safetensors::is_safetensors(start) {
             Some(Self::Safetensors)
         } else if start.starts_with(b"PK\x03\x04") || start.starts_with(b"PK\x05\x06") {
             Some(Self::Zip)
@@ -69,7 +68,7 @@ impl Container {
 }
 
 /// A tensor's name and its values, or why they cannot be read.
-pub type Entry<'a> = (&'a str, core::result::Result<Tensor<'a>, &'a FileError>);
+pub type NamedTensor<'a> = (&'a str, core::result::Result<Tensor<'a>, &'a FileError>);
 
 /// A tensor that fits its buffer.
 #[derive(Clone, Copy)]
@@ -147,7 +146,7 @@ impl Weights {
     }
 
     /// Every tensor. Those that the file ties, or that share their storage, are views of the same memory.
-    pub fn entries(&self) -> Vec<Entry<'_>> {
+    pub fn entries(&self) -> Vec<NamedTensor<'_>> {
         let tensor = |view| self.tensor(view).expect("a view fits its buffer");
         self.views.iter().map(|(name, view)| (name.as_str(), view.as_ref().map(tensor))).collect()
     }
@@ -189,12 +188,4 @@ fn read_some(reader: &mut dyn Read, most: usize) -> Result<Vec<u8>> {
 /// A count of bytes from a file. One that no address can reach fails where it is used.
 fn length(bytes: u64) -> usize {
     usize::try_from(bytes).unwrap_or(usize::MAX)
-}
-
-fn malformed(cause: impl ToString) -> FileError {
-    FileError::new(Error::Malformed, cause)
-}
-
-fn too_large(cause: impl ToString) -> FileError {
-    FileError::new(Error::Overflow, cause)
 }

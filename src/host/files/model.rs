@@ -2,13 +2,13 @@
 
 use super::encoded::{Encoded, Stored};
 use super::metadata::Metadata;
-use super::{Result, malformed, too_large};
 use crate::format::model::save_tensors::open_tensor;
 use crate::format::wire::frame::{self, feature, field};
 use crate::format::wire::sink::Sink;
 use crate::format::wire::{RawField, each_of_few};
 use crate::format::{MAX_NAME, MAX_TENSORS, Model, ModelWriter};
 use crate::host::FileError;
+use crate::host::error::{Result, malformed, too_large};
 use crate::{Error, Tensor};
 use std::boxed::Box;
 use std::io::{self, Write};

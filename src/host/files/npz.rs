@@ -1,9 +1,10 @@
 //! NumPy's `.npz` archives: a `.npy` file for each array.
 
 use super::archive::Archive;
-use super::{Result, Weights, npy};
+use super::{Weights, npy};
 use crate::Error;
 use crate::host::FileError;
+use crate::host::error::Result;
 use std::string::String;
 
 pub(super) fn read(archive: &mut Archive, weights: &mut Weights) -> Result<()> {

@@ -2,8 +2,9 @@
 
 use super::encoded::{Encoded, Stored};
 use super::metadata::{Metadata, ties};
-use super::{Weights, length, malformed, read_some, too_large};
+use super::{Weights, length, read_some};
 use crate::host::array::{claimed_layout, require_size};
+use crate::host::error::{malformed, too_large};
 use crate::host::{Array, FileError};
 use crate::{DType, Descriptor, Error, Flags, Tensor};
 use safetensors::tensor::TensorInfo;
@@ -38,6 +39,11 @@ const DTYPES: [(DType, Dtype); 13] = [
     (DType::F32, Dtype::F32),
     (DType::F64, Dtype::F64),
 ];
+
+/// The format has no magic number, but its header is JSON and follows a length of under 4 GiB.
+pub(crate) fn is_safetensors(start: &[u8]) -> bool {
+    matches!(start.get(4..9), Some([0, 0, 0, 0, b'{']))
+}
 
 /// Reads every tensor that a safetensors file stores, with the dtype that it has there. Metadata is left out.
 pub fn read_safetensors(mut file: &[u8]) -> Result<BTreeMap<String, Array>, FileError> {
@@ -164,23 +170,20 @@ fn screen_entry(entry: &RawValue, data_bytes: usize) -> Result<(Descriptor, Tens
         return Err(too_large(format!("its entry is over the limit of {LONGEST_ENTRY} bytes")));
     }
     let entry: Value = serde_json::from_str(entry.get()).map_err(malformed)?;
-    let spelling =
-        entry["dtype"].as_str().ok_or_else(|| FileError::new(Error::Malformed, "it has no dtype"))?;
+    let spelling = entry["dtype"].as_str().ok_or_else(|| malformed("it has no dtype"))?;
     let Some(&(dtype, _)) = DTYPES.iter().find(|(_, theirs)| format!("{theirs}") == spelling) else {
         let cause = format!("the dtype {spelling:?} is not supported; convert it to F32 before saving");
         return Err(FileError::new(Error::UnknownDType, cause));
     };
     let info: TensorInfo = serde_json::from_value(entry)
-        .map_err(|error| FileError::new(Error::Malformed, format!("its entry is not valid: {error}")))?;
+        .map_err(|error| malformed(format!("its entry is not valid: {error}")))?;
     let (layout, (start, end)) = (claimed_layout(dtype, &info.shape, Flags::NONE)?, info.data_offsets);
     if end > data_bytes {
         let cause =
             format!("its data should end at byte {end}, but the file holds {data_bytes} bytes of data");
         return Err(FileError::new(Error::Truncated, cause));
     }
-    let size = end
-        .checked_sub(start)
-        .ok_or_else(|| FileError::new(Error::Malformed, "its data ends before it starts"));
+    let size = end.checked_sub(start).ok_or_else(|| malformed("its data ends before it starts"));
     require_size(&layout, size?)?;
     Ok((layout, info))
 }
@@ -188,9 +191,8 @@ fn screen_entry(entry: &RawValue, data_bytes: usize) -> Result<(Descriptor, Tens
 fn explain(error: SafeTensorError) -> FileError {
     match error {
         SafeTensorError::InvalidOffset(name) => {
-            FileError::new(Error::Malformed, "its data overlaps another tensor's, or follows a gap")
-                .in_tensor(&name)
+            malformed("its data overlaps another tensor's, or follows a gap").in_tensor(&name)
         }
-        other => FileError::new(Error::Malformed, format!("safetensors: {other}")),
+        other => malformed(format!("safetensors: {other}")),
     }
 }

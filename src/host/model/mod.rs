@@ -8,20 +8,23 @@ mod record;
 mod training;
 
 use super::Array;
+use super::elements::cast;
 use crate::graph::Code;
 use crate::graph::leaves::{FROZEN, TENSOR_INPUT_UNBATCHED};
-use crate::graph::op::{Attributes, Definition, Named, Storage};
+use crate::graph::op::{Attributes, Definition, Named, Storage, size_word};
 use crate::graph::optimizer::Algorithm;
 use crate::ops::Quantization;
 use crate::ops::attributes::Scaled;
+use crate::ops::reshape::shape_attributes;
 use crate::runtime::persistent::ROLES;
 use crate::{DType, Descriptor, OptimizerOptions, Tensor};
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::string::String;
 use std::vec;
 use std::vec::Vec;
 
-pub(crate) use read::Identity;
+pub(crate) use read::{Identity, first_unknown_parameter};
 pub use training::{Loss, Optimizer, TrainingOptions};
 
 #[derive(Clone)]
@@ -106,9 +109,19 @@ impl HostModel {
         self.nodes.iter().any(|node| codes.contains(&node.code()))
     }
 
+    /// The node whose memory holds a value.
+    pub fn base_of(&self, index: usize) -> &HostNode {
+        &self.nodes[self.nodes[index].base]
+    }
+
     /// The outputs and the loss.
     pub fn roots(&self) -> impl Iterator<Item = usize> {
         self.outputs.iter().copied().chain(self.training.map(|training| training.loss))
+    }
+
+    /// The most inputs and outputs that a routine of this model can have.
+    pub fn port_count(&self) -> usize {
+        self.nodes.iter().filter(|node| node.code() == Code::Input).count() + self.outputs.len().max(1)
     }
 
     /// How often each node is an operand or a root.
@@ -133,11 +146,51 @@ impl HostModel {
         readers
     }
 
+    /// Whether some op writes each node, as one does a state.
+    pub fn written(&self) -> Vec<bool> {
+        let mut is_written = vec![false; self.nodes.len()];
+        for node in &self.nodes {
+            for (position, &operand) in node.operands.iter().enumerate() {
+                is_written[operand] |= node.op.writes >> position & 1 != 0;
+            }
+        }
+        is_written
+    }
+
+    /// Whether a gradient flows from each node to a parameter. Operands must come before their users.
+    pub fn reaches_parameter(&self) -> Vec<bool> {
+        let mut reaches = Vec::<bool>::new();
+        for node in &self.nodes {
+            let mut operands = node.operands.iter().zip(node.op.gradient_nodes);
+            reaches.push(
+                node.code() == Code::Parameter
+                    || operands.any(|(&operand, nodes)| nodes > 0 && reaches[operand]),
+            );
+        }
+        reaches
+    }
+
+    /// `name`, with as many underscores after it as make it new.
+    pub fn unused_name(&self, name: &str) -> String {
+        let is_alike = |own: &&str| own.starts_with(name);
+        let taken: HashSet<&str> = self.nodes.iter().map(|node| &node.name[..]).filter(is_alike).collect();
+        let mut name = String::from(name);
+        while taken.contains(&name[..]) {
+            name.push('_');
+        }
+        name
+    }
+
     /// The value of a frozen tensor, or of a view of one.
     pub fn constant(&self, index: usize) -> Option<Tensor<'_>> {
         let node = &self.nodes[index];
         let base = Some(&self.nodes[node.base]).filter(|base| base.code() == Code::Frozen)?;
         Tensor::wrap(base.values.as_ref()?.as_bytes(), node.layout).ok()
+    }
+
+    /// The elements of a `constant`, in row-major order.
+    pub fn doubles(&self, index: usize) -> Option<Vec<f64>> {
+        Some(cast(self.constant(index)?, DType::F64).ok()?.view().as_slice().ok()?.to_vec())
     }
 
     /// What a value's integers stand for, if the op that sets that can be found.
@@ -199,4 +252,9 @@ impl HostModel {
             }
         }
     }
+}
+
+/// The attributes of a reshape or a broadcast to this shape.
+pub(crate) fn spelled(shape: &[usize]) -> Attributes {
+    shape_attributes(shape.iter().map(|&length| size_word(length)))
 }

@@ -6,7 +6,6 @@ use crate::graph::Code;
 use crate::graph::leaves::INPUT;
 use crate::graph::op::Attributes;
 use crate::host::FileError;
-use std::string::String;
 use std::vec::Vec;
 
 pub(crate) struct Parts {
@@ -23,7 +22,7 @@ impl HostModel {
         for node in &self.nodes {
             let changes = matches!(node.code(), Code::Parameter | Code::State | Code::Dropout);
             in_head.push(changes || node.operands.iter().any(|&operand| in_head[operand]));
-            let is_frozen = |&operand: &usize| self.nodes[self.nodes[operand].base].code() == Code::Frozen;
+            let is_frozen = |&operand: &usize| self.base_of(operand).code() == Code::Frozen;
             let is_layer = node.operands.iter().any(is_frozen) && !node.operands.iter().all(is_frozen);
             follows_weights.push(is_layer || node.operands.iter().any(|&operand| follows_weights[operand]));
         }
@@ -34,8 +33,8 @@ impl HostModel {
             .filter(|(_, in_head)| **in_head)
             .flat_map(|(node, _)| &node.operands);
         let stored_form = |mut index: usize| {
-            if self.nodes[self.nodes[index].base].code() == Code::Dequantize {
-                index = self.nodes[self.nodes[index].base].operands[0];
+            if self.base_of(index).code() == Code::Dequantize {
+                index = self.base_of(index).operands[0];
             }
             index
         };
@@ -47,8 +46,9 @@ impl HostModel {
         features
     }
 
-    /// `None` if no frozen layer comes before the head, or if its features are not a row for each sample.
-    pub fn parts(&self) -> Result<Option<Parts>, FileError> {
+    /// `None` if no frozen layer comes before the head, if its features are not a row for each sample, or if a part would
+    /// have more than `most_ports`.
+    pub fn parts(&self, most_ports: usize) -> Result<Option<Parts>, FileError> {
         let features = self.features();
         let is_plain = |index: &usize| {
             let node = &self.nodes[*index];
@@ -56,30 +56,29 @@ impl HostModel {
                 node.layout.shape().first() == Some(&self.batch) && (self.batch == 1 || node.batch_axes == 1);
             has_rows && !self.outputs.contains(index)
         };
-        if features.is_empty() || !features.iter().all(is_plain) || !self.follows_batch() {
+        if !(1..=most_ports).contains(&features.len())
+            || !features.iter().all(is_plain)
+            || !self.follows_batch()
+        {
             return Ok(None);
         }
         let mut backbone = Self { outputs: features.clone(), training: None, ..self.clone() };
-        let (mut head, mut names) = (self.clone(), Vec::new());
+        let mut head = self.clone();
         for &index in &features {
-            let node = &self.nodes[index];
-            let mut name = String::from("features");
-            while names.contains(&name) || self.nodes.iter().any(|node| node.name == name) {
-                name.push('_');
-            }
+            let (node, name) = (&self.nodes[index], backbone.unused_name("features"));
             let layout = Descriptor::new(node.layout.dtype(), node.layout.shape())?;
             head.nodes[index] = HostNode {
                 name: name.clone(),
                 layout,
                 ..HostNode::new(&INPUT, Vec::new(), Attributes::NONE)
             };
-            backbone.nodes[index].name = name.clone();
-            names.push(name);
+            backbone.nodes[index].name = name;
         }
         let others = (0..self.nodes.len()).filter(|index| !features.contains(index));
         head.reorder(&features.iter().copied().chain(others).collect::<Vec<_>>());
         backbone.refresh()?;
         head.refresh()?;
-        Ok(Some(Parts { backbone, head }))
+        let fits = backbone.port_count().max(head.port_count()) <= most_ports;
+        Ok(fits.then_some(Parts { backbone, head }))
     }
 }

@@ -36,11 +36,7 @@ impl HostModel {
             None => LoadOptions::predict(&[Op::ALL]),
             Some(_) if only.is_empty() => LoadOptions::train(&[Op::ALL]),
             Some(_) => {
-                let is_unknown = |name: &&&str| {
-                    let alone = LoadOptions::train(&[Op::ALL]).only(core::slice::from_ref(name));
-                    file.sizes(&alone, &mut []) == Err(Error::NotFound)
-                };
-                only.iter().find(is_unknown).map_or(Ok(()), |name| Err(unknown_parameter(name)))?;
+                first_unknown_parameter(file, &only).map_or(Ok(()), |name| Err(unknown_parameter(name)))?;
                 LoadOptions::train(&[Op::ALL]).only(&only)
             }
         };
@@ -149,6 +145,14 @@ fn require_graph(file: &Model) -> Result<(), FileError> {
 
 fn has_parameters(file: &Model) -> bool {
     file.nodes().filter_map(|node| node.is(Code::Parameter).then_some(())).next().is_some()
+}
+
+/// The first of these names that is no parameter's, and that none goes on from after a dot.
+pub(crate) fn first_unknown_parameter<'n>(file: &Model, names: &[&'n str]) -> Option<&'n str> {
+    names.iter().copied().find(|name| {
+        let alone = LoadOptions::train(&[Op::ALL]).only(core::slice::from_ref(name));
+        file.sizes(&alone, &mut []) == Err(Error::NotFound)
+    })
 }
 
 pub(super) fn unknown_parameter(name: &str) -> FileError {

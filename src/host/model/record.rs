@@ -2,7 +2,7 @@
 
 use super::{HostModel, HostNode};
 use crate::format::ModelWriter;
-use crate::graph::node::mark;
+use crate::graph::node::{Slot, mark};
 use crate::graph::optimizer::Algorithm;
 use crate::graph::{Code, Id, RawGraph};
 use crate::host::{Array, FileError};
@@ -71,20 +71,24 @@ impl HostModel {
     /// Puts the nodes in order, with the inputs first, drops those that no root needs, and infers the layouts.
     pub fn refresh(&mut self) -> Result<(), FileError> {
         self.reorder(&self.running_order());
-        let mut is_root = vec![false; self.nodes.len()];
-        self.roots().for_each(|root| is_root[root] = true);
-        let (inferred, needed): (Vec<_>, Vec<_>) = self.record(|graph, _| {
-            graph.mark_needed(mark::ACTIVE, |id, _| is_root.get(usize::from(id)) == Some(&true));
-            Ok(graph
-                .slots()
-                .iter()
-                .take(self.nodes.len())
-                .map(|slot| (*slot, slot.has(mark::ACTIVE)))
-                .unzip())
-        })?;
-        self.nodes.iter_mut().zip(&inferred).for_each(|(node, slot)| node.adopt(slot));
-        self.reorder(&(0..needed.len()).filter(|&index| needed[index]).collect::<Vec<_>>());
+        let mut kept = Vec::new();
+        for (index, slot) in self.needed_by(self.roots())? {
+            self.nodes[index].adopt(&slot);
+            kept.push(index);
+        }
+        self.reorder(&kept);
         Ok(())
+    }
+
+    /// The nodes that a run of `roots` needs, in order, each with what recording infers of it.
+    pub fn needed_by(&self, roots: impl IntoIterator<Item = usize>) -> Result<Vec<(usize, Slot)>, FileError> {
+        let mut is_root = vec![false; self.nodes.len()];
+        roots.into_iter().for_each(|root| is_root[root] = true);
+        self.record(|graph, _| {
+            graph.mark_needed(mark::ACTIVE, |id, _| is_root.get(usize::from(id)) == Some(&true));
+            let slots = (0..self.nodes.len()).zip(graph.slots().iter().copied());
+            Ok(slots.filter(|(_, slot)| slot.has(mark::ACTIVE)).collect())
+        })
     }
 
     /// The inputs, then the rest in their order, except that a node that a pass added comes just before its first user.
@@ -132,7 +136,7 @@ impl HostNode {
     }
 
     /// Takes what recording has inferred.
-    pub(super) fn adopt(&mut self, slot: &crate::graph::node::Slot) {
+    pub(super) fn adopt(&mut self, slot: &Slot) {
         (self.layout, self.base) = (slot.tensor.desc, slot.base.into());
         (self.batch_axes, self.needs_full_batch) = (slot.batch_axes, slot.has(mark::FULL_BATCH));
     }

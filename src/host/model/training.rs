@@ -5,19 +5,21 @@ use super::{HostModel, HostNode, Training};
 use crate::format::model::load_options::is_under;
 use crate::graph::Code;
 use crate::graph::leaves::{INPUT, PARAMETER, TENSOR_INPUT_UNBATCHED};
-use crate::graph::op::{Attributes, Named, size_word};
+use crate::graph::op::{Attributes, Named};
 use crate::graph::optimizer::Algorithm;
 use crate::host::FileError;
-use crate::host::import::builder::TABLE_SUFFIX;
-use crate::host::import::head;
+use crate::host::builder::TABLE_SUFFIX;
+use crate::host::error::refused;
+use crate::host::model::spelled;
+use crate::host::passes::float_head;
 use crate::host::passes::int8::is_layer;
 use crate::ops::attributes::{Axis, HuberLoss};
 use crate::ops::classify::{CROSS_ENTROPY, SOFT_CROSS_ENTROPY, class_axis};
 use crate::ops::loss::{BCE_WITH_LOGITS, HUBER_LOSS, L1_LOSS, MSE_LOSS};
 use crate::ops::recurrent::Cell;
-use crate::ops::reshape::{RESHAPE, shape_attributes};
-use crate::{DType, Descriptor, Error, OptimizerOptions};
-use std::string::{String, ToString};
+use crate::ops::reshape::RESHAPE;
+use crate::{DType, Descriptor, OptimizerOptions};
+use std::string::String;
 use std::vec::Vec;
 use std::{format, vec};
 
@@ -85,10 +87,6 @@ pub struct TrainingOptions {
     pub learning_rate: Option<f32>,
 }
 
-fn refused<T>(cause: impl ToString) -> Result<T, FileError> {
-    Err(FileError::new(Error::Argument, cause))
-}
-
 impl HostModel {
     pub(super) fn choose_training(
         &mut self,
@@ -99,8 +97,8 @@ impl HostModel {
             self.make_head_float(&chosen.only)?;
         }
         let loss = match (self.training, chosen.loss.or_else(|| self.natural_loss())) {
-            (Some(_), Some(_)) => return refused("the file has a loss of its own, so leave --loss out"),
-            (None, None) => return refused("the file has no loss to train with; add one with --loss"),
+            (Some(_), Some(_)) => return Err(refused("the file has a loss of its own, so leave --loss out")),
+            (None, None) => return Err(refused("the file has no loss to train with; add one with --loss")),
             (Some(training), None) => training.loss,
             (None, Some(loss)) => self.add_loss(loss, chosen.loss_on.as_deref())?,
         };
@@ -124,7 +122,7 @@ impl HostModel {
         training
             .options
             .check()
-            .or_else(|_| refused("the learning rate must be a finite number, and at least 0"))?;
+            .map_err(|_| refused("the learning rate must be a finite number, and at least 0"))?;
         self.training = Some(training);
         Ok(())
     }
@@ -152,7 +150,7 @@ impl HostModel {
     fn make_head_float(&mut self, only: &[String]) -> Result<(), FileError> {
         let layers = self.nodes.iter().enumerate().filter(|(_, node)| is_layer(node.code()));
         let layers: Vec<(usize, &str)> =
-            layers.map(|(index, node)| (index, head::layer_name(self, node))).collect();
+            layers.map(|(index, node)| (index, float_head::layer_name(self, node))).collect();
         let is_chosen = |layer: &str| {
             let tensors = [format!("{layer}.weight"), format!("{layer}.bias")];
             only.iter().any(|name| tensors.iter().any(|tensor| is_under(tensor.as_bytes(), name.as_bytes())))
@@ -161,11 +159,13 @@ impl HostModel {
             layers.iter().filter(|(_, name)| is_chosen(name)).map(|&(index, _)| index).collect();
         let has_float_layers = self.has(&[Code::Linear, Code::Matmul, Code::Conv1d, Code::Conv2d]);
         if !chosen.is_empty() {
-            *self = head::with_float_head(self, &chosen)?;
+            *self = float_head::with_float_head(self, &chosen)?;
         } else if !layers.is_empty() && !has_float_layers {
             let last = layers[layers.len().saturating_sub(3)..].iter().map(|(_, name)| format!("{name:?}"));
             let last = last.collect::<Vec<_>>().join(", ");
-            return refused(format!("--only must name the int8 layers to train in f32; the last are {last}"));
+            return Err(refused(format!(
+                "--only must name the int8 layers to train in f32; the last are {last}"
+            )));
         }
         Ok(())
     }
@@ -196,7 +196,7 @@ impl HostModel {
         let is_unknown = |name: &&String| !weights.iter().any(|&weight| is_named(&self.nodes[weight], name));
         only.iter().find(is_unknown).map_or(Ok(()), |name| Err(unknown_parameter(name)))?;
         if weights.is_empty() {
-            return refused("the model has no weights to train");
+            return Err(refused("the model has no weights to train"));
         }
         for weight in weights {
             let node = &mut self.nodes[weight];
@@ -237,29 +237,29 @@ impl HostModel {
             self.outputs.iter().filter(|&&index| output.is_none_or(|name| self.nodes[index].name == name));
         let mut prediction = match (chosen.next(), chosen.next(), output) {
             (Some(&only), None, _) => self.before_rounding(only),
-            (None, _, None) => return refused("the graph has no named output for a loss"),
+            (None, _, None) => return Err(refused("the graph has no named output for a loss")),
             (None, _, Some(name)) => {
-                return refused(format!("there is no output {name:?}; the outputs are {}", names()));
+                return Err(refused(format!("there is no output {name:?}; the outputs are {}", names())));
             }
-            _ => return refused(format!("--loss-on must say which output the loss is of: {}", names())),
+            _ => return Err(refused(format!("--loss-on must say which output the loss is of: {}", names()))),
         };
         let node = &self.nodes[prediction];
         let (layout, batch_axes) = (node.layout, node.batch_axes);
         let classes = class_axis(&layout);
         let has_classes = matches!(loss, Loss::CrossEntropy | Loss::SoftCrossEntropy);
         if has_classes && batch_axes >> classes & 1 != 0 {
-            return refused(format!(
+            return Err(refused(format!(
                 "cross-entropy needs classes on axis {classes} of the output, and that is the batch"
-            ));
+            )));
         }
         // These losses take logits, so a model that ends in probabilities is trained on what comes before.
         let ends_in_probabilities = match (loss, node.code()) {
             (_, Code::Softmax) if has_classes => match layout.axis(Axis::of(&node.attributes).axis)? {
                 axis if axis == classes => true,
                 axis => {
-                    return refused(format!(
+                    return Err(refused(format!(
                         "cross-entropy needs classes on axis {classes} of the output, which is a softmax along axis {axis}"
-                    ));
+                    )));
                 }
             },
             (Loss::Bce, Code::Sigmoid) => true,
@@ -278,9 +278,9 @@ impl HostModel {
         };
         let (name, target) = if loss == Loss::CrossEntropy {
             if layout.rank() == 0 || layout.shape[classes] < 2 {
-                return refused(
+                return Err(refused(
                     "cross-entropy needs an output with at least two classes; --loss bce suits one logit",
-                );
+                ));
             }
             let dtype = if layout.shape[classes] <= 256 { DType::U8 } else { DType::I32 };
             ("labels", Descriptor::new(dtype, layout.without_axes(1 << classes).shape())?)
@@ -293,10 +293,7 @@ impl HostModel {
 
     /// Adds an input, and gives its values in `layout`, for an output that has these batch axes.
     fn add_target(&mut self, name: &str, layout: Descriptor, batch_axes: u8) -> Result<usize, FileError> {
-        let mut name = name.to_string();
-        while self.nodes.iter().any(|node| node.name == name) {
-            name.push('_');
-        }
+        let name = self.unused_name(name);
         let follows_batch =
             self.batch == 1 || (batch_axes == 1 && layout.shape[0].is_multiple_of(self.batch));
         let is_batched = follows_batch && self.takes_samples();
@@ -309,7 +306,7 @@ impl HostModel {
         let rows = [self.batch, layout.len() / self.batch];
         let rows = Descriptor::new(layout.dtype(), &rows[..if rows[1] == 1 { 1 } else { 2 }])?;
         let input = self.push(HostNode { layout: rows, ..input });
-        let shape = shape_attributes(layout.shape().iter().map(|&length| size_word(length)));
+        let shape = spelled(layout.shape());
         Ok(self.push(HostNode::new(&RESHAPE, vec![input], shape)))
     }
 }

@@ -1,11 +1,11 @@
 //! Folds a frozen batch norm into the frozen layer before it.
 
+use crate::Tensor;
 use crate::graph::Code;
 use crate::graph::op::Named;
 use crate::host::model::{HostModel, HostNode};
 use crate::host::{Array, FileError};
 use crate::ops::attributes::BatchNorm;
-use crate::{DType, Tensor};
 use std::vec;
 use std::vec::Vec;
 
@@ -31,7 +31,7 @@ pub(super) fn fold(model: &mut HostModel) -> Result<(), FileError> {
             continue;
         }
         let Some([weight, bias]) = folded(model, &layer, norm) else { continue };
-        let name = model.nodes[model.nodes[layer.operands[1]].base].name.clone();
+        let name = model.base_of(layer.operands[1]).name.clone();
         let [weight, bias] = [weight, bias].map(|values| model.push(HostNode::frozen(name.clone(), values)));
         let norm = &mut model.nodes[index];
         (norm.op, norm.attributes, norm.operands) =
@@ -44,7 +44,7 @@ pub(super) fn fold(model: &mut HostModel) -> Result<(), FileError> {
 fn folded(model: &HostModel, layer: &HostNode, norm: &HostNode) -> Option<[Array; 2]> {
     let channels = norm.layout.shape[1];
     let values = |node: &HostNode, position: usize, default: f64| match node.operands.get(position) {
-        Some(&operand) => doubles(model.constant(operand)?),
+        Some(&operand) => model.doubles(operand),
         None => Some(vec![default; channels]),
     };
     let (weight, bias) = (values(layer, 1, 0.0)?, values(layer, 2, 0.0)?);
@@ -56,10 +56,6 @@ fn folded(model: &HostModel, layer: &HostNode, norm: &HostNode) -> Option<[Array
     let weight = weight.iter().enumerate().map(|(index, weight)| weight * scale(index / each));
     let bias = (0..channels).map(|channel| (bias[channel] - mean[channel]) * scale(channel) + shift[channel]);
     Some([singles(weight, model.nodes[layer.operands[1]].layout.shape())?, singles(bias, &[channels])?])
-}
-
-fn doubles(tensor: Tensor) -> Option<Vec<f64>> {
-    Some(Array::copy_of(tensor).ok()?.cast(DType::F64).ok()?.view().as_slice().ok()?.to_vec())
 }
 
 fn singles(values: impl Iterator<Item = f64>, shape: &[usize]) -> Option<Array> {

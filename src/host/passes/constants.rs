@@ -18,12 +18,7 @@ const SMALL_BYTES: usize = 64;
 
 /// Freezes each state that nothing writes, such as a frozen batch norm's, and removes dropout that is never on.
 pub(super) fn freeze(model: &mut HostModel) -> Result<(), FileError> {
-    let mut is_written = vec![false; model.nodes.len()];
-    for node in &model.nodes {
-        let written =
-            node.operands.iter().enumerate().filter(|(position, _)| node.op.writes >> position & 1 != 0);
-        written.for_each(|(_, &state)| is_written[state] = true);
-    }
+    let is_written = model.written();
     for (node, is_written) in model.nodes.iter_mut().zip(is_written) {
         let op = match node.code() {
             Code::State if !is_written && node.batch_axes == 0 => &FROZEN,

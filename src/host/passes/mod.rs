@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `constants`, `bias`, `batch_norm` | The host model. `HostModel::refresh` drops what they leave dead |
 //! | `recurrent` | The host model of each routine, and that of an importer |
+//! | `float_head` | The host model, when int8 layers are to train |
 //! | `int8` | The host model; last of all, it packs layers for the board |
 //! | `samples` | Nothing: it finds whether training may take one sample at a time |
 //! | `updates` | The graph, after its reverse pass and before its plan |
@@ -14,6 +15,7 @@ mod batch_norm;
 mod bias;
 #[allow(unsafe_code)]
 mod constants;
+pub(crate) mod float_head;
 pub(crate) mod int8;
 pub(crate) mod recurrent;
 pub(crate) mod samples;

@@ -4,12 +4,12 @@
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Named};
 use crate::host::FileError;
-use crate::host::model::{HostModel, HostNode};
+use crate::host::model::{HostModel, HostNode, spelled};
 use crate::kernel::recurrent::{Sizes, WEIGHT_HH, X};
 use crate::ops::attributes::{Recurrent, Select, Slice};
 use crate::ops::recurrent::Cell;
 use crate::ops::recurrent::record::{LAST_HIDDEN, sequence_rows};
-use crate::ops::reshape::{RESHAPE, shape_attributes};
+use crate::ops::reshape::RESHAPE;
 use crate::ops::views::{SELECT, STOP_GRADIENT};
 use std::vec;
 use std::vec::Vec;
@@ -63,7 +63,7 @@ fn read_last_states(model: &mut HostModel) {
         let (layout, whole) = (node.layout, model.nodes[node.base].layout);
         let mut view = HostNode::new(&SELECT, vec![node.base], LAST_HIDDEN.words());
         if layout.shape() != [whole.shape[0], whole.shape[2]] {
-            let lengths = shape_attributes(layout.shape().iter().map(|&length| length as i32));
+            let lengths = spelled(layout.shape());
             view = HostNode::new(&RESHAPE, vec![model.push(view)], lengths);
         }
         if is_detached[index] {
@@ -95,21 +95,19 @@ fn reading(user: &HostNode, cell: Cell, sizes: &Sizes) -> Reading {
 }
 
 fn keep_what_is_read(model: &mut HostModel) {
-    let (mut readings, mut trains) = (vec![Reading::States; model.nodes.len()], Vec::new());
+    let mut readings = vec![Reading::States; model.nodes.len()];
     model.roots().for_each(|root| readings[root] = Reading::Anything);
     for user in &model.nodes {
-        let passes_on = |(&operand, &nodes): (&usize, &u8)| nodes != 0 && trains[operand];
-        let follows_parameter = user.operands.iter().zip(&user.op.gradient_nodes).any(passes_on);
-        trains.push(model.training.is_some() && (user.code() == Code::Parameter || follows_parameter));
         for &operand in &user.operands {
             if let Some((cell, sizes)) = layer(model, operand) {
                 readings[operand] = readings[operand].max(reading(user, cell, &sizes));
             }
         }
     }
-    for (index, (reading, trains)) in readings.into_iter().zip(trains).enumerate() {
+    for (index, (reading, learns)) in readings.into_iter().zip(model.reaches_parameter()).enumerate() {
         if layer(model, index).is_some() && reading != Reading::Anything {
-            let (sequence, history) = ((reading == Reading::Sequence).into(), trains.into());
+            let (sequence, history) =
+                ((reading == Reading::Sequence).into(), (learns && model.training.is_some()).into());
             let attributes = &mut model.nodes[index].attributes;
             *attributes = Recurrent { sequence, history, ..Named::of(attributes) }.words();
         }

@@ -40,13 +40,13 @@ static ADD_TO_SUM: Definition = effect(Code::Accumulate, |call| {
 });
 
 /// A gradient as a product whose rows are those of the weights.
-struct Product<'a> {
+struct WeightGradient<'a> {
     tensors: [&'a RawTensor; 3],
     sides: Sides,
     axes: Axes,
 }
 
-impl<'a> Product<'a> {
+impl<'a> WeightGradient<'a> {
     fn new([gradient, a, b]: [&'a RawTensor; 3], attributes: &Attributes) -> Self {
         let (mut tensors, mut forms) = ([a, b, gradient], gradient_forms(attributes));
         if let (_, (2.., 1), _) = forms[OUT].split(&gradient.desc) {
@@ -69,7 +69,7 @@ impl<'a> Product<'a> {
 
 fn prepare(call: &Call, kernels: &Fused, weights: &RawTensor, moments: &RawTensor) -> Result<()> {
     let Some(&operands) = call.inputs.last_chunk() else { return Ok(()) };
-    let product = Product::new(operands, call.attributes);
+    let product = WeightGradient::new(operands, call.attributes);
     let ([a, b, room], sides) = (product.tensors, product.sides);
     match product.block() {
         None => call.steps.emit(kernels.by_rows.with(&sides), &[a, b, ABSENT, weights, moments], &[]),
@@ -103,7 +103,8 @@ pub(crate) fn fuse(graph: &mut RawGraph, by_sample: bool) {
         }
         let (Slot { operands: [a, b, ..], attributes, .. }, own) =
             (*graph.slot(gradient), slot.inputs().len());
-        let block = Product::new([gradient, a, b].map(|id| &graph.slot(id).tensor), &attributes).block();
+        let block =
+            WeightGradient::new([gradient, a, b].map(|id| &graph.slot(id).tensor), &attributes).block();
         let room = graph.slot_mut(gradient);
         (room.op, room.operands) = (&BLOCK, [NO_ID; 4]);
         room.tensor.bytes = block.map_or(0, |[rows, columns]| rows * columns * size_of::<f32>());

@@ -1,11 +1,9 @@
 //! Running a program on the host, with the runtime and the kernels that firmware links.
 #![allow(unsafe_code)]
 
-use super::dump;
-use super::{CompiledRoutine, Persistent, Port, Program};
+use super::{CompiledRoutine, Persistent, Port, Program, dump};
 use crate::error::{Error, Result, require};
-use crate::host::Array;
-use crate::host::FileError;
+use crate::host::{Array, FileError};
 use crate::runtime::model::{Initial, Ram};
 use crate::runtime::persistent::{PersistentTable, PersistentTensor, Persistents};
 use crate::runtime::routine::Routine;
@@ -39,6 +37,11 @@ impl<P: Deref<Target = Program> + Clone> Instance<P> {
         // SAFETY: it is this program's.
         unsafe { instance.ram().init(&initial) };
         Ok(instance)
+    }
+
+    /// What it runs.
+    pub fn program(&self) -> &P {
+        &self.program
     }
 
     fn ram(&mut self) -> Ram {

@@ -16,7 +16,7 @@ use std::vec::Vec;
 /// Steps are prepared on made-up addresses. The RAM, the inputs and the constants each have this many, in that order.
 pub(super) const REGION: usize = 1 << 30;
 /// The most inputs and outputs. C promises a function 127 parameters.
-const MOST_PORTS: usize = 120;
+pub(super) const MOST_PORTS: usize = 120;
 /// That of any element.
 const ALIGN: usize = 8;
 
@@ -52,7 +52,7 @@ pub(super) struct Memory {
     /// Where those start, and where they end.
     first: usize,
     written_end: usize,
-    /// The end of what lasts from run to run, and of all the RAM.
+    /// The end of what is persistent, and of all the RAM.
     persistent_end: usize,
     end: usize,
     /// Their first `constant_bytes` are in use, and the rest are 0.
@@ -72,11 +72,6 @@ fn is_written(node: &&HostNode) -> bool {
 pub(super) fn require_fits(what: &str, bytes: usize) -> Result<usize, FileError> {
     let cause = || format!("{what} would take {bytes} bytes, and a program's limit is {REGION}");
     if bytes < REGION { Ok(bytes) } else { Err(FileError::new(Error::Overflow, cause())) }
-}
-
-/// The most inputs and outputs that a routine of this model can have.
-pub(super) fn port_count(model: &HostModel) -> usize {
-    model.nodes.iter().filter(|node| node.code() == Code::Input).count() + model.outputs.len().max(1)
 }
 
 impl Memory {
@@ -113,7 +108,7 @@ impl Memory {
         self.reach(self.persistent_end, bytes)
     }
 
-    /// Gives the offset of an arena whose first `persistent` bytes last. Every training routine shares those.
+    /// Gives the offset of an arena whose first bytes are `persistent`. Every training routine shares those.
     pub fn add_training_arena(&mut self, bytes: usize, persistent: usize) -> Result<usize, FileError> {
         self.persistent_end = self.persistent_end.max(self.written_end + persistent);
         self.reach(self.written_end, bytes)
@@ -233,11 +228,4 @@ impl Memory {
     pub fn ram_bytes(&self) -> usize {
         self.end.next_multiple_of(ALIGN)
     }
-}
-
-/// The bytes, padded with zeros, in memory that suits any element.
-pub(super) fn aligned(bytes: &[u8]) -> Vec<u64> {
-    let mut words = std::vec![0; bytes.len().div_ceil(size_of::<u64>())];
-    bytemuck::cast_slice_mut(&mut words)[..bytes.len()].copy_from_slice(bytes);
-    words
 }

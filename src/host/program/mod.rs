@@ -10,15 +10,15 @@ mod instance;
 mod memory;
 mod placement;
 mod routine;
+pub(crate) mod samples;
 mod schedule;
 pub(crate) mod self_test;
 pub(crate) mod steps;
 mod training;
 mod words;
 
-use super::FileError;
 use super::model::{HostModel, Identity, TrainingOptions};
-use super::passes;
+use super::{FileError, passes};
 use crate::format::Model;
 use crate::graph::Code;
 use crate::ops::Quantization;
@@ -140,11 +140,11 @@ impl Program {
             passes::simplify(&mut model, options.keeps_channels)?;
         }
         let trains_some = options.training.as_ref().is_some_and(|training| !training.only.is_empty());
-        let parts = if trains_some { model.parts()? } else { None };
+        let parts = if trains_some { model.parts(memory::MOST_PORTS)? } else { None };
 
         let models =
             [&model].into_iter().chain(parts.iter().flat_map(|parts| [&parts.backbone, &parts.head]));
-        let mut memory = Memory::new(&model, models.map(memory::port_count).max().unwrap_or(0))?;
+        let mut memory = Memory::new(&model, models.map(HostModel::port_count).max().unwrap_or(0))?;
         let board = fuses.then_some(options.board);
         let (mut train, mut train_head) = (None, None);
         if model.training.is_some() {

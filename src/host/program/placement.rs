@@ -45,7 +45,7 @@ pub(super) fn improve(graph: &mut RawGraph, bytes: usize) -> usize {
     total.min(bytes)
 }
 
-/// The values that do not last from run to run, in the order that they are written.
+/// The values that are not persistent, in the order that they are written.
 fn blocks(graph: &RawGraph) -> Option<Vec<Block>> {
     let (mut blocks, mut alive) = (Vec::<Block>::new(), HashMap::<Id, (usize, Id)>::new());
     let mut pairs = 0;

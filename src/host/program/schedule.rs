@@ -84,7 +84,7 @@ impl<'a> Schedule<'a> {
             }
             for (task, (spans, steps)) in spans.iter_mut().zip(tasks).enumerate() {
                 if !spans.last_mut().is_some_and(|span| span.extend(&steps)) {
-                    spans.push(Span { task, batches: batch..=batch, steps, slopes: Vec::new() });
+                    spans.push(Span { task, batches: batch..=batch, steps, decrements: Vec::new() });
                 }
             }
             fewest = batch;

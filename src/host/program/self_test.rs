@@ -1,6 +1,5 @@
 //! The built-in inputs of a self-test, and what the host makes of them.
 
-use super::memory::aligned;
 use super::{CompiledRoutine, Instance, Port, Program};
 use crate::error::Result;
 use crate::host::{Array, FileError};
@@ -104,4 +103,11 @@ impl SelfTest {
         };
         Ok((routine.inputs.iter().map(&mut draw).collect::<Result<_>>()?, offset))
     }
+}
+
+/// The bytes, padded with zeros, in memory that suits any element.
+fn aligned(bytes: &[u8]) -> Vec<u64> {
+    let mut words = std::vec![0; bytes.len().div_ceil(size_of::<u64>())];
+    bytemuck::cast_slice_mut(&mut words)[..bytes.len()].copy_from_slice(bytes);
+    words
 }

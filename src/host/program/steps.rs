@@ -66,7 +66,7 @@ pub(super) struct Span {
     /// As they are for the largest of those batches.
     pub steps: Vec<Step>,
     /// What each sample less takes off each of the steps' arguments. Empty if there is one batch.
-    pub slopes: Vec<isize>,
+    pub decrements: Vec<isize>,
 }
 
 impl Span {
@@ -82,8 +82,9 @@ impl Span {
             (self.steps.iter().flat_map(Step::arguments), steps.iter().flat_map(Step::arguments));
         let differences = own.zip(others).map(|(own, other)| own - other);
         if batch + 1 == most {
-            self.slopes = differences.collect();
-        } else if !differences.eq(self.slopes.iter().map(|slope| slope * (most - batch) as isize)) {
+            self.decrements = differences.collect();
+        } else if !differences.eq(self.decrements.iter().map(|decrement| decrement * (most - batch) as isize))
+        {
             return false;
         }
         self.batches = batch..=most;

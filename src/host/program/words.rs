@@ -7,7 +7,7 @@ use crate::runtime::routine::{AXIS_WORDS, MAX_ARGUMENT_WORDS, Patch, StepHead};
 use std::vec::Vec;
 
 pub(super) fn push_span(routine: &mut CompiledRoutine, span: &Span, layer: u16, spends_sum: bool) {
-    let mut slopes = span.slopes.iter();
+    let mut decrements = span.decrements.iter();
     for step in &span.steps {
         let known = routine.kernels.iter().position(|kernel| kernel.name == step.kernel.name);
         let kernel = known.unwrap_or_else(|| {
@@ -16,8 +16,8 @@ pub(super) fn push_span(routine: &mut CompiledRoutine, span: &Span, layer: u16, 
         });
         let count = step.arguments().count();
         assert!(count <= MAX_ARGUMENT_WORDS, "the runner has no room for the words of {}", step.kernel.name);
-        let own = slopes.by_ref().take(count).enumerate().filter(|&(_, &slope)| slope != 0);
-        let patches: Vec<Patch> = own.map(|(index, &slope)| Patch { index, slope }).collect();
+        let own = decrements.by_ref().take(count).enumerate().filter(|&(_, &decrement)| decrement != 0);
+        let patches: Vec<Patch> = own.map(|(index, &decrement)| Patch { index, decrement }).collect();
         let head = StepHead {
             kernel: kernel.try_into().expect("there are fewer than 256 kernels"),
             layer,

@@ -5,34 +5,27 @@
 //!         (fold)            (run)                (run both)
 //! ```
 
+mod calibration;
 mod picks;
 mod plan;
 mod probe;
 mod ranges;
 mod report;
 mod rewrite;
-mod samples;
 mod source;
 mod windows;
 
-use super::FileError;
+use crate::Tensor;
 use crate::format::Model;
-use crate::{Error, Tensor};
+use crate::host::error::{Result, refused};
+use calibration::Calibration;
 use core::ops::ControlFlow;
 use plan::Plan;
 use ranges::Ranges;
-use samples::Samples;
 use source::Source;
-use std::string::ToString;
 use std::vec::Vec;
 
 pub use report::{LayerAccuracy, OutputAccuracy, QuantizeReport};
-
-type Result<T> = core::result::Result<T, FileError>;
-
-fn refused(cause: impl ToString) -> FileError {
-    FileError::new(Error::Argument, cause)
-}
 
 /// Gives the bytes of a model file whose convolutions and linear layers are int8, and how near it is to `model`.
 ///
@@ -49,7 +42,7 @@ pub fn quantize(
 ) -> Result<(Vec<u8>, QuantizeReport)> {
     let source = Source::read(model, keep)?;
     let plan = Plan::new(&source)?;
-    let samples = Samples::new(&source.model, samples)?;
+    let samples = Calibration::new(&source.model, samples)?;
     let mut done = 0;
     let mut step = || {
         done += 1;

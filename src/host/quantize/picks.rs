@@ -3,11 +3,11 @@
 
 use crate::MAX_RANK;
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Definition, MAX_INPUTS, Named, size_word};
-use crate::host::model::{HostModel, HostNode};
+use crate::graph::op::{Attributes, Definition, MAX_INPUTS, Named};
+use crate::host::model::{HostModel, HostNode, spelled};
 use crate::ops::attributes::{Axis, Slice};
 use crate::ops::join::CONCAT;
-use crate::ops::reshape::{BROADCAST, RESHAPE, shape_attributes};
+use crate::ops::reshape::{BROADCAST, RESHAPE};
 use crate::ops::views::SLICE;
 use std::vec;
 use std::vec::Vec;
@@ -35,7 +35,7 @@ fn replacement(model: &mut HostModel, index: usize) -> Option<(&'static Definiti
     let mut push = |op, x, attributes| model.push(HostNode::new(op, vec![x], attributes));
     let with_axis = |lengths: &[usize]| {
         let shape = [&from.shape()[..axis], lengths, &from.shape()[axis + 1..]].concat();
-        shape_attributes(shape.into_iter().map(size_word))
+        spelled(&shape)
     };
     let repeats = (0..length as isize).flat_map(|place| vec![place; times]).eq(indices.iter().copied());
     if repeats && from.rank() < MAX_RANK {

@@ -1,11 +1,10 @@
 //! Which values become int8, and which of their range matters. It needs no samples.
 
 use super::source::Source;
-use super::{Result, refused};
 use crate::DType;
 use crate::graph::Code;
-use crate::graph::node::mark;
 use crate::graph::op::Named;
+use crate::host::error::{Result, refused};
 use crate::host::model::{HostModel, HostNode};
 use crate::host::passes::int8::is_layer;
 use crate::ops::attributes::{Clamp, Pad, Reduction};
@@ -42,10 +41,8 @@ pub(super) struct Plan {
 impl Plan {
     pub fn new(source: &Source) -> Result<Self> {
         let model = &source.model;
-        let predicts: Vec<bool> = model.record(|graph, _| {
-            graph.mark_needed(mark::ACTIVE, |id, _| model.outputs.contains(&id.into()));
-            Ok(graph.slots().iter().map(|slot| slot.has(mark::ACTIVE)).collect())
-        })?;
+        let mut predicts = vec![false; model.nodes.len()];
+        model.needed_by(model.outputs.iter().copied())?.iter().for_each(|&(index, _)| predicts[index] = true);
         let possible = |(node, &predicts): (&HostNode, &bool)| kind(model, node).filter(|_| predicts);
         let mut kinds: Vec<Option<Kind>> = model.nodes.iter().zip(&predicts).map(possible).collect();
         if !kinds.contains(&Some(Kind::Layer)) {
@@ -120,7 +117,7 @@ fn picks(code: Code) -> bool {
 fn kind(model: &HostModel, node: &HostNode) -> Option<Kind> {
     use Code::*;
     let operand = |position: usize| &model.nodes[node.operands[position]];
-    let is_held = |&at: &usize| model.nodes[model.nodes[at].base].code() == Parameter;
+    let is_held = |&at: &usize| model.base_of(at).code() == Parameter;
     let is_empty = |&at: &usize| model.nodes[at].layout.is_empty();
     let has_constants = || node.operands[1..].iter().all(|&at| model.constant(at).is_some());
     let has_windows = || super::windows::Windows::of(model, node).is_some();
@@ -162,8 +159,7 @@ fn wanted(model: &HostModel, kinds: &mut [Option<Kind>]) -> Vec<bool> {
     for (index, node) in model.nodes.iter().enumerate().rev() {
         let is_infinite = node.code() == Code::Pad && Pad::of(&node.attributes).value != 0.0;
         kinds[index].take_if(|_| is_infinite && needs_infinity[index]);
-        let is_kept =
-            node.operands.iter().any(|&at| model.nodes[model.nodes[at].base].code() == Code::Parameter);
+        let is_kept = node.operands.iter().any(|&at| model.base_of(at).code() == Code::Parameter);
         let wants = match kinds[index] {
             Some(Kind::Layer | Kind::Shrink) => true,
             Some(_) => is_wanted[index],

@@ -1,9 +1,9 @@
 //! Running a host model on the samples, to look at the values inside it.
 
-use super::Result;
-use super::samples::Samples;
+use super::calibration::Calibration;
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Storage};
+use crate::host::error::Result;
 use crate::host::model::{HostModel, HostNode};
 use crate::host::{Array, FileError};
 use crate::ops::views::STOP_GRADIENT;
@@ -31,7 +31,7 @@ pub(super) fn predicting(model: &HostModel, watched: &[usize]) -> Result<HostMod
 
 pub(super) struct Probe<'g, 'a> {
     graph: &'g mut Graph<'a>,
-    samples: &'g Samples,
+    samples: &'g Calibration,
     entry: Node,
     watched: Vec<(Node, Array)>,
 }
@@ -41,7 +41,7 @@ impl Probe<'_, '_> {
     pub fn with<T>(
         model: &HostModel,
         watched: &[usize],
-        samples: &Samples,
+        samples: &Calibration,
         visit: impl FnOnce(&mut Probe) -> Result<T>,
     ) -> Result<T> {
         // With the outputs, it has the inputs and the batch that the samples were checked against.

@@ -1,14 +1,14 @@
 //! The values that each node takes on the samples, and the scale that suits them.
 
-use super::Result;
+use super::calibration::Calibration;
 use super::plan::{Kind, Plan};
 use super::probe::Probe;
-use super::samples::Samples;
 use super::source::Source;
 use super::windows::Windows;
 use crate::Error;
 use crate::graph::Code;
 use crate::host::FileError;
+use crate::host::error::Result;
 use crate::ops::Quantization;
 use std::vec::Vec;
 use std::{format, vec};
@@ -39,7 +39,7 @@ impl<'s> Ranges<'s> {
     pub fn measure(
         source: &'s Source,
         plan: &Plan,
-        samples: &Samples,
+        samples: &Calibration,
         step: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Self> {
         let (model, mut watched) = (&source.model, Vec::new());

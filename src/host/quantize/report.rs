@@ -1,13 +1,13 @@
 //! How near the int8 model comes to the float one, on the calibration samples.
 
-use super::Result;
+use super::calibration::Calibration;
 use super::plan::Plan;
 use super::probe::Probe;
 use super::rewrite::{Rewritten, Twin};
-use super::samples::Samples;
 use super::source::Source;
 use crate::graph::Code;
 use crate::host::Array;
+use crate::host::error::Result;
 use crate::{DType, Descriptor};
 use core::fmt;
 use std::string::{String, ToString};
@@ -104,14 +104,14 @@ pub(super) fn compare(
     source: &Source,
     plan: &Plan,
     rewritten: &Rewritten,
-    samples: &Samples,
+    samples: &Calibration,
     step: &mut dyn FnMut() -> Result<()>,
 ) -> Result<QuantizeReport> {
     use Code::*;
     let model = &source.model;
     let is_layer = |&index: &usize| {
         let node = &model.nodes[index];
-        let is_stored = |&operand: &usize| model.nodes[model.nodes[operand].base].values.is_some();
+        let is_stored = |&operand: &usize| model.base_of(operand).values.is_some();
         let has_weights = matches!(
             node.code(),
             Conv1d | Conv2d | ConvTranspose2d | Linear | Matmul | BatchNorm | Lstm | Gru | Rnn
@@ -167,7 +167,7 @@ pub(super) fn compare(
     })
 }
 
-fn outlier_note(rewritten: &Rewritten, samples: &Samples) -> Option<String> {
+fn outlier_note(rewritten: &Rewritten, samples: &Calibration) -> Option<String> {
     let first = rewritten.outliers.iter().take(LISTED).map(|run| (run * samples.batch).to_string());
     let mut listed = first.collect::<Vec<_>>().join(", ");
     if rewritten.outliers.len() > LISTED {

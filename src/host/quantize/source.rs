@@ -1,20 +1,21 @@
 //! The float model, made ready: all but the kept layers frozen, batch norm folded, and dropout gone.
 
-use super::{Result, picks, refused};
+use super::picks;
 use crate::format::Model;
 use crate::format::model::load_options::is_under;
 use crate::graph::Code;
 use crate::graph::leaves::{FROZEN, PARAMETER};
-use crate::graph::op::{Attributes, Named, size_word};
-use crate::host::import::builder::TABLE_SUFFIX;
+use crate::graph::op::{Attributes, Named};
+use crate::host::builder::TABLE_SUFFIX;
+use crate::host::error::{Result, refused};
 use crate::host::layers::layer_names;
-use crate::host::model::{HostModel, HostNode};
+use crate::host::model::{HostModel, HostNode, spelled};
 use crate::host::{Array, FileError, passes};
 use crate::ops::attributes::Transpose;
 use crate::ops::binary::ADD;
 use crate::ops::matmul::{LINEAR, MATMUL};
 use crate::ops::norm::FROZEN_MOMENTS;
-use crate::ops::reshape::{RESHAPE, shape_attributes};
+use crate::ops::reshape::RESHAPE;
 use crate::ops::views::TRANSPOSE;
 use crate::{DType, Error};
 use std::collections::HashSet;
@@ -169,7 +170,7 @@ fn remove_dropout(model: &mut HostModel, parameters: &[usize]) {
         replacements.push(if is_removed { node.operands[0] } else { index });
         if is_removed {
             // An output needs a node of its own.
-            let shape = shape_attributes(node.layout.shape().iter().map(|&length| size_word(length)));
+            let shape = spelled(node.layout.shape());
             (node.op, node.attributes) = (&RESHAPE, shape);
         }
     }
@@ -177,16 +178,13 @@ fn remove_dropout(model: &mut HostModel, parameters: &[usize]) {
 
 /// Freezes every parameter that is not kept, and every batch norm that is not both kept and able to learn.
 fn freeze(model: &mut HostModel, is_kept: &[bool], learns: &[bool]) {
-    let mut is_written = vec![false; model.nodes.len()];
     for node in &mut model.nodes {
         if node.code() == Code::Moments && !node.operands[1..].iter().all(|&at| is_kept[at] && learns[at]) {
             node.operands.remove(0);
             (node.op, node.attributes) = (&FROZEN_MOMENTS, Attributes::NONE);
         }
-        for (position, &operand) in node.operands.iter().enumerate() {
-            is_written[operand] |= node.op.writes >> position & 1 != 0;
-        }
     }
+    let is_written = model.written();
     for (index, node) in model.nodes.iter_mut().enumerate() {
         if node.values.is_some() && !is_written[index] && node.batch_axes == 0 {
             let is_held = is_kept[index] && node.layout.dtype() == DType::F32;
@@ -206,7 +204,7 @@ fn make_layers_plain(model: &mut HostModel, is_fixed: &[bool]) -> Result<()> {
             if let (Code::Cast, &[stored]) = (model.nodes[cast].code(), &model.nodes[cast].operands[..])
                 && let Some(values) = model.constant(stored)
             {
-                let name = model.nodes[model.nodes[stored].base].name.clone();
+                let name = model.base_of(stored).name.clone();
                 let floats = HostNode::frozen(name, Array::copy_of(values)?.cast(DType::F32)?);
                 model.nodes[cast] = HostNode { base: cast, ..floats };
             }

@@ -2,7 +2,8 @@
 
 use crate::Tensor;
 use crate::format::Model;
-use crate::host::files::{Entry, Stored, identity, is_float};
+use crate::host::elements::is_float;
+use crate::host::files::{NamedTensor, Stored, identity};
 use crate::tool::Result;
 use crate::tool::text::{grouped, typed_shape};
 use std::cmp::Reverse;
@@ -46,7 +47,7 @@ impl<'a> Target<'a> {
     }
 
     /// What a checkpoint or a wrapper has put before the model's names, such as `model.module.`.
-    fn prefix(&self, entries: &[Entry<'a>]) -> Result<&'a str> {
+    fn prefix(&self, entries: &[NamedTensor<'a>]) -> Result<&'a str> {
         let mut counts = BTreeMap::new();
         for prefix in entries.iter().flat_map(|(name, _)| self.prefixes(name)) {
             *counts.entry(prefix).or_insert(0) += 1;
@@ -63,7 +64,7 @@ impl<'a> Target<'a> {
     }
 
     /// Takes the tensors of one input.
-    pub fn take(&mut self, entries: &[Entry<'a>]) -> Result<()> {
+    pub fn take(&mut self, entries: &[NamedTensor<'a>]) -> Result<()> {
         let prefix = self.prefix(entries)?;
         let under = entries.iter().filter_map(|(name, tensor)| Some((name.strip_prefix(prefix)?, tensor)));
         let (mut known, mut unknown) = (Vec::new(), Vec::new());

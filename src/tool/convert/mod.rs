@@ -7,7 +7,7 @@ use super::text::about;
 use super::{Result, output};
 use crate::DType;
 use crate::exchange::FileError;
-use crate::host::files::{self, Encoded, Entry, Metadata, Stored};
+use crate::host::files::{self, Encoded, Metadata, NamedTensor, Stored};
 use std::collections::HashSet;
 use std::format;
 use std::num::NonZeroUsize;
@@ -143,12 +143,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn names<'a>(inputs: &[Vec<Entry<'a>>]) -> HashSet<&'a str> {
+fn names<'a>(inputs: &[Vec<NamedTensor<'a>>]) -> HashSet<&'a str> {
     inputs.iter().flatten().map(|(name, _)| *name).collect()
 }
 
 /// Applies --prefix and then --tensor to the tensors of each input.
-fn select(inputs: &mut [Vec<Entry>], prefix: Option<&str>, wanted: &[String]) -> Result<()> {
+fn select(inputs: &mut [Vec<NamedTensor>], prefix: Option<&str>, wanted: &[String]) -> Result<()> {
     const HINT: &str = "`baretensor inspect` lists the names";
     if let Some(prefix) = prefix.map(|prefix| format!("{}.", prefix.strip_suffix('.').unwrap_or(prefix))) {
         for entries in &mut *inputs {
@@ -178,9 +178,9 @@ fn given_twice(name: &str) -> String {
 }
 
 /// The tensors, with their floats as `floats`. Each must be readable, and have a name of its own.
-pub fn stored<'a>(entries: &[Entry<'a>], floats: Option<Float>) -> Result<Vec<Stored<'a>>> {
+pub fn stored<'a>(entries: &[NamedTensor<'a>], floats: Option<Float>) -> Result<Vec<Stored<'a>>> {
     let mut seen = HashSet::new();
-    let each = |&(name, tensor): &Entry<'a>| match seen.insert(name) {
+    let each = |&(name, tensor): &NamedTensor<'a>| match seen.insert(name) {
         true => Stored::new(name, tensor.map_err(unreadable)?, floats.map(DType::from))
             .map_err(|error| error.to_string()),
         false => Err(given_twice(name)),

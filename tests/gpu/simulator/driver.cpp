@@ -17,14 +17,18 @@ namespace {
 
 // Kernels reach 8 GiB each way, so that much around each allocation faults.
 constexpr size_t GUARD = size_t{8} << 30, GRAIN = 1 << 16;
-constexpr int INVALID_DEVICE = 101, NOT_FOUND = 500, NON_BLOCKING = 1, THREAD_LOCAL_CAPTURE = 1;
+constexpr int DEINITIALIZED = 4, INVALID_DEVICE = 101, NOT_FOUND = 500, NON_BLOCKING = 1, THREAD_LOCAL_CAPTURE = 1;
 constexpr int CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76;
 
 std::recursive_mutex mutex;
 std::map<Kind, std::map<const char *, size_t>> live;
 std::map<void *, char *> mappings;
 std::map<void *, void *> modules_by_function;
-bool initialized, lost;
+bool initialized, lost, shut_down;
+// The driver shuts down as the process exits, which may be before a program's static graph is destroyed.
+struct Exit {
+    ~Exit() { shut_down = true; }
+} at_exit;
 thread_local int pushed;
 thread_local bool capturing;
 
@@ -133,6 +137,7 @@ int cuDevicePrimaryCtxRetain(void **context, int) {
 }
 
 int cuDevicePrimaryCtxRelease_v2(int) {
+    if (shut_down) return DEINITIALIZED;
     std::lock_guard lock(mutex);
     REQUIRE(simulator.contexts > 0);
     if (--simulator.contexts == 0) {
@@ -143,6 +148,7 @@ int cuDevicePrimaryCtxRelease_v2(int) {
 }
 
 int cuCtxPushCurrent_v2(void *context) {
+    if (shut_down) return DEINITIALIZED;
     REQUIRE(context == &simulator);
     pushed++;
     return 0;

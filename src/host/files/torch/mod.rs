@@ -5,8 +5,9 @@ mod search;
 mod tensor;
 
 use super::archive::Archive;
-use super::{Result, Source, View, Weights, length, malformed, read_some, too_large};
+use super::{Source, View, Weights, length, read_some};
 use crate::Error;
+use crate::host::error::{Result, malformed, too_large};
 use crate::host::{Array, FileError};
 use pickle::{Pickle, Value};
 use search::Found;

@@ -5,7 +5,7 @@
 
 use crate::Error;
 use crate::host::FileError;
-use crate::host::files::{Result, malformed, too_large};
+use crate::host::error::{Result, malformed, too_large};
 use repugnant_pickle::ops::PickleOp;
 use repugnant_pickle::parsers::parse_op;
 use std::vec::Vec;

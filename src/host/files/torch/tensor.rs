@@ -3,7 +3,7 @@
 use super::pickle::{Origin, Pickle, Value};
 use crate::host::FileError;
 use crate::host::array::check_shape;
-use crate::host::files::{Result, malformed};
+use crate::host::error::{Result, malformed};
 use crate::{DType, Descriptor, Error, Flags, MAX_RANK};
 use std::format;
 use std::vec::Vec;

@@ -5,7 +5,7 @@ use super::importer::Importer;
 use super::ports;
 use crate::graph::Code;
 use crate::graph::op::Named;
-use crate::host::import::{Result, unsupported};
+use crate::host::error::{Result, unsupported};
 use crate::host::model::{HostModel, HostNode};
 use crate::ops::attributes::{Axis, LayerNorm};
 use std::format;

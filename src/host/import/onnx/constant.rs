@@ -1,8 +1,8 @@
 //! Values that are known while importing, and the bound on the work of folding them.
 
 use crate::host::Array;
-use crate::host::import::builder::layout;
-use crate::host::import::{Result, too_large};
+use crate::host::builder::layout;
+use crate::host::error::{Result, too_large};
 use crate::{DType, Descriptor, Tensor, ops};
 use std::cell::Cell;
 use std::format;

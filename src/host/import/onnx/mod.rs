@@ -14,8 +14,9 @@ mod prune;
 mod support;
 mod values;
 
-use super::{Result, too_large};
 use crate::Error;
+use crate::host::error::{Result, too_large};
+use crate::host::files::safetensors::is_safetensors;
 use crate::host::model::HostModel;
 use crate::host::{Array, FileError};
 use prost::bytes::Bytes;
@@ -38,9 +39,9 @@ pub struct OnnxOptions<'a> {
 
 /// Whether a file that starts with these bytes, 16 or more, looks like an `.onnx` file. The format has no magic number.
 pub fn is_onnx(start: &[u8]) -> bool {
-    let is_safetensors = matches!(start.get(4..9), Some([0, 0, 0, 0, b'{']));
     // The version of the format, and then the tag of a later field.
-    matches!(start, [0x08, 1..0x80, 0x12 | 0x1a | 0x22 | 0x28 | 0x32 | 0x3a | 0x42, ..]) && !is_safetensors
+    matches!(start, [0x08, 1..0x80, 0x12 | 0x1a | 0x22 | 0x28 | 0x32 | 0x3a | 0x42, ..])
+        && !is_safetensors(start)
 }
 
 /// Converts an `.onnx` file into the bytes of a model file.

@@ -1,7 +1,8 @@
 //! The model's inputs and outputs: their names, their types and their free axes.
 
-use super::file::{Graph, Port, dtype, is_float, shown};
-use crate::host::import::{Result, unsupported};
+use super::file::{Graph, Port, dtype, shown};
+use crate::host::elements::is_float;
+use crate::host::error::{Result, unsupported};
 use crate::{DType, MAX_RANK};
 use std::collections::HashSet;
 use std::format;

@@ -2,7 +2,7 @@
 
 use super::file::{Graph, Node, dtype, shown};
 use super::operators::{self, Convert};
-use crate::host::import::{Result, unsupported};
+use crate::host::error::{Result, unsupported};
 use std::collections::BTreeSet;
 use std::format;
 use std::string::{String, ToString};

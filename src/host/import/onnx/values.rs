@@ -2,14 +2,15 @@
 
 use super::constant::Constant;
 use super::importer::Importer;
-use crate::graph::op::{Attributes, Definition, Named, size_word};
+use crate::graph::op::{Attributes, Definition, Named};
 use crate::host::Array;
-use crate::host::import::{Result, malformed, too_large, unsupported};
+use crate::host::error::{Result, malformed, too_large, unsupported};
+use crate::host::model::spelled;
 use crate::layout::broadcast_shape;
 use crate::ops::Comparison;
 use crate::ops::attributes::{Scalar, Slice};
 use crate::ops::binary::SCALAR;
-use crate::ops::reshape::{BROADCAST, shape_attributes};
+use crate::ops::reshape::BROADCAST;
 use crate::ops::views::SLICE;
 use crate::{DType, Descriptor, MAX_RANK, ops};
 use std::format;
@@ -237,7 +238,7 @@ impl Importer<'_> {
         if self.shape(value) == shape {
             return Ok(value.clone());
         }
-        self.view(value, &BROADCAST, shape_attributes(shape.iter().map(|&length| size_word(length))))
+        self.view(value, &BROADCAST, spelled(shape))
     }
 
     pub fn permute(&mut self, value: &Value, axes: &[i32]) -> Result<Value> {

@@ -4,16 +4,13 @@ use super::importer::Importer;
 use super::schema::Operator;
 use crate::DType;
 use crate::graph::op::{Attributes, Definition, Named};
-use crate::host::import::{Result, unsupported};
+use crate::host::error::{Result, unsupported};
 use crate::ops::Quantization;
 use crate::ops::activations::{ELU, HARD_SWISH, LEAKY_RELU};
-use crate::ops::attributes::{
-    Elu, LeakyRelu, QuantizedClamp, QuantizedLeakyRelu, QuantizedPair, Rescaled, Scaled,
-};
+use crate::ops::attributes::{Elu, LeakyRelu};
 use crate::ops::binary::{MAXIMUM, MINIMUM, MUL, POW, SUB};
 use crate::ops::cast::CAST;
-use crate::ops::quantized::activations::{QUANTIZED_CLAMP, QUANTIZED_HARD_SWISH, QUANTIZED_LEAKY_RELU};
-use crate::ops::quantized::convert::{DEQUANTIZE, QUANTIZE};
+use crate::ops::quantized::convert::DEQUANTIZE;
 use std::format;
 use std::vec::Vec;
 
@@ -34,31 +31,13 @@ pub(super) fn integer_bounds(range: [f32; 2], Quantization { scale, zero_point }
     range.map(|bound| (libm::roundf(bound / scale) + zero_point as f32) as i8)
 }
 
-fn scaled(Quantization { scale, zero_point }: Quantization) -> Attributes {
-    Scaled { scale, zero_point }.words()
-}
-
-fn rescaled([x, result]: [Quantization; 2]) -> Rescaled {
-    Rescaled {
-        x_scale: x.scale,
-        x_zero_point: x.zero_point,
-        scale: result.scale,
-        zero_point: result.zero_point,
-    }
-}
-
 pub(super) fn quantize(to: &mut Importer, operator: &Operator) -> Result<()> {
-    let (mut x, result) = (to.operand(operator, 0)?, to.result(operator)?);
+    let (x, result) = (to.operand(operator, 0)?, to.result(operator)?);
     let (wanted, dtype) = (result.quantization()?, result.dtype()?);
-    let from = if to.builder.dtype(x) == DType::F32 {
-        let signed =
-            Quantization::new(wanted.scale, wanted.zero_point - if dtype == DType::U8 { 128 } else { 0 });
-        x = to.builder.push(&QUANTIZE, &[x], scaled(signed))?;
-        signed
-    } else {
-        to.input(operator, 0)?.quantization()?
+    let result = match to.builder.dtype(x) {
+        DType::F32 => to.builder.quantize(x, wanted, dtype)?,
+        _ => to.builder.requantize(x, to.input(operator, 0)?.quantization()?, wanted, dtype)?,
     };
-    let result = to.builder.requantize(x, from, wanted, dtype)?;
     to.give(operator, result)
 }
 
@@ -70,7 +49,7 @@ pub(super) fn dequantize(to: &mut Importer, operator: &Operator) -> Result<()> {
     let x = to.operand(operator, 0)?;
     let result = match tensor.dtype()? {
         DType::F16 => to.builder.push(&CAST, &[x], Attributes::NONE)?,
-        _ => to.builder.push(&DEQUANTIZE, &[x], scaled(tensor.quantization()?))?,
+        _ => to.builder.scaled(&DEQUANTIZE, x, tensor.quantization()?)?,
     };
     to.give(operator, result)
 }
@@ -87,7 +66,7 @@ pub(super) fn cast(to: &mut Importer, operator: &Operator) -> Result<()> {
 fn apply(to: &mut Importer, operator: &Operator, op: &'static Definition) -> Result<usize> {
     let operands = (0..op.arity[0].into()).map(|position| to.operand(operator, position));
     let operands: Vec<usize> = operands.collect::<Result<_>>()?;
-    to.builder.map(op, &operands, Attributes::NONE)
+    to.builder.apply(op, &operands)
 }
 
 pub(super) fn plain(to: &mut Importer, operator: &Operator, op: &'static Definition) -> Result<()> {
@@ -116,30 +95,9 @@ pub(super) fn arithmetic(
         return float_arithmetic(to, operator, float);
     }
     let ([a, result], b) = (to.scales(operator)?, to.input(operator, 1)?.quantization()?);
-    let [low, high] = integer_bounds(fused_range(operator, 0)?, result);
-    let pair = QuantizedPair {
-        a_scale: a.scale,
-        b_scale: b.scale,
-        scale: result.scale,
-        a_zero_point: a.zero_point as i8,
-        b_zero_point: b.zero_point as i8,
-        zero_point: result.zero_point as i8,
-        low,
-        high,
-    };
-    let result = to.builder.push(quantized, &operands, pair.words())?;
+    let bounds = integer_bounds(fused_range(operator, 0)?, result);
+    let result = to.builder.quantized_pair(quantized, operands, [a, b, result], bounds)?;
     to.give(operator, result)
-}
-
-fn clamp_integers(
-    to: &mut Importer,
-    x: usize,
-    scales: [Quantization; 2],
-    [low, high]: [i8; 2],
-) -> Result<usize> {
-    let Rescaled { x_scale, x_zero_point, scale, zero_point } = rescaled(scales);
-    let attributes = QuantizedClamp { x_scale, x_zero_point, scale, zero_point, low, high };
-    to.builder.push(&QUANTIZED_CLAMP, &[x], attributes.words())
 }
 
 /// On i8, one operand is a number, and the integers are compared as they are.
@@ -150,7 +108,7 @@ pub(super) fn extreme(to: &mut Importer, operator: &Operator, is_maximum: bool) 
     let position = usize::from(to.input(operator, 1)?.number().is_ok());
     let (x, number) = (to.operand(operator, 1 - position)?, to.input(operator, position)?.number()? as i8);
     let bounds = if is_maximum { [number, i8::MAX] } else { [i8::MIN, number] };
-    let result = clamp_integers(to, x, [to.result(operator)?.quantization()?; 2], bounds)?;
+    let result = to.builder.quantized_clamp(x, [to.result(operator)?.quantization()?; 2], bounds)?;
     to.give(operator, result)
 }
 
@@ -158,7 +116,7 @@ pub(super) fn clamp(to: &mut Importer, operator: &Operator, range: [f32; 2]) -> 
     let x = to.operand(operator, 0)?;
     let result = if to.is_int8(x) {
         let scales = to.scales(operator)?;
-        clamp_integers(to, x, scales, integer_bounds(range, scales[1]))?
+        to.builder.quantized_clamp(x, scales, integer_bounds(range, scales[1]))?
     } else {
         to.builder.clamp(x, range)?
     };
@@ -172,16 +130,14 @@ pub(super) fn relu6(to: &mut Importer, operator: &Operator) -> Result<()> {
         return clamp(to, operator, [0.0, 6.0]);
     }
     let scale = to.input(operator, 0)?.quantization()?;
-    let result = clamp_integers(to, x, [scale; 2], integer_bounds([0.0, 6.0], scale))?;
+    let result = to.builder.quantized_clamp(x, [scale; 2], integer_bounds([0.0, 6.0], scale))?;
     to.give(operator, result)
 }
 
 pub(super) fn leaky_relu(to: &mut Importer, operator: &Operator) -> Result<()> {
     let (x, slope) = (to.operand(operator, 0)?, operator.options.number(0, 0.0)?);
     let result = if to.is_int8(x) {
-        let Rescaled { x_scale, x_zero_point, scale, zero_point } = rescaled(to.scales(operator)?);
-        let attributes = QuantizedLeakyRelu { x_scale, x_zero_point, scale, zero_point, slope };
-        to.builder.push(&QUANTIZED_LEAKY_RELU, &[x], attributes.words())?
+        to.builder.quantized_leaky_relu(x, to.scales(operator)?, slope)?
     } else {
         to.builder.map(&LEAKY_RELU, &[x], LeakyRelu { slope }.words())?
     };
@@ -191,7 +147,7 @@ pub(super) fn leaky_relu(to: &mut Importer, operator: &Operator) -> Result<()> {
 pub(super) fn hard_swish(to: &mut Importer, operator: &Operator) -> Result<()> {
     let x = to.operand(operator, 0)?;
     let result = if to.is_int8(x) {
-        to.builder.push(&QUANTIZED_HARD_SWISH, &[x], rescaled(to.scales(operator)?).words())?
+        to.builder.quantized_hard_swish(x, to.scales(operator)?)?
     } else {
         to.builder.apply(&HARD_SWISH, &[x])?
     };
@@ -209,7 +165,7 @@ pub(super) fn squash(
     if !to.is_int8(x) {
         return plain(to, operator, float);
     }
-    let result = to.builder.push(quantized, &[x], scaled(to.input(operator, 0)?.quantization()?))?;
+    let result = to.builder.scaled(quantized, x, to.input(operator, 0)?.quantization()?)?;
     to.give(operator, result)
 }
 
@@ -233,12 +189,12 @@ pub(super) fn rsqrt(to: &mut Importer, operator: &Operator) -> Result<()> {
 
 pub(super) fn square(to: &mut Importer, operator: &Operator) -> Result<()> {
     let x = to.operand(operator, 0)?;
-    let result = to.builder.map(&MUL, &[x, x], Attributes::NONE)?;
+    let result = to.builder.apply(&MUL, &[x, x])?;
     to.give(operator, result)
 }
 
 pub(super) fn squared_difference(to: &mut Importer, operator: &Operator) -> Result<()> {
     let difference = apply(to, operator, &SUB)?;
-    let result = to.builder.map(&MUL, &[difference, difference], Attributes::NONE)?;
+    let result = to.builder.apply(&MUL, &[difference, difference])?;
     to.give(operator, result)
 }

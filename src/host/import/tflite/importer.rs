@@ -2,8 +2,8 @@
 
 use super::schema::{Operator, Subgraph, Tensor};
 use super::{names, operators};
-use crate::host::import::builder::{Builder, layout};
-use crate::host::import::{Result, malformed, unsupported};
+use crate::host::builder::{Builder, layout};
+use crate::host::error::{Result, malformed, unsupported};
 use crate::ops::Quantization;
 use crate::{DType, ops};
 use std::collections::HashMap;

@@ -8,8 +8,8 @@ use super::schema::{Operator, Tensor};
 use crate::DType;
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Named};
-use crate::host::import::compose::{CHANNELS_FIRST, CHANNELS_LAST, Pooling, Slide};
-use crate::host::import::{Result, malformed, unsupported};
+use crate::host::builder::compose::{CHANNELS_FIRST, CHANNELS_LAST, Pooling, Slide};
+use crate::host::error::{Result, malformed, unsupported};
 use crate::ops::attributes::{QuantizedLinear, QuantizedPad, Transpose};
 use crate::ops::matmul::{LINEAR, MATMUL};
 use crate::ops::quantized::layers::{

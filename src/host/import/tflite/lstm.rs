@@ -5,8 +5,8 @@ use super::schema::{Operator, Tensor, VARIABLE};
 use super::{names, operators};
 use crate::DType;
 use crate::graph::op::Attributes;
-use crate::host::import::compose::{Cell, RecurrentLayer};
-use crate::host::import::{Result, malformed};
+use crate::host::builder::compose::{Cell, RecurrentLayer};
+use crate::host::error::{Result, malformed};
 use crate::ops::carry::CARRY;
 use core::ops::Range;
 use std::format;
@@ -70,7 +70,7 @@ fn stacked(
     })
 }
 
-/// Its variable tensors become states, which start as zeros and last from run to run.
+/// Its variable tensors become states, which start as zeros.
 pub(super) fn convert(to: &mut Importer, operator: &Operator) -> Result<()> {
     let (mut x, is_time_major) = (to.operand(operator, 0)?, operator.options.flag(TIME_MAJOR)?);
     if is_time_major {

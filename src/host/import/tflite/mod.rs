@@ -18,9 +18,9 @@ mod support;
 mod table;
 mod values;
 
-use super::builder::Builder;
-use super::{Result, too_large};
 use crate::Error;
+use crate::host::builder::Builder;
+use crate::host::error::{Result, too_large};
 use crate::host::{Array, FileError};
 use std::format;
 use std::vec::Vec;

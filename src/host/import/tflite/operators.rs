@@ -3,7 +3,7 @@
 use super::importer::Importer;
 use super::schema::Operator;
 use super::{elementwise as each, layers, lstm, reduce, shapes};
-use crate::host::import::Result;
+use crate::host::error::Result;
 use crate::ops::quantized::activations::{QUANTIZED_SIGMOID, QUANTIZED_TANH};
 use crate::ops::quantized::binary::{QUANTIZED_ADD, QUANTIZED_MUL, QUANTIZED_SUB};
 use crate::ops::{activations, binary, reduce as reductions, unary};

@@ -4,11 +4,11 @@ use super::importer::Importer;
 use super::schema::Operator;
 use crate::DType;
 use crate::graph::op::{Definition, Named};
-use crate::host::import::{Result, unsupported};
-use crate::ops::attributes::{Axis, QuantizedMean, QuantizedSoftmax, Reduction};
+use crate::host::error::{Result, unsupported};
+use crate::ops::attributes::{Axis, QuantizedSoftmax, Reduction};
 use crate::ops::binary::MUL;
 use crate::ops::quantized::pool::{QUANTIZED_MAX_POOL2D, pool_attributes};
-use crate::ops::quantized::reduce::{ARGMAX, QUANTIZED_MEAN, QUANTIZED_SOFTMAX};
+use crate::ops::quantized::reduce::{ARGMAX, QUANTIZED_SOFTMAX};
 use crate::ops::reduce::{MAX, MEAN};
 use crate::ops::softmax::{LOG_SOFTMAX, SOFTMAX};
 use crate::ops::{Quantization, QuantizedWindow};
@@ -30,10 +30,7 @@ pub(super) fn mean(to: &mut Importer, operator: &Operator) -> Result<()> {
     if !to.is_int8(x) {
         return floats(to, operator, &MEAN);
     }
-    let [from, Quantization { scale, zero_point }] = to.scales(operator)?;
-    let attributes =
-        QuantizedMean { axes, x_scale: from.scale, x_zero_point: from.zero_point, scale, zero_point };
-    let result = to.builder.push(&QUANTIZED_MEAN, &[x], attributes.words())?;
+    let result = to.builder.quantized_mean(x, to.scales(operator)?, axes)?;
     to.give(operator, result)
 }
 
@@ -66,7 +63,7 @@ pub(super) fn softmax(to: &mut Importer, operator: &Operator) -> Result<()> {
         let result = to.builder.push(&QUANTIZED_SOFTMAX, &[x], attributes.words())?;
         to.builder.requantize(result, Quantization::PROBABILITY, declared, DType::I8)?
     } else {
-        let x = if beta == 1.0 { x } else { to.builder.with_number(&MUL, x, beta)? };
+        let x = to.builder.with_number(&MUL, x, beta)?;
         to.builder.push(&SOFTMAX, &[x], Axis { axis: -1 }.words())?
     };
     to.give(operator, result)

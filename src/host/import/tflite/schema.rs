@@ -1,7 +1,7 @@
 //! The part of TFLite's schema that we read. Every index in the result is in range.
 
 use super::table::{Numbers, Table};
-use crate::host::import::{Result, malformed, too_large, unsupported};
+use crate::host::error::{Result, malformed, too_large, unsupported};
 use crate::ops::QuantizedWindow;
 use crate::{DType, MAX_RANK};
 use std::borrow::Cow;
@@ -16,7 +16,7 @@ const MOST_TABLES: usize = 16384;
 const MOST_PORTS: usize = 256;
 /// What is read of a name.
 const NAME_BYTES: usize = 1024;
-/// The oddity of a tensor that lasts from run to run. Any other takes its place.
+/// The oddity of a persistent tensor. Any other takes its place.
 pub(super) const VARIABLE: &str = "variable tensors";
 
 /// Each table's fields, by their places. An operator's options are read where it is converted.

@@ -3,9 +3,8 @@
 use super::elementwise::fused_range;
 use super::importer::Importer;
 use super::schema::Operator;
-use crate::DType;
-use crate::MAX_RANK;
-use crate::host::import::{Result, malformed, unsupported};
+use crate::host::error::{Result, malformed, unsupported};
+use crate::{DType, MAX_RANK};
 use std::format;
 use std::vec;
 use std::vec::Vec;
@@ -33,7 +32,7 @@ pub(super) fn reverse(to: &mut Importer, operator: &Operator) -> Result<()> {
 
 pub(super) fn slice(to: &mut Importer, operator: &Operator) -> Result<()> {
     let mut x = to.operand(operator, 0)?;
-    let rank = to.builder.shape(x).len();
+    let rank = to.builder.rank(x);
     let (starts, sizes) = (to.input(operator, 1)?.exactly(rank)?, to.input(operator, 2)?.exactly(rank)?);
     for (axis, (start, size)) in starts.into_iter().zip(sizes).enumerate() {
         let stop = if size == -1 { i32::MAX } else { start.saturating_add(size) };
@@ -44,7 +43,7 @@ pub(super) fn slice(to: &mut Importer, operator: &Operator) -> Result<()> {
 
 pub(super) fn strided_slice(to: &mut Importer, operator: &Operator) -> Result<()> {
     let (mut x, starts) = (to.operand(operator, 0)?, to.input(operator, 1)?.integers()?);
-    let (count, rank) = (starts.len(), to.builder.shape(x).len());
+    let (count, rank) = (starts.len(), to.builder.rank(x));
     let (stops, steps) = (to.input(operator, 2)?.exactly(count)?, to.input(operator, 3)?.exactly(count)?);
     let [open_starts, open_stops, ellipses, new_axes, picks] =
         [0, 1, 2, 3, 4].map(|field| operator.options.number(field, 0u32));
@@ -143,7 +142,7 @@ pub(super) fn pack(to: &mut Importer, operator: &Operator) -> Result<()> {
 
 pub(super) fn pad(to: &mut Importer, operator: &Operator) -> Result<()> {
     let mut x = to.operand(operator, 0)?;
-    let sides = to.input(operator, 1)?.exactly(2 * to.builder.shape(x).len())?;
+    let sides = to.input(operator, 1)?.exactly(2 * to.builder.rank(x))?;
     let value = match operator.optional(2) {
         Some(value) => to.source(value).number()?,
         None if to.is_int8(x) => to.result(operator)?.quantization()?.zero_point as f32,

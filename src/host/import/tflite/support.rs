@@ -4,7 +4,7 @@ use super::lstm;
 use super::operators::{self, CUSTOM, Takes};
 use super::schema::{Operator, Subgraph, Tensor, VARIABLE, readable};
 use crate::DType;
-use crate::host::import::{Result, unsupported};
+use crate::host::error::{Result, unsupported};
 use std::collections::BTreeSet;
 use std::format;
 use std::string::String;

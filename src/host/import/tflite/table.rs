@@ -3,7 +3,7 @@
 
 use crate::Error;
 use crate::host::FileError;
-use crate::host::import::{Result, too_large};
+use crate::host::error::{Result, too_large};
 use core::marker::PhantomData;
 use flatbuffers::{InvalidFlatbuffer, Verifier, VerifierOptions, field_index_to_field_offset};
 use std::format;

@@ -3,8 +3,8 @@
 use super::schema::Tensor;
 use super::table::Numbers;
 use crate::DType;
-use crate::host::import::builder::layout;
-use crate::host::import::{Result, malformed, unsupported};
+use crate::host::builder::layout;
+use crate::host::error::{Result, malformed, unsupported};
 use crate::host::{Array, FileError};
 use crate::ops::Quantization;
 use std::format;

@@ -4,7 +4,7 @@ use super::site::{FIRST, Site};
 use crate::DType;
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Definition, Named};
-use crate::host::import::{Result, unsupported};
+use crate::host::error::{Result, unsupported};
 use crate::ops::Comparison;
 use crate::ops::activations::{GELU, GELU_TANH, LEAKY_RELU, SIGMOID, SOFTPLUS};
 use crate::ops::attributes::{Axis, LeakyRelu};

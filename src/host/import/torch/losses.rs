@@ -1,8 +1,8 @@
 //! The losses.
 
 use super::site::Site;
-use crate::host::import::Result;
-use crate::host::import::compose::{ClassOptions, Distance, Reduce};
+use crate::host::builder::compose::{ClassOptions, Distance, Reduce};
+use crate::host::error::Result;
 use crate::ops::binary::{DIV, MUL, SUB};
 use crate::ops::unary::{EXP, LOG};
 

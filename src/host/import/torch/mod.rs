@@ -11,9 +11,9 @@ mod shapes;
 mod signal;
 mod site;
 
-use super::builder::Builder;
-use super::{Result, unsupported};
 use crate::Error;
+use crate::host::builder::Builder;
+use crate::host::error::{Result, unsupported};
 use crate::host::{Array, FileError};
 use site::Site;
 use std::collections::BTreeMap;

@@ -2,8 +2,8 @@
 
 use super::site::{FIRST, Site};
 use super::{arithmetic as each, layers, leaves, losses, recurrent, shapes, signal};
-use crate::host::import::Result;
-use crate::host::import::compose::{Cell, Distance};
+use crate::host::builder::compose::{Cell, Distance};
+use crate::host::error::Result;
 use crate::ops::Comparison::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
 use crate::ops::{activations, binary, reduce, softmax, unary};
 

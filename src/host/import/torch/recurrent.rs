@@ -2,8 +2,8 @@
 
 use super::site::Site;
 use crate::graph::Code;
-use crate::host::import::compose::{Cell, RecurrentLayer};
-use crate::host::import::{Result, unsupported};
+use crate::host::builder::compose::{Cell, RecurrentLayer};
+use crate::host::error::{Result, unsupported};
 use std::vec::Vec;
 
 /// A first state, `[batch, units]`, as a layer takes it: none for zeros, and one row if every sample has the same.

@@ -3,8 +3,8 @@
 use super::site::{FIRST, Site};
 use crate::DType;
 use crate::graph::op::{Attributes, Named};
-use crate::host::import::compose::Border;
-use crate::host::import::{Result, unsupported};
+use crate::host::builder::compose::Border;
+use crate::host::error::{Result, unsupported};
 use crate::ops::Comparison;
 use crate::ops::attributes::{Axis, Windows};
 use crate::ops::lookup::{GATHER, INDEX_SELECT};

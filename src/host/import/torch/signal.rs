@@ -4,8 +4,8 @@ use super::site::{FIRST, Site};
 use super::{Argument, Call, operators};
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Named};
-use crate::host::import::builder::Builder;
-use crate::host::import::{Result, unsupported};
+use crate::host::builder::Builder;
+use crate::host::error::{Result, unsupported};
 use crate::kernel::signal::fft::{LONGEST, SHORTEST};
 use crate::ops::attributes::{Dct, Windows};
 use crate::ops::binary::MUL;
@@ -155,28 +155,17 @@ pub(super) fn known_product(site: &mut Site, x: usize, name: &str) -> Result<Opt
         let hertz @ [rate, low, high] = [rate, low, high].map(|&hertz| hertz as f32);
         let flags = [slaney, equal_area].map(|flag| matches!(flag, Argument::Number(1.0)));
         if is_matrix_of(&|x, out| ops::mel(x, rate, low, high, flags[0], flags[1], out))
-            && !learns(site.to, x)
+            && !site.to.reaches_parameter(x)
         {
             return filter_bank(site.to, x, mel_attributes(outputs, hertz, flags)).map(Some);
         }
     }
     let form =
         [true, false].into_iter().find(|&form| outputs > 1 && is_matrix_of(&|x, out| ops::dct(x, form, out)));
-    let dct =
-        form.filter(|_| !learns(site.to, x)).map(|form| Dct { count: outputs, orthonormal: form.into() });
+    let dct = form
+        .filter(|_| !site.to.reaches_parameter(x))
+        .map(|form| Dct { count: outputs, orthonormal: form.into() });
     dct.map(|dct| site.to.push(&DCT, &[x], dct.words())).transpose()
-}
-
-/// Whether a gradient flows from `x` to a parameter.
-fn learns(builder: &Builder, x: usize) -> bool {
-    let mut flows = Vec::<bool>::new();
-    for node in (0..=x).map(|index| builder.node(index)) {
-        let mut operands = node.operands.iter().zip(node.op.gradient_nodes);
-        flows.push(
-            node.code() == Code::Parameter || operands.any(|(&operand, nodes)| nodes > 0 && flows[operand]),
-        );
-    }
-    flows[x]
 }
 
 /// A spectrogram is many times the size of its bands. If `x` is one, it is worked out a few frames at a time.

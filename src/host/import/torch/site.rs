@@ -1,8 +1,8 @@
 //! One call as it is converted: its arguments as nodes and numbers, and the check of its results.
 
 use super::{Argument, Call, operators, signal};
-use crate::host::import::builder::Builder;
-use crate::host::import::{Result, malformed, unsupported};
+use crate::host::builder::Builder;
+use crate::host::error::{Result, malformed, unsupported};
 use crate::host::{Array, FileError};
 use crate::{DType, Error};
 use std::format;

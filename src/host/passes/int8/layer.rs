@@ -82,10 +82,7 @@ impl Layer {
         let (outputs, old) = (self.output[2], model.nodes[index].operands.clone());
         let (mut weights, mut shape) = (self.weights.clone(), model.nodes[old[1]].layout.shape().to_vec());
         if self.is_depthwise {
-            weights = (0..self.depth())
-                .flat_map(|tap| self.weights[tap..].iter().step_by(self.depth()))
-                .copied()
-                .collect();
+            weights = self.weights_by_tap().collect();
             shape[2] = outputs;
         } else {
             shape[0] = outputs;
@@ -101,7 +98,7 @@ impl Layer {
         ];
         model.nodes[index].operands.truncate(1);
         for (position, tensor) in tensors.into_iter().enumerate() {
-            let name = model.nodes[model.nodes[*old.get(position + 1).unwrap_or(&old[1])].base].name.clone();
+            let name = model.base_of(*old.get(position + 1).unwrap_or(&old[1])).name.clone();
             let constant = model.push(HostNode::frozen(name, Array::copy_of(tensor)?));
             model.nodes[index].operands.push(constant);
         }
@@ -110,12 +107,24 @@ impl Layer {
 
     /// What every tap sees of an input channel that is this byte everywhere, unless the padding would differ.
     pub fn centred_everywhere(&self, byte: i8) -> Option<i32> {
-        let is_inside = |axis: usize| {
-            let Slide { size, stride, padding, dilation } = self.window[axis];
-            padding == 0 && (self.output[axis] - 1) * stride + (size - 1) * dilation < self.input[axis]
-        };
         Some(i32::from(byte) - i32::from(self.x_zero_point))
-            .filter(|&centred| centred == 0 || (is_inside(0) && is_inside(1)))
+            .filter(|&centred| centred == 0 || !self.is_padded())
+    }
+
+    /// The last index that a window reaches along an axis, counted from the start of the padding.
+    pub fn reach(&self, axis: usize) -> usize {
+        let Slide { size, stride, dilation, .. } = self.window[axis];
+        (self.output[axis] - 1) * stride + (size - 1) * dilation
+    }
+
+    /// Whether some tap lies outside the input.
+    pub fn is_padded(&self) -> bool {
+        (0..2).any(|axis| self.window[axis].padding > 0 || self.reach(axis) >= self.input[axis])
+    }
+
+    /// The weights as `[rows, columns, outputs]`, which is how a file has a depthwise layer's.
+    pub fn weights_by_tap(&self) -> impl Iterator<Item = i8> {
+        (0..self.depth()).flat_map(|tap| self.weights[tap..].iter().step_by(self.depth()).copied())
     }
 
     /// The weights in one output's sum.

@@ -2,10 +2,10 @@
 
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Call, Definition, size_word};
-use crate::host::model::{HostModel, HostNode};
+use crate::host::model::{HostModel, HostNode, spelled};
 use crate::host::{Array, FileError};
 use crate::kernel::int8::packed::PackedKernel;
-use crate::ops::reshape::{RESHAPE, shape_attributes};
+use crate::ops::reshape::RESHAPE;
 use crate::{DType, Descriptor, Result};
 use std::vec;
 use std::vec::Vec;
@@ -85,8 +85,7 @@ impl Packing {
         let (x, weight) = (model.nodes[layer].operands[0], model.nodes[layer].operands[1]);
         let mut constants = Array::zeros(DType::I32, &[self.constants.len().div_ceil(size_of::<i32>())])?;
         constants.as_bytes_mut()[..self.constants.len()].copy_from_slice(&self.constants);
-        let constants =
-            model.push(HostNode::frozen(model.nodes[model.nodes[weight].base].name.clone(), constants));
+        let constants = model.push(HostNode::frozen(model.base_of(weight).name.clone(), constants));
         let scratch =
             model.push(HostNode::new(&SCRATCH, Vec::new(), Attributes::new([size_word(self.scratch_bytes)])));
         let layout = model.nodes[result].layout;
@@ -95,7 +94,7 @@ impl Packing {
         let packed = model.push(HostNode::new(self.op, operands, attributes));
         let node = &mut model.nodes[result];
         (node.op, node.operands) = (&RESHAPE, vec![packed]);
-        node.attributes = shape_attributes(layout.shape().iter().map(|&length| size_word(length)));
+        node.attributes = spelled(layout.shape());
         Ok(())
     }
 }

@@ -15,10 +15,9 @@ const MAX_DEPTH: usize = 1152;
 pub(super) fn pack(layer: &Layer) -> Option<Packing> {
     let ([rows, columns, outputs], depth) = (layer.output, layer.depth());
     if layer.is_depthwise {
-        let by_tap = (0..depth).flat_map(|tap| layer.weights[tap..].iter().step_by(depth).copied());
         return Some(Packing {
             op: packed_op!(DEPTHWISE),
-            constants: constants(layer, layer.bias.iter().copied(), by_tap)?,
+            constants: constants(layer, layer.bias.iter().copied(), layer.weights_by_tap())?,
             scratch_bytes: 0,
             overlap: Overlap::Lead(layer.lead(1)),
         });

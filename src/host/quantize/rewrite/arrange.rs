@@ -1,9 +1,10 @@
 //! Views between a value's own shape and the order in which its bytes lie.
 
-use super::{Bytes, Result, Rewriter, Twin};
+use super::{Bytes, Rewriter, Twin};
 use crate::Descriptor;
 use crate::graph::Code;
 use crate::graph::op::{Named, Storage};
+use crate::host::error::Result;
 use crate::host::quantize::windows::channels_last;
 use crate::ops::attributes::Axis;
 use crate::ops::quantized::join::QUANTIZED_CONCAT;

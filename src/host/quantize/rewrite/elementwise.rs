@@ -1,17 +1,14 @@
 //! Activations, arithmetic, padding and joins.
 
-use super::{Bytes, Result, Rewriter, scaled};
+use super::{Bytes, Rewriter};
 use crate::DType;
 use crate::graph::Code;
 use crate::graph::op::{Definition, Named};
+use crate::host::error::Result;
 use crate::host::quantize::plan::{clamp_bounds, gain};
 use crate::ops::Quantization;
-use crate::ops::attributes::{
-    Axis, LeakyRelu, Pad, QuantizedClamp, QuantizedLeakyRelu, QuantizedPair, Rescaled,
-};
-use crate::ops::quantized::activations::{
-    QUANTIZED_CLAMP, QUANTIZED_HARD_SWISH, QUANTIZED_LEAKY_RELU, QUANTIZED_SIGMOID, QUANTIZED_TANH,
-};
+use crate::ops::attributes::{Axis, LeakyRelu, Pad};
+use crate::ops::quantized::activations::{QUANTIZED_SIGMOID, QUANTIZED_TANH};
 use crate::ops::quantized::binary::{QUANTIZED_ADD, QUANTIZED_MUL, QUANTIZED_SUB};
 use std::vec::Vec;
 
@@ -64,34 +61,30 @@ impl Rewriter<'_> {
         let [a_scale, b_scale] = [a, b].map(|each| each.quantization.scale);
         let step = if op.code == Code::QuantizedMul { a_scale * b_scale } else { a_scale.max(b_scale) };
         let result = self.result(old, FINEST * step)?;
-        let [a_zero_point, b_zero_point, zero_point] =
-            [a, b, result].map(|each| each.quantization.zero_point as i8);
-        let (scale, [low, high]) = (result.quantization.scale, result.bounds);
-        let pair =
-            QuantizedPair { a_scale, b_scale, scale, a_zero_point, b_zero_point, zero_point, low, high };
-        Ok(Bytes { node: self.builder.push(op, &[a.node, b.node], pair.words())?, ..result })
+        let scales = [a, b, result].map(|each| each.quantization);
+        Ok(Bytes {
+            node: self.builder.quantized_pair(op, [a.node, b.node], scales, result.bounds)?,
+            ..result
+        })
     }
 
     /// An op whose result has a scale of its own.
     fn squash(&mut self, op: &'static Definition, x: Bytes) -> Result<Bytes> {
-        let node = self.builder.push(op, &[x.node], scaled(x.quantization))?;
+        let node = self.builder.scaled(op, x.node, x.quantization)?;
         Ok(Bytes::new(node, self.builder.quantization(node).unwrap_or(Quantization::PROBABILITY)))
     }
 
     fn curve(&mut self, old: usize, x: Bytes) -> Result<Bytes> {
-        let Quantization { scale: x_scale, zero_point: x_zero_point } = x.quantization;
-        let (node, result) = (&self.model.nodes[old], self.quantization(old, FINEST * x_scale)?);
-        let Quantization { scale, zero_point } = result;
-        let (op, attributes) = if node.code() == Code::HardSwish {
-            (&QUANTIZED_HARD_SWISH, Rescaled { x_scale, x_zero_point, scale, zero_point }.words())
-        } else {
-            let slope = LeakyRelu::of(&node.attributes).slope;
-            (
-                &QUANTIZED_LEAKY_RELU,
-                QuantizedLeakyRelu { x_scale, x_zero_point, scale, zero_point, slope }.words(),
-            )
+        let (source, result) =
+            (&self.model.nodes[old], self.quantization(old, FINEST * x.quantization.scale)?);
+        let scales = [x.quantization, result];
+        let node = match source.code() {
+            Code::HardSwish => self.builder.quantized_hard_swish(x.node, scales)?,
+            _ => {
+                self.builder.quantized_leaky_relu(x.node, scales, LeakyRelu::of(&source.attributes).slope)?
+            }
         };
-        Ok(Bytes::new(self.builder.push(op, &[x.node], attributes)?, result))
+        Ok(Bytes::new(node, result))
     }
 
     /// It takes no node if the op before it has the bounds already.
@@ -108,10 +101,8 @@ impl Rewriter<'_> {
 
     /// `x`, with the scale and the bounds of `result`.
     fn rescale(&mut self, x: Bytes, result: Bytes) -> Result<Bytes> {
-        let Quantization { scale: x_scale, zero_point: x_zero_point } = x.quantization;
-        let (Quantization { scale, zero_point }, [low, high]) = (result.quantization, result.bounds);
-        let attributes = QuantizedClamp { x_scale, x_zero_point, scale, zero_point, low, high };
-        Ok(Bytes { node: self.builder.push(&QUANTIZED_CLAMP, &[x.node], attributes.words())?, ..result })
+        let scales = [x.quantization, result.quantization];
+        Ok(Bytes { node: self.builder.quantized_clamp(x.node, scales, result.bounds)?, ..result })
     }
 
     pub(super) fn pad(&mut self, x: Bytes, axis: usize, sides: [usize; 2], value: f32) -> Result<Bytes> {

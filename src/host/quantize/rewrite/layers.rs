@@ -1,9 +1,10 @@
 //! Convolutions, linear layers, and a batch norm that no layer could take in.
 
 use super::weights::{Integers, transposed};
-use super::{Bytes, Result, Rewriter, Twin};
+use super::{Bytes, Rewriter, Twin};
 use crate::graph::Code;
 use crate::graph::op::{Definition, Named};
+use crate::host::error::Result;
 use crate::host::model::HostNode;
 use crate::host::quantize::windows::{Windows, channels_last};
 use crate::host::{Array, FileError};
@@ -12,7 +13,7 @@ use crate::ops::attributes::{BatchNorm, QuantizedLinear};
 use crate::ops::quantized::layers::{
     QUANTIZED_CONV2D, QUANTIZED_DEPTHWISE_CONV2D, QUANTIZED_LINEAR, conv_attributes,
 };
-use crate::{DType, Error, Tensor};
+use crate::{Error, Tensor};
 use std::vec::Vec;
 use std::{format, vec};
 
@@ -97,9 +98,7 @@ impl Rewriter<'_> {
     /// A constant operand's elements, in row-major order.
     fn values(&self, node: &HostNode, position: usize, default: &[f64]) -> Result<Vec<f64>> {
         let Some(&operand) = node.operands.get(position) else { return Ok(default.into()) };
-        let values =
-            Array::copy_of(self.model.constant(operand).ok_or(Error::Argument)?)?.cast(DType::F64)?;
-        Ok(values.view().as_slice()?.to_vec())
+        Ok(self.model.doubles(operand).ok_or(Error::Argument)?)
     }
 
     fn layer(&mut self, old: usize, x: Bytes, layer: Layer) -> Result<Bytes> {

@@ -9,13 +9,13 @@ mod layers;
 mod pools;
 mod weights;
 
-use super::Result;
 use super::plan::Plan;
 use super::ranges::Ranges;
 use super::source::Source;
 use crate::graph::Code;
-use crate::graph::op::{Attributes, Named, Storage};
-use crate::host::import::builder::Builder;
+use crate::graph::op::{Named, Storage};
+use crate::host::builder::Builder;
+use crate::host::error::Result;
 use crate::host::model::{HostModel, HostNode};
 use crate::ops::Quantization;
 use crate::ops::attributes::Scaled;
@@ -108,10 +108,6 @@ pub(super) fn rewrite(source: &Source, plan: &Plan, ranges: &Ranges) -> Result<R
     Ok(Rewritten { model: HostModel { training, ..builder.into_draft() }, twins, outliers })
 }
 
-fn scaled(Quantization { scale, zero_point }: Quantization) -> Attributes {
-    Scaled { scale, zero_point }.words()
-}
-
 impl Rewriter<'_> {
     fn unchanged(&mut self, node: &HostNode) -> Result<usize> {
         let operands =
@@ -155,7 +151,7 @@ impl Rewriter<'_> {
                     Some(&whole) if view.op.storage == Storage::View => {
                         self.builder.push(view.op, &[whole], view.attributes)?
                     }
-                    _ => self.builder.push(&DEQUANTIZE, &[bytes.node], scaled(bytes.quantization))?,
+                    _ => self.builder.scaled(&DEQUANTIZE, bytes.node, bytes.quantization)?,
                 };
                 Ok(*self.dequantized.entry(old).or_insert(node))
             }
@@ -170,7 +166,7 @@ impl Rewriter<'_> {
             (_, Some(&bytes)) => Ok(bytes),
             (Twin::Unchanged(floats), None) => {
                 let (floats, quantization) = (self.in_order(floats, order)?, self.quantization(old, 0.0)?);
-                let node = self.builder.push(&QUANTIZE, &[floats], scaled(quantization))?;
+                let node = self.builder.scaled(&QUANTIZE, floats, quantization)?;
                 Ok(*self.quantized.entry(key).or_insert(Bytes::new(node, quantization)))
             }
         }

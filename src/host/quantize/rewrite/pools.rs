@@ -1,16 +1,16 @@
 //! Pooling, and the mean and the maximum over whole axes.
 
 use super::elementwise::FINEST;
-use super::{Bytes, Result, Rewriter};
+use super::{Bytes, Rewriter};
 use crate::Error;
 use crate::graph::Code;
 use crate::graph::op::{Definition, Named};
+use crate::host::error::Result;
 use crate::host::quantize::plan::pooled_axes;
 use crate::host::quantize::windows::{Windows, channels_last};
-use crate::ops::attributes::{QuantizedMean, Reduction};
+use crate::ops::QuantizedWindow;
+use crate::ops::attributes::Reduction;
 use crate::ops::quantized::pool::{QUANTIZED_AVG_POOL2D, QUANTIZED_MAX_POOL2D, pool_attributes};
-use crate::ops::quantized::reduce::QUANTIZED_MEAN;
-use crate::ops::{Quantization, QuantizedWindow};
 use std::vec::Vec;
 
 impl Rewriter<'_> {
@@ -71,10 +71,7 @@ impl Rewriter<'_> {
     }
 
     fn average(&mut self, old: usize, x: Bytes, axes: usize) -> Result<Bytes> {
-        let Quantization { scale: x_scale, zero_point: x_zero_point } = x.quantization;
-        let result = self.quantization(old, FINEST * x_scale)?;
-        let Quantization { scale, zero_point } = result;
-        let attributes = QuantizedMean { axes, x_scale, x_zero_point, scale, zero_point };
-        Ok(Bytes::new(self.builder.push(&QUANTIZED_MEAN, &[x.node], attributes.words())?, result))
+        let result = self.quantization(old, FINEST * x.quantization.scale)?;
+        Ok(Bytes::new(self.builder.quantized_mean(x.node, [x.quantization, result], axes)?, result))
     }
 }

@@ -1,7 +1,7 @@
 //! A node's attributes, by name and type.
 
 use super::{Attribute, Graph, Node, Tensor, shown};
-use crate::host::import::{Result, malformed};
+use crate::host::error::{Result, malformed};
 use std::format;
 use std::string::{String, ToString};
 use std::vec::Vec;

@@ -3,8 +3,8 @@
 use super::{Model, Tensor, shown};
 use crate::host::FileError;
 use crate::host::array::require_size;
+use crate::host::error::{Result, malformed, too_large};
 use crate::host::import::onnx::MAX_ONNX_BYTES;
-use crate::host::import::{Result, malformed, too_large};
 use crate::{Descriptor, Error};
 use std::collections::{BTreeSet, HashMap};
 use std::io::{ErrorKind, Read, Seek, SeekFrom};

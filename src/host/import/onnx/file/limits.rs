@@ -3,7 +3,7 @@
 use crate::Error;
 use crate::format::wire::{BYTES, RawField};
 use crate::host::FileError;
-use crate::host::import::{Result, malformed, too_large};
+use crate::host::error::{Result, malformed, too_large};
 use std::format;
 
 /// The most nodes, names, attributes, tensors and axes together.

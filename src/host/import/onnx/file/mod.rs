@@ -8,7 +8,7 @@ mod tensors;
 
 use crate::Error;
 use crate::host::FileError;
-use crate::host::import::{Result, malformed};
+use crate::host::error::{Result, malformed};
 use prost::Message;
 use prost::bytes::Bytes;
 use std::format;
@@ -17,7 +17,7 @@ use std::vec::Vec;
 
 pub(super) use external::External;
 pub(super) use messages::{Attribute, Graph, Node, Port, Tensor};
-pub(super) use tensors::{dtype, is_float};
+pub(super) use tensors::dtype;
 
 /// The most letters of a name that a message shows.
 const LONGEST_SHOWN: usize = 80;

@@ -2,8 +2,8 @@
 
 use super::{External, Tensor, shown};
 use crate::host::Array;
-use crate::host::import::builder::layout;
-use crate::host::import::{Result, malformed, unsupported};
+use crate::host::builder::layout;
+use crate::host::error::{Result, malformed, unsupported};
 use crate::{DType, MAX_RANK};
 use std::format;
 use std::vec::Vec;
@@ -36,10 +36,6 @@ pub fn dtype(element_type: i64) -> Result<DType> {
             return Err(unsupported(format!("the type {name}")));
         }
     })
-}
-
-pub fn is_float(dtype: DType) -> bool {
-    matches!(dtype, DType::F16 | DType::BF16 | DType::F32 | DType::F64)
 }
 
 impl Tensor {

@@ -3,7 +3,7 @@
 use super::{Importer, Node, Value};
 use crate::graph::Code;
 use crate::graph::op::{Definition, Named};
-use crate::host::import::{Result, unsupported};
+use crate::host::error::{Result, unsupported};
 use crate::ops::Comparison;
 use crate::ops::activations::{GELU, GELU_TANH, HARD_SIGMOID, HARD_SWISH, LEAKY_RELU, SIGMOID, SILU};
 use crate::ops::attributes::LeakyRelu;

@@ -2,8 +2,8 @@
 
 use super::{Importer, Node, Several, Value, constants, lookup, reduce};
 use crate::graph::op::Named;
+use crate::host::error::{Result, malformed, unsupported};
 use crate::host::import::onnx::values::axis;
-use crate::host::import::{Result, malformed, unsupported};
 use crate::ops::activations::SIGMOID;
 use crate::ops::attributes::Axis;
 use crate::ops::binary::{MUL, SUB};
@@ -42,7 +42,7 @@ pub(super) fn scaler<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value>
 
 pub(super) fn normalizer<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
     let x = features(to, node)?;
-    let last = axis(-1, to.builder.shape(x).len())?;
+    let last = axis(-1, to.builder.rank(x))?;
     let norm = match node.text("norm", "MAX")? {
         "L1" => reduce::l1,
         "L2" => reduce::l2,

@@ -2,9 +2,9 @@
 
 use super::{Importer, Node, Value};
 use crate::host::Array;
+use crate::host::error::{Result, malformed, unsupported};
 use crate::host::import::onnx::constant::Constant;
 use crate::host::import::onnx::values::{count, length};
-use crate::host::import::{Result, malformed, unsupported};
 use crate::{DType, Element, Tensor};
 use std::vec::Vec;
 

@@ -1,9 +1,9 @@
 //! Products, attention and the norms.
 
 use super::{Importer, Node, Several, Value};
-use crate::host::import::compose::Attention;
+use crate::host::builder::compose::Attention;
+use crate::host::error::{Result, malformed, unsupported};
 use crate::host::import::onnx::values::axis;
-use crate::host::import::{Result, malformed, unsupported};
 use crate::ops::binary::{ADD, DIV, MUL};
 use crate::ops::reduce::MEAN;
 use crate::ops::unary::SQRT;

@@ -3,8 +3,9 @@
 use super::{Importer, Node, Value, arithmetic, constants};
 use crate::DType;
 use crate::graph::op::Definition;
-use crate::host::import::onnx::file::{dtype, is_float};
-use crate::host::import::{Result, malformed, unsupported};
+use crate::host::elements::is_float;
+use crate::host::error::{Result, malformed, unsupported};
+use crate::host::import::onnx::file::dtype;
 use crate::ops::Comparison;
 use crate::ops::mask::WHERE;
 use std::format;

@@ -2,9 +2,9 @@
 
 use super::{Importer, Node, Value, shapes};
 use crate::graph::op::{Definition, Named};
+use crate::host::error::{Result, malformed};
 use crate::host::import::onnx::constant::Constant;
 use crate::host::import::onnx::values::{axis, require_rank};
-use crate::host::import::{Result, malformed};
 use crate::ops::attributes::Axis;
 use crate::ops::lookup::{GATHER, INDEX_SELECT};
 use crate::{DType, ops};

@@ -1,9 +1,9 @@
 //! `LSTM`, `GRU` and `RNN`. Their tensors hold both directions, and have their gates in another order than ours.
 
 use super::{Importer, Node, Several, Value, shapes};
-use crate::host::import::compose::{Cell, Recurrence, RecurrentLayer};
+use crate::host::builder::compose::{Cell, Recurrence, RecurrentLayer};
+use crate::host::error::{Result, malformed, unsupported};
 use crate::host::import::onnx::file::shown;
-use crate::host::import::{Result, malformed, unsupported};
 use std::vec::Vec;
 use std::{format, vec};
 

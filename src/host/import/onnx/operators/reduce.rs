@@ -2,8 +2,8 @@
 
 use super::{Importer, Node, Value};
 use crate::graph::op::{Definition, Named};
-use crate::host::import::Result;
-use crate::host::import::builder::Builder;
+use crate::host::builder::Builder;
+use crate::host::error::Result;
 use crate::host::import::onnx::values::{axis, axis_mask};
 use crate::ops::attributes::{Axis, Reduction};
 use crate::ops::binary::{DIV, MAXIMUM, MUL};
@@ -87,13 +87,13 @@ pub(super) fn global_pool<'a>(
     op: &'static Definition,
 ) -> Result<Value> {
     let x = to.operand(node, 0)?;
-    let axes = ((1 << to.builder.shape(x).len()) - 1) & !0b11;
+    let axes = ((1 << to.builder.rank(x)) - 1) & !0b11;
     over(&mut to.builder, op, x, axes).map(Value::from)
 }
 
 pub(super) fn place_of_extreme<'a>(to: &mut Importer<'a>, node: &'a Node, is_largest: bool) -> Result<Value> {
     let x = to.operand(node, 0)?;
-    let axis = axis(node.integer("axis", 0)?, to.builder.shape(x).len())?;
+    let axis = axis(node.integer("axis", 0)?, to.builder.rank(x))?;
     let x = if is_largest { x } else { to.builder.apply(&NEG, &[x])? };
     let result = to.builder.push(&ARGMAX, &[x], Axis { axis: axis as i32 }.words())?;
     unless_kept(to, node, result, 1 << axis).map(Value::from)
@@ -101,13 +101,13 @@ pub(super) fn place_of_extreme<'a>(to: &mut Importer<'a>, node: &'a Node, is_lar
 
 pub(super) fn softmax<'a>(to: &mut Importer<'a>, node: &'a Node, op: &'static Definition) -> Result<Value> {
     let x = to.operand(node, 0)?;
-    let axis = axis(node.integer("axis", -1)?, to.builder.shape(x).len())? as i32;
+    let axis = axis(node.integer("axis", -1)?, to.builder.rank(x))? as i32;
     to.builder.push(op, &[x], Axis { axis }.words()).map(Value::from)
 }
 
 pub(super) fn lp_normalization<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
     let x = to.operand(node, 0)?;
-    let axis = axis(node.integer("axis", -1)?, to.builder.shape(x).len())?;
+    let axis = axis(node.integer("axis", -1)?, to.builder.rank(x))?;
     normalized(&mut to.builder, x, 1 << axis, if node.integer("p", 2)? == 1 { l1 } else { l2 })
         .map(Value::from)
 }

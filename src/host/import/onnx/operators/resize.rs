@@ -1,8 +1,8 @@
 //! `Resize`, an axis at a time.
 
 use super::{Importer, Node, Value};
+use crate::host::error::{Result, malformed, unsupported};
 use crate::host::import::onnx::values::{axis, length, require_rank};
-use crate::host::import::{Result, malformed, unsupported};
 use std::vec::Vec;
 
 /// How one axis changes.

@@ -3,9 +3,9 @@
 use super::{Importer, Node, Several, Value};
 use crate::DType;
 use crate::graph::op::Named;
-use crate::host::import::compose::Border;
+use crate::host::builder::compose::Border;
+use crate::host::error::{Result, malformed, unsupported};
 use crate::host::import::onnx::values::{axis, axis_mask, count, length, require_rank};
-use crate::host::import::{Result, malformed, unsupported};
 use crate::ops::attributes::Select;
 use crate::ops::views::SELECT;
 use std::vec::Vec;
@@ -195,7 +195,7 @@ pub(super) fn blocks<'a>(to: &mut Importer<'a>, node: &'a Node, spreads: bool) -
 
 pub(super) fn pad<'a>(to: &mut Importer<'a>, node: &'a Node) -> Result<Value> {
     let (mut x, pads) = (to.operand(node, 0)?, to.short_list(node, 1, "pads")?);
-    let (rank, value) = (to.builder.shape(x).len(), to.number(node, 2, "constant_value")?.unwrap_or(0.0));
+    let (rank, value) = (to.builder.rank(x), to.number(node, 2, "constant_value")?.unwrap_or(0.0));
     let axes = to.list(node, 3, "axes")?.unwrap_or_else(|| (0..rank as i64).collect());
     require_rank(axes.len())?;
     if pads.len() != 2 * axes.len() {

@@ -1,10 +1,10 @@
 //! Convolution and pooling.
 
 use super::{Importer, Node, Value};
-use crate::host::import::compose::{Pooling, Slide};
+use crate::host::builder::compose::{Pooling, Slide};
+use crate::host::error::{Result, malformed, unsupported};
 use crate::host::import::onnx::file::shown;
 use crate::host::import::onnx::values::length;
-use crate::host::import::{Result, malformed, unsupported};
 use std::vec::Vec;
 use std::{format, vec};
 

@@ -32,15 +32,9 @@ pub(super) fn plan(layer: &Layer, depthwise: bool) -> Option<(Strips, usize)> {
         true => [channels, slots * channels, down.size * slots * channels],
         false => [slot_bytes, channels, down.size * channels],
     };
-    // The last index that a window reaches along each axis, counted from the start of the padding.
-    let reach = [0, 1].map(|axis| {
-        let slide = layer.window[axis];
-        (layer.output[axis] - 1) * slide.stride + (slide.size - 1) * slide.dilation
-    });
-    let is_padded = (0..2).any(|axis| layer.window[axis].padding > 0 || reach[axis] >= layer.input[axis]);
     let scratch_bytes = slots * slot_bytes + SLACK;
     // Below this, no sum of two of the kernel's indices overflows.
-    i32::try_from(scratch_bytes.max(reach[0]).max(reach[1]).max(rows * width * outputs)).ok()?;
+    i32::try_from(scratch_bytes.max(layer.reach(0)).max(layer.reach(1)).max(rows * width * outputs)).ok()?;
     let strips = Strips {
         input: layer.input.map(|length| length as u32),
         pixels: (rows * width) as u32,
@@ -60,7 +54,7 @@ pub(super) fn plan(layer: &Layer, depthwise: bool) -> Option<(Strips, usize)> {
         phase_step: phase_step as u32,
         patch_step: (pixel_slots * slot_step) as u32,
         repeats: (channels / layer.input[2]) as u32,
-        padded_vectors: if is_padded { (slots * slot_bytes).div_ceil(VECTOR) as u32 } else { 0 },
+        padded_vectors: if layer.is_padded() { (slots * slot_bytes).div_ceil(VECTOR) as u32 } else { 0 },
         zero_point: layer.x_zero_point.into(),
     };
     Some((strips, scratch_bytes))

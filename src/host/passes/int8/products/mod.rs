@@ -11,21 +11,24 @@ use crate::kernel::int8::packed::products::{
 use bytemuck::{bytes_of, cast_slice};
 use filter::Filter;
 use std::vec::Vec;
-use windows::Plan;
+use windows::Gathering;
 
 /// The layer is not depthwise. `None` if even the wide form would not be exact.
 pub(super) fn pack(layer: &Layer) -> Option<Packing> {
-    let (mut plan, outputs) = (Plan::new(layer)?, layer.output[2]);
+    let (mut gathering, outputs) = (Gathering::new(layer)?, layer.output[2]);
     let (is_wide, mut filters) = [false, true].into_iter().find_map(|is_wide| {
-        let filters = (0..outputs).map(|output| Filter::new(layer, output, &plan.order, is_wide));
+        let filters = (0..outputs).map(|output| Filter::new(layer, output, &gathering.order, is_wide));
         Some((is_wide, filters.collect::<Option<Vec<_>>>()?))
     })?;
-    plan.windows.is_signed |= u32::from(is_wide);
-    let is_linear = plan.is_whole_input;
-    let geometry =
-        if is_linear { Vec::new() } else { [bytes_of(&plan.windows), cast_slice(&plan.offsets)].concat() };
+    gathering.windows.is_signed |= u32::from(is_wide);
+    let is_linear = gathering.is_whole_input;
+    let geometry = if is_linear {
+        Vec::new()
+    } else {
+        [bytes_of(&gathering.windows), cast_slice(&gathering.offsets)].concat()
+    };
     let shares_scales =
-        plan.windows.is_tiled == 0 && filters.iter().all(|filter| filter.scale == filters[0].scale);
+        gathering.windows.is_tiled == 0 && filters.iter().all(|filter| filter.scale == filters[0].scale);
     for (channel, filter) in filters.iter_mut().enumerate() {
         filter.scale.shift_and_channel |= u32::try_from(channel.checked_mul(1 << 8)?).ok()?;
     }
@@ -43,7 +46,7 @@ pub(super) fn pack(layer: &Layer) -> Option<Packing> {
     u32::try_from(pairs + pair_bytes).ok()?;
     let header = Filters {
         outputs: outputs as u32,
-        groups: (plan.order.len() / GROUP) as u32,
+        groups: (gathering.order.len() / GROUP) as u32,
         pairs: pairs as u32,
         pair_step: (pair_bytes / outputs.div_ceil(2)) as u32,
         shared_scale: if shares_scales { (pairs + pair_bytes) as u32 } else { 0 },
@@ -58,7 +61,7 @@ pub(super) fn pack(layer: &Layer) -> Option<Packing> {
             (true, true) => packed_op!(WIDE_LINEAR),
         },
         constants: [bytes_of(&header), &geometry, cast_slice(&words)].concat(),
-        scratch_bytes: if is_linear { 0 } else { plan.scratch_bytes },
+        scratch_bytes: if is_linear { 0 } else { gathering.scratch_bytes },
         overlap: if is_linear { Overlap::Apart } else { Overlap::Lead(layer.lead(0)) },
     })
 }

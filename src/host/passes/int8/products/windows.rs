@@ -10,7 +10,7 @@ const COPY_BYTES: usize = 2560;
 /// Neither a tile, nor a padded copy that is more than twice the input, may take more bytes than this.
 const MOST_BYTES: usize = 16 << 10;
 
-pub(super) struct Plan {
+pub(super) struct Gathering {
     pub windows: Windows,
     pub offsets: Vec<u32>,
     /// For each gathered value, the index of its weight, or `None` if it only fills a group.
@@ -100,7 +100,7 @@ fn word(size: usize) -> Option<u32> {
     size.try_into().ok()
 }
 
-impl Plan {
+impl Gathering {
     /// `None` if the padding would take absurd RAM.
     pub fn new(layer: &Layer) -> Option<Self> {
         let (shape, depth) = (Shape::new(layer), layer.depth());

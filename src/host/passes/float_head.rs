@@ -1,11 +1,11 @@
 //! Rebuilds a quantised model with its last layers in f32, so that they can train.
 
-use super::builder::Builder;
-use super::compose::{CHANNELS_FIRST, CHANNELS_LAST, Pooling, Slide};
-use super::{Result, unsupported};
 use crate::DType;
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Definition, Named};
+use crate::host::builder::Builder;
+use crate::host::builder::compose::{CHANNELS_FIRST, CHANNELS_LAST, Pooling, Slide};
+use crate::host::error::{Result, unsupported};
 use crate::host::model::{HostModel, HostNode};
 use crate::host::passes::int8::layer::Layer;
 use crate::ops::Quantization;
@@ -13,27 +13,27 @@ use crate::ops::activations::{HARD_SWISH, LEAKY_RELU, SIGMOID, TANH};
 use crate::ops::attributes as named;
 use crate::ops::binary::{ADD, MUL, SUB};
 use crate::ops::matmul::LINEAR;
-use crate::ops::quantized::convert::{DEQUANTIZE, QUANTIZE};
+use crate::ops::quantized::convert::DEQUANTIZE;
 use crate::ops::quantized::{layers, pool};
 use crate::ops::reduce::MEAN;
 use crate::ops::softmax::SOFTMAX;
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::format;
 use std::string::String;
 use std::vec::Vec;
 
-/// The `chosen` layers, and all that follows them, compute in f32 from frozen f32 weights. The outputs keep their
+/// The `chosen` layers, which are in order, and all that follows them, compute in f32 from frozen f32 weights. The outputs keep their
 /// dtypes and scales.
 pub(crate) fn with_float_head(model: &HostModel, chosen: &[usize]) -> Result<HostModel> {
     let mut head = Head {
         model,
         builder: Builder::new(usize::MAX, model.batch),
         twins: Vec::new(),
-        names: HashSet::new(),
+        names: HashMap::new(),
     };
     for (index, node) in model.nodes.iter().enumerate() {
-        let is_float =
-            chosen.contains(&index) || node.operands.iter().any(|&operand| head.twins[operand].is_float);
+        let is_float = chosen.binary_search(&index).is_ok()
+            || node.operands.iter().any(|&operand| head.twins[operand].is_float);
         let twin = if is_float {
             head.in_floats(index)?
         } else {
@@ -51,7 +51,7 @@ pub(crate) fn with_float_head(model: &HostModel, chosen: &[usize]) -> Result<Hos
 
 /// The layer that a quantised layer's weights are named after.
 pub(crate) fn layer_name<'m>(model: &'m HostModel, layer: &HostNode) -> &'m str {
-    let weight = &model.nodes[model.nodes[layer.operands[1]].base].name;
+    let weight = &model.base_of(layer.operands[1]).name;
     weight.rsplit_once('.').map_or(weight, |(layer, _)| layer)
 }
 
@@ -66,8 +66,8 @@ struct Head<'m> {
     model: &'m HostModel,
     builder: Builder,
     twins: Vec<Twin>,
-    /// Those of the f32 weights so far.
-    names: HashSet<String>,
+    /// How many f32 tensors have wanted each name.
+    names: HashMap<String, usize>,
 }
 
 /// The activation that a result's bounds stand for. A bound that is only the dtype's end is none, except where a ReLU's is.
@@ -92,8 +92,7 @@ impl Head<'_> {
         if self.builder.dtype(node) == DType::F32 {
             return Ok(node);
         }
-        let Quantization { scale, zero_point } = self.quantization(old)?;
-        self.builder.push(&DEQUANTIZE, &[node], named::Scaled { scale, zero_point }.words())
+        self.builder.scaled(&DEQUANTIZE, node, self.quantization(old)?)
     }
 
     fn in_own_dtype(&mut self, old: usize) -> Result<usize> {
@@ -101,11 +100,7 @@ impl Head<'_> {
         if self.builder.dtype(node) == dtype {
             return Ok(node);
         }
-        let wanted = self.quantization(old)?;
-        let Quantization { scale, zero_point } = wanted;
-        let zero_point = if dtype == DType::U8 { zero_point - 128 } else { zero_point };
-        let bytes = self.builder.push(&QUANTIZE, &[node], named::Scaled { scale, zero_point }.words())?;
-        self.builder.requantize(bytes, Quantization { scale, zero_point }, wanted, dtype)
+        self.builder.quantize(node, self.quantization(old)?, dtype)
     }
 
     fn in_floats(&mut self, index: usize) -> Result<usize> {
@@ -133,11 +128,11 @@ impl Head<'_> {
             }
             QuantizedSoftmax => {
                 let beta = named::QuantizedSoftmax::of(attributes).beta;
-                let logits = if beta == 1.0 { x } else { self.builder.with_number(&MUL, x, beta)? };
+                let logits = self.builder.with_number(&MUL, x, beta)?;
                 self.builder.push(&SOFTMAX, &[logits], named::Axis { axis: -1 }.words())
             }
-            QuantizedSigmoid => self.builder.map(&SIGMOID, &[x], Attributes::NONE),
-            QuantizedTanh => self.builder.map(&TANH, &[x], Attributes::NONE),
+            QuantizedSigmoid => self.builder.apply(&SIGMOID, &[x]),
+            QuantizedTanh => self.builder.apply(&TANH, &[x]),
             QuantizedHardSwish => self.builder.apply(&HARD_SWISH, &[x]),
             QuantizedLeakyRelu => {
                 let slope = named::QuantizedLeakyRelu::of(attributes).slope;
@@ -175,7 +170,7 @@ impl Head<'_> {
         let node = &self.model.nodes[old];
         let pair = named::QuantizedPair::of(&node.attributes);
         let b = self.floats(node.operands[1])?;
-        let result = self.builder.map(op, &[a, b], Attributes::NONE)?;
+        let result = self.builder.apply(op, &[a, b])?;
         self.clamp(old, result, pair.low, pair.high)
     }
 
@@ -222,9 +217,9 @@ impl Head<'_> {
 
     /// Layers that shared int8 weights each get their own.
     fn tensor(&mut self, mut name: String, shape: &[usize], value: impl Fn(usize) -> f64) -> Result<usize> {
-        while !self.names.insert(name.clone()) {
-            name.push('_');
-        }
+        let earlier = self.names.entry(name.clone()).or_default();
+        name += &"_".repeat(*earlier);
+        *earlier += 1;
         self.builder.constant(name, DType::F32, shape, |values| {
             let values: &mut [f32] = bytemuck::cast_slice_mut(values.as_bytes_mut());
             values.iter_mut().enumerate().for_each(|(index, place)| *place = value(index) as f32);

@@ -2,8 +2,8 @@
 
 use crate::graph::op::Named;
 use crate::host::FileError;
-use crate::host::import::Result;
-use crate::host::import::builder::Builder;
+use crate::host::builder::Builder;
+use crate::host::error::Result;
 use crate::ops::attributes::Recurrent;
 use crate::ops::recurrent::record::{LAST_CELL, LAST_HIDDEN, Tensors, sequence_rows};
 use crate::ops::recurrent::{self, GRU, LSTM, RNN};

@@ -1,8 +1,9 @@
 //! The calibration samples, checked against the model's inputs and cut into runs.
 
 use super::probe::predicting;
-use super::{Result, refused};
 use crate::graph::Code;
+use crate::host::elements::{cast, is_float};
+use crate::host::error::{Result, refused};
 use crate::host::model::{HostModel, HostNode};
 use crate::host::{Array, FileError};
 use crate::{DType, Error, Tensor};
@@ -13,7 +14,7 @@ use std::vec::Vec;
 /// With fewer samples than this, other data is likely to fall outside the ranges.
 const FEW: usize = 32;
 
-pub(super) struct Samples {
+pub(super) struct Calibration {
     inputs: Vec<Input>,
     /// The samples in a run: 1, unless the model needs a full batch.
     pub batch: usize,
@@ -27,7 +28,7 @@ struct Input {
     is_batched: bool,
 }
 
-impl Samples {
+impl Calibration {
     pub fn new(model: &HostModel, given: &[Tensor]) -> Result<Self> {
         let model = predicting(model, &model.outputs)?;
         let nodes: Vec<&HostNode> = model.nodes.iter().filter(|node| node.code() == Code::Input).collect();
@@ -87,7 +88,6 @@ impl Input {
         let is_batched = node.is_batched_input() && node.layout.shape[0] == batch;
         let (name, dtype, own) = (node.name.clone(), node.layout.dtype(), given.descriptor().dtype());
         let (skipped, shape) = (usize::from(is_batched), node.layout.shape());
-        let is_float = |dtype| matches!(dtype, DType::F16 | DType::BF16 | DType::F32 | DType::F64);
         let fits = given.shape().len() == shape.len() && given.shape()[skipped..] == shape[skipped..];
         if !fits || !(own == dtype || (is_float(own) && is_float(dtype))) {
             let each = format!("{dtype}{:?}", &shape[skipped..]);
@@ -103,8 +103,7 @@ impl Input {
                 cause,
             ));
         }
-        let input = Self { name, values: Array::copy_of(given)?, is_batched };
-        let input = if own == dtype { input } else { Self { values: input.values.cast(dtype)?, ..input } };
+        let input = Self { name, values: cast(given, dtype)?, is_batched };
         if is_float(dtype) { input.require_finite().map(|()| input) } else { Ok(input) }
     }
 

@@ -1,20 +1,23 @@
 //! A host model under construction. Each node is checked as it is added, and has its dtype and shape at once.
 
-use super::names::Names;
-use super::{Result, malformed, too_large};
+pub(crate) mod compose;
+mod names;
+
 use crate::format::{MAX_NODES, MAX_TENSORS};
 use crate::graph::Code;
 use crate::graph::leaves::{INPUT, PARAMETER, STATE, TENSOR_INPUT_UNBATCHED};
 use crate::graph::node::mark;
 use crate::graph::op::{Attributes, Definition, Named};
 use crate::graph::optimizer::Algorithm;
-use crate::host::model::{HostModel, HostNode, Training};
+use crate::host::error::{Result, malformed, too_large};
+use crate::host::model::{HostModel, HostNode, Training, spelled};
 use crate::host::{Array, FileError};
 use crate::ops::Quantization;
 use crate::ops::attributes::Dropout;
 use crate::ops::mask::DROPOUT;
-use crate::ops::reshape::{RESHAPE, shape_attributes};
+use crate::ops::reshape::RESHAPE;
 use crate::{DType, Descriptor, Element, Error, OptimizerOptions};
+use names::Names;
 use std::format;
 use std::rc::Rc;
 use std::string::String;
@@ -40,7 +43,7 @@ pub(crate) struct Builder {
 }
 
 /// The dense layout of a tensor that is within the limit.
-pub(super) fn layout(dtype: DType, shape: &[usize]) -> Result<Descriptor> {
+pub(crate) fn layout(dtype: DType, shape: &[usize]) -> Result<Descriptor> {
     let bytes = shape.iter().try_fold(dtype.size(), |bytes, &length| bytes.checked_mul(length));
     match bytes {
         Some(0) => Err(malformed(format!("{dtype}{shape:?} is empty"))),
@@ -88,6 +91,11 @@ impl Builder {
     pub fn axis(&self, node: usize, axis: i32) -> Result<usize> {
         let layout = &self.node(node).layout;
         layout.axis(axis).map_err(|_| malformed(format!("the shape {:?} has no axis {axis}", layout.shape())))
+    }
+
+    /// Whether a gradient flows from a node to a parameter.
+    pub fn reaches_parameter(&self, node: usize) -> bool {
+        self.model.reaches_parameter()[node]
     }
 
     /// Adds a node that has its layout already.
@@ -202,7 +210,7 @@ impl Builder {
         // A file has its outputs in the order of their nodes, and a leaf cannot be one.
         let is_leaf = matches!(self.node(node).code(), Code::Input | Code::Frozen);
         if is_leaf || self.model.outputs.last().is_some_and(|&last| last >= node) {
-            let lengths = shape_attributes(self.shape(node).iter().map(|&length| length as i32));
+            let lengths = spelled(self.shape(node));
             node = self.push(&RESHAPE, &[node], lengths)?;
         }
         self.model.nodes[node].name = name;
@@ -217,10 +225,8 @@ impl Builder {
 
     /// The first node that the outputs need and that cannot follow a smaller batch.
     pub fn first_with_whole_batch(&self) -> Result<Option<usize>> {
-        self.model.record(|graph, _| {
-            graph.mark_needed(mark::ACTIVE, |id, _| self.model.outputs.contains(&id.into()));
-            Ok(graph.slots().iter().position(|slot| slot.has(mark::ACTIVE) && slot.has(mark::FULL_BATCH)))
-        })
+        let needed = self.model.needed_by(self.model.outputs.iter().copied())?;
+        Ok(needed.iter().find(|(_, slot)| slot.has(mark::FULL_BATCH)).map(|&(index, _)| index))
     }
 
     pub fn node_count(&self) -> usize {

@@ -1,8 +1,8 @@
 //! Normalisation. Each `affine` is an optional weight and an optional bias.
 
 use crate::graph::op::{Attributes, Named};
-use crate::host::import::builder::Builder;
-use crate::host::import::{Result, malformed};
+use crate::host::builder::Builder;
+use crate::host::error::{Result, malformed};
 use crate::ops::attributes::{BatchNorm, LayerNorm, Moments};
 use crate::ops::binary::{ADD, DIV, MUL};
 use crate::ops::norm::{BATCH_NORM, FROZEN_MOMENTS, LAYER_NORM, MOMENTS};

@@ -3,8 +3,8 @@
 use crate::DType;
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Named};
-use crate::host::import::builder::Builder;
-use crate::host::import::{Result, malformed, unsupported};
+use crate::host::builder::Builder;
+use crate::host::error::{Result, malformed, unsupported};
 use crate::ops::activations::SOFTPLUS;
 use crate::ops::attributes::{Axis, HuberLoss};
 use crate::ops::binary::{ADD, DIV, MUL, SUB};

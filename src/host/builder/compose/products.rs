@@ -2,8 +2,8 @@
 
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Named};
-use crate::host::import::builder::Builder;
-use crate::host::import::{Result, malformed};
+use crate::host::builder::Builder;
+use crate::host::error::{Result, malformed};
 use crate::ops::Comparison;
 use crate::ops::attributes::Axis;
 use crate::ops::binary::{ADD, MUL};

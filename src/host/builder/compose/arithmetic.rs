@@ -3,8 +3,8 @@
 use crate::DType;
 use crate::graph::Code;
 use crate::graph::op::{Attributes, Definition, Named};
-use crate::host::import::builder::Builder;
-use crate::host::import::{Result, malformed};
+use crate::host::builder::Builder;
+use crate::host::error::{Result, malformed};
 use crate::layout::broadcast_shape;
 use crate::ops::Comparison;
 use crate::ops::activations::{CLAMP, ELU, RELU, RELU6, SOFTPLUS, TANH};
@@ -94,8 +94,8 @@ impl Builder {
     pub fn clamp(&mut self, x: usize, [low, high]: [f32; 2]) -> Result<usize> {
         match (low, high) {
             (f32::NEG_INFINITY, f32::INFINITY) => Ok(x),
-            (0.0, f32::INFINITY) => self.map(&RELU, &[x], Attributes::NONE),
-            (0.0, 6.0) => self.map(&RELU6, &[x], Attributes::NONE),
+            (0.0, f32::INFINITY) => self.apply(&RELU, &[x]),
+            (0.0, 6.0) => self.apply(&RELU6, &[x]),
             _ => self.map(&CLAMP, &[x], Clamp { low, high }.words()),
         }
     }

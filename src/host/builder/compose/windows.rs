@@ -1,8 +1,8 @@
 //! Convolution and pooling of `[batch, channels, ...]`, with any padding.
 
 use crate::graph::op::{Attributes, Named, size_word};
-use crate::host::import::builder::Builder;
-use crate::host::import::{Result, malformed, unsupported};
+use crate::host::builder::Builder;
+use crate::host::error::{Result, malformed, unsupported};
 use crate::ops::attributes::Windows;
 use crate::ops::binary::{ADD, MUL};
 use crate::ops::convolution::{CONV1D, CONV2D};
