@@ -142,7 +142,7 @@ impl<D: Driver> Trip<D> {
                 // SAFETY: an input, which stays unwritten until the run ends.
                 sends.extend(unsafe { parcel.bytes(graph) }.map(|bytes| (parcel.address, bytes)));
             } else {
-                // SAFETY: by this function's contract.
+                // SAFETY: a run has begun, so an input has its elements.
                 unsafe { parcel.pack(graph, &mut self.staging) };
             }
         }
@@ -155,7 +155,7 @@ impl<D: Driver> Trip<D> {
             for parcel in
                 self.received.parcels.iter().filter(|parcel| failure == 0 || is_tensor(graph, parcel.base))
             {
-                // SAFETY: by this function's contract.
+                // SAFETY: nothing else refers to a value that is received.
                 unsafe { parcel.unpack(graph, results) };
             }
         })?;

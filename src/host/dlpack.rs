@@ -198,7 +198,7 @@ impl DlPack<'_> {
     /// `managed` is null or points to a live tensor that the caller owns. While a view of the result
     /// exists, nothing else writes the elements; while an exclusive one exists, nothing else reads them.
     pub unsafe fn from_raw(managed: *mut c_void) -> Result<Self> {
-        // SAFETY: the same contract.
+        // SAFETY: `managed` is null or points to a live tensor.
         Ok(Self { managed, tensor: unsafe { import(managed) }?, borrow: PhantomData })
     }
 

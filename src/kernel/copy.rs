@@ -77,7 +77,7 @@ pub(crate) fn prepare_rows(steps: Steps, source: &RawTensor, out: &RawTensor) ->
 /// # Safety
 /// Both are valid with one element size, `out` is writable, and they are apart or identical.
 pub(crate) unsafe fn copy(source: &RawTensor, out: &RawTensor) {
-    // SAFETY: the contract is the same. A copy cannot fail.
+    // SAFETY: the caller vouches for both tensors. A copy cannot fail.
     let _ = prepare_copy(unsafe { Steps::eager() }, source, out);
 }
 

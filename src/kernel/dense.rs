@@ -57,7 +57,7 @@ const BLOCK: usize = 1024;
 /// The order depends only on `count`: see `Core::block_dot`.
 #[inline]
 pub(crate) unsafe fn dot(count: usize, a: *const f32, b: *const f32) -> f32 {
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller vouches for `count` elements of each.
     unsafe { if count <= BLOCK { Native::block_dot(count, a, b) } else { long_dot(count, a, b) } }
 }
 

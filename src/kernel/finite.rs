@@ -45,6 +45,6 @@ pub(crate) fn prepare_check(steps: Steps, tensor: &RawTensor) -> Result<()> {
 /// # Safety
 /// `tensor` is valid and live.
 pub(crate) unsafe fn all_finite(tensor: &RawTensor) -> bool {
-    // SAFETY: the contract is the same.
+    // SAFETY: the tensor is live, and the check only reads it.
     prepare_check(unsafe { Steps::eager() }, tensor).is_ok()
 }

@@ -1,5 +1,5 @@
 //! Kernels that do the work of two nodes. Only the compiler prepares them.
-#![cfg_attr(not(feature = "host"), allow(dead_code))]
+#![cfg_attr(not(feature = "host"), allow(dead_code, reason = "only the compiler prepares these"))]
 
 use super::arguments::contraction::OUT as IMAGE_OUT;
 use super::arguments::update::Update;
@@ -14,7 +14,7 @@ use crate::error::{Error, Result, require};
 const _: () = assert!(OUT == IMAGE_OUT);
 
 unsafe fn relu(count: usize, values: *mut f32) {
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller vouches for `count` values, and a result may be its own operand.
     unsafe { dense::relu(count, values, values) }
 }
 

@@ -13,7 +13,7 @@ use crate::{DType, Descriptor};
 /// # Safety
 /// `element` is a live integer of this dtype.
 pub(crate) unsafe fn load(element: *const u8, dtype: DType) -> usize {
-    // SAFETY: by the contract.
+    // SAFETY: the element is live, and is read as its own dtype.
     unsafe {
         match dtype {
             DType::I8 => element.cast::<i8>().read() as usize,
@@ -49,11 +49,11 @@ unsafe fn check_range(work: &Work, range: &Range, error: Error) -> Result<()> {
 }
 
 pub(crate) const CHECK_INDICES: Kernel<Range> = kernel!(check_indices, Range, |work, range| {
-    // SAFETY: the contract is the same.
+    // SAFETY: the step is over integers of the range's dtype.
     unsafe { check_range(work, range, Error::Index) }
 });
 pub(crate) const CHECK_LABELS: Kernel<Range> = kernel!(check_labels, Range, |work, range| {
-    // SAFETY: the contract is the same.
+    // SAFETY: the step is over integers of the range's dtype.
     unsafe { check_range(work, range, Error::Label) }
 });
 

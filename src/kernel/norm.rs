@@ -2,10 +2,10 @@
 //!
 //! Weights and biases broadcast to `x`. A result with the shape of `x` may be identical to an operand.
 
-use super::arch::{Lanes, Two};
+use super::arch::{Four, Lanes, Two};
 use super::image::{Vector, step};
 use super::reduce::SHORT_MOMENTS;
-use super::reduce::blocks::{Abreast, Block, Four, Job, Members, Place};
+use super::reduce::blocks::{Abreast, Block, Job, Members, Place};
 use super::reduce::groups::{Group, Groups, Moments};
 use super::step::{ABSENT, Float, Kernel, Steps, Work, kernel, numbers};
 use super::strided::{Axes, MAX_OPERANDS};
@@ -258,7 +258,7 @@ impl Formula for Apply {
         standard: Standard<V, GIVEN>,
         _: bool,
     ) -> bool {
-        // SAFETY: by the contract.
+        // SAFETY: each place holds f32 elements of the operands.
         groups.each(
             #[inline(always)]
             move |place| unsafe { place.set(3, standard.of(place).mul(place.get(1)).add(place.get(2))) },
@@ -280,7 +280,7 @@ impl Formula for FrozenGradient {
         standard: Standard<V, GIVEN>,
         _: bool,
     ) -> bool {
-        // SAFETY: by the contract.
+        // SAFETY: each place holds f32 elements of the operands.
         groups.each(
             #[inline(always)]
             move |place| unsafe { place.set(3, place.get(1).mul(place.get(2)).mul(standard.scale)) },
@@ -300,7 +300,7 @@ impl Formula for Gradient {
         standard: Standard<V, GIVEN>,
         _: bool,
     ) -> bool {
-        // SAFETY: by the contract.
+        // SAFETY: each place holds f32 elements of the operands.
         unsafe {
             let total = groups.total(
                 #[inline(always)]
@@ -309,12 +309,12 @@ impl Formula for Gradient {
                     Two(weighted, weighted.mul(standard.of(place)))
                 },
             );
-            let Two(shift, slope) = total.sum.mul(Two::splat(1.0 / groups.count() as f32));
+            let Two(shift, correlation) = total.sum.mul(Two::splat(1.0 / groups.count() as f32));
             groups.each(
                 #[inline(always)]
                 move |place| {
                     let centred = place.get(1).mul(place.get(2)).sub(shift);
-                    place.set(3, centred.sub(standard.of(place).mul(slope)).mul(standard.scale));
+                    place.set(3, centred.sub(standard.of(place).mul(correlation)).mul(standard.scale));
                 },
             );
         }
@@ -333,7 +333,7 @@ impl Formula for WeightGradient {
         standard: Standard<V, GIVEN>,
         must: bool,
     ) -> bool {
-        // SAFETY: by the contract.
+        // SAFETY: each place holds f32 elements of the operands.
         unsafe {
             if !GIVEN {
                 groups.each(

@@ -2,11 +2,11 @@
 //!
 //! Windows that are clipped alike are taken together: through the channels or along a row, whichever is longer.
 
-use super::arch::{Core, Lanes, Native, Two};
+use super::arch::{Core, Four, Lanes, Native, Two};
 use super::arguments::squares::Squares;
 use super::copy;
 use super::image::{Slide, Window, advance, image_axis, repeat, times};
-use super::reduce::blocks::{Abreast, Four};
+use super::reduce::blocks::Abreast;
 use super::reduce::total::Total;
 use super::step::{Kernel, Numbers, Steps, Work, kernel, numbers};
 use super::strided::Row;

@@ -8,22 +8,22 @@ use crate::MAX_RANK;
 use crate::error::Result;
 use crate::tensor::RawTensor;
 
-/// A step whose rows are the lanes along `axis` of the first tensor. The others that a walk moves have its rank, and
+/// A step whose rows lie along `axis` of the first tensor. The others that a walk moves have its rank, and
 /// its length or 1 on that axis.
-pub(crate) fn prepare_lanes(
+pub(crate) fn prepare_along(
     steps: Steps,
     prepared: Prepared,
     tensors: &[&RawTensor],
     axis: usize,
 ) -> Result<()> {
     let Some(first) = tensors.first().filter(|_| axis < MAX_RANK) else { return Ok(()) };
-    let (mut axes, mut lane) =
+    let (mut axes, mut row) =
         (Axes::new(), Axis { length: first.desc.shape[axis], steps: [0; MAX_OPERANDS] });
-    for (step, tensor) in lane.steps.iter_mut().zip(tensors) {
+    for (step, tensor) in row.steps.iter_mut().zip(tensors) {
         *step = tensor.desc.strides[axis] << tensor.desc.size_shift();
     }
     // It is the first.
-    let _ = axes.push(lane);
+    let _ = axes.push(row);
     strided::push_axes(&mut axes, tensors, strided::skip_bit(first, axis));
     steps.emit(prepared, tensors, &axes)
 }
@@ -33,7 +33,7 @@ impl Row {
     /// The operand's elements are live f32 values, and `index` is below `count`.
     #[inline(always)]
     pub unsafe fn get(&self, operand: usize, index: usize) -> f32 {
-        // SAFETY: by the contract.
+        // SAFETY: `index` is within the row, whose elements are live.
         unsafe { self.at::<f32>(operand, index).read() }
     }
 
@@ -43,7 +43,7 @@ impl Row {
     /// The operand's elements are writable f32 values.
     #[inline(always)]
     pub unsafe fn set_each(&self, operand: usize, value: impl Fn(usize) -> f32) {
-        // SAFETY: by the contract.
+        // SAFETY: each index is within the row, whose elements are writable.
         (0..self.count).for_each(|index| unsafe { self.at::<f32>(operand, index).write(value(index)) });
     }
 }
@@ -53,14 +53,14 @@ impl Row {
 /// # Safety
 /// Operand 0 holds live f32 values. The places written are those very elements, or apart from them.
 #[inline(never)]
-unsafe fn exponentiate(lane: &Row, out: *mut f32, step: isize) -> (f32, f32) {
-    // SAFETY: by the contract; each pair is read before it is written.
+unsafe fn exponentiate(row: &Row, out: *mut f32, step: isize) -> (f32, f32) {
+    // SAFETY: operand 0 and `out` have `count` places; each pair is read before it is written.
     unsafe {
         // This ignores NaN, which reaches the results through `exp` anyway.
-        let values = (0..lane.count).map(|index| lane.get(0, index));
+        let values = (0..row.count).map(|index| row.get(0, index));
         let peak = values.fold(f32::NEG_INFINITY, |peak, value| if value > peak { value } else { peak });
-        let (mut total, [mut x, mut out]) = (Total::new(), [lane.at::<f32>(0, 0), out]);
-        let (mut steps, mut left) = ([lane.steps[0], step], lane.count);
+        let (mut total, [mut x, mut out]) = (Total::new(), [row.at::<f32>(0, 0), out]);
+        let (mut steps, mut left) = ([row.steps[0], step], row.count);
         while left != 0 {
             // An odd last element is paired with itself.
             if left == 1 {
@@ -77,7 +77,7 @@ unsafe fn exponentiate(lane: &Row, out: *mut f32, step: isize) -> (f32, f32) {
     }
 }
 
-/// Turns a logit of one lane into the logarithm of its probability.
+/// Turns a logit of one row into the logarithm of its probability.
 #[derive(Clone, Copy)]
 pub(crate) struct LogSoftmax {
     peak: f32,
@@ -87,9 +87,9 @@ pub(crate) struct LogSoftmax {
 impl LogSoftmax {
     /// # Safety
     /// Operand 0 holds live f32 values.
-    pub unsafe fn of(lane: &Row) -> Self {
-        // SAFETY: by the contract; the powers all go to one spare place.
-        let (peak, total) = unsafe { exponentiate(lane, &mut 0.0, 0) };
+    pub unsafe fn of(row: &Row) -> Self {
+        // SAFETY: operand 0 is live, and the powers all go to one spare place.
+        let (peak, total) = unsafe { exponentiate(row, &mut 0.0, 0) };
         Self { peak, log_total: math::log(total) }
     }
 
@@ -103,10 +103,10 @@ impl LogSoftmax {
 ///
 /// # Safety
 /// Both hold live f32 values, and operand 1 is writable.
-pub(crate) unsafe fn softmax(lane: &Row, scale: f32) {
-    // SAFETY: by the contract.
+pub(crate) unsafe fn softmax(row: &Row, scale: f32) {
+    // SAFETY: both operands hold `count` f32 values, and the powers go to operand 1.
     unsafe {
-        let factor = scale / exponentiate(lane, lane.at(1, 0), lane.steps[1]).1;
-        lane.set_each(1, |index| lane.get(1, index) * factor);
+        let factor = scale / exponentiate(row, row.at(1, 0), row.steps[1]).1;
+        row.set_each(1, |index| row.get(1, index) * factor);
     }
 }

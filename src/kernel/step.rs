@@ -92,6 +92,7 @@ macro_rules! numbers {
         }
 
         // SAFETY: `repr(C)`, and every field is made of words.
+        #[allow(unsafe_code)]
         unsafe impl $crate::kernel::step::Numbers for $name where $($type: $crate::kernel::step::Numbers,)* {}
     };
 }
@@ -239,7 +240,7 @@ macro_rules! kernel {
         unsafe fn execute(work: &$crate::kernel::step::Work) -> $crate::error::Result<()> {
             let execute: unsafe fn(&$crate::kernel::step::Work, &$numbers) -> $crate::error::Result<()> =
                 $execute;
-            // SAFETY: `Kernel::with` takes only numbers of this type, and the contract is the same.
+            // SAFETY: `Kernel::with` takes only numbers of this type, and the work was prepared for this kernel.
             unsafe { execute(work, &*work.numbers.cast()) }
         }
         $crate::kernel::step::Kernel::<$numbers>::new(execute, stringify!($name))
@@ -280,7 +281,7 @@ impl<'a> Steps<'a> {
     /// As for `now`.
     #[inline(always)]
     pub unsafe fn eager() -> Self {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the tensors that it prepares.
         unsafe { Self::now(&Context::PREDICTING) }
     }
 

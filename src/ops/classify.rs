@@ -81,7 +81,7 @@ fn prepare(call: &Call, kernel: Kernel<Samples>) -> Result<()> {
     let count = logits.desc.len() / logits.desc.shape[axis].max(1);
     let (written, scalar) = gradient.first().map_or((&target, call.out), |gradient| (call.out, gradient));
     let numbers = Samples { count, target: DTypeWord::of(&target.desc) };
-    softmax::prepare_lanes(
+    softmax::prepare_along(
         call.steps,
         kernel.with(&numbers),
         &[logits, written, &target, ABSENT, scalar],

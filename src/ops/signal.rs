@@ -5,7 +5,7 @@ use super::eager::eager;
 use crate::error::{Error, Result, require};
 use crate::graph::op::{Attributes, Call, Definition, Named, Prepare, ShapeRule, all_f32};
 use crate::graph::{Code, RawGraph};
-use crate::kernel::signal::features::{self, Cosines, FilterBank, LONGEST, Lane, RaisedCosine};
+use crate::kernel::signal::features::{self, Cosines, FilterBank, LONGEST, LastAxis, RaisedCosine};
 use crate::kernel::signal::fft::{self, Transform};
 use crate::kernel::step::{Float, Kernel};
 use crate::tensor::RawTensor;
@@ -29,9 +29,9 @@ fn last_length(layout: &Descriptor) -> usize {
 }
 
 /// Axis `-back` of an f32 tensor.
-fn lane(tensor: &RawTensor, back: usize) -> Lane {
+fn lane(tensor: &RawTensor, back: usize) -> LastAxis {
     let (length, stride) = tensor.desc.axis_from_end(back);
-    Lane { length, step: stride.wrapping_mul(size_of::<f32>() as isize) }
+    LastAxis { length, step: stride.wrapping_mul(size_of::<f32>() as isize) }
 }
 
 fn with_last_length(x: &Descriptor, length: usize) -> Result<Descriptor> {
@@ -65,7 +65,7 @@ fn bins_shape(inputs: &[&Descriptor], _: &Attributes) -> Result<Descriptor> {
 fn prepare_rfft(call: &Call) -> Result<()> {
     let (x, window) = (call.first(), call.optional(1));
     let (frame, taps) =
-        (lane(x, 1), call.inputs.get(1).map_or(Lane { length: 0, step: 0 }, |taps| lane(taps, 1)));
+        (lane(x, 1), call.inputs.get(1).map_or(LastAxis { length: 0, step: 0 }, |taps| lane(taps, 1)));
     let transform = Transform {
         samples: frame.length,
         sample_step: frame.step,

@@ -40,7 +40,7 @@ fn prepare(call: &Call, kernel: Kernel<()>) -> Result<()> {
         &[y, gradient] => &[gradient, y, call.out],
         _ => &[call.inputs[0], call.out],
     };
-    softmax::prepare_lanes(call.steps, kernel.with(&()), tensors, axis)
+    softmax::prepare_along(call.steps, kernel.with(&()), tensors, axis)
 }
 
 const FORWARD: Kernel<()> = kernel!(softmax, (), |work, ()| {

@@ -31,7 +31,7 @@ impl Ram {
     /// # Safety
     /// `initial` and the trials are this model's.
     pub unsafe fn self_test(self, initial: &Initial, trials: &[Trial]) -> Result<()> {
-        // SAFETY: the contract is the same.
+        // SAFETY: `initial` and the trials were compiled for this memory's layout.
         unsafe {
             self.init(initial);
             let outcome = trials.iter().try_for_each(|trial| self.try_out(trial));

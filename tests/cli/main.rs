@@ -7,7 +7,7 @@ mod compile;
 mod convert;
 mod embed;
 mod folder;
-#[allow(dead_code)]
+#[allow(dead_code, reason = "it serves the format's tests too")]
 #[path = "../format/forge.rs"]
 mod forge;
 mod inspect;

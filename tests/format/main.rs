@@ -17,7 +17,7 @@ mod support;
 mod tensor_type;
 mod version_1;
 
-#[allow(dead_code)]
+#[allow(dead_code, reason = "it serves the graph's tests too")]
 #[path = "../graph/support.rs"]
 mod graphs;
 

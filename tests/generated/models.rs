@@ -1,6 +1,6 @@
 //! Writes the model files that the tests here compile, into the current folder.
 
-#[allow(dead_code)]
+#[allow(dead_code, reason = "it serves the tool's tests too")]
 #[path = "../cli/models.rs"]
 mod cli;
 

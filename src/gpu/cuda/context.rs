@@ -51,7 +51,7 @@ pub(super) fn check(result: CUresult) -> Outcome<()> {
 /// If `call` succeeds, it has written the value.
 pub(super) unsafe fn output<T>(call: impl FnOnce(*mut T) -> Outcome<()>) -> Outcome<T> {
     let mut value = MaybeUninit::uninit();
-    // SAFETY: by this function's contract.
+    // SAFETY: the call succeeded, so it has written the value.
     call(value.as_mut_ptr()).map(|()| unsafe { value.assume_init() })
 }
 
@@ -149,7 +149,7 @@ impl Context {
         create: impl FnOnce(*mut T) -> Outcome<()>,
         destroy: fn(T),
     ) -> Outcome<Owned<T>> {
-        // SAFETY: by this function's contract.
+        // SAFETY: `create` writes the handle if it succeeds.
         let raw = self.within(|| unsafe { output(create) })?;
         Ok(Owned { raw, destroy, context: self.clone() })
     }
@@ -169,7 +169,7 @@ pub(super) struct Owned<T: Copy> {
     context: Arc<Context>,
 }
 
-// SAFETY: by the contract of `Context::own`.
+// SAFETY: `Context::own` takes only a handle that any thread may destroy.
 unsafe impl<T: Copy> Send for Owned<T> {}
 
 impl<T: Copy> Drop for Owned<T> {

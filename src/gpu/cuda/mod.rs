@@ -107,7 +107,7 @@ impl Engine {
     unsafe fn send(&self, replay: &Replay, sends: &[(usize, &[u8])]) -> Outcome<()> {
         sends.iter().try_for_each(|&(address, bytes)| {
             let to = replay.memory.address.raw + address as u64;
-            // SAFETY: by this function's contract.
+            // SAFETY: the bytes fit at `to`, and outlive the copy.
             check(unsafe {
                 sys::cuMemcpyHtoDAsync_v2(to, bytes.as_ptr().cast(), bytes.len(), self.stream.raw)
             })

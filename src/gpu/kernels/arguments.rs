@@ -61,7 +61,7 @@ pub(crate) struct Arguments {
     pub fold: i32,
     /// The node to blame for a failure.
     pub node: i32,
-    /// 1 if the result outlasts the run, so that a failed run must not write it.
+    /// 1 if the result is persistent, so that a failed run must not write it.
     pub persistent: i32,
     /// A long sum is cut into `parts` of `span` terms. If there are several, each writes its results densely
     /// from the address `partials`.

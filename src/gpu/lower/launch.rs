@@ -80,8 +80,8 @@ impl Lowering<'_, '_> {
     pub(super) fn copy(&mut self, x: Descriptor, out: Descriptor) -> Result<()> {
         let (walk, arguments) = (Walk::new(out.shape(), &out, &[x]), Formula::Copy.arguments());
         let mut batch = coalesce(&walk.axes);
-        let mut take_consecutive = |slot: usize| {
-            let fits = |axis: &Axis| axis.strides[slot].abs() == 1 && axis.length >= COPY_TILE / 2;
+        let mut take_consecutive = |role: usize| {
+            let fits = |axis: &Axis| axis.strides[role].abs() == 1 && axis.length >= COPY_TILE / 2;
             batch.iter().position(fits).map(|index| batch.remove(index))
         };
         let Some((rows, columns)) = take_consecutive(A).zip(take_consecutive(OUT)) else {

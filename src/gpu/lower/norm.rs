@@ -107,12 +107,12 @@ impl Lowering<'_, '_> {
             return self.map(norm.formula(), out, &[gradient, ZERO, norm.variance, weight]);
         }
         let standard = self.scratch(&out);
-        let [shift, slope] = [(); 2].map(|()| self.scratch(&norm.mean));
+        let [shift, correlation] = [(); 2].map(|()| self.scratch(&norm.mean));
         self.map(norm.formula(), standard, &norm.times(ONE))?;
         self.map(Formula::Mul.arguments(), out, &[gradient, weight])?;
         self.mean(Formula::Copy, shift, &[out])?;
-        self.mean(Formula::Mul, slope, &[out, standard])?;
-        self.map(Formula::Decorrelate.arguments(), out, &[out, shift, standard, slope])?;
+        self.mean(Formula::Mul, correlation, &[out, standard])?;
+        self.map(Formula::Decorrelate.arguments(), out, &[out, shift, standard, correlation])?;
         self.map(norm.formula(), out, &[out, ZERO, norm.variance, ONE])
     }
 

@@ -51,18 +51,18 @@ impl StridedProduct {
     fn gemm(&self, adds: bool) -> Option<Gemm> {
         let single = |axes: &[Axis]| <[Axis; 1]>::try_from(coalesce(axes)).ok().map(|[axis]| axis);
         let (batch, depth) = (single(&self.batch)?, single(&self.depth).filter(|depth| depth.length > 0)?);
-        let matrix = |slot: usize, rows: Axis, columns: Axis| {
+        let matrix = |role: usize, rows: Axis, columns: Axis| {
             let leading = |down: Axis, across: Axis| {
-                let stride = if across.length == 1 { down.length as isize } else { across.strides[slot] };
-                ((down.length == 1 || down.strides[slot] == 1) && stride >= down.length as isize)
+                let stride = if across.length == 1 { down.length as isize } else { across.strides[role] };
+                ((down.length == 1 || down.strides[role] == 1) && stride >= down.length as isize)
                     .then_some(stride)
             };
             let plain = leading(rows, columns);
             Some(Matrix {
-                address: self.origin[slot] as usize,
+                address: self.origin[role] as usize,
                 transposed: plain.is_none(),
                 leading: plain.or_else(|| leading(columns, rows))? as i32,
-                batch_stride: Some(batch.strides[slot] as i64).filter(|&stride| stride >= 0)?,
+                batch_stride: Some(batch.strides[role] as i64).filter(|&stride| stride >= 0)?,
             })
         };
         let oriented = |left: usize, right: usize, rows: Axis, columns: Axis| {

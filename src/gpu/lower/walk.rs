@@ -5,7 +5,7 @@ use crate::error::{Error, Result, require};
 use crate::gpu::kernels::Arguments;
 use std::vec::Vec;
 
-/// What moves along an axis, in the order of `Place` in the kernels. Entry 4 is operand d.
+/// The roles of what moves along an axis, in the order of `Place` in the kernels. Role 4 is operand d.
 pub(super) const OUT: usize = 0;
 pub(super) const A: usize = 1;
 pub(super) const B: usize = 2;
@@ -19,7 +19,7 @@ pub(super) type Place = [isize; 8];
 /// A place with these entries, and 0 in the others.
 pub(super) fn place(entries: &[(usize, isize)]) -> Place {
     let mut place = [0; 8];
-    entries.iter().for_each(|&(slot, value)| place[slot] = value);
+    entries.iter().for_each(|&(role, value)| place[role] = value);
     place
 }
 
@@ -48,12 +48,12 @@ impl Walk {
     pub fn new(shape: &[usize], out: &Descriptor, operands: &[Descriptor]) -> Self {
         let mut axes: Vec<_> = shape.iter().map(|&length| Axis::new(length, &[])).collect();
         let mut origin = [0; 8];
-        for (slot, view) in core::iter::once(out).chain(operands).enumerate() {
-            origin[slot] = view.offset as isize;
+        for (role, view) in core::iter::once(out).chain(operands).enumerate() {
+            origin[role] = view.offset as isize;
             for (axis, (&length, &stride)) in
                 axes.iter_mut().rev().zip(view.shape().iter().zip(view.strides()).rev())
             {
-                axis.strides[slot] = if length == 1 { 0 } else { stride };
+                axis.strides[role] = if length == 1 { 0 } else { stride };
             }
         }
         Self { origin, axes }
@@ -90,9 +90,9 @@ pub(super) fn coalesce(axes: &[Axis]) -> Vec<Axis> {
 }
 
 /// How far apart the fastest axis puts the elements of an operand.
-pub(super) fn pitch(axes: &[Axis], slot: usize) -> usize {
+pub(super) fn pitch(axes: &[Axis], role: usize) -> usize {
     let fastest = axes.iter().rfind(|axis| axis.length > 1);
-    fastest.map_or(usize::MAX, |axis| axis.strides[slot].unsigned_abs())
+    fastest.map_or(usize::MAX, |axis| axis.strides[role].unsigned_abs())
 }
 
 /// A count for a kernel, with room to round it up.

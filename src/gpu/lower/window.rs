@@ -36,17 +36,17 @@ struct Slider {
 }
 
 impl Slider {
-    /// Walks the image in slot `walked`, and reads the `windowed` ones through the window. Going `backward`,
+    /// Walks the image in role `walked`, and reads the `windowed` ones through the window. Going `backward`,
     /// the first has the shape of `x` and the others that of the op's result; else it is the other way round.
     fn new(
         formula: Formula,
         window: &Window,
         backward: bool,
-        (walked_slot, walked): (usize, Descriptor),
+        (walked_role, walked): (usize, Descriptor),
         windowed: &[(usize, Descriptor)],
     ) -> Self {
         let mut slider = Self {
-            origin: place(&[(walked_slot, walked.offset as isize)]),
+            origin: place(&[(walked_role, walked.offset as isize)]),
             places: [Axis::SINGLE; 2],
             taps: [Axis::SINGLE; 2],
             arguments: formula.arguments(),
@@ -55,7 +55,7 @@ impl Slider {
         for (side, (slide, coordinate)) in window.iter().zip([ROW, COLUMN]).enumerate() {
             let (sign, step, spacing) = if backward { (-1, 1, slide.stride) } else { (1, slide.stride, 1) };
             slider.origin[coordinate] = -sign * slide.padding as isize;
-            let strides = [(walked_slot, walked.strides[2 + side]), (coordinate, step as isize)];
+            let strides = [(walked_role, walked.strides[2 + side]), (coordinate, step as isize)];
             slider.places[side] = Axis::new(walked.shape[2 + side], &strides);
             slider.taps[side] = Axis::new(slide.size, &[(coordinate, sign * slide.dilation as isize)]);
             arguments.window_bounds[side] = windowed[0].1.shape[2 + side] as i32;
@@ -63,9 +63,9 @@ impl Slider {
         }
         let is_spaced = arguments.window_bounds[2..] != [1, 1];
         arguments.windowing = if is_spaced { Windowing::Spaced } else { Windowing::Plain } as i32;
-        for &(slot, view) in windowed {
-            slider.origin[slot] = view.offset as isize;
-            (arguments.row_strides[slot], arguments.column_strides[slot]) =
+        for &(role, view) in windowed {
+            slider.origin[role] = view.offset as isize;
+            (arguments.row_strides[role], arguments.column_strides[role]) =
                 (view.strides[2] as i32, view.strides[3] as i32);
         }
         slider
@@ -78,7 +78,7 @@ impl Slider {
         let (back, tap_numbers) = (-(slide.stride as isize), self.taps[side].strides[POSITION]);
         let strides = [(coordinate, back), (POSITION, back.wrapping_mul(tap_numbers))];
         self.taps[side] = Axis::new(arguments.window_bounds[side] as usize, &strides);
-        windowed.iter().for_each(|&(slot, view)| self.taps[side].strides[slot] = view.strides[2 + side]);
+        windowed.iter().for_each(|&(role, view)| self.taps[side].strides[role] = view.strides[2 + side]);
         self.places[side].strides[POSITION] = tap_numbers;
         self.origin[POSITION] += slide.padding as isize * tap_numbers;
         (arguments.window_bounds[side], arguments.window_bounds[2 + side]) = (slide.size as i32, 1);
@@ -94,8 +94,8 @@ impl Lowering<'_, '_> {
             (code, attributes) = (Code::ConvInputGradient, transposed_convolution::mirrored(&attributes));
             inputs.reverse();
         }
-        // The slots of x, the weight and the op's result, and their values.
-        let ([x_slot, weight_slot, y_slot], [x, weight, y]) = match code {
+        // The roles of x, the weight and the op's result, and their values.
+        let ([x_role, weight_role, y_role], [x, weight, y]) = match code {
             Code::ConvInputGradient => ([OUT, A, B], [out, inputs[0], inputs[1]]),
             Code::ConvWeightGradient => ([B, OUT, A], [inputs[0], out, inputs[1]]),
             _ => ([B, A, OUT], [inputs[0], inputs[1], out]),
@@ -103,31 +103,31 @@ impl Lowering<'_, '_> {
         let window = window(out.rank(), &attributes, Some(&weight));
         let [x, weight, y] = [image(x)?, image(weight)?, image(y)?];
         let mut slider = match code {
-            Code::ConvInputGradient => Slider::new(Formula::Copy, &window, true, (x_slot, x), &[(y_slot, y)]),
-            _ => Slider::new(Formula::Copy, &window, false, (y_slot, y), &[(x_slot, x)]),
+            Code::ConvInputGradient => Slider::new(Formula::Copy, &window, true, (x_role, x), &[(y_role, y)]),
+            _ => Slider::new(Formula::Copy, &window, false, (y_role, y), &[(x_role, x)]),
         };
-        slider.origin[weight_slot] = weight.offset as isize;
+        slider.origin[weight_role] = weight.offset as isize;
         slider.origin[C] = bias.map_or(0, |bias| bias.offset as isize);
         slider
             .taps
             .iter_mut()
             .zip(&weight.strides[2..])
-            .for_each(|(tap, &stride)| tap.strides[weight_slot] = stride);
+            .for_each(|(tap, &stride)| tap.strides[weight_role] = stride);
 
         let groups = x.shape[1].checked_div(weight.shape[1]).unwrap_or(1).max(1);
         let bias_stride = bias.map_or(0, |bias| bias.strides[0]);
         let [on_outputs, on_channels] =
             if code == Code::ConvInputGradient { [0, bias_stride] } else { [bias_stride, 0] };
-        let output_strides = [(weight_slot, weight.strides[0]), (y_slot, y.strides[1]), (C, on_outputs)];
+        let output_strides = [(weight_role, weight.strides[0]), (y_role, y.strides[1]), (C, on_outputs)];
         let outputs = Axis::new(weight.shape[0] / groups, &output_strides);
-        let channel_strides = [(weight_slot, weight.strides[1]), (x_slot, x.strides[1]), (C, on_channels)];
+        let channel_strides = [(weight_role, weight.strides[1]), (x_role, x.strides[1]), (C, on_channels)];
         let channels = Axis::new(weight.shape[1], &channel_strides);
-        let samples = Axis::new(x.shape[0], &[(x_slot, x.strides[0]), (y_slot, y.strides[0])]);
+        let samples = Axis::new(x.shape[0], &[(x_role, x.strides[0]), (y_role, y.strides[0])]);
         let mut group = Axis {
             length: groups,
             strides: outputs.strides.map(|stride| stride.wrapping_mul(outputs.length as isize)),
         };
-        group.strides[x_slot] = x.strides[1].wrapping_mul(channels.length as isize);
+        group.strides[x_role] = x.strides[1].wrapping_mul(channels.length as isize);
         group.strides[C] += on_channels.wrapping_mul(channels.length as isize);
 
         let places = [&[samples][..], &slider.places].concat();
@@ -178,15 +178,15 @@ impl Lowering<'_, '_> {
 
     /// Folds a formula over each window of the `windowed` operands. Its position is the tap's number, from 1.
     fn slide(&mut self, pooling: Pooling, out: Descriptor, windowed: &[Descriptor]) -> Result<()> {
-        let slots: Vec<_> = (A..).zip(windowed.iter().copied()).collect();
-        let mut slider = Slider::new(pooling.formula, pooling.window, pooling.backward, (OUT, out), &slots);
+        let roles: Vec<_> = (A..).zip(windowed.iter().copied()).collect();
+        let mut slider = Slider::new(pooling.formula, pooling.window, pooling.backward, (OUT, out), &roles);
         slider.origin[POSITION] = 1;
         (slider.taps[0].strides[POSITION], slider.taps[1].strides[POSITION]) =
             (slider.taps[1].length as isize, 1);
 
         for (side, slide) in pooling.window.iter().enumerate() {
             if pooling.backward && windowed[0].shape[2 + side] < slide.size {
-                slider.try_each_window(side, pooling.window, &slots);
+                slider.try_each_window(side, pooling.window, &roles);
             }
         }
 

@@ -73,6 +73,7 @@ fn evaluate(
     let mut values = Array::zeros(node.layout.dtype(), node.layout.shape())?;
     let inputs: Vec<_> = operands.iter().map(|operand| &operand.raw).collect();
     // SAFETY: the views borrow their elements.
+    #[allow(unsafe_code)]
     let outcome = unsafe { eager(node.op, &inputs, node.attributes, &values.view_mut().raw) };
     Ok(outcome.ok().map(|()| values))
 }

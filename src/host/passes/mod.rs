@@ -13,7 +13,6 @@
 pub(crate) mod activations;
 mod batch_norm;
 mod bias;
-#[allow(unsafe_code)]
 mod constants;
 pub(crate) mod float_head;
 pub(crate) mod int8;

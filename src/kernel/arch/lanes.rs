@@ -85,7 +85,7 @@ impl Lanes for f32 {
 #[repr(C)]
 pub(crate) struct Two<V>(pub V, pub V);
 
-pub(super) type Four = Two<Two<f32>>;
+pub(crate) type Four = Two<Two<f32>>;
 pub(crate) type Eight = Two<Four>;
 
 impl<V: Lanes> Lanes for Two<V> {

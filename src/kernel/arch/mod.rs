@@ -12,7 +12,7 @@ use super::arguments::update::Update;
 use super::signal::fft::{self, Bins};
 use super::strided::Row;
 use formulas::Formula;
-pub(super) use lanes::{Eight, Lanes, Two, sum_in_halves};
+pub(super) use lanes::{Eight, Four, Lanes, Two, sum_in_halves};
 
 mod formulas;
 pub(super) mod int8;
@@ -71,7 +71,7 @@ pub(super) trait Core {
     }
 
     unsafe fn multiply(product: &Product) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the product's matrices.
         unsafe { portable::multiply(product) }
     }
 
@@ -83,20 +83,20 @@ pub(super) trait Core {
 
     #[inline(always)]
     unsafe fn multiply_vectors(product: &mut Product) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the product's matrices.
         unsafe { Self::multiply(product) }
     }
 
     #[inline(always)]
     unsafe fn contract(contraction: &Contraction) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for every address that the contraction walks.
         unsafe { portable::contraction::contract(contraction) }
     }
 
     /// Takes each window off `squares` as it does it. It stops at the first that holds a NaN.
     #[inline(always)]
     unsafe fn max_of_squares(squares: &mut Squares) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for each window and its result.
         unsafe { portable::max_of_squares(squares) }
     }
 
@@ -108,7 +108,7 @@ pub(super) trait Core {
         out: *mut u32,
         out_stride: isize,
     ) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for both matrices, which are apart.
         unsafe {
             portable::transpose(
                 [rows, columns],
@@ -122,22 +122,22 @@ pub(super) trait Core {
     /// Sums whole groups of eight in eight lanes, adds the lanes in halves, then adds the rest in order.
     #[inline(never)]
     unsafe fn block_sum(count: usize, x: *const f32) -> f32 {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements.
         unsafe { portable::total(count, formulas::Element(x)) }
     }
 
     /// Sums the products in `block_sum`'s order.
     #[inline(never)]
     unsafe fn block_dot(count: usize, a: *const f32, b: *const f32) -> f32 {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { portable::total(count, formulas::ElementProduct(a, b)) }
     }
 
     /// Adds them in halves.
     #[inline(always)]
-    #[cfg_attr(kernels = "cortex_m", allow(dead_code))]
+    #[cfg_attr(kernels = "cortex_m", allow(dead_code, reason = "one loop serves every step there"))]
     unsafe fn sum_of_sixteen(x: *const f32) -> f32 {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the sixteen.
         unsafe { Two::<Eight>::load(x) }.add_halves().add_halves().add_halves().add_halves()
     }
 
@@ -148,19 +148,19 @@ pub(super) trait Core {
         window: Option<*const f32>,
         out: *mut f32,
     ) -> usize {
-        // SAFETY: the contract is the same.
+        // SAFETY: each holds `2 * points` floats, and `out` is apart from the others.
         unsafe { fft::first_pass(points, x, window, out) }
     }
 
     #[inline(always)]
     unsafe fn fft_pass(points: usize, length: usize, bins: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: there are `points` consecutive bins, which `4 * length` divides.
         unsafe { fft::pass(points, length, Bins::dense(bins)) }
     }
 
     #[inline(always)]
     unsafe fn fft_last_pass(points: usize, bins: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: there are `points` consecutive bins.
         unsafe { fft::last_pass(points, Bins::dense(bins)) }
     }
 
@@ -211,44 +211,44 @@ pub(super) trait Core {
 
     #[inline(never)]
     unsafe fn add(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { Self::apply(count, formulas::Add { a, b, out }) };
     }
 
     #[inline(never)]
     unsafe fn sub(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { Self::apply(count, formulas::Sub { a, b, out }) };
     }
 
     #[inline(never)]
     unsafe fn mul(count: usize, a: *const f32, b: *const f32, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { Self::apply(count, formulas::Mul { a, b, out }) };
     }
 
     unsafe fn sum_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of `out` and of each row.
         unsafe { Self::apply(count, formulas::SumRows { rows, x, stride, out }) };
     }
 
     unsafe fn relu(count: usize, x: *const f32, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { Self::apply(count, formulas::Relu { x, out }) };
     }
 
     unsafe fn relu_gradient(count: usize, y: *const f32, gradient: *const f32, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { Self::apply(count, formulas::ReluGradient { y, gradient, out }) };
     }
 
     unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { Self::apply(count, formulas::Exp { x, out }) };
     }
 
     unsafe fn sigmoid(count: usize, x: *const f32, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { Self::apply(count, formulas::Sigmoid { x, out }) };
     }
 
@@ -259,12 +259,12 @@ pub(super) trait Core {
 
     #[inline(always)]
     unsafe fn descend(count: usize, step: f32, gradient: *const f32, weight: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { Self::apply(count, updates::Descend { step, gradient, weight }) };
     }
 
     unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) -> bool {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { Self::apply(count, updates::Sgd::new(update, gradient, weight)) }
     }
 
@@ -275,7 +275,7 @@ pub(super) trait Core {
         weight: *mut f32,
         velocity: *mut f32,
     ) -> bool {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { Self::apply(count, updates::Momentum { update: *update, gradient, weight, velocity }) }
     }
 
@@ -287,7 +287,7 @@ pub(super) trait Core {
         mean: *mut f32,
         square: *mut f32,
     ) -> bool {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { Self::apply(count, updates::Adam { update: *update, gradient, weight, mean, square }) }
     }
 }

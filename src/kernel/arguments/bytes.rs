@@ -7,7 +7,7 @@ numbers! {
     /// A quantised sum as one line in fixed point. Where that is not close to a rounding boundary, its whole part is the
     /// exact result, before the bounds. With all zeros it is never sure.
     pub(crate) struct Estimate {
-        pub slopes: [isize; 2],
+        pub gains: [isize; 2],
         /// It holds the zero points, the half that rounds, and half of the doubtful range.
         pub offset: isize,
     }
@@ -23,7 +23,7 @@ impl Estimate {
     #[inline(always)]
     pub fn of(&self, a: i8, b: i8) -> Option<i32> {
         let line =
-            i32::from(a) * self.slopes[0] as i32 + self.offset as i32 + i32::from(b) * self.slopes[1] as i32;
+            i32::from(a) * self.gains[0] as i32 + self.offset as i32 + i32::from(b) * self.gains[1] as i32;
         (line & Self::SURE != 0).then_some(line >> Self::FRACTION_BITS)
     }
 }

@@ -118,6 +118,7 @@ impl Runs {
 macro_rules! words {
     ($($name:ty),*) => {$(
         // SAFETY: all its fields are words, so it has no padding.
+        #[allow(unsafe_code)]
         unsafe impl bytemuck::NoUninit for $name {}
     )*};
 }

@@ -40,7 +40,7 @@ impl Sum {
     pub fn swap_terms(&mut self) {
         self.zero_points.reverse();
         self.factors.reverse();
-        self.estimate.slopes.reverse();
+        self.estimate.gains.reverse();
     }
 
     /// Nothing, if the result's scale is so fine that the line would overflow.
@@ -53,16 +53,16 @@ impl Sum {
         if self.factor.shift > 0 {
             return None;
         }
-        let slope = |term: Factor| {
+        let gain = |term: Factor| {
             let shift = (62 - HEADROOM - POINT) as isize - term.shift - self.factor.shift;
             (term.mantissa as i64 * self.factor.mantissa as i64) >> shift.min(63)
         };
-        let [a, b] = [slope(self.factors[0]), slope(self.factors[1]) * self.sign as i64];
+        let [a, b] = [gain(self.factors[0]), gain(self.factors[1]) * self.sign as i64];
         let origin = a * self.zero_points[0] as i64 + b * self.zero_points[1] as i64;
         let offset = ((2 * self.result.zero_point as i64 + 1) << (POINT - 1)) - origin;
         let rounded = |value: i64| ((value + (1 << (DROPPED - 1))) >> DROPPED) as isize;
         (255 * (a + b.abs()) + (129 << POINT) < 1 << (31 + DROPPED)).then(|| Estimate {
-            slopes: [rounded(a), rounded(b)],
+            gains: [rounded(a), rounded(b)],
             offset: rounded(offset) + (1 << (Estimate::DOUBTFUL_BITS - 1)),
         })
     }
@@ -130,20 +130,20 @@ pub(crate) const SUM: Kernel<Sum> = kernel!(int8_sum, Sum, |work, sum| {
 
 numbers! {
     /// The numbers of a step on (result, a, b).
-    pub(crate) struct Product {
+    pub(crate) struct Multiplication {
         pub zero_points: [isize; 2],
         pub factor: Factor,
         pub result: Output,
     }
 }
 
-impl Product {
+impl Multiplication {
     /// # Safety
     /// As for `Sum::row`.
     #[inline(never)]
     unsafe fn row(&self, row: &Row) {
         let (zero_points, factor) = (self.zero_points.map(|value| value as i32), self.factor.get());
-        // SAFETY: the contract is the same, and the pairs are the row.
+        // SAFETY: the pairs are the row's elements, which the caller vouches for.
         unsafe {
             if factor.shift >= 0 {
                 return self.finish_row(*row, 0, |product| factor.apply(product));
@@ -169,7 +169,7 @@ impl Product {
     }
 }
 
-pub(crate) const PRODUCT: Kernel<Product> = kernel!(int8_product, Product, |work, product| {
+pub(crate) const PRODUCT: Kernel<Multiplication> = kernel!(int8_product, Multiplication, |work, product| {
     // SAFETY: the rows are of the step's tensors.
     work.rows(&mut |row| unsafe { product.row(row) })
 });

@@ -102,7 +102,7 @@ pub(super) unsafe fn each_total(
 /// As `Loops::totals`, but it does at least one channel.
 #[inline(never)]
 unsafe fn next_totals(taps: &Taps, channels: usize, totals: &mut Totals) -> usize {
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller vouches for `channels` bytes at each tap.
     let (done, mut sum) = (unsafe { Native::totals(taps, channels, totals) }, 0i32);
     if done != 0 {
         return done;

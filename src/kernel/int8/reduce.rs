@@ -66,7 +66,7 @@ fn shifted_quotient(value: usize, shift: u32, divisor: usize) -> usize {
 
 numbers! {
     /// An axis of `x` that is not empty. The step's axes cover the others.
-    pub(crate) struct Lane {
+    pub(crate) struct ReducedAxis {
         pub length: usize,
         /// In elements.
         pub stride: isize,
@@ -76,7 +76,7 @@ numbers! {
 numbers! {
     /// Over the last axis. The result has the scale 1/256 and the zero point -128.
     pub(crate) struct Softmax {
-        pub lane: Lane,
+        pub lane: ReducedAxis,
         /// To Q5.
         pub factor: Factor,
         /// A value that is further than this below the largest counts for nothing.
@@ -100,7 +100,7 @@ impl Softmax {
 }
 
 pub(crate) const SOFTMAX: Kernel<Softmax> = kernel!(int8_softmax, Softmax, |work, softmax| {
-    let (Lane { length, stride }, mut kept) = (softmax.lane, [0; KEPT_POWERS]);
+    let (ReducedAxis { length, stride }, mut kept) = (softmax.lane, [0; KEPT_POWERS]);
     strided::each_position(work.axes, work.operands(), |&[out, x, ..]| {
         // SAFETY: the position starts a lane of `x`.
         let value = |at: usize| i32::from(unsafe { *x.cast::<i8>().offset(at as isize * stride) });
@@ -129,7 +129,7 @@ pub(crate) const SOFTMAX: Kernel<Softmax> = kernel!(int8_softmax, Softmax, |work
 
 /// The first largest element's index. NaN is larger than any number.
 #[inline(always)]
-unsafe fn argmax<T: Copy + PartialOrd>(work: &Work, lane: &Lane) {
+unsafe fn argmax<T: Copy + PartialOrd>(work: &Work, lane: &ReducedAxis) {
     // SAFETY: each position is an i32 of the result, and starts a lane of `x`.
     strided::each_position(work.axes, work.operands(), |&[out, x, ..]| unsafe {
         let value = |at: usize| *x.cast::<T>().offset(at as isize * lane.stride);
@@ -140,13 +140,13 @@ unsafe fn argmax<T: Copy + PartialOrd>(work: &Work, lane: &Lane) {
     });
 }
 
-pub(crate) const ARGMAX_I8: Kernel<Lane> = kernel!(argmax_i8, Lane, |work, lane| {
+pub(crate) const ARGMAX_I8: Kernel<ReducedAxis> = kernel!(argmax_i8, ReducedAxis, |work, lane| {
     // SAFETY: `x` is i8.
     unsafe { argmax::<i8>(work, lane) };
     Ok(())
 });
 
-pub(crate) const ARGMAX_F32: Kernel<Lane> = kernel!(argmax_f32, Lane, |work, lane| {
+pub(crate) const ARGMAX_F32: Kernel<ReducedAxis> = kernel!(argmax_f32, ReducedAxis, |work, lane| {
     // SAFETY: `x` is f32.
     unsafe { argmax::<f32>(work, lane) };
     Ok(())

@@ -113,7 +113,7 @@ impl Sides {
     /// `data` are the first elements of matrices with these sides, as `multiply` needs them.
     #[inline(never)]
     pub unsafe fn multiply(&self, data: &[*mut u8; MAX_OPERANDS]) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the product has these sides, and starts at `data`.
         unsafe { multiply(&self.product(data)) }
     }
 }

@@ -13,7 +13,7 @@ pub(crate) mod batched;
 /// Every element of each matrix is valid, and `out` overlaps no input but an identical `start`.
 #[inline(always)]
 pub(crate) unsafe fn multiply(product: &Product) {
-    // SAFETY: the contract is the same.
+    // SAFETY: the matrices are valid and `out` is apart from the factors, which is all that a core asks.
     unsafe { Native::multiply(product) }
 }
 
@@ -24,7 +24,7 @@ pub(crate) unsafe fn multiply(product: &Product) {
 /// As for `multiply`.
 #[inline(always)]
 pub(crate) unsafe fn multiply_vectors(product: &mut Product) {
-    // SAFETY: the contract is the same.
+    // SAFETY: the matrices are valid and `out` is apart from the factors, which is all that a core asks.
     unsafe { Native::multiply_vectors(product) }
 }
 

@@ -5,7 +5,7 @@
 use super::groups::{Group, Groups};
 use super::total::{LONG_PART, PART, Total};
 use crate::error::Result;
-use crate::kernel::arch::{Lanes, Two};
+use crate::kernel::arch::{Four, Lanes, Two};
 use crate::kernel::dense;
 use crate::kernel::image::{repeat, times};
 use crate::kernel::step::Work;
@@ -67,8 +67,6 @@ impl<V: Abreast> Abreast for Two<V> {
     }
 }
 
-pub(crate) type Four = Two<Two<f32>>;
-
 /// The operands' elements at one place in each of `V::WIDTH` groups.
 ///
 /// # Safety
@@ -90,20 +88,20 @@ impl<V: Abreast> Place<V> {
 
     #[inline(always)]
     pub unsafe fn get(&self, operand: usize) -> V {
-        // SAFETY: by the type's contract.
+        // SAFETY: each lane is one of the groups, whose elements are live.
         V::from_fn(0, &|lane| unsafe { *self.lane(operand, lane) })
     }
 
     #[inline(always)]
     pub unsafe fn set(&self, operand: usize, values: V) {
-        // SAFETY: by the type's contract.
+        // SAFETY: each lane is one of the groups, whose elements are writable.
         values.each(0, &|lane, value| unsafe { *self.lane(operand, lane) = value })
     }
 
     /// Adds one group's term after another, so they may share an element.
     #[inline(always)]
     pub unsafe fn add_to(&self, operand: usize, terms: V) {
-        // SAFETY: by the type's contract.
+        // SAFETY: each lane is one of the groups, whose elements are writable.
         terms.each(0, &|lane, term| unsafe { *self.lane(operand, lane) += term })
     }
 
@@ -201,7 +199,7 @@ impl<V: Abreast> Block<V> {
             // SAFETY: the caller vouches for the part.
             unsafe { dense::sum_of_sixteen_apart(x, step) }
         }
-        // SAFETY: by the contract; `rest` is always the end of the block.
+        // SAFETY: the groups hold f32 elements, and `rest` is always the end of the block.
         unsafe {
             let element = {
                 #[inline(always)]
@@ -230,20 +228,20 @@ impl<V: Abreast> Block<V> {
     /// Operand 0 holds live f32 values.
     #[inline(always)]
     pub unsafe fn moments(&self, share: f32) -> [V; 3] {
-        // SAFETY: by the contract.
+        // SAFETY: it is each group's first element.
         let (origin, zero, share) = (unsafe { self.first.get(0) }, V::splat(0.0), V::splat(share));
         // Measured from one of them, equal values have that very mean. The second pass measures this one's error.
         let (mut place, mut offsets, mut deviations) = (self.first, zero, zero);
         for _ in 1..self.along.length {
             place.advance(&self.along.steps);
-            // SAFETY: by the contract.
+            // SAFETY: it has moved less than the length of the groups.
             offsets = offsets.add(unsafe { place.get(0) }.sub(origin));
         }
         let mean = origin.add(offsets.mul(share));
         let Total { sum, .. } = self.total(
             #[inline(always)]
             |place| {
-                // SAFETY: by the contract.
+                // SAFETY: `total` visits only places in the groups.
                 let deviation = unsafe { place.get(0) }.sub(mean);
                 deviations = deviations.add(deviation);
                 deviation.mul(deviation)

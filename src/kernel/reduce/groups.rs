@@ -110,7 +110,7 @@ impl Group<'_> {
     /// `x` holds live f32 values.
     pub unsafe fn moments(&self, divisor: f32) -> Moments {
         let (count, mut residual) = (self.count as f32, 0.0);
-        // SAFETY: the contract is the same.
+        // SAFETY: `x` holds live f32 values, and `mean` reads nothing else.
         let mean = unsafe { self.mean() };
         let mut squares = Total::new();
         let Squares(wide) = Squares::of(|unit| {

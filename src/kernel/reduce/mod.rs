@@ -106,7 +106,7 @@ impl<const MEAN: bool> Sums<MEAN> {
     /// # Safety
     /// The tensors are `x` and the result.
     unsafe fn run(work: &Work, groups: &Groups) -> Result<()> {
-        // SAFETY: by the contract.
+        // SAFETY: the groups cover the f32 elements of `x`, and the result has one for each.
         unsafe {
             if groups.count >= LONG_PART
                 && sums_side_by_side(work, groups, if MEAN { groups.count as f32 } else { 1.0 })
@@ -199,7 +199,7 @@ fn prepare_sum_by(steps: Steps, kernel: Kernel<Groups>, x: &RawTensor, out: &Raw
 /// # Safety
 /// Both are valid f32 tensors, and `out` is writable.
 pub(crate) unsafe fn sum(x: &RawTensor, out: &RawTensor) {
-    // SAFETY: the contract is the same. A sum cannot fail.
+    // SAFETY: the caller vouches for both tensors. A sum cannot fail.
     let _ = prepare_any_sum(unsafe { Steps::eager() }, x, out);
 }
 

@@ -47,13 +47,13 @@ fn sizes(work: &Work, part: isize, finish: impl Fn(f32) -> f32) -> crate::Result
 
 numbers! {
     /// The last axis of an operand or a result.
-    pub(crate) struct Lane {
+    pub(crate) struct LastAxis {
         pub length: usize,
         pub step: isize,
     }
 }
 
-impl Lane {
+impl LastAxis {
     #[inline(always)]
     fn at(self, first: *mut u8, index: usize) -> *mut f32 {
         first.wrapping_offset(self.step.wrapping_mul(index as isize)).cast()
@@ -63,8 +63,8 @@ impl Lane {
 numbers! {
     /// The tensors are the bins, of which there are at least 2, and the bands. Frequencies are in hertz.
     pub(crate) struct FilterBank {
-        pub bins: Lane,
-        pub bands: Lane,
+        pub bins: LastAxis,
+        pub bands: LastAxis,
         pub sample_rate: Float,
         pub low: Float,
         pub high: Float,
@@ -144,8 +144,8 @@ pub(crate) const MEL: Kernel<FilterBank> = kernel!(mel, FilterBank, |work, bank|
 numbers! {
     /// The tensors are the values and their coefficients, which are no more than they.
     pub(crate) struct Cosines {
-        pub values: Lane,
-        pub coefficients: Lane,
+        pub values: LastAxis,
+        pub coefficients: LastAxis,
         /// 1 or 0.
         pub orthonormal: usize,
     }

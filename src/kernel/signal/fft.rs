@@ -58,7 +58,7 @@ impl Transform {
         let window = (self.taps != 0).then_some(window);
         let is_dense = self.bin_steps[0] == 2 * FLOAT && self.bin_steps[1] == FLOAT;
         let has_plain_window = window.is_none() || (self.taps == self.samples && self.tap_step == FLOAT);
-        // SAFETY: by the contract; the core's loops are given only what is dense.
+        // SAFETY: the three have these lengths and steps, and the core's loops are given only what is dense.
         unsafe {
             let mut block = match is_dense && has_plain_window && self.sample_step == FLOAT {
                 true => Native::fft_first_pass(points, x, window, out),

@@ -4,7 +4,7 @@ use super::{Quantization, all_i8, check_bounds};
 use crate::error::Result;
 use crate::graph::op::{Attributes, Definition, Named, Prepare};
 use crate::graph::{Code, RawGraph};
-use crate::kernel::int8::binary::{HEADROOM, PRODUCT, Product, SUM, Sum};
+use crate::kernel::int8::binary::{HEADROOM, Multiplication, PRODUCT, SUM, Sum};
 use crate::kernel::int8::fixed::{Factor, Output};
 use crate::layout::broadcast_shape;
 use crate::ops::attributes::QuantizedPair;
@@ -21,7 +21,7 @@ pub(crate) static QUANTIZED_SUB: Definition =
 pub(crate) static QUANTIZED_MUL: Definition = binary(Code::QuantizedMul, |call| {
     let pair = QuantizedPair::of(call.attributes);
     let factor = Factor::new(f64::from(pair.a_scale) * f64::from(pair.b_scale) / f64::from(pair.scale));
-    call.map(PRODUCT.with(&Product { zero_points: zero_points(&pair), factor, result: output(&pair) }))
+    call.map(PRODUCT.with(&Multiplication { zero_points: zero_points(&pair), factor, result: output(&pair) }))
 });
 
 fn shape(inputs: &[&Descriptor], attributes: &Attributes) -> Result<Descriptor> {

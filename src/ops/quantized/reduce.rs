@@ -5,7 +5,7 @@ use crate::error::{Error, Result, require};
 use crate::graph::op::{Attributes, Call, Definition, Named};
 use crate::graph::{Code, RawGraph};
 use crate::kernel::int8::fixed::{Factor, radius};
-use crate::kernel::int8::reduce::{ARGMAX_F32, ARGMAX_I8, Lane, MEAN, Mean, SOFTMAX, Softmax};
+use crate::kernel::int8::reduce::{ARGMAX_F32, ARGMAX_I8, MEAN, Mean, ReducedAxis, SOFTMAX, Softmax};
 use crate::kernel::step::Prepared;
 use crate::kernel::strided::{self, Axes};
 use crate::ops::attributes::{Axis, QuantizedMean, QuantizedSoftmax};
@@ -79,8 +79,8 @@ fn by_lanes(call: &Call, axis: usize, prepared: Prepared) -> Result<()> {
     call.steps.walk_skipping(prepared, &[call.out, call.first()], 1 << (call.out.desc.rank() - 1 - axis))
 }
 
-fn lane(x: &Descriptor, axis: usize) -> Lane {
-    Lane { length: x.shape[axis], stride: if x.shape[axis] > 1 { x.strides[axis] } else { 0 } }
+fn lane(x: &Descriptor, axis: usize) -> ReducedAxis {
+    ReducedAxis { length: x.shape[axis], stride: if x.shape[axis] > 1 { x.strides[axis] } else { 0 } }
 }
 
 fn prepare_softmax(call: &Call) -> Result<()> {

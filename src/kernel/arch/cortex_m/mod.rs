@@ -102,25 +102,25 @@ impl Core for CortexM {
 
     #[inline(always)]
     unsafe fn multiply(product: &Product) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the product's matrices.
         unsafe { matmul::multiply(product) }
     }
 
     #[inline(always)]
     unsafe fn multiply_vectors(product: &mut Product) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the product's matrices.
         unsafe { vectors::multiply(product) }
     }
 
     #[inline(always)]
     unsafe fn multiply_small(batch: &Batch) -> bool {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the matrices of each product.
         unsafe { small::multiply(batch) }
     }
 
     #[inline(always)]
     unsafe fn contract(contraction: &Contraction) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for every address that the contraction walks.
         unsafe { contraction::contract(contraction) }
     }
 
@@ -174,31 +174,31 @@ impl Core for CortexM {
 
     #[inline(always)]
     unsafe fn add_blocks(row: &mut Row) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the row's f32 elements.
         unsafe { rows::add(row) }
     }
 
     #[inline(always)]
     unsafe fn sub_blocks(row: &mut Row) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the row's f32 elements.
         unsafe { rows::sub(row) }
     }
 
     #[inline(always)]
     unsafe fn mul_blocks(row: &mut Row) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the row's f32 elements.
         unsafe { rows::mul(row) }
     }
 
     #[inline(always)]
     unsafe fn sub_band<const WIDTH: usize, const BY_ROW: bool>(column: &mut Row) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the band's f32 elements.
         unsafe { rows::sub_band::<WIDTH, BY_ROW>(column) }
     }
 
     #[inline(always)]
     unsafe fn mul_band<const WIDTH: usize, const BY_ROW: bool>(column: &mut Row) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the band's f32 elements.
         unsafe { rows::mul_band::<WIDTH, BY_ROW>(column) }
     }
 
@@ -217,7 +217,7 @@ impl Core for CortexM {
 
     #[inline(always)]
     unsafe fn sum_of_sixteen_apart(x: *const f32, step: isize) -> f32 {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the sixteen.
         unsafe { rows::sum_of_sixteen(x, step) }
     }
 
@@ -235,7 +235,7 @@ impl Core for CortexM {
     );
 
     unsafe fn sum_rows(count: usize, rows: usize, x: *const f32, stride: isize, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of `out` and of each row.
         unsafe { apply::<Four>(count, formulas::SumRows { rows, x, stride, out }) };
     }
 
@@ -281,24 +281,24 @@ impl Core for CortexM {
     }
 
     unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { apply::<Two<f32>>(count, formulas::Exp { x, out }) };
     }
 
     unsafe fn sigmoid(count: usize, x: *const f32, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { apply::<Two<f32>>(count, formulas::Sigmoid { x, out }) };
     }
 
     #[inline(always)]
     unsafe fn descend(count: usize, step: f32, gradient: *const f32, weight: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { updates::descend(count, step, gradient, weight) }
     }
 
     #[inline(always)]
     unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) -> bool {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { updates::sgd(count, update, gradient, weight) }
     }
 
@@ -311,7 +311,7 @@ impl Core for CortexM {
         mean: *mut f32,
         square: *mut f32,
     ) -> bool {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { updates::adam(count, update, gradient, weight, [mean, square]) }
     }
 
@@ -323,7 +323,7 @@ impl Core for CortexM {
         out: *mut u32,
         out_stride: isize,
     ) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for both matrices, which are apart.
         unsafe {
             portable::transpose([rows, columns], (source, source_stride), (out, out_stride), transpose_band)
         }

@@ -54,7 +54,7 @@ pub(super) unsafe fn first_pass(
     window: Option<*const f32>,
     out: *mut f32,
 ) -> usize {
-    // SAFETY: the contract is the same.
+    // SAFETY: each holds `2 * points` floats; `x` stands in for a window that is not read.
     unsafe {
         match (points.trailing_zeros() % 2, window) {
             (0, None) => first_blocks::<4, false>(points, x, x, out),
@@ -113,7 +113,7 @@ unsafe fn first_blocks<const LENGTH: usize, const WINDOWED: bool>(
 
 #[inline(always)]
 pub(super) unsafe fn pass(points: usize, length: usize, bins: *mut f32) {
-    // SAFETY: the contract is the same.
+    // SAFETY: there are `points` bins, and each loop is given the length that it is for.
     unsafe {
         match length {
             2 => short_blocks::<2>(points, bins),
@@ -198,7 +198,7 @@ pub(super) unsafe fn last_pass(points: usize, bins: *mut f32) {
     static CONJUGATE: [f32; 4] = [1.0, -1.0, 1.0, -1.0];
     let step = (2 * QUARTER) >> points.trailing_zeros();
     if step == 0 {
-        // SAFETY: the contract is the same.
+        // SAFETY: there are `points` consecutive bins.
         return unsafe { fft::last_pass(points, Bins::dense(bins)) };
     }
     // The last two points, from the back, before the first step down.

@@ -90,13 +90,13 @@ impl Core for Helium {
 
     #[inline(always)]
     unsafe fn multiply(product: &Product) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the product's matrices.
         unsafe { matmul::multiply(product) }
     }
 
     #[inline(always)]
     unsafe fn contract(contraction: &Contraction) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for every address that the contraction walks.
         unsafe { contraction::contract(contraction) }
     }
 
@@ -107,19 +107,19 @@ impl Core for Helium {
         window: Option<*const f32>,
         out: *mut f32,
     ) -> usize {
-        // SAFETY: the contract is the same.
+        // SAFETY: each holds `2 * points` floats, and `out` is apart from the others.
         unsafe { fft::first_pass(points, x, window, out) }
     }
 
     #[inline(always)]
     unsafe fn fft_pass(points: usize, length: usize, bins: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: there are `points` consecutive bins, which `4 * length` divides.
         unsafe { fft::pass(points, length, bins) }
     }
 
     #[inline(always)]
     unsafe fn fft_last_pass(points: usize, bins: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: there are `points` consecutive bins.
         unsafe { fft::last_pass(points, bins) }
     }
 
@@ -185,25 +185,25 @@ impl Core for Helium {
 
     #[inline(always)]
     unsafe fn exp(count: usize, x: *const f32, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { functions::exp(count, x, out) }
     }
 
     #[inline(always)]
     unsafe fn sigmoid(count: usize, x: *const f32, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { functions::sigmoid(count, x, out) }
     }
 
     #[inline(always)]
     unsafe fn log(count: usize, x: *const f32, out: *mut f32) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { functions::log(count, x, out) }
     }
 
     #[inline(always)]
     unsafe fn sgd(count: usize, update: &Update, gradient: *const f32, weight: *mut f32) -> bool {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { updates::sgd(count, update, gradient, weight) }
     }
 
@@ -215,7 +215,7 @@ impl Core for Helium {
         weight: *mut f32,
         velocity: *mut f32,
     ) -> bool {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { updates::momentum(count, update, gradient, weight, velocity) }
     }
 
@@ -228,7 +228,7 @@ impl Core for Helium {
         mean: *mut f32,
         square: *mut f32,
     ) -> bool {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `count` elements of each.
         unsafe { updates::adam(count, update, gradient, weight, [mean, square]) }
     }
 

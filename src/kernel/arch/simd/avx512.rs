@@ -43,6 +43,6 @@ pub(super) fn suits(product: &Product) -> bool {
 /// As `matmul::multiply`, and the product `suits`.
 #[target_feature(enable = "avx512f")]
 pub(super) unsafe fn multiply(product: &Product) {
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller vouches for the matrices, and `suits` has found the instructions.
     unsafe { in_panels::<Row>(product) }
 }

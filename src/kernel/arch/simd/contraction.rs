@@ -23,7 +23,7 @@ struct Term {
 type Offsets = [[isize; WIDTH]; 4];
 
 pub(super) unsafe fn contract(contraction: &Contraction) {
-    // SAFETY: the contract is the same, and the instructions exist.
+    // SAFETY: the caller vouches for the addresses, and the instructions exist.
     unsafe { if available() { by_panels(contraction) } else { portable::contract(contraction) } }
 }
 

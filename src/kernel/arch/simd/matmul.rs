@@ -37,7 +37,7 @@ const PANEL_DEPTH: usize = 128;
 /// As `matmul::multiply`, and `available()` is true.
 #[cfg_attr(kernels = "avx2", target_feature(enable = "avx2"))]
 pub(super) unsafe fn multiply(product: &Product) {
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller vouches for the matrices, and has found the instructions.
     unsafe { in_panels::<Two<Vector>>(product) }
 }
 

@@ -22,7 +22,7 @@ pub(crate) struct Simd;
 /// As `formulas::apply`, and `available()` is true.
 #[cfg_attr(kernels = "avx2", target_feature(enable = "avx2"))]
 unsafe fn apply_vectors(count: usize, formula: impl Formula) -> bool {
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller vouches for `count` elements of each operand, and has found the instructions.
     unsafe { formulas::apply::<Vector>(count, formula) }
 }
 
@@ -35,22 +35,22 @@ impl Core for Simd {
     unsafe fn multiply(product: &Product) {
         #[cfg(kernels = "avx2")]
         if avx512::suits(product) {
-            // SAFETY: the contract is the same, and the instructions exist.
+            // SAFETY: the caller vouches for the matrices, and the instructions exist.
             return unsafe { avx512::multiply(product) };
         }
-        // SAFETY: the contract is the same, and the instructions exist.
+        // SAFETY: the caller vouches for the matrices, and the instructions exist.
         unsafe { if available() { matmul::multiply(product) } else { portable::multiply(product) } }
     }
 
     #[inline(always)]
     unsafe fn contract(contraction: &Contraction) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for every address that the contraction walks.
         unsafe { contraction::contract(contraction) }
     }
 
     #[inline(always)]
     unsafe fn apply(count: usize, formula: impl Formula) -> bool {
-        // SAFETY: the contract is the same, and the instructions exist.
+        // SAFETY: the caller vouches for the matrices, and the instructions exist.
         unsafe {
             if available() { apply_vectors(count, formula) } else { formulas::apply::<f32>(count, formula) }
         }

@@ -16,7 +16,7 @@ const BLOCK: usize = 64;
 /// # Safety
 /// The tensors are the layer's, and the channels of `x` are consecutive.
 pub(crate) unsafe fn compute(layer: &Layer, tensors: &Tensors) {
-    // SAFETY: the contract is the same.
+    // SAFETY: the tensors are the layer's, with consecutive channels, as both loops need.
     unsafe {
         if !try_depthwise(layer, tensors) {
             by_blocks(layer, tensors);

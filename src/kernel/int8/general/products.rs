@@ -3,7 +3,8 @@
 use super::Tensors;
 use super::scaling::Tile;
 use super::window::Cursor;
-use crate::kernel::arch::int8::general::{add_dots, unrolled};
+use crate::kernel::arch::int8::general::add_dots;
+use crate::kernel::arch::int8::unrolled;
 use crate::kernel::arguments::sums::{Dots, WINDOW_BYTES, Windows};
 use crate::kernel::copy::copy_bytes;
 use crate::kernel::int8::layer::Layer;

@@ -1,8 +1,8 @@
 //! Turns a tile of sums into results.
 
 use super::Tensors;
-use crate::kernel::arch::int8::general::unrolled;
 use crate::kernel::arch::int8::scalar::multiply;
+use crate::kernel::arch::int8::unrolled;
 use crate::kernel::image::repeat;
 use crate::kernel::int8::fixed::Multiplier;
 use crate::kernel::int8::layer::Layer;

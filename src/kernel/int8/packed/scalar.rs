@@ -1,8 +1,8 @@
 //! For plain 32-bit cores, which multiply one pair of numbers at a time. The weights keep their plain order.
 
 use super::{Job, PackedKernel, packed_kernel};
-use crate::kernel::arch::int8::general::unrolled;
 use crate::kernel::arch::int8::scalar::{sum_four_pixels, sum_one_pixel};
+use crate::kernel::arch::int8::unrolled;
 use crate::kernel::arguments::sums::{Rows, TILE_PIXELS};
 use crate::kernel::image::repeat;
 use crate::kernel::int8::general::scaling::Tile;

@@ -1,6 +1,7 @@
 //! Cores with Arm's DSP extension, which take four bytes to a word.
 
 use super::{Loops, four_totals};
+use crate::kernel::arch::int8::in_each_byte;
 use crate::kernel::arguments::bytes::{Estimate, Pairs, Taps, Totals};
 use crate::kernel::int8::fixed::Output;
 use core::arch::asm;
@@ -9,11 +10,6 @@ pub(crate) struct Dsp;
 
 /// The most bytes whose sum always fits in 16 bits.
 const HALFWORD_TAPS: usize = 256;
-
-#[inline(always)]
-fn in_each_byte(value: isize) -> u32 {
-    u32::from(value as u8) * 0x0101_0101
-}
 
 /// Each signed byte of `yes` where that of `a` is at least that of `b`, and otherwise of `no`.
 macro_rules! select_bytes {
@@ -62,8 +58,8 @@ impl Loops for Dsp {
                     fraction = const Estimate::FRACTION_BITS, doubtful = const Estimate::DOUBTFUL_BITS,
                     out("r0") _, out("r1") _, inout("r2") pairs.a => _, inout("r3") pairs.b => _,
                     inout("r4") out, out("r5") _,
-                    in("r8") estimate.slopes[0], in("r9") estimate.slopes[1], in("r10") estimate.offset,
-                    in("r11") in_each_byte(result.low), in("r12") in_each_byte(result.high),
+                    in("r8") estimate.gains[0], in("r9") estimate.gains[1], in("r10") estimate.offset,
+                    in("r11") in_each_byte(result.low as i8), in("r12") in_each_byte(result.high as i8),
                     in("lr") pairs.out.add(pairs.count & !3),
                     options(nostack),
                 );
@@ -75,7 +71,7 @@ impl Loops for Dsp {
     #[inline(always)]
     unsafe fn totals(taps: &Taps, channels: usize, totals: &mut Totals) -> usize {
         if channels < 8 || taps.count() > HALFWORD_TAPS {
-            // SAFETY: the contract is the same.
+            // SAFETY: the caller vouches for `channels` bytes at each tap.
             return unsafe { four_totals(taps, channels, totals) };
         }
         // Each holds the sums of two channels: 0 and 2, 1 and 3, 4 and 6, 5 and 7.
@@ -102,7 +98,7 @@ impl Loops for Dsp {
 
     #[inline(always)]
     unsafe fn largest(taps: &Taps, channels: usize, result: &Output, out: *mut i8) -> usize {
-        let (mut taps, low, high) = (*taps, in_each_byte(result.low), in_each_byte(result.high));
+        let (mut taps, low, high) = (*taps, in_each_byte(result.low as i8), in_each_byte(result.high as i8));
         for group in 0..channels / 4 {
             let mut most = low;
             // SAFETY: the group's channels are among those offered.

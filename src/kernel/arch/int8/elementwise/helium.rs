@@ -16,7 +16,7 @@ impl Loops for Helium {
         // SAFETY: the loop covers whole groups of four within `count`, and reads each before it writes it.
         unsafe {
             asm!(
-                "vdup.32 q2, {a_slope}",
+                "vdup.32 q2, {a_gain}",
                 "vdup.32 q3, r3",
                 "vdup.32 q4, {low}",
                 "vdup.32 q5, {high}",
@@ -24,7 +24,7 @@ impl Loops for Helium {
                 "2: vldrb.s32 q0, [r0], #4",
                 "vmlas.s32 q0, q2, {offset}",
                 "vldrb.s32 q1, [r1], #4",
-                "vmla.s32 q0, q1, {b_slope}",
+                "vmla.s32 q0, q1, {b_gain}",
                 "vand q1, q0, q3",
                 "vminv.u32 r3, q1",
                 "vshr.s32 q0, q0, #{fraction}",
@@ -35,7 +35,7 @@ impl Loops for Helium {
                 "le lr, 2b",
                 "3:",
                 fraction = const Estimate::FRACTION_BITS,
-                a_slope = in(reg) estimate.slopes[0], b_slope = in(reg) estimate.slopes[1],
+                a_gain = in(reg) estimate.gains[0], b_gain = in(reg) estimate.gains[1],
                 offset = in(reg) estimate.offset, low = in(reg) result.low, high = in(reg) result.high,
                 inout("r0") pairs.a => _, inout("r1") pairs.b => _, inout("r2") out,
                 inout("r3") Estimate::SURE => _, inout("lr") pairs.count / 4 => _,
@@ -104,7 +104,7 @@ impl Loops for Helium {
     #[inline(always)]
     unsafe fn totals(taps: &Taps, channels: usize, totals: &mut Totals) -> usize {
         if channels < 16 {
-            // SAFETY: the contract is the same.
+            // SAFETY: the caller vouches for `channels` bytes at each tap.
             return unsafe { four_totals(taps, channels, totals) };
         }
         // SAFETY: the caller offers at least sixteen channels, and `totals` has room for as many.

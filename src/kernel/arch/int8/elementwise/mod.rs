@@ -67,7 +67,7 @@ pub(crate) trait Loops {
     /// The wrapping sums of one group of channels.
     #[inline(always)]
     unsafe fn totals(taps: &Taps, channels: usize, totals: &mut Totals) -> usize {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for `channels` bytes at each tap.
         unsafe { four_totals(taps, channels, totals) }
     }
 

@@ -1,6 +1,7 @@
 //! AVX2, where the processor turns out to have it.
 
-use super::{portable, unrolled};
+use super::portable;
+use crate::kernel::arch::int8::unrolled;
 use crate::kernel::arch::simd::available;
 use crate::kernel::arguments::sums::{Dots, Taps, WINDOW_BYTES};
 use core::arch::x86_64::*;
@@ -9,13 +10,13 @@ use core::mem::MaybeUninit;
 const LANES: usize = 16;
 
 pub(crate) unsafe fn add_dots(dots: &Dots) {
-    // SAFETY: the contract is the same, and the instructions exist.
+    // SAFETY: the caller vouches for the operands, and the instructions exist.
     unsafe { if available() { add_vector_dots(dots) } else { portable::add_dots(dots) } }
 }
 
 pub(crate) unsafe fn sum_taps(taps: &Taps) {
     let mut rest = *taps;
-    // SAFETY: the contract is the same, and the instructions exist.
+    // SAFETY: the caller vouches for the operands, and the instructions exist.
     unsafe {
         if available() {
             sum_vector_taps(&mut rest);

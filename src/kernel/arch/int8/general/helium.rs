@@ -1,5 +1,6 @@
 //! Helium: two pixels by two outputs, sixteen bytes at a time.
 
+use crate::kernel::arch::int8::unrolled;
 use crate::kernel::arguments::sums::{Dots, WINDOW_BYTES};
 use core::arch::asm;
 
@@ -39,7 +40,7 @@ pub(crate) unsafe fn add_dots(dots: &Dots) {
                 out("d4") _, out("d5") _, out("d6") _, out("d7") _,
                 options(nostack, readonly),
             );
-            super::unrolled!(at < 4 => sums[at] = sums[at].wrapping_sub(totals[at / 2] * dots.zero_point));
+            unrolled!(at < 4 => sums[at] = sums[at].wrapping_sub(totals[at / 2] * dots.zero_point));
         }
         output += 2;
     }

@@ -41,17 +41,3 @@ cfg_select! {
         }
     }
 }
-
-/// A loop of at most four turns that is unrolled even in a build for size.
-macro_rules! unrolled {
-    ($index:ident < $count:expr => $body:expr) => {
-        $crate::kernel::arch::int8::general::unrolled!($index in [0, 1, 2, 3] < $count => $body)
-    };
-    ($index:ident in [$($value:literal),*] < $count:expr => $body:expr) => {{
-        $(let $index: usize = $value;
-        if $index < $count {
-            $body;
-        })*
-    }};
-}
-pub(crate) use unrolled;

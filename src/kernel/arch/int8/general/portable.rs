@@ -1,6 +1,6 @@
 //! Plain Rust.
 
-use super::unrolled;
+use crate::kernel::arch::int8::unrolled;
 use crate::kernel::arguments::sums::Taps;
 
 /// Its loop is a plain sum of products of 16-bit values, which a compiler turns into vectors.

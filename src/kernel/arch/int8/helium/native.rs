@@ -52,7 +52,7 @@ struct TileFrame {
 
 #[inline(always)]
 pub(crate) unsafe fn tiles(tiles: &Tiles) {
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller vouches for the tiles' filters, windows and results.
     unsafe {
         if keeps_negatives(&(*tiles.filters).finish) {
             run_tiles::<true>(tiles)
@@ -111,7 +111,7 @@ struct DotFrame {
 
 #[inline(always)]
 pub(crate) unsafe fn dots(dots: &Dots) {
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller vouches for the filters, the window and the results.
     unsafe {
         if keeps_negatives(&(*dots.filters).finish) {
             run_dots::<true>(dots)
@@ -149,7 +149,7 @@ unsafe fn run_dots<const KEEPS_NEGATIVES: bool>(&Dots { filters, x, out }: &Dots
 
 #[inline(always)]
 pub(crate) unsafe fn channels(channels: &Channels) {
-    // SAFETY: a `Finish` follows the distances, and the contract is the same.
+    // SAFETY: a `Finish` follows the distances, and the caller vouches for the tensors.
     unsafe {
         let finish = channels.taps.add(1).cast::<[i32; 2]>().add((*channels.taps).pairs as usize).cast();
         match (keeps_negatives(&*finish), (*channels.taps).is_three_by_three != 0) {
@@ -180,7 +180,7 @@ unsafe fn run_channels<const KEEPS_NEGATIVES: bool, const THREE_BY_THREE: bool>(
 
 #[inline(always)]
 pub(crate) unsafe fn copy(runs: &Runs) {
-    // SAFETY: the contract is the same, and each is given the runs that it asks for.
+    // SAFETY: the caller vouches for the tensors, and each is given the runs that it asks for.
     unsafe {
         if runs.count == 1 {
             copy_rows(runs)

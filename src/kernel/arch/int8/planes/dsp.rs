@@ -1,5 +1,6 @@
 //! The DSP instructions.
 
+use crate::kernel::arch::int8::in_each_byte;
 use crate::kernel::int8::packed::planes::lines::Lines;
 use crate::kernel::int8::packed::planes::square::SIZE;
 use crate::kernel::int8::packed::planes::{Band, Cell, Widen};
@@ -30,7 +31,7 @@ pub(crate) unsafe fn widen(input: &Widen) {
 
 #[inline(never)]
 pub(crate) unsafe fn square<const SIGNED: bool>(band: &Band) {
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller vouches for the band's cells and results, and its stride is 1 or 2.
     unsafe { if band.stride[0] == 1 { columns::<1, SIGNED>(band) } else { columns::<2, SIGNED>(band) } }
 }
 
@@ -111,9 +112,4 @@ pub(crate) fn clamp(values: &mut [i8], low: i8, high: i8) {
         }
     }
     rest.iter_mut().for_each(|value| *value = low.max(*value).min(high));
-}
-
-#[inline(always)]
-fn in_each_byte(value: i8) -> u32 {
-    u32::from(value as u8) * 0x0101_0101
 }

@@ -6,7 +6,7 @@ use crate::kernel::int8::packed::planes::square::Filter;
 use crate::kernel::int8::packed::planes::{Band, LANES, Widen};
 
 pub(crate) unsafe fn widen(input: &Widen) {
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller vouches for the input's rows, and for room for their cells.
     unsafe { input.lanes(LANES) }
 }
 

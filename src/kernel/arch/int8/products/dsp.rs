@@ -1,6 +1,7 @@
 //! The loops in assembly. Each needs every register, so it works on a copy of its arguments on the stack.
 
 use super::{Pixel, Tiles};
+use crate::kernel::arch::int8::in_each_byte;
 use core::arch::asm;
 use core::mem::offset_of;
 
@@ -69,7 +70,6 @@ pub(crate) unsafe fn one_pixel<const WIDE: bool>(pixel: &Pixel) {
 
 #[inline(always)]
 pub(crate) fn clamp_four(values: [i8; 4], low: i8, high: i8) -> [i8; 4] {
-    let spread = |bound: i8| u32::from(bound as u8) * 0x0101_0101;
     let mut word: u32 = bytemuck::cast(values);
     // SAFETY: it uses only the registers that it names, and the flags.
     unsafe {
@@ -78,7 +78,7 @@ pub(crate) fn clamp_four(values: [i8; 4], low: i8, high: i8) -> [i8; 4] {
             "sel {word}, {word}, {low}",
             "ssub8 {spare}, {high}, {word}",
             "sel {word}, {word}, {high}",
-            word = inout(reg) word, low = in(reg) spread(low), high = in(reg) spread(high), spare = out(reg) _,
+            word = inout(reg) word, low = in(reg) in_each_byte(low), high = in(reg) in_each_byte(high), spare = out(reg) _,
             options(pure, nomem, nostack),
         );
     }

@@ -1,15 +1,15 @@
 //! Plain Rust, for hosts that execute a board's program, and for other cores.
 
-use crate::kernel::arch::int8::general::unrolled;
+use crate::kernel::arch::int8::unrolled;
 use crate::kernel::arguments::sums::{Rows, TILE_PIXELS};
 
 pub(crate) unsafe fn sum_four_pixels(rows: &Rows, windows: *const [i32; TILE_PIXELS]) {
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller vouches for the rows, and for a tile of values for each weight of one.
     unsafe { sum(rows, windows) }
 }
 
 pub(crate) unsafe fn sum_one_pixel(rows: &Rows, x: *const i8) {
-    // SAFETY: the contract is the same.
+    // SAFETY: the caller vouches for the rows, and for a value for each weight of one.
     unsafe { sum(rows, x.cast::<[i8; 1]>()) }
 }
 

@@ -5,8 +5,8 @@
 //! channel touches them, so the result may replace the input.
 
 use super::Job;
-use crate::kernel::arch::int8::general::unrolled;
 use crate::kernel::arch::int8::planes::{clamp, widen};
+use crate::kernel::arch::int8::unrolled;
 
 pub(crate) mod lines;
 pub(crate) mod square;
