@@ -7,8 +7,7 @@ ARDUINO_ZIP := build/dist/baretensor-arduino-$(VERSION).zip
 dist: dist-arduino
 
 dist-arduino: dist-folder
-	@python3 -B packages/arduino/build_zip.py build/dist/$(DIST) $(VERSION) $(ARDUINO_ZIP) \
-	  $(foreach board,$(PREBUILT_BOARDS),$(if $($(board).archive),,$(board)))
+	@python3 -B packages/arduino/build_zip.py build/dist/$(DIST) $(VERSION) $(ARDUINO_ZIP) $(ARCHIVE_BOARDS)
 	@echo "wrote $(ARDUINO_ZIP)"
 
 # The end of check-consumers, which has made the dist.
