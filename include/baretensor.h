@@ -679,6 +679,9 @@ typedef void (*tensor_skipped_t)(void *context, const char *name, uint32_t reaso
 /** A compiled model's self-test got other results than the host did. */
 #define TENSOR_ERR_SELF_TEST 60
 
+/** A node's name was overwritten after it was recorded. `tensor_graph_name` makes a copy that lasts. */
+#define TENSOR_ERR_NAME_CHANGED 61
+
 /** The call does not support a dtype: the status is this number plus that dtype's code. */
 #define TENSOR_ERR_UNSUPPORTED_DTYPE 1000
 
@@ -1226,7 +1229,8 @@ tensor_status_t tensor_device_list(char *buffer, size_t bytes, size_t *needed);
 
 /**
  * A dense input. Axis 0 is the batch, and its length here is the largest that a run may use.
- * Here and in the other recording calls, `name` is NULL or outlives the graph.
+ * Here and for a parameter, a frozen tensor or a state, `name` may be NULL. The graph copies one of up to 17 bytes.
+ * A longer one must outlive the graph, as those from `tensor_graph_name` do.
  */
 tensor_node_t tensor_graph_input(tensor_graph_t *graph, const char *name, tensor_dtype_t dtype, size_t rank,
                                  const size_t *shape);
@@ -1255,11 +1259,18 @@ tensor_node_t tensor_graph_state(tensor_graph_t *graph, const char *name, const 
 /**
  * Names `node`, and keeps its value readable after any run that computes it. Returns `node`.
  * The entry of a run, a loss, and a node that nothing uses are readable without this.
+ * The graph copies a name of up to 11 bytes. A longer one must outlive the graph.
  */
 tensor_node_t tensor_graph_output(tensor_graph_t *graph, const char *name, tensor_node_t node);
 
 /** An entry that computes `count` nodes in one run, and keeps them readable. */
 tensor_node_t tensor_graph_group(tensor_graph_t *graph, size_t count, const tensor_node_t *nodes);
+
+/**
+ * Copies `name` into the graph's storage, where it takes its length and one byte more, and returns the copy. So long
+ * names can be built in one buffer. A failure sticks, and gives "".
+ */
+const char *tensor_graph_name(tensor_graph_t *graph, const char *name);
 
 /** Finds the first node with this name. */
 tensor_status_t tensor_graph_find(const tensor_graph_t *graph, const char *name, tensor_node_t *node);

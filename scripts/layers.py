@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parents[1] / "src"
-LAYERS = ["error layout tensor", "kernel", "runtime", "graph", "ops", "format", "gpu", "host", "compiled device exchange", "ffi tool"]
+LAYERS = ["error layout tensor", "kernel", "runtime", "graph", "ops", "safe_graph", "format", "gpu", "host", "compiled device exchange", "ffi tool"]
 DEPTH = {module: depth for depth, modules in enumerate(LAYERS) for module in modules.split()}
 
 

@@ -4,6 +4,7 @@ use crate::error::Result;
 #[cfg(feature = "gpu")]
 use crate::gpu;
 use crate::graph::RawGraph;
+use crate::{Graph, Sharing};
 #[cfg(not(feature = "gpu"))]
 use crate::{
     error::{Error, require},
@@ -33,8 +34,14 @@ impl Device {
     }
 }
 
-impl RawGraph<'_> {
+impl<S: Sharing> Graph<'_, S> {
     /// As [`set_device`](Self::set_device), by name. The graph's error message says why a device did not open.
+    pub fn set_device_named(&mut self, name: &str) -> Result<()> {
+        self.raw_mut().set_device_named(name)
+    }
+}
+
+impl RawGraph<'_> {
     pub fn set_device_named(&mut self, name: &str) -> Result<()> {
         #[cfg(feature = "gpu")]
         return gpu::open_for(self, name);

@@ -51,14 +51,18 @@ mod kernel;
 mod layout;
 pub mod ops;
 mod runtime;
+mod safe_graph;
 mod tensor;
 #[cfg(feature = "host")]
 #[doc(hidden)]
 pub mod tool;
 
 pub use error::{Error, Result};
-pub use graph::{ARENA_ALIGN, Frozen, InputFlags, NODE_BYTES, Node, Parameter, RawGraph as Graph, Run};
+pub use graph::{ARENA_ALIGN, InputFlags, NODE_BYTES, Node};
 pub use layout::*;
 pub use ops::random::Random;
 pub use runtime::optimizer::OptimizerOptions;
+pub use safe_graph::{
+    Exclusive, Expression, Frozen, Graph, Operand, OptionalOperand, Parameter, Run, Shared, Sharing,
+};
 pub use tensor::*;

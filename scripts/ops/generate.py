@@ -16,6 +16,7 @@ RUST_FILES = {
     "src/graph/code.rs": rust.codes,
     "src/ops/attributes.rs": rust.attributes,
     "src/ops/calls.rs": rust.calls,
+    "src/safe_graph/generated_ops.rs": rust.public_methods,
     "src/format/model/forward_ops.rs": rust.loader_entries,
     "src/ffi/ops/generated/graph.rs": rust.graph_wrappers,
     "src/ffi/ops/generated/eager.rs": rust.eager_wrappers,

@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from table import RECORDS, Op, Parameter, Table, places
 
 RUST_TYPES = {"node": "Node", "node?": "Option<Node>"} | {name: record.rust for name, record in RECORDS.items()}
+PUBLIC_TYPES = RUST_TYPES | {"node": "impl Operand", "node?": "impl OptionalOperand", "node*": "&[Node]"}
+TO_NODE = {"node": "node", "node?": "optional_node"}
+RUST_NOTES = {"WindowSize": RECORDS["WindowSize"].note, "Bounds": "`{}` is the lowest and the highest integer in the result."}
 FROM_C = {"node": "Node({})", "node?": "optional_node({})"} | {name: record.from_c for name, record in RECORDS.items()}
 # For each type of attribute: how to make its word, and how to read one back.
 WORDS = {
@@ -124,7 +127,37 @@ def method(op: Op) -> str:
         nodes = listed([*(item.name for item in required), f"{last.name}.unwrap_or({first})"])
         operands = f"&[{nodes}][..{len(required)} + usize::from({last.name}.is_some())]"
     body = f"self.record(&{op.static}, {operands}, {words(op)})"
-    return f"{doc(op.doc)}pub fn {op.rust_name}(&mut self, {arguments}) -> Node {{ {body} }}\n"
+    return f"pub fn {op.rust_name}(&mut self, {arguments}) -> Node {{ {body} }}\n"
+
+
+def public_method(op: Op) -> str:
+    def declared(item: Parameter) -> str:
+        kind = f"&{item.type}" if item.element else PUBLIC_TYPES.get(item.type, item.type)
+        return f"{item.name}: {kind}"
+
+    operands = [item for item in op.call if item.type in TO_NODE]
+    nodes = "".join(f"let {item.name} = self.{TO_NODE[item.type]}({item.name});" for item in operands)
+    notes = [RUST_NOTES[item.type].format(item.name) for item in op.call if item.type in RUST_NOTES]
+    # A carry is recorded for its effect.
+    must_use = "" if op.name == "carry" else "#[must_use]"
+    return f"""{doc(op.doc, *notes)}{must_use} pub fn {op.rust_name}(&self, {listed(map(declared, op.call))}) -> Node {{
+    {nodes} self.record(|raw| raw.{op.rust_name}({listed(item.name for item in op.call)}))
+}}
+"""
+
+
+def public_methods(table: Table) -> str:
+    return f"""//! The ops, with operands that nest.
+
+use super::{{Graph, Operand, OptionalOperand, Sharing}};
+use crate::Node;
+use crate::ops::{{Quantization, QuantizedLayer, QuantizedWindow}};
+
+#[expect(clippy::too_many_arguments, reason = "they are those of the C calls")]
+impl<S: Sharing> Graph<'_, S> {{
+{chr(10).join(public_method(op) for op in table.ops if op.has_wrappers)}
+}}
+"""
 
 
 def eager_doc(op: Op) -> str:
@@ -288,7 +321,7 @@ use baretensor::{{Graph, Node, Result, Tensor, TensorMut, ops}};
 
 pub const NAMES: &[&str] = &[{listed(f'"{op.name}"' for op in ops)}];
 
-pub fn record(name: &str, graph: &mut Graph, x: &[Node], a: &Arguments) -> Option<Node> {{
+pub fn record(name: &str, graph: &Graph, x: &[Node], a: &Arguments) -> Option<Node> {{
     Some(match name {{ {recorded} _ => return None, }})
 }}
 

@@ -127,6 +127,7 @@ errors! {
     DeviceUnsupported = TENSOR_ERR_DEVICE_UNSUPPORTED: "the device lacks an op or dtype that the graph uses",
     DeviceFailure = TENSOR_ERR_DEVICE_FAILURE: "the device's driver reported an error",
     SelfTest = TENSOR_ERR_SELF_TEST: "the self-test's results differ from the host's",
+    NameChanged = TENSOR_ERR_NAME_CHANGED: "a name was overwritten after it was recorded",
 }
 
 fn unsupported_message(dtype: DType) -> &'static CStr {

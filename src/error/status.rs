@@ -126,5 +126,7 @@ pub const TENSOR_ERR_DEVICE_UNSUPPORTED: tensor_status_t = 58;
 pub const TENSOR_ERR_DEVICE_FAILURE: tensor_status_t = 59;
 /// A compiled model's self-test got other results than the host did.
 pub const TENSOR_ERR_SELF_TEST: tensor_status_t = 60;
+/// A node's name was overwritten after it was recorded. `tensor_graph_name` makes a copy that lasts.
+pub const TENSOR_ERR_NAME_CHANGED: tensor_status_t = 61;
 /// The call does not support a dtype: the status is this number plus that dtype's code.
 pub const TENSOR_ERR_UNSUPPORTED_DTYPE: tensor_status_t = 1000;

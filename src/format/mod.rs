@@ -8,8 +8,7 @@
 //! let mut graph = Graph::new(&mut storage.0)?;
 //! let x = graph.input("x", DType::F32, &[1, 2]);
 //! let weight = graph.frozen("weight", Tensor::from_slice(&[3.0f32, 4.0], &[1, 2])?);
-//! let y = graph.linear(x, weight, None);
-//! graph.output("y", y);
+//! graph.output("y", graph.linear(x, weight, None));
 //! ModelWriter::graph(&mut graph)?.write(&mut file.0)?;
 //!
 //! // In firmware, with the file in flash:

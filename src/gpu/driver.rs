@@ -20,13 +20,13 @@ pub(super) trait Driver: Clone + Send + Sync + 'static {
     /// Whether it takes [`Step::Gemm`].
     const HAS_BLAS: bool;
     /// All of one graph's memory on the device.
-    type Memory;
+    type Memory: Send;
     /// Host memory that is quick to send from, aligned for any dtype.
-    type Staging: DerefMut<Target = [u8]>;
+    type Staging: DerefMut<Target = [u8]> + Send;
     /// Steps that are ready to run on one `Memory`, again and again.
-    type Replay;
+    type Replay: Send;
     /// Keeps some of the caller's memory page-locked until it is dropped.
-    type Lock;
+    type Lock: Send;
 
     /// Memory that starts with the contents of `smaller`, and then holds anything.
     fn allocate(&self, bytes: usize, smaller: Option<&Self::Memory>) -> Outcome<Self::Memory>;

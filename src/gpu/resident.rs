@@ -13,6 +13,7 @@ use crate::graph::device::Device;
 use crate::graph::node::{Slot, mark};
 use crate::graph::op::Storage;
 use crate::graph::{Code, Id, RawGraph};
+use crate::tensor::byte_range;
 use core::cell::RefCell;
 use core::ops::Range;
 use std::collections::{BTreeMap, BTreeSet};
@@ -49,7 +50,7 @@ struct Prepared<D: Driver> {
 }
 
 /// The addresses of a pinned input, and their lock if the driver gave one.
-type Pin<D> = (Range<*const u8>, Option<<D as Driver>::Lock>);
+type Pin<D> = (Range<usize>, Option<<D as Driver>::Lock>);
 
 struct State<D: Driver> {
     /// The one used last comes last.
@@ -230,15 +231,16 @@ impl<D: Driver> State<D> {
             let covers = |(pinned, _): &Pin<D>, wanted: Range<_>| {
                 pinned.start <= wanted.start && wanted.end <= pinned.end
             };
+            let addresses = |bytes: &[u8]| byte_range(bytes.as_ptr(), bytes.len());
             if !self
                 .pins
                 .get(&input.base)
                 .zip(bytes)
-                .is_some_and(|(pin, bytes)| covers(pin, bytes.as_ptr_range()))
+                .is_some_and(|(pin, bytes)| covers(pin, addresses(bytes)))
             {
                 self.pins.remove(&input.base);
                 self.pins
-                    .extend(bytes.map(|bytes| (input.base, (bytes.as_ptr_range(), self.driver.lock(bytes)))));
+                    .extend(bytes.map(|bytes| (input.base, (addresses(bytes), self.driver.lock(bytes)))));
             }
         }
     }

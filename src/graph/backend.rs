@@ -50,7 +50,7 @@ impl core::fmt::Debug for Opened {
 }
 
 /// A device's copy of one planned graph. It may outlive the graph's buffers, so dropping it touches none.
-pub(crate) trait Backend {
+pub(crate) trait Backend: Send {
     /// Runs the active nodes and their commits, then writes the entry and the kept values to their places
     /// in the host's arena. Inputs are bound and checked. A failure leaves persistent state as it was, except
     /// that without `guard_gradients` a step that stops with `NotFinite` may keep updates that were

@@ -225,9 +225,6 @@ impl<'a> Backward<'_, 'a> {
 }
 
 impl<'a> RawGraph<'a> {
-    /// Records the gradients of `output`, and returns the entry that computes those that
-    /// [`gradient`](Self::gradient) then asks for. Without an `output_gradient`, `output` must hold one
-    /// element. `training` turns dropout and batch statistics on.
     pub fn backward(&mut self, output: Node, output_gradient: Option<Node>, training: bool) -> Node {
         let first = self.next_id();
         let outcome = self.begin_pass(output, 0).and_then(|mut pass| {
@@ -241,7 +238,6 @@ impl<'a> RawGraph<'a> {
         self.conclude_pass(outcome, output)
     }
 
-    /// The gradient of a parameter or differentiable input in the latest reverse pass, as an output.
     pub fn gradient(&mut self, leaf: Node) -> Node {
         let id = self.resolve(leaf);
         let outcome = self.claim(0).and(id).and_then(|id| {

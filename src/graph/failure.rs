@@ -5,7 +5,7 @@ use super::op::MAX_INPUTS;
 use super::{Code, Phase, RawGraph};
 use crate::Descriptor;
 use crate::error::{Error, Result, status_message};
-use crate::layout::text::{Text, display};
+use crate::layout::text::Text;
 
 pub(crate) struct Failure {
     pub error: Option<Error>,
@@ -39,17 +39,11 @@ impl Failure {
 }
 
 impl RawGraph<'_> {
-    /// The error that recording stuck on, if any.
     pub fn status(&self) -> Result<()> {
         match self.failure.error {
             Some(error) if self.phase == Phase::Stuck => Err(error),
             _ => Ok(()),
         }
-    }
-
-    /// The latest error, with the node and the shapes that it concerns.
-    pub fn error_message(&self) -> impl core::fmt::Display + '_ {
-        core::fmt::from_fn(|formatter| display(formatter, |text| self.write_error(text)))
     }
 
     /// Notes an error at `node`, which may be `NO_ID` or not yet recorded, unless one has stuck.
@@ -81,6 +75,16 @@ impl RawGraph<'_> {
     ) {
         if let Some(failure) = self.note(error, self.next_id()) {
             (failure.code, failure.operands, failure.given) = (Some(code), operands, given.copied());
+        }
+        if self.phase == Phase::Recording {
+            self.phase = Phase::Stuck;
+        }
+    }
+
+    /// As `refuse`, for a call that has no node to show.
+    pub(crate) fn refuse_call(&mut self, error: Error, subject: &'static str) {
+        if let Some(failure) = self.note(error, NO_ID) {
+            failure.subject = subject;
         }
         if self.phase == Phase::Recording {
             self.phase = Phase::Stuck;
@@ -133,6 +137,7 @@ impl RawGraph<'_> {
     fn write_value(&self, text: &mut dyn Text, id: Id) {
         if let Ok(name) = str::from_utf8(self.name(id))
             && !name.is_empty()
+            && !self.slot(id).has_lost_name()
         {
             text.put("\"");
             text.put(name);

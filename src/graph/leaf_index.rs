@@ -30,8 +30,7 @@ enum Place {
 
 impl RawGraph<'_> {
     fn addresses(&self, leaf: Id) -> Range<usize> {
-        let whole = self.slot(leaf).tensor.with(self.full_layout(leaf));
-        whole.check().map_or(0..0, |span| span.start..span.end)
+        self.leaf_tensor(leaf).check().map_or(0..0, |span| span.start..span.end)
     }
 
     fn place_of(&self, index: &LeafIndex, range: &Range<usize>, written: bool) -> Place {

@@ -2,7 +2,7 @@
 
 use super::node::{Id, NO_ID, Node, Slot, mark};
 use super::op::{Definition, Storage};
-use super::{Code, Frozen, Parameter, RawGraph};
+use super::{Code, RawGraph};
 use crate::error::{Error, Result, require};
 use crate::tensor::{Checked, RawTensor, ranges_meet};
 use crate::{DType, Descriptor};
@@ -44,32 +44,6 @@ pub(crate) static FROZEN: Definition = leaf_op(Code::Frozen);
 pub(crate) static STATE: Definition = leaf_op(Code::State);
 
 impl<'a> RawGraph<'a> {
-    /// A dense input. Axis 0 is the batch, and its length here is the largest that a run may use.
-    pub fn input(&mut self, name: &'a str, dtype: DType, shape: &[usize]) -> Node {
-        self.record_input(name.as_bytes(), Descriptor::new(dtype, shape), InputFlags::NONE)
-    }
-
-    /// An input with the dtype, shape and strides of `layout`.
-    pub fn input_with(&mut self, name: &'a str, layout: &Descriptor, flags: InputFlags) -> Node {
-        self.record_input(name.as_bytes(), Ok(layout.with_axes()), flags)
-    }
-
-    /// An f32 tensor that the optimiser trains, where it lies.
-    pub fn parameter(&mut self, name: &'a str, parameter: Parameter<'a>) -> Node {
-        self.record_tensor(&PARAMETER, name.as_bytes(), Ok(&parameter.raw), false)
-    }
-
-    /// A tensor that the graph only reads. It can stay in flash, and costs one node.
-    pub fn frozen(&mut self, name: &'a str, tensor: impl Into<Frozen<'a>>) -> Node {
-        self.record_tensor(&FROZEN, name.as_bytes(), Ok(&tensor.into().raw), false)
-    }
-
-    /// An f32 tensor that lasts from run to run without being trained: a recurrent state or batch-norm
-    /// statistics. If `batched`, axis 0 is the batch.
-    pub fn state(&mut self, name: &'a str, state: Parameter<'a>, batched: bool) -> Node {
-        self.record_tensor(&STATE, name.as_bytes(), Ok(&state.raw), batched)
-    }
-
     pub(crate) fn record_input(
         &mut self,
         name: &'a [u8],
@@ -133,6 +107,19 @@ impl<'a> RawGraph<'a> {
             (slot.batch_axes, slot.batch_leaf) = (1, id);
         }
         self.place(slot).map(|()| self.set_name(id, name))
+    }
+
+    /// A parameter, frozen tensor or state, whole.
+    #[inline(never)]
+    pub(crate) fn leaf_tensor(&self, id: Id) -> RawTensor {
+        self.slot(id).tensor.with(self.full_layout(id))
+    }
+
+    /// The tensor of a parameter or a state.
+    pub(crate) fn written_tensor(&self, node: Node) -> Result<RawTensor> {
+        self.status()?;
+        let id = self.resolve(node)?;
+        require(self.slot(id).is_written_leaf(), Error::WrongNode).map(|()| self.leaf_tensor(id))
     }
 
     /// Fails if a run would write memory of `tensor` under another name, or `written` memory is in use.
@@ -199,7 +186,7 @@ impl<'a> RawGraph<'a> {
         }
     }
 
-    pub(super) fn unbind_all(&mut self) {
+    pub(crate) fn unbind_all(&mut self) {
         self.release_inputs(None);
         for slot in self.slots_mut().iter_mut().filter(|slot| slot.code() == Code::Input) {
             slot.leaf_mut().uncovered_rows = 0;

@@ -14,18 +14,16 @@ pub(crate) mod failure;
 mod gaps;
 mod leaf_index;
 pub(crate) mod leaves;
+#[allow(unsafe_code)]
+mod names;
 pub(crate) mod node;
 pub(crate) mod op;
 pub(crate) mod optimizer;
 pub(crate) mod outputs;
 #[allow(unsafe_code)]
-mod parameter;
-#[allow(unsafe_code)]
 pub(crate) mod plan;
 mod reach;
 mod record;
-#[allow(unsafe_code)]
-mod run;
 #[allow(unsafe_code)]
 mod runner;
 #[allow(unsafe_code)]
@@ -38,11 +36,8 @@ pub(crate) use code::Code;
 pub use leaves::InputFlags;
 pub(crate) use node::Id;
 pub use node::{NODE_BYTES, Node};
-pub use parameter::{Frozen, Parameter};
 pub use plan::ARENA_ALIGN;
-pub use run::Run;
-pub(crate) use storage::Phase;
-pub use storage::RawGraph;
+pub(crate) use storage::{Phase, RawGraph};
 
 /// The pointer-sized words that C sets aside for a graph.
 pub(crate) const GRAPH_WORDS: usize = 88;

@@ -1,6 +1,7 @@
 //! Nodes, and the handles that name them.
 
 use super::Code;
+use super::names::{LEAF_EXTRA, Name};
 use super::op::{Attributes, Definition, MAX_INPUTS, Storage};
 use crate::tensor::RawTensor;
 use bytemuck::{Pod, Zeroable};
@@ -9,11 +10,11 @@ use bytemuck::{Pod, Zeroable};
 pub(crate) type Id = u16;
 pub(crate) const NO_ID: Id = Id::MAX;
 
-/// Storage for each node. A node takes less, so that it can grow without programs needing more.
+/// Storage for each node.
 pub const NODE_BYTES: usize = 40 + 24 * size_of::<usize>();
 const _: () = assert!(size_of::<Slot>() <= NODE_BYTES);
 // No padding: the storage is the caller's bytes again when the graph is gone.
-const _: () = assert!(size_of::<Slot>() == size_of::<RawTensor>() + 3 * size_of::<usize>() + 40);
+const _: () = assert!(size_of::<Slot>() == size_of::<RawTensor>() + 4 * size_of::<usize>() + 40);
 
 /// Names a node of one graph.
 //
@@ -125,7 +126,8 @@ pub(crate) struct Leaf {
     pub gradient: MaybeId,
     /// The last two of its gradients that the caller asked for, the later first.
     pub asked: [MaybeId; 2],
-    unused: [Id; 3],
+    /// A name that is too long for `Slot::name` starts here.
+    name: [u8; LEAF_EXTRA],
 }
 
 #[allow(unsafe_code)]
@@ -172,9 +174,8 @@ pub(crate) struct Slot {
     /// The value. During a run, its shape follows the batch; its strides never do.
     pub tensor: RawTensor,
     pub op: &'static Definition,
-    /// Lives as long as the graph's borrows; `Graph::name` gives it that lifetime back.
-    pub(super) name: &'static [u8],
     pub attributes: Attributes,
+    pub(super) name: Name,
 }
 
 impl Slot {
@@ -218,7 +219,7 @@ impl Slot {
     }
 
     pub fn has_name(&self) -> bool {
-        !self.name.is_empty()
+        !self.name().is_empty()
     }
 
     /// Whether a run may write to this leaf.

@@ -48,31 +48,25 @@ impl Code {
 }
 
 impl RawGraph<'_> {
-    /// Records stochastic gradient descent on `loss`, and returns the entry that takes one step.
-    /// A graph has one optimiser.
     pub fn sgd(&mut self, loss: Node, options: &OptimizerOptions) -> Node {
         let update = if options.momentum == 0.0 { &SGD } else { &MOMENTUM };
         self.optimize(loss, options, Algorithm::Sgd, update, optimizer::sgd)
     }
 
-    /// As [`sgd`](Self::sgd), with Adam. It keeps two f32 in the arena for each weight.
     pub fn adam(&mut self, loss: Node, options: &OptimizerOptions) -> Node {
         self.optimize(loss, options, Algorithm::Adam, &ADAM, optimizer::adam)
     }
 
-    /// As [`adam`](Self::adam), with the weight decay applied to the weights and not the gradients.
     pub fn adamw(&mut self, loss: Node, options: &OptimizerOptions) -> Node {
         self.optimize(loss, options, Algorithm::AdamW, &ADAM, optimizer::adamw)
     }
 
-    /// The entry that takes one optimiser step, and its loss.
     pub fn step_and_loss(&self) -> Result<(Node, Node)> {
         self.status()?;
         let optimizer = self.optimizer.as_ref().ok_or(Error::NoOptimizer)?;
         Ok((self.handle(optimizer.entry), self.handle(optimizer.loss)))
     }
 
-    /// Sets the learning rate of the steps to come.
     pub fn set_learning_rate(&mut self, learning_rate: f32) -> Result<()> {
         self.status()?;
         let error = match &mut self.optimizer {

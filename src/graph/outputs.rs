@@ -17,13 +17,7 @@ pub(crate) static GROUP: Definition = Definition {
 };
 
 impl<'a> RawGraph<'a> {
-    /// Names `node` (unless `name` is empty) and keeps its value readable after any run that computes
-    /// it. The entry of a run, a loss, and a node that nothing uses are readable without this.
-    pub fn output(&mut self, name: &'a str, node: Node) -> Node {
-        self.mark_output(name.as_bytes(), node)
-    }
-
-    pub(crate) fn mark_output(&mut self, name: &'a [u8], node: Node) -> Node {
+    pub(crate) fn output(&mut self, name: &'a [u8], node: Node) -> Node {
         let outcome = self.claim(0).and(self.resolve(node)).and_then(|id| {
             if !name.is_empty() {
                 require(!self.slot(id).is_leaf(), Error::WrongNode)?;
@@ -35,7 +29,6 @@ impl<'a> RawGraph<'a> {
         self.conclude(outcome, Code::Group, NO_ID, node.needs_gradient())
     }
 
-    /// An entry that computes all of `nodes` in one run, and keeps them readable.
     pub fn group(&mut self, nodes: &[Node]) -> Node {
         self.record_chain(&GROUP, nodes, Attributes::NONE)
     }
@@ -57,22 +50,10 @@ impl<'a> RawGraph<'a> {
         result
     }
 
-    /// Keeps every value readable and reuses no memory, for debugging. Call it before planning.
     pub fn keep_values(&mut self) -> Result<()> {
         require(!self.is_planned(), Error::AlreadyPlanned)?;
         self.keeps_values = true;
         Ok(())
-    }
-
-    /// The first node with this name.
-    pub fn find(&self, name: &str) -> Result<Node> {
-        self.find_bytes(name.as_bytes())
-    }
-
-    pub(crate) fn find_bytes(&self, name: &[u8]) -> Result<Node> {
-        self.status()?;
-        let id = (0..self.next_id()).find(|&id| !name.is_empty() && self.name(id) == name);
-        Ok(self.handle(id.ok_or(Error::NotFound)?))
     }
 
     /// A read-only view of a value of the last run, valid until the next one starts.
@@ -84,7 +65,7 @@ impl<'a> RawGraph<'a> {
         Ok(self.read_only_view(id))
     }
 
-    pub(super) fn readable(&self, id: Id) -> Result<RawTensor> {
+    pub(crate) fn readable(&self, id: Id) -> Result<RawTensor> {
         self.require_readable(id).map(|()| self.read_only_view(id))
     }
 

@@ -26,8 +26,7 @@ fn is_temporary(slot: &Slot, id: Id) -> bool {
     slot.base == id && matches!(slot.op.storage, Storage::Arena | Storage::ViewOrArena) && !is_kept_scalar
 }
 
-impl<'a> RawGraph<'a> {
-    /// The size of the arena that [`plan`](Self::plan) needs. It is the same on every target.
+impl RawGraph<'_> {
     pub fn arena_bytes(&mut self) -> Result<usize> {
         self.status()?;
         if self.is_planned() {
@@ -38,17 +37,11 @@ impl<'a> RawGraph<'a> {
         if bytes > isize::MAX as usize { self.fail(Error::Overflow, NO_ID) } else { Ok(bytes) }
     }
 
-    /// Ends recording, and lays the values out in `arena`, which must be aligned to [`ARENA_ALIGN`].
-    /// Its contents do not matter. If it is too small, the graph can be planned again with a larger one.
-    pub fn plan(&mut self, arena: &'a mut [u8]) -> Result<()> {
-        // SAFETY: an exclusive slice, borrowed for `'a`.
-        unsafe { self.plan_raw(arena.as_mut_ptr(), arena.len()) }
-    }
-
     /// # Safety
-    /// `arena` is null or valid for `bytes` bytes, and nothing else uses them during `'a`.
-    pub(crate) unsafe fn plan_raw(&mut self, arena: *mut u8, bytes: usize) -> Result<()> {
+    /// `arena` is null or valid for `bytes` bytes, and nothing else uses them while the graph lasts.
+    pub(crate) unsafe fn plan(&mut self, arena: *mut u8, bytes: usize) -> Result<()> {
         let needed = self.arena_bytes()?;
+        self.require_names()?;
         if let Err(error) = self.check_arena(arena, bytes, needed) {
             if let Some(failure) = self.note(error, NO_ID) {
                 failure.figure = needed;

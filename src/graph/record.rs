@@ -1,5 +1,6 @@
 //! Appending nodes.
 
+use super::names::Name;
 use super::node::{Id, LastUser, MaybeId, NO_ID, Node, Slot, mark};
 use super::op::{Attributes, Definition, MAX_INPUTS, Storage};
 use super::{Code, Phase, RawGraph};
@@ -121,7 +122,7 @@ impl RawGraph<'_> {
         Slot {
             tensor: RawTensor::blank(core::ptr::null_mut(), 0),
             op,
-            name: &[],
+            name: Name::EMPTY,
             attributes: Attributes::NONE,
             operands: core::array::from_fn(|position| inputs.get(position).copied().unwrap_or(NO_ID)),
             base: self.next_id(),
@@ -163,7 +164,6 @@ impl RawGraph<'_> {
         Ok(())
     }
 
-    /// The layout of a node's value at the largest batch.
     pub fn descriptor(&self, node: Node) -> Result<Descriptor> {
         self.status()?;
         Ok(self.full_layout(self.resolve(node)?))

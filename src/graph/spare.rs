@@ -102,6 +102,15 @@ impl RawGraph<'_> {
         first.set(leaf);
     }
 
+    /// Gives up bytes that no node needs. That moves the tables, of which only `leaf_order` is in use between calls.
+    pub(super) fn shrink_storage(&mut self, bytes: usize) {
+        let before = self.leaf_order().0.as_ptr();
+        self.storage_size -= bytes;
+        let Column(after) = self.leaf_order();
+        // SAFETY: both tables lie inside the storage as it was, and the entries are cells.
+        unsafe { after.as_ptr().cast_mut().copy_from(before, after.len()) };
+    }
+
     /// Working space for a hash table of names.
     pub(crate) fn name_table(&self) -> Column<'_, Id> {
         self.column(1, 2)

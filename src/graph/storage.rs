@@ -23,38 +23,11 @@ pub(crate) enum Phase {
     Finished,
 }
 
-/// A computation that is recorded once, planned once and run many times, in memory that the caller gives.
-///
-/// Recording calls return handles and never fail on the spot: the first error sticks, and
-/// [`plan`](Self::plan) or [`status`](Self::status) reports it.
-///
-/// ```
-/// use baretensor::{Aligned, DType, Graph, NODE_BYTES, OptimizerOptions, Parameter, Tensor, TensorMut};
-///
-/// let (mut storage, mut arena) = (Aligned::<{ 16 * NODE_BYTES }>::new(), Aligned::<256>::new());
-/// let mut slope = [0.0f32];
-/// let weight = Parameter::new(TensorMut::from_slice(&mut slope, &[1, 1])?);
-///
-/// let mut graph = Graph::new(&mut storage.0)?;
-/// let x = graph.input("x", DType::F32, &[2, 1]);
-/// let y = graph.input("y", DType::F32, &[2, 1]);
-/// let w = graph.parameter("w", weight);
-/// let prediction = graph.linear(x, w, None);
-/// let loss = graph.mse_loss(prediction, y);
-/// let step = graph.sgd(loss, &OptimizerOptions::new(0.1));
-/// graph.plan(&mut arena.0)?;
-///
-/// let data = [(x, Tensor::from_slice(&[1.0f32, 2.0], &[2, 1])?), (y, Tensor::from_slice(&[3.0f32, 6.0], &[2, 1])?)];
-/// for _ in 0..30 {
-///     graph.run(step, 2, &data)?;
-/// }
-/// assert!((weight.get::<f32>(&[0, 0])? - 3.0).abs() < 1e-4);
-/// # Ok::<(), baretensor::Error>(())
-/// ```
+/// A graph's state. Rust holds it in a `Graph`, and C in a `tensor_graph_t`.
 //
 // Small fields come first, where Thumb's short instructions reach them.
 #[repr(C)]
-pub struct RawGraph<'a> {
+pub(crate) struct RawGraph<'a> {
     pub(crate) phase: Phase,
     pub(super) keeps_values: bool,
     /// Slots that are initialised; never more than the storage holds.
@@ -67,8 +40,10 @@ pub struct RawGraph<'a> {
     pub(crate) selection: Selection,
     pub(crate) context: Context,
     pub(super) slots: NonNull<Slot>,
-    /// The storage's size.
+    /// The storage's size, less the names that were put at its end.
     pub(super) storage_size: usize,
+    /// What those names take, or would have taken.
+    name_bytes: usize,
     /// Slots that the calls so far ask for. It depends on the calls alone, and is at least `len`.
     pub(super) demand: u32,
     /// Slots that a reverse pass over everything recorded may need.
@@ -92,8 +67,6 @@ pub struct RawGraph<'a> {
 }
 
 impl<'a> RawGraph<'a> {
-    /// An empty graph that keeps its nodes in `storage`, which must be aligned for a pointer.
-    /// With too little storage, or none, recording still works out [`storage_bytes`](Self::storage_bytes).
     pub fn new(storage: &'a mut [u8]) -> Result<Self> {
         // SAFETY: an exclusive slice, borrowed for `'a`. A slot has no padding, so the bytes stay initialised.
         unsafe { Self::from_raw(storage.as_mut_ptr(), storage.len()) }
@@ -109,6 +82,7 @@ impl<'a> RawGraph<'a> {
         Ok(Self {
             slots: NonNull::new(storage.cast()).filter(|_| bytes != 0).unwrap_or(NonNull::dangling()),
             storage_size: bytes,
+            name_bytes: 0,
             len: 0,
             demand: 0,
             gradient_demand: 0,
@@ -135,9 +109,8 @@ impl<'a> RawGraph<'a> {
         })
     }
 
-    /// The storage that the calls so far need, gradient nodes included, whatever storage was given.
     pub fn storage_bytes(&self) -> usize {
-        (self.demand as usize).saturating_mul(NODE_BYTES)
+        (self.demand as usize).saturating_mul(NODE_BYTES).saturating_add(self.name_bytes)
     }
 
     #[inline(always)]
@@ -172,6 +145,16 @@ impl<'a> RawGraph<'a> {
         Ok(())
     }
 
+    /// Takes bytes for a name from the end of the storage.
+    pub(super) fn take_storage(&mut self, bytes: usize) -> Result<*mut u8> {
+        require(!self.is_planned(), Error::AlreadyPlanned)?;
+        self.name_bytes = self.name_bytes.saturating_add(bytes);
+        self.claim(0)?;
+        require(bytes <= self.storage_size - self.demand as usize * NODE_BYTES, Error::GraphFull)?;
+        self.shrink_storage(bytes);
+        Ok(self.slots.as_ptr().cast::<u8>().wrapping_add(self.storage_size))
+    }
+
     /// The node that was appended last.
     #[inline(always)]
     pub(super) fn last_id(&self) -> Id {
@@ -179,7 +162,7 @@ impl<'a> RawGraph<'a> {
     }
 
     pub(crate) fn storage_range(&self) -> Range<usize> {
-        self.slots.addr().get()..self.slots.addr().get() + self.storage_size
+        self.slots.addr().get()..(self.slots.addr().get() + self.storage_size).wrapping_add(self.name_bytes)
     }
 
     /// Live graphs have different storage, and so different tags, unless they lie 16 GiB apart.
@@ -201,15 +184,6 @@ impl<'a> RawGraph<'a> {
     #[inline(never)]
     pub(super) fn owns(&self, node: Node) -> bool {
         node.id() < self.len && self.handle(node.id()) == node
-    }
-
-    pub(crate) fn name(&self, id: Id) -> &'a [u8] {
-        self.slot(id).name
-    }
-
-    pub(crate) fn set_name(&mut self, id: Id, name: &'a [u8]) {
-        // SAFETY: only `name` reads the field, and it restores the lifetime.
-        self.slot_mut(id).name = unsafe { &*core::ptr::from_ref(name) };
     }
 
     pub(crate) fn is_planned(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use crate::Error;
 use crate::graph::RawGraph;
+use crate::layout::text::display;
 use std::fmt;
 use std::string::{String, ToString};
 
@@ -24,7 +25,9 @@ impl FileError {
         match graph.status() {
             Ok(()) => kind.into(),
             Err(_) => {
-                Self::new(kind, graph.error_message().to_string().chars().map(shown).collect::<String>())
+                let message =
+                    core::fmt::from_fn(|formatter| display(formatter, |text| graph.write_error(text)));
+                Self::new(kind, message.to_string().chars().map(shown).collect::<String>())
             }
         }
     }

@@ -98,6 +98,7 @@ impl Descriptor {
     }
 
     /// Drops every axis of length 1.
+    #[must_use]
     pub fn squeeze_all(&self) -> Self {
         self.without_axes(
             self.shape().iter().rev().fold(0, |mask, &length| mask << 1 | u8::from(length == 1)),

@@ -29,212 +29,170 @@ use crate::graph::op::{Attributes, Named};
 use crate::{Node, Result, Tensor, TensorMut};
 
 impl RawGraph<'_> {
-    /// An f32 constant of rank 0.
     pub fn scalar(&mut self, value: f32) -> Node {
         self.record(&SCALAR, &[], attributes::Scalar { value }.words())
     }
 
-    /// A view with two axes swapped.
     pub fn transpose(&mut self, x: Node, axis0: i32, axis1: i32) -> Node {
         self.record(&TRANSPOSE, &[x], attributes::Transpose { axis0, axis1 }.words())
     }
 
-    /// A view of Python's `start:stop:step` on one axis.
     pub fn slice(&mut self, x: Node, axis: i32, start: isize, stop: isize, step: isize) -> Node {
         self.record(&SLICE, &[x], attributes::Slice { axis, start, stop, step }.words())
     }
 
-    /// A view of one index of an axis, without that axis.
     pub fn select(&mut self, x: Node, axis: i32, index: isize) -> Node {
         self.record(&SELECT, &[x], attributes::Select { axis, index }.words())
     }
 
-    /// A view with one axis reversed.
     pub fn flip(&mut self, x: Node, axis: i32) -> Node {
         self.record(&FLIP, &[x], attributes::Axis { axis }.words())
     }
 
-    /// A view of windows of `size` elements, `step` apart; a new last axis runs along each.
     pub fn windows(&mut self, x: Node, axis: i32, size: usize, step: usize) -> Node {
         self.record(&WINDOWS, &[x], attributes::Windows { axis, size, step }.words())
     }
 
-    /// A view of `x` that no gradient flows through.
     pub fn stop_gradient(&mut self, x: Node) -> Node {
         self.record(&STOP_GRADIENT, &[x], Attributes::NONE)
     }
 
-    /// Looks `indices` up along one axis of `x`; their axes replace it. With axis 0 this is an embedding.
     pub fn index_select(&mut self, x: Node, axis: i32, indices: Node) -> Node {
         self.record(&INDEX_SELECT, &[x, indices], attributes::Axis { axis }.words())
     }
 
-    /// PyTorch's `gather`: each element of `indices` picks from `x` along `axis`.
     pub fn gather(&mut self, x: Node, axis: i32, indices: Node) -> Node {
         self.record(&GATHER, &[x, indices], attributes::Axis { axis }.words())
     }
 
-    /// `a` where `condition` (bool or f32) is not zero, else `b`, broadcasting.
     pub fn select_where(&mut self, condition: Node, a: Node, b: Node) -> Node {
         self.record(&WHERE, &[condition, a, b], Attributes::NONE)
     }
 
-    /// `x` as f32, from any dtype but f64.
     pub fn cast(&mut self, x: Node) -> Node {
         self.record(&CAST, &[x], Attributes::NONE)
     }
 
-    /// `a + b`, broadcasting.
     pub fn add(&mut self, a: Node, b: Node) -> Node {
         self.record(&ADD, &[a, b], Attributes::NONE)
     }
 
-    /// `a - b`, broadcasting.
     pub fn sub(&mut self, a: Node, b: Node) -> Node {
         self.record(&SUB, &[a, b], Attributes::NONE)
     }
 
-    /// `a * b`, broadcasting.
     pub fn mul(&mut self, a: Node, b: Node) -> Node {
         self.record(&MUL, &[a, b], Attributes::NONE)
     }
 
-    /// `a / b`, broadcasting.
     pub fn div(&mut self, a: Node, b: Node) -> Node {
         self.record(&DIV, &[a, b], Attributes::NONE)
     }
 
-    /// The smaller of `a` and `b`, broadcasting; NaN if either is.
     pub fn minimum(&mut self, a: Node, b: Node) -> Node {
         self.record(&MINIMUM, &[a, b], Attributes::NONE)
     }
 
-    /// The larger of `a` and `b`, broadcasting; NaN if either is.
     pub fn maximum(&mut self, a: Node, b: Node) -> Node {
         self.record(&MAXIMUM, &[a, b], Attributes::NONE)
     }
 
-    /// `a` to the power `b`, broadcasting.
     pub fn pow(&mut self, a: Node, b: Node) -> Node {
         self.record(&POW, &[a, b], Attributes::NONE)
     }
 
-    /// `-x`.
     pub fn neg(&mut self, x: Node) -> Node {
         self.record(&NEG, &[x], Attributes::NONE)
     }
 
-    /// The absolute value.
     pub fn abs(&mut self, x: Node) -> Node {
         self.record(&ABS, &[x], Attributes::NONE)
     }
 
-    /// The square root.
     pub fn sqrt(&mut self, x: Node) -> Node {
         self.record(&SQRT, &[x], Attributes::NONE)
     }
 
-    /// `e` to the power `x`.
     pub fn exp(&mut self, x: Node) -> Node {
         self.record(&EXP, &[x], Attributes::NONE)
     }
 
-    /// The natural logarithm.
     pub fn log(&mut self, x: Node) -> Node {
         self.record(&LOG, &[x], Attributes::NONE)
     }
 
-    /// The sine.
     pub fn sin(&mut self, x: Node) -> Node {
         self.record(&SIN, &[x], Attributes::NONE)
     }
 
-    /// The cosine.
     pub fn cos(&mut self, x: Node) -> Node {
         self.record(&COS, &[x], Attributes::NONE)
     }
 
-    /// The hyperbolic tangent.
     pub fn tanh(&mut self, x: Node) -> Node {
         self.record(&TANH, &[x], Attributes::NONE)
     }
 
-    /// `1 / (1 + exp(-x))`.
     pub fn sigmoid(&mut self, x: Node) -> Node {
         self.record(&SIGMOID, &[x], Attributes::NONE)
     }
 
-    /// `max(x, 0)`.
     pub fn relu(&mut self, x: Node) -> Node {
         self.record(&RELU, &[x], Attributes::NONE)
     }
 
-    /// `min(max(x, 0), 6)`.
     pub fn relu6(&mut self, x: Node) -> Node {
         self.record(&RELU6, &[x], Attributes::NONE)
     }
 
-    /// GELU, in its exact form with the error function.
     pub fn gelu(&mut self, x: Node) -> Node {
         self.record(&GELU, &[x], Attributes::NONE)
     }
 
-    /// `x * sigmoid(x)`.
     pub fn silu(&mut self, x: Node) -> Node {
         self.record(&SILU, &[x], Attributes::NONE)
     }
 
-    /// `x` where it is positive, else `slope * x`.
     pub fn leaky_relu(&mut self, x: Node, slope: f32) -> Node {
         self.record(&LEAKY_RELU, &[x], attributes::LeakyRelu { slope }.words())
     }
 
-    /// `x`, held between `low` and `high`.
     pub fn clamp(&mut self, x: Node, low: f32, high: f32) -> Node {
         self.record(&CLAMP, &[x], attributes::Clamp { low, high }.words())
     }
 
-    /// `x` where it is positive, else `alpha * (exp(x) - 1)`.
     pub fn elu(&mut self, x: Node, alpha: f32) -> Node {
         self.record(&ELU, &[x], attributes::Elu { alpha }.words())
     }
 
-    /// `x * hard_sigmoid(x)`.
     pub fn hard_swish(&mut self, x: Node) -> Node {
         self.record(&HARD_SWISH, &[x], Attributes::NONE)
     }
 
-    /// `x / 6 + 0.5`, held between 0 and 1.
     pub fn hard_sigmoid(&mut self, x: Node) -> Node {
         self.record(&HARD_SIGMOID, &[x], Attributes::NONE)
     }
 
-    /// `log(1 + exp(x))`, without overflow.
     pub fn softplus(&mut self, x: Node) -> Node {
         self.record(&SOFTPLUS, &[x], Attributes::NONE)
     }
 
-    /// GELU, in the approximate form that uses `tanh`.
     pub fn gelu_tanh(&mut self, x: Node) -> Node {
         self.record(&GELU_TANH, &[x], Attributes::NONE)
     }
 
-    /// Softmax along an axis. A row of minus infinities gives NaN.
     pub fn softmax(&mut self, x: Node, axis: i32) -> Node {
         self.record(&SOFTMAX, &[x], attributes::Axis { axis }.words())
     }
 
-    /// The logarithm of softmax along an axis. A row of minus infinities gives NaN.
     pub fn log_softmax(&mut self, x: Node, axis: i32) -> Node {
         self.record(&LOG_SOFTMAX, &[x], attributes::Axis { axis }.words())
     }
 
-    /// The matrix product, by NumPy's rules: leading axes broadcast, and an operand may be a vector.
     pub fn matmul(&mut self, a: Node, b: Node) -> Node {
         self.record(&MATMUL, &[a, b], Attributes::NONE)
     }
 
-    /// `x` times the transpose of `weight` (outputs by inputs), plus `bias`.
     pub fn linear(&mut self, x: Node, weight: Node, bias: Option<Node>) -> Node {
         self.record(
             &LINEAR,
@@ -243,37 +201,30 @@ impl RawGraph<'_> {
         )
     }
 
-    /// The mean squared difference.
     pub fn mse_loss(&mut self, prediction: Node, target: Node) -> Node {
         self.record(&MSE_LOSS, &[prediction, target], Attributes::NONE)
     }
 
-    /// The mean absolute difference.
     pub fn l1_loss(&mut self, prediction: Node, target: Node) -> Node {
         self.record(&L1_LOSS, &[prediction, target], Attributes::NONE)
     }
 
-    /// The mean Huber loss: squared below `delta`, linear above.
     pub fn huber_loss(&mut self, prediction: Node, target: Node, delta: f32) -> Node {
         self.record(&HUBER_LOSS, &[prediction, target], attributes::HuberLoss { delta }.words())
     }
 
-    /// The mean binary cross-entropy of `sigmoid(logits)`.
     pub fn bce_with_logits(&mut self, logits: Node, target: Node) -> Node {
         self.record(&BCE_WITH_LOGITS, &[logits, target], Attributes::NONE)
     }
 
-    /// The mean cross-entropy of `logits` (classes on axis 1) and integer class `labels`.
     pub fn cross_entropy(&mut self, logits: Node, labels: Node) -> Node {
         self.record(&CROSS_ENTROPY, &[logits, labels], Attributes::NONE)
     }
 
-    /// The mean cross-entropy of `logits` (classes on axis 1) and class `probabilities`.
     pub fn soft_cross_entropy(&mut self, logits: Node, probabilities: Node) -> Node {
         self.record(&SOFT_CROSS_ENTROPY, &[logits, probabilities], Attributes::NONE)
     }
 
-    /// i8 or u8 `x` unchanged, with a note of what its integers stand for, which a model file keeps.
     pub fn with_scale(&mut self, x: Node, quantization: Quantization) -> Node {
         self.record(
             &WITH_SCALE,
@@ -282,7 +233,6 @@ impl RawGraph<'_> {
         )
     }
 
-    /// f32 `x` as the nearest i8 values. Ties go away from zero, and NaN gives the zero point.
     pub fn quantize(&mut self, x: Node, result: Quantization) -> Node {
         self.record(
             &QUANTIZE,
@@ -291,7 +241,6 @@ impl RawGraph<'_> {
         )
     }
 
-    /// The f32 values that i8 or u8 `x` stands for.
     pub fn dequantize(&mut self, x: Node, quantization: Quantization) -> Node {
         self.record(
             &DEQUANTIZE,
@@ -300,13 +249,10 @@ impl RawGraph<'_> {
         )
     }
 
-    /// The softmax of `beta * x` along the last axis of i8 `x`. The result has the scale 1/256 and the zero
-    /// point -128.
     pub fn quantized_softmax(&mut self, x: Node, x_scale: f32, beta: f32) -> Node {
         self.record(&QUANTIZED_SOFTMAX, &[x], attributes::QuantizedSoftmax { x_scale, beta }.words())
     }
 
-    /// The sigmoid of i8 `x`. The result has the scale 1/256 and the zero point -128.
     pub fn quantized_sigmoid(&mut self, x: Node, quantization: Quantization) -> Node {
         self.record(
             &QUANTIZED_SIGMOID,
@@ -315,7 +261,6 @@ impl RawGraph<'_> {
         )
     }
 
-    /// The hyperbolic tangent of i8 `x`. The result has the scale 1/128 and the zero point 0.
     pub fn quantized_tanh(&mut self, x: Node, quantization: Quantization) -> Node {
         self.record(
             &QUANTIZED_TANH,
@@ -324,7 +269,6 @@ impl RawGraph<'_> {
         )
     }
 
-    /// `x * relu6(x + 3) / 6` on i8. The result's scale is more than 1/128 of that of `x`.
     pub fn quantized_hard_swish(
         &mut self,
         x: Node,
@@ -344,7 +288,6 @@ impl RawGraph<'_> {
         )
     }
 
-    /// i8 `x` where it is positive, else `slope * x`, at the result's scale.
     pub fn quantized_leaky_relu(
         &mut self,
         x: Node,
@@ -366,7 +309,6 @@ impl RawGraph<'_> {
         )
     }
 
-    /// i8 `x` at the result's scale, with its integers held to `bounds`.
     pub fn quantized_clamp(
         &mut self,
         x: Node,
@@ -389,19 +331,14 @@ impl RawGraph<'_> {
         )
     }
 
-    /// The FFT of the last axis of `x`, whose length `n` is a power of two from 16 to 4,096. It becomes two axes: the
-    /// `n / 2 + 1` bins, and their real and imaginary parts. `x` is first multiplied by any `window`, a vector that is
-    /// centred among zeros if it is shorter.
     pub fn rfft(&mut self, x: Node, window: Option<Node>) -> Node {
         self.record(&RFFT, &[x, window.unwrap_or(x)][..1 + usize::from(window.is_some())], Attributes::NONE)
     }
 
-    /// `sqrt(re * re + im * im)`, in place of a last axis that holds those two parts.
     pub fn complex_magnitude(&mut self, x: Node) -> Node {
         self.record(&COMPLEX_MAGNITUDE, &[x], Attributes::NONE)
     }
 
-    /// `re * re + im * im`, in place of a last axis that holds those two parts.
     pub fn complex_power(&mut self, x: Node) -> Node {
         self.record(&COMPLEX_POWER, &[x], Attributes::NONE)
     }

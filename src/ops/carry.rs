@@ -22,8 +22,6 @@ fn hold(call: &Call) -> Result<()> {
 }
 
 impl RawGraph<'_> {
-    /// Makes `value` the next contents of `state`, after each successful run that reads `state`.
-    /// `value` stays readable. No gradient flows from one run to another. Record it before the optimiser.
     pub fn carry(&mut self, state: Node, value: Node) -> Node {
         self.record_if(
             require(self.optimizer.is_none(), Error::AfterOptimizer),

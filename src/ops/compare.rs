@@ -79,7 +79,6 @@ fn prepare(call: &Call) -> Result<()> {
 }
 
 impl RawGraph<'_> {
-    /// The bools that say where the comparison holds between f32 `a` and `b`, broadcasting. No gradient flows through it.
     pub fn compare(&mut self, a: Node, comparison: Comparison, b: Node) -> Node {
         self.record(&COMPARE, &[a, b], comparison.attributes())
     }

@@ -122,14 +122,10 @@ fn gradient(pass: &mut Backward, position: usize) -> Id {
 }
 
 impl RawGraph<'_> {
-    /// Convolves `x`, `[batch, channels, length]`, with `weight`, `[outputs, channels / groups, size]`, and
-    /// adds `bias`, `[outputs]`.
     pub fn conv1d(&mut self, x: Node, weight: Node, bias: Option<Node>, options: ConvOptions<1>) -> Node {
         self.record_convolution(&CONV1D, [x, weight], bias, options)
     }
 
-    /// Convolves `x`, `[batch, channels, height, width]`, with `weight`,
-    /// `[outputs, channels / groups, rows, columns]`, and adds `bias`, `[outputs]`.
     pub fn conv2d(&mut self, x: Node, weight: Node, bias: Option<Node>, options: ConvOptions<2>) -> Node {
         self.record_convolution(&CONV2D, [x, weight], bias, options)
     }

@@ -78,12 +78,10 @@ fn prepare_pad(call: &Call) -> Result<()> {
 }
 
 impl RawGraph<'_> {
-    /// Joins `parts` along an axis.
     pub fn concat(&mut self, parts: &[Node], axis: i32) -> Node {
         self.record_chain(&CONCAT, parts, Axis { axis }.words())
     }
 
-    /// Surrounds `x` with `value`: `before[i]` and `after[i]` more elements on axis `i`.
     pub fn pad(&mut self, x: Node, before: &[usize], after: &[usize], value: f32) -> Node {
         self.pad_each_axis(&PAD, x, [before, after], |axis, before, after| {
             Pad { axis, before, after, value }.words()

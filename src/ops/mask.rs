@@ -139,8 +139,6 @@ fn prepare_dropout(call: &Call) -> Result<()> {
 }
 
 impl RawGraph<'_> {
-    /// In a training run, zeroes each element with this probability and scales the rest up to match.
-    /// The masks follow from `seed` and the number of training runs so far.
     pub fn dropout(&mut self, x: Node, probability: f32, seed: u32) -> Node {
         self.dropouts = self.dropouts.wrapping_add(1);
         self.record(&DROPOUT, &[x], Dropout { probability, seed, ordinal: self.dropouts.into() }.words())

@@ -2,6 +2,7 @@
 //
 // table.toml lists every op, and `attributes` and `calls` are generated from it. One file or folder holds the rest
 // of an op family: shape rule, kernel, gradient rule, and any call that does more than pass its arguments on.
+// `RawGraph`'s methods are documented where `safe_graph` passes them on, mostly from the table.
 // A kernel's `unsafe` block relies on what the code that prepares it passed. The `_raw` calls take tensors whose fields
 // may hold anything: their memory must be live, and nothing else may use `out` meanwhile.
 #![allow(unsafe_code)]

@@ -113,23 +113,18 @@ fn prepare(kernel: Kernel<Pooling>, backward: bool, call: &Call) -> Result<()> {
 }
 
 impl RawGraph<'_> {
-    /// The largest value in each window of `x`, `[batch, channels, length]`, or NaN if there is one. The
-    /// first of equal values takes the gradient.
     pub fn max_pool1d(&mut self, x: Node, options: PoolOptions<1>) -> Node {
         self.record(&MAX_POOL1D, &[x], options.attributes())
     }
 
-    /// As [`max_pool1d`](Self::max_pool1d), on `[batch, channels, height, width]`.
     pub fn max_pool2d(&mut self, x: Node, options: PoolOptions<2>) -> Node {
         self.record(&MAX_POOL2D, &[x], options.attributes())
     }
 
-    /// The mean of each window of `x`, `[batch, channels, length]`.
     pub fn avg_pool1d(&mut self, x: Node, options: PoolOptions<1>) -> Node {
         self.record(&AVG_POOL1D, &[x], options.attributes())
     }
 
-    /// As [`avg_pool1d`](Self::avg_pool1d), on `[batch, channels, height, width]`.
     pub fn avg_pool2d(&mut self, x: Node, options: PoolOptions<2>) -> Node {
         self.record(&AVG_POOL2D, &[x], options.attributes())
     }

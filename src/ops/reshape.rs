@@ -67,7 +67,6 @@ pub(crate) static BROADCAST: Definition = Definition {
 };
 
 impl RawGraph<'_> {
-    /// `x` under another shape; one length may be -1. It is a view where possible, and a copy otherwise.
     pub fn reshape(&mut self, x: Node, shape: &[isize]) -> Node {
         let lengths = shape.iter().map(|&length| if length == -1 { -1 } else { size_word(length as usize) });
         self.record_if(
@@ -78,7 +77,6 @@ impl RawGraph<'_> {
         )
     }
 
-    /// `gradient`, laid out in the shape of `input`: the gradient of a reshape of `input`.
     pub fn reshape_gradient(&mut self, gradient: Node, input: Node) -> Node {
         self.reshape_to(gradient, self.descriptor(input))
     }
@@ -89,7 +87,6 @@ impl RawGraph<'_> {
         self.record_if(layout.map(drop), &RESHAPE, &[x], shape_attributes(lengths))
     }
 
-    /// A view that repeats axes of length 1, and adds leading ones.
     pub fn broadcast(&mut self, x: Node, shape: &[usize]) -> Node {
         let attributes = shape_attributes(shape.iter().map(|&length| size_word(length)));
         self.record_if(require(shape.len() <= MAX_RANK, Error::Rank), &BROADCAST, &[x], attributes)

@@ -163,26 +163,19 @@ fn prepare_dct(call: &Call) -> Result<()> {
 }
 
 impl RawGraph<'_> {
-    /// The [`rfft`](Self::rfft) of each frame of `size` samples along the last axis, `hop` apart and with no padding.
-    /// That axis becomes three: the frames, the bins, and their two parts.
     pub fn stft(&mut self, x: Node, size: usize, hop: usize, window: Option<Node>) -> Node {
         let frames = self.windows(x, -1, size, hop);
         self.rfft(frames, window)
     }
 
-    /// A Hann window of 2 to 65,536 taps: `periodic` as PyTorch's, or else symmetric as NumPy's.
     pub fn hann_window(&mut self, length: usize, periodic: bool) -> Node {
         self.record(&HANN_WINDOW, &[], Taper { length, periodic: periodic.into() }.words())
     }
 
-    /// A Hamming window of 2 to 65,536 taps: `periodic` as PyTorch's, or else symmetric as NumPy's.
     pub fn hamming_window(&mut self, length: usize, periodic: bool) -> Node {
         self.record(&HAMMING_WINDOW, &[], Taper { length, periodic: periodic.into() }.words())
     }
 
-    /// Sums the last axis, whose bins run from 0 to half the sample rate, into triangular `bands` between `low` and
-    /// `high` hertz. They are evenly spaced on HTK's mel scale, or on Slaney's. Each has a peak of 1, or with
-    /// `equal_area` an area of 1.
     #[expect(clippy::too_many_arguments, reason = "they are those of the C call")]
     pub fn mel(
         &mut self,
@@ -197,8 +190,6 @@ impl RawGraph<'_> {
         self.record(&MEL, &[x], mel_attributes(bands, [sample_rate, low, high], [slaney, equal_area]))
     }
 
-    /// The first `count` coefficients of the DCT-II of the last axis: `orthonormal`, as MFCCs have it, or else twice
-    /// the plain sums.
     pub fn dct(&mut self, x: Node, count: usize, orthonormal: bool) -> Node {
         self.record(&DCT, &[x], Dct { count, orthonormal: orthonormal.into() }.words())
     }

@@ -111,9 +111,6 @@ pub(crate) fn attributes(options: ConvOptions<2>, output_padding: [usize; 2]) ->
 }
 
 impl RawGraph<'_> {
-    /// Spreads each pixel of `x`, `[batch, channels, height, width]`, through `weight`,
-    /// `[channels, outputs / groups, rows, columns]`, and adds `bias`, `[outputs]`. The padding is taken off both ends of
-    /// the result. `output_padding` adds to its last rows and columns, and is less than the stride or the dilation.
     pub fn conv_transpose2d(
         &mut self,
         x: Node,

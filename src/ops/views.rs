@@ -93,7 +93,6 @@ fn add_through_view(call: &Call, layout: ShapeRule) -> Result<()> {
 }
 
 impl RawGraph<'_> {
-    /// A view whose axis `i` is axis `axes[i]` of `x`.
     pub fn permute(&mut self, x: Node, axes: &[i32]) -> Node {
         let mut attributes = Attributes::NONE;
         attributes.0.iter_mut().zip(axes).for_each(|(word, axis)| *word = *axis);

@@ -10,6 +10,7 @@ use crate::kernel::step::{Context, symbol};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
+#[must_use]
 pub struct OptimizerOptions {
     /// At least 0.
     pub learning_rate: f32,

@@ -8,6 +8,7 @@ macro_rules! refused {
         mod $name {}
     )*};
 }
+pub(crate) use refused;
 
 refused! {
     a_view_cannot_outlive_its_buffer: "E0505",

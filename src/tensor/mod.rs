@@ -4,7 +4,7 @@ mod aligned;
 #[allow(unsafe_code)]
 pub(crate) mod arena;
 #[cfg(doctest)]
-mod borrow_rules;
+pub(crate) mod borrow_rules;
 pub(crate) mod element;
 #[cfg(feature = "heap")]
 #[allow(unsafe_code)]

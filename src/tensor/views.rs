@@ -12,6 +12,7 @@ macro_rules! views {
     (@on $owner:ident $($(#[$doc:meta])* fn $name:ident($($argument:ident: $kind:ty),*);)*) => {
         impl $owner<'_> {
             /// Drops every axis of length 1.
+            #[must_use]
             pub fn squeeze_all(mut self) -> Self {
                 self.raw.desc = self.raw.desc.squeeze_all();
                 self

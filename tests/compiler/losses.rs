@@ -10,7 +10,7 @@ const BATCH: usize = 4;
 const LOSSES: [Loss; 6] =
     [Loss::CrossEntropy, Loss::SoftCrossEntropy, Loss::Bce, Loss::Mse, Loss::L1, Loss::Huber];
 
-type Ending = fn(&mut Net, Node) -> Node;
+type Ending = fn(&Net, Node) -> Node;
 const AS_IT_IS: Ending = |_, logits| logits;
 
 /// Gives `[batch, 3]`, through every kind of layer that has weights. Those under `trained` are parameters.

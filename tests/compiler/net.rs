@@ -94,7 +94,7 @@ impl Layers for Net {
     }
 }
 
-pub type Optimize = fn(&mut Net, Node, &OptimizerOptions) -> Node;
+pub type Optimize = fn(&Net, Node, &OptimizerOptions) -> Node;
 
 /// One for each kind of update. Adam's epsilon is raised, or a gradient that is only rounding would take a whole step.
 pub fn optimizers() -> [(Optimize, OptimizerOptions); 4] {

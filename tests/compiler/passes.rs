@@ -93,7 +93,7 @@ fn dead_nodes_and_their_weights_are_dropped() {
     let file = file(|net| {
         let (x, unused) = (net.floats("x", &[2, 4]), net.floats("unused", &[2, 64]));
         let (weight, large) = (net.trained("weight", &[4]), net.trained("large", &[64, 64]));
-        net.matmul(unused, large);
+        _ = net.matmul(unused, large);
         let y = net.mul(x, weight);
         let loss = net.energy(y);
         net.descend(loss)
@@ -234,7 +234,9 @@ fn a_bias_and_an_activation_join_their_producer() {
         }),
     ];
     for (kernel, weight, bias, producer) in producers {
-        for (name, activation) in [("relu", Net::relu as Layer), ("relu6", Net::relu6)] {
+        for (name, activation) in
+            [("relu", (|net, x| net.relu(x)) as Layer), ("relu6", |net, x| net.relu6(x))]
+        {
             let file = file(|net| {
                 let (x, ten) = (net.floats("x", &[3, 4, 4]), net.scalar(10.0));
                 let (large, weight) = (net.mul(x, ten), net.trained("weight", weight));

@@ -11,7 +11,7 @@ const STEPS: usize = 20;
 const UNITS: usize = 4;
 const SEQUENCE_BYTES: usize = STEPS * UNITS * 4;
 
-type Reading = fn(&mut Net, Node) -> Node;
+type Reading = fn(&Net, Node) -> Node;
 
 /// An LSTM, and a head on what `read` takes from its sequence.
 fn model(batch: usize, reverse: bool, read: Reading, trains: bool) -> Model<'static> {

@@ -10,7 +10,7 @@ const OPS: [Op; 5] = [Op::LINEAR, Op::MOMENTS, Op::BATCH_NORM, Op::CROSS_ENTROPY
 
 /// A linear layer, a norm and a head. The norm's weights and statistics have names apart.
 fn network(is_frozen: bool) -> Graph<'static> {
-    let mut graph = graphs::graph();
+    let graph = graphs::graph();
     let (x, labels) = (graph.input("x", DType::F32, &[4, 3]), graph.input("labels", DType::U8, &[4]));
     let [body, gain, shift, head] =
         [("body", &[5, 3][..]), ("gain", &[5]), ("shift", &[5]), ("head", &[2, 5])]

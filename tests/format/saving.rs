@@ -124,7 +124,7 @@ fn a_graph_that_cannot_be_saved_names_the_node_and_still_works() {
     let loss = graph.exp(weight);
     graph.backward(loss, None, false);
     let gradient = graph.gradient(weight);
-    graph.neg(gradient);
+    _ = graph.neg(gradient);
     assert_eq!(ModelWriter::graph(&mut graph).err(), Some(Error::CannotSave));
     assert!(graph.error_message().to_string().contains("(neg"));
     assert_eq!(ModelWriter::graph(&mut graphs::graph()).err(), Some(Error::CannotSave));

@@ -6,13 +6,13 @@ use crate::table::TOLERANCE;
 use baretensor::device::Device;
 use baretensor::{DType, Descriptor, Graph, Node, Tensor};
 
-type Record = fn(&mut Graph<'static>, Node) -> Node;
+type Record = fn(&Graph<'static>, Node) -> Node;
 type Reference = fn(f64) -> f64;
 
 fn apply(device: &Device, record: Record, x: Tensor<'static>) -> Vec<f32> {
     let mut graph = graph();
     let operand = graph.frozen("x", x);
-    let result = record(&mut graph, operand);
+    let result = record(&graph, operand);
     plan(&mut graph);
     graph.set_device(device).unwrap();
     values(graph.run(result, 1, &[]).unwrap().read(result).unwrap())

@@ -265,3 +265,18 @@ fn entries_and_batches_alternate_freely() {
         assert_near(&actual, &expected);
     });
 }
+
+#[test]
+fn an_exclusive_graph_trains_and_is_dropped_on_other_threads() {
+    let train = |device: &Device| {
+        let (mut graph, mut weights) = (Graph::exclusive(dirty(4096)).unwrap(), [1.0f32, -2.0]);
+        let w = graph.parameter("w", baretensor::TensorMut::from_slice(&mut weights, &[2]).unwrap());
+        let step = graph.sgd(graph.sum(w * w, &[], false), &OptimizerOptions::new(0.25));
+        graph.plan(dirty(256)).unwrap();
+        graph.set_device(device).unwrap();
+        graph.run(step, 1, &[]).unwrap();
+        std::thread::scope(|scope| _ = scope.spawn(move || graph.run(step, 1, &[]).map(drop).unwrap()));
+        weights
+    };
+    on_each(|device| assert_eq!(train(device), [0.25, -0.5]));
+}

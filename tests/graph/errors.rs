@@ -9,7 +9,7 @@ fn the_first_recording_error_sticks_with_its_node_and_shapes() {
     let (x, weight) =
         (graph.input("x", DType::F32, &[16, 64]), graph.parameter("w", parameter(0, &[32, 63])));
     let hidden = graph.linear(x, weight, None);
-    graph.softmax(hidden, 9);
+    _ = graph.softmax(hidden, 9);
     assert_eq!(graph.plan(dirty(4096)), Err(Error::ShapeMismatch));
     assert_eq!(
         graph.error_message().to_string(),
@@ -55,7 +55,7 @@ fn each_recording_mistake_has_its_error() {
         }),
     ];
     let start = || {
-        let mut graph = graph();
+        let graph = graph();
         let (x, weight) =
             (graph.input("x", DType::F32, &[2, 3]), graph.parameter("w", parameter(0, &[2, 3])));
         let loss = graph.mse_loss(x, weight);
@@ -86,7 +86,7 @@ fn the_node_limit_is_exact() {
     let mut graph = Graph::new(dirty(65_536 * NODE_BYTES)).unwrap();
     let x = graph.input("x", DType::F32, &[1]);
     let last = (1..65_535).fold(x, |x, _| graph.neg(x));
-    let mut longer = Graph::new(dirty(65_536 * NODE_BYTES)).unwrap();
+    let longer = Graph::new(dirty(65_536 * NODE_BYTES)).unwrap();
     (0..65_536).for_each(|_| _ = longer.scalar(1.0));
     assert_eq!(longer.status(), Err(Error::TooManyNodes));
     plan(&mut graph);
@@ -98,7 +98,7 @@ fn a_leaf_is_refused_only_if_it_shares_written_memory_wherever_the_others_lie() 
     for seed in 0..200 {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut pool: Vec<_> = (0..40).map(|_| (parameter(1, &[2]), None)).collect();
-        let mut graph = graph();
+        let graph = graph();
         // Frozen tensors that overlap each other, in every way.
         let table = tensor(2, &[16]);
         for _ in 0..100 {

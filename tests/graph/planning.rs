@@ -19,7 +19,7 @@ fn views_cost_nothing_and_element_wise_ops_reuse_their_operand() {
 
 /// Six layers with weights of `VALUE_BYTES` each, on one sample.
 fn deep(trained: usize, options: &OptimizerOptions) -> Graph<'static> {
-    let mut graph = graph();
+    let graph = graph();
     let x = graph.input("x", DType::F32, &[1, 32]);
     let y = (0..6).fold(x, |value, layer| {
         let weight = if layer >= 6 - trained {

@@ -34,7 +34,7 @@ fn assert_near(actual: &[f32], expected: impl IntoIterator<Item = f64>, to: Quan
 
 #[test]
 fn curves_follow_their_formulas_on_every_byte() {
-    type Record = fn(&mut Graph<'static>, Node, Quantization, Quantization) -> Node;
+    type Record = fn(&Graph<'static>, Node, Quantization, Quantization) -> Node;
     type Curve = (Record, fn(f64) -> f64, Option<Quantization>, f64);
     let curves: [Curve; 9] = [
         (|graph, x, from, to| graph.requantize(x, from, to, false), |x| x, None, 0.76),
@@ -89,8 +89,7 @@ fn bytes_survive_a_trip_through_floats_or_unsigned_ones() {
 
 #[test]
 fn pairs_broadcast_and_follow_their_formulas() {
-    type Record =
-        fn(&mut Graph<'static>, Node, Quantization, Node, Quantization, Quantization, [i8; 2]) -> Node;
+    type Record = fn(&Graph<'static>, Node, Quantization, Node, Quantization, Quantization, [i8; 2]) -> Node;
     type Pair = (Record, fn(f64, f64) -> f64);
     let ops: [Pair; 3] = [
         (Graph::quantized_add, |a, b| a + b),

@@ -3,7 +3,7 @@
 #![no_main]
 
 use baretensor::{
-    Aligned, DType, Descriptor, Graph, Heap, NODE_BYTES, OptimizerOptions, Parameter, Random, Result, Tensor,
+    Aligned, DType, Descriptor, Graph, Heap, NODE_BYTES, OptimizerOptions, Random, Result, Tensor,
 };
 use cortex_m_semihosting::debug;
 use defmt_semihosting as _;
@@ -21,14 +21,13 @@ fn learn(heap: &Heap, storage: &mut [u8], arena: &mut [u8]) -> Result<usize> {
     random.layer(&mut outer.view_mut(), None)?;
     defmt::info!("{} heap bytes in use", heap.used());
 
-    let mut graph = Graph::new(storage)?;
+    // Being exclusive, it could be moved to a task of its own.
+    let mut graph = Graph::exclusive(storage)?;
     let (x, target) = (graph.input("x", DType::F32, &[4, 2]), graph.input("target", DType::F32, &[4, 1]));
-    let inner = graph.parameter("inner", Parameter::new(inner.view_mut()));
-    let bias = graph.parameter("bias", Parameter::new(bias.view_mut()));
-    let outer = graph.parameter("outer", Parameter::new(outer.view_mut()));
-    let mixed = graph.linear(x, inner, Some(bias));
-    let hidden = graph.tanh(mixed);
-    let logits = graph.linear(hidden, outer, None);
+    let inner = graph.parameter("inner", inner.view_mut());
+    let bias = graph.parameter("bias", bias.view_mut());
+    let outer = graph.parameter("outer", outer.view_mut());
+    let logits = graph.linear(graph.tanh(graph.linear(x, inner, bias)), outer, None);
     let loss = graph.bce_with_logits(logits, target);
     let step = graph.adam(loss, &OptimizerOptions::new(0.1));
     defmt::info!("{} bytes of nodes, {} of arena", graph.storage_bytes(), graph.arena_bytes()?);

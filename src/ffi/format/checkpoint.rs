@@ -158,7 +158,7 @@ pub unsafe extern "C" fn tensor_checkpoint_bytes(
     bytes: *mut usize,
 ) -> tensor_status_t {
     // SAFETY: by the contract.
-    unsafe { output(bytes, || Checkpoints::slot_bytes(graph_ref(graph)?, note_bytes)) }
+    unsafe { output(bytes, || Checkpoints::size_for(graph_ref(graph)?, note_bytes)) }
 }
 
 /// Saves a planned graph's parameters, states, optimiser state and learning rate, with `note`: the program's
@@ -178,7 +178,8 @@ pub unsafe extern "C" fn tensor_checkpoint_save(
     // SAFETY: by the contract.
     status(|| unsafe {
         let (mut medium, geometry) = checked(flash, true)?;
-        Checkpoints::over(&mut medium, geometry).save(graph_mut(graph)?, args::list(note.cast(), note_bytes)?)
+        Checkpoints::over(&mut medium, geometry)
+            .save_from(graph_mut(graph)?, args::list(note.cast(), note_bytes)?)
     })
 }
 
@@ -203,7 +204,7 @@ pub unsafe extern "C" fn tensor_checkpoint_restore(
         let note = note_buffer(note, note_bytes)?;
         args::report(
             saved_note_bytes,
-            Checkpoints::over(&mut medium, geometry).restore(graph_mut(graph)?, note)?,
+            Checkpoints::over(&mut medium, geometry).restore_into(graph_mut(graph)?, note)?,
         )
     })
 }
@@ -224,7 +225,11 @@ pub unsafe extern "C" fn tensor_checkpoint_restore_by_name(
         let (mut medium, geometry) = checked(flash, false)?;
         require(restored.is_aligned(), Error::Misaligned)?;
         let mut checkpoints = Checkpoints::over(&mut medium, geometry);
-        let count = checkpoints.restore_by_name(graph_mut(graph)?, &mut hear_skipped(skipped, context))?;
+        let count = checkpoints.restore_by_name_into(
+            graph_mut(graph)?,
+            &mut [],
+            &mut hear_skipped(skipped, context),
+        )?;
         args::report(restored, count)
     })
 }

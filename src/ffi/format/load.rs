@@ -236,5 +236,5 @@ pub unsafe extern "C" fn tensor_graph_shared(
     view: *mut RawTensor,
 ) -> tensor_status_t {
     // SAFETY: by the contract.
-    unsafe { output(view, || Ok(graph_ref(graph)?.shared(Node(node))?.raw)) }
+    unsafe { output(view, || graph_ref(graph)?.written_tensor(Node(node))) }
 }

@@ -1,6 +1,6 @@
-//! A graph's inputs, tensors and outputs. A name may be NULL; otherwise it must outlive the graph.
+//! A graph's inputs, tensors and outputs, and their names.
 
-use super::{graph_ref, record, record_with, tensor_graph_t, tensor_node_t};
+use super::{graph_mut, graph_ref, record, record_with, tensor_graph_t, tensor_node_t};
 use crate::error::status::tensor_status_t;
 use crate::ffi::args::{self, output};
 use crate::graph::leaves::{FROZEN, PARAMETER, STATE};
@@ -11,7 +11,8 @@ use crate::{Descriptor, InputFlags, Node};
 use core::ffi::c_char;
 
 /// A dense input. Axis 0 is the batch, and its length here is the largest that a run may use.
-/// Here and in the other recording calls, `name` is NULL or outlives the graph.
+/// Here and for a parameter, a frozen tensor or a state, `name` may be NULL. The graph copies one of up to 17 bytes.
+/// A longer one must outlive the graph, as those from `tensor_graph_name` do.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_input(
     graph: *mut tensor_graph_t,
@@ -96,6 +97,7 @@ pub unsafe extern "C" fn tensor_graph_state(
 
 /// Names `node`, and keeps its value readable after any run that computes it. Returns `node`.
 /// The entry of a run, a loss, and a node that nothing uses are readable without this.
+/// The graph copies a name of up to 11 bytes. A longer one must outlive the graph.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_output(
     graph: *mut tensor_graph_t,
@@ -103,7 +105,7 @@ pub unsafe extern "C" fn tensor_graph_output(
     node: tensor_node_t,
 ) -> tensor_node_t {
     // SAFETY: by the contract.
-    unsafe { record(graph, |graph| graph.mark_output(super::name(name), Node(node))) }
+    unsafe { record(graph, |graph| graph.output(super::name(name), Node(node))) }
 }
 
 /// An entry that computes `count` nodes in one run, and keeps them readable.
@@ -117,6 +119,15 @@ pub unsafe extern "C" fn tensor_graph_group(
     unsafe { record_with(graph, args::list(nodes.cast::<Node>(), count), |graph, nodes| graph.group(nodes)) }
 }
 
+/// Copies `name` into the graph's storage, where it takes its length and one byte more, and returns the copy. So long
+/// names can be built in one buffer. A failure sticks, and gives "".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tensor_graph_name(graph: *mut tensor_graph_t, name: *const c_char) -> *const c_char {
+    // SAFETY: C passes a graph that one call at a time uses, and null or a terminated string.
+    let kept = unsafe { graph_mut(graph).ok().and_then(|graph| graph.keep_name(Ok(super::name(name)))) };
+    kept.map_or(c"".as_ptr(), |kept| kept.as_ptr().cast())
+}
+
 /// Finds the first node with this name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_find(
@@ -128,7 +139,7 @@ pub unsafe extern "C" fn tensor_graph_find(
     unsafe {
         output(node, || {
             args::check_pointer(name)?;
-            Ok(graph_ref(graph)?.find_bytes(super::name(name))?.0)
+            Ok(graph_ref(graph)?.find(super::name(name))?.0)
         })
     }
 }

@@ -94,7 +94,7 @@ pub unsafe extern "C" fn tensor_graph_plan(
     status(|| unsafe {
         let graph = graph_mut(graph)?;
         args::report(needed, graph.arena_bytes()?)?;
-        graph.plan_raw(arena.cast(), bytes)
+        graph.plan(arena.cast(), bytes)
     })
 }
 

@@ -8,10 +8,10 @@ mod run;
 pub(crate) mod train;
 
 use super::state::{self, State};
-use crate::Node;
 use crate::error::{Error, Result};
 use crate::graph::node::NO_ID;
 use crate::graph::{Code, RawGraph};
+use crate::{Graph, Node};
 use core::ffi::c_char;
 
 /// Names a node of one graph. Recording calls return one even when they fail: the first error sticks,
@@ -54,15 +54,18 @@ unsafe fn contents(graph: *const tensor_graph_t) -> Result<*mut RawGraph<'static
     unsafe { state::contents(graph) }
 }
 
-impl RawGraph<'static> {
+impl Graph<'static> {
     /// Borrows the graph that C code made with `tensor_graph_init`. A run from Rust unbinds its inputs.
     ///
     /// # Safety
     /// `handle` is null or points to a `tensor_graph_t`. While the borrow lasts, C does not use the graph,
-    /// and its storage, arena and tensors stay live and are used by nothing else.
+    /// and its storage, arena and tensors stay live and are used by nothing else. They also outlive any
+    /// parameter or name that the graph gives out.
     pub unsafe fn from_c<'a>(handle: *mut core::ffi::c_void) -> Result<&'a mut Self> {
-        // SAFETY: by this function's contract.
-        unsafe { graph_mut(handle.cast()) }
+        // The seal comes before the graph.
+        const { assert!(size_of::<usize>() + size_of::<Self>() <= size_of::<tensor_graph_t>()) };
+        // SAFETY: by this function's contract, and the struct has room.
+        unsafe { contents(handle.cast()).map(|raw| Self::in_place(raw)) }
     }
 }
 

@@ -105,7 +105,7 @@ unsafe impl Checkpointed for RawGraph<'_> {
     }
 
     fn tensor(&self, id: Id) -> RawTensor {
-        persistent::leaf_tensor(self, id)
+        self.leaf_tensor(id)
     }
 
     fn roles(&self, id: Id) -> Roles {

@@ -5,7 +5,6 @@ use super::stored::Summary;
 use crate::format::TensorType;
 use crate::format::model::frozen_norm::as_in_file;
 use crate::format::model::numbering::{Numbering, forward_nodes};
-use crate::format::model::persistent::leaf_tensor;
 use crate::format::model::save_nodes::saved_attributes;
 use crate::format::model::save_tensors::write_elements;
 use crate::format::wire::crc::Crc;
@@ -78,7 +77,7 @@ fn describe_op(sink: &mut Sink, numbering: Numbering, code: Code, inputs: &[Id],
 
 #[inline(never)]
 fn describe_leaf(sink: &mut Sink, graph: &RawGraph, id: Id) {
-    let (tensor, name) = (leaf_tensor(graph, id), graph.name(id));
+    let (tensor, name) = (graph.leaf_tensor(id), graph.name(id));
     sink.message(1, &|sink| sink.put(name));
     TensorType::write_of(sink, 2, &tensor.desc);
     if graph.slot(id).code() != Code::Frozen {

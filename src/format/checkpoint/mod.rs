@@ -5,8 +5,9 @@ use super::wire::frame;
 use super::wire::frame::{checkpoint_field, feature, field};
 use super::wire::sink::Sink;
 use crate::error::{Error, Result, require};
+use crate::graph::Id;
 use crate::graph::node::NO_ID;
-use crate::graph::{Id, RawGraph};
+use crate::{Graph, Sharing};
 use checkpointed::Checkpointed;
 use core::ops::Range;
 use embedded_storage::nor_flash::NorFlash;
@@ -113,8 +114,8 @@ impl<'f> Checkpoints<'f> {
 
     /// The size of every checkpoint of `graph` with a note this long. Half of the region's erase blocks
     /// must hold it.
-    pub fn slot_bytes(graph: &RawGraph, note_bytes: usize) -> Result<usize> {
-        Self::size_for(graph, note_bytes)
+    pub fn slot_bytes(graph: &Graph<impl Sharing>, note_bytes: usize) -> Result<usize> {
+        graph.read(|raw| Self::size_for(raw, note_bytes))
     }
 
     /// As `slot_bytes`, for a graph or a program.
@@ -132,8 +133,8 @@ impl<'f> Checkpoints<'f> {
     /// NaN. [`Error::Io`] means that no place in the region took the checkpoint. Any failure leaves the
     /// checkpoint before intact.
     #[inline(always)]
-    pub fn save(&mut self, graph: &mut RawGraph, note: &[u8]) -> Result<()> {
-        self.save_from(graph, note)
+    pub fn save(&mut self, graph: &mut Graph<impl Sharing>, note: &[u8]) -> Result<()> {
+        self.save_from(graph.raw_mut(), note)
     }
 
     /// As `save`, for a graph or a program.

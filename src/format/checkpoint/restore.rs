@@ -6,7 +6,8 @@ use super::identity::is_same_model;
 use super::stored::{Part, Summary};
 use super::{Checkpoints, too_small};
 use crate::error::{Error, Result, require};
-use crate::graph::{Id, RawGraph};
+use crate::graph::Id;
+use crate::{Graph, Sharing};
 
 impl Cursor<'_, '_> {
     /// Copies the f32 values before `end`, in row-major order, into a tensor of a model that is ready, or into
@@ -77,8 +78,8 @@ impl Checkpoints<'_> {
     /// [`Error::WrongModel`] means that it was saved by another graph, with other frozen weights, or after
     /// loading a model file with other weights. A failure leaves the graph as it was, unless the flash keeps
     /// failing during the copy: then the error sticks.
-    pub fn restore(&mut self, graph: &mut RawGraph, note: &mut [u8]) -> Result<usize> {
-        self.restore_into(graph, note)
+    pub fn restore(&mut self, graph: &mut Graph<impl Sharing>, note: &mut [u8]) -> Result<usize> {
+        self.restore_into(graph.raw_mut(), note)
     }
 
     /// As `restore`, for a graph or a program.

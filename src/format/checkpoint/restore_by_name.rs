@@ -7,7 +7,8 @@ use super::restore::as_io;
 use super::stored::{Part, Stored};
 use crate::error::{Error, Result, require};
 use crate::format::model::records::checked_name;
-use crate::graph::{Id, RawGraph};
+use crate::graph::Id;
+use crate::{Graph, Sharing};
 use core::cell::Cell;
 
 /// The checkpoint has it, and the graph has no tensor of that name.
@@ -76,10 +77,10 @@ impl Checkpoints<'_> {
     /// The optimiser's state stays as it is. Failures are as for [`restore`](Self::restore).
     pub fn restore_by_name(
         &mut self,
-        graph: &mut RawGraph,
+        graph: &mut Graph<impl Sharing>,
         skipped: &mut dyn FnMut(&str, Skipped),
     ) -> Result<usize> {
-        self.restore_by_name_into(graph, &mut [], skipped)
+        self.restore_by_name_into(graph.raw_mut(), &mut [], skipped)
     }
 
     /// As `restore_by_name`, for a graph or a program. A program needs a byte of `scratch` for each tensor.

@@ -144,8 +144,8 @@ impl Program {
         let table = PersistentTable {
             tensors: if rows.is_empty() { core::ptr::null() } else { tensors.as_ptr() },
             count: rows.len(),
-            identity: halves(identity(&graph)),
-            fingerprint: halves(fingerprint(&graph)),
+            identity: halves(graph.read(identity)),
+            fingerprint: halves(graph.read(fingerprint)),
         };
         Self { tensors, table, ram, progress: Progress { learning_rate: 0.5, ..Progress::default() } }
     }
@@ -153,7 +153,7 @@ impl Program {
     /// With what a graph has learned in five runs.
     fn restored() -> Self {
         let mut program = Self::new(&ROWS);
-        Nor::holding(&mut trained(5)).checkpoints().restore_into(&mut program.open(), &mut []).unwrap();
+        Nor::holding(trained(5).raw_mut()).checkpoints().restore_into(&mut program.open(), &mut []).unwrap();
         program
     }
 
@@ -175,14 +175,14 @@ impl Program {
 #[test]
 fn a_new_program_writes_the_bytes_of_its_graph() {
     let (mut graph, mut program) = (trained(0), Program::new(&ROWS));
-    assert_eq!(Nor::holding(&mut program.open()).bytes, Nor::holding(&mut graph).bytes);
+    assert_eq!(Nor::holding(&mut program.open()).bytes, Nor::holding(graph.raw_mut()).bytes);
     assert_eq!(Checkpoints::size_for(&program.open(), 4), Checkpoints::slot_bytes(&graph, 4));
 }
 
 #[test]
 fn a_program_and_its_graph_restore_each_others_checkpoints() {
     let (mut from_graph, mut program, mut note) =
-        (Nor::holding(&mut trained(5)), Program::new(&ROWS), [0; 8]);
+        (Nor::holding(trained(5).raw_mut()), Program::new(&ROWS), [0; 8]);
     assert_eq!(from_graph.checkpoints().restore_into(&mut program.open(), &mut note), Ok(4));
     assert_eq!(&note[..4], b"note");
     let Progress { updates, pending, training_runs, learning_rate } = program.progress;
@@ -192,7 +192,7 @@ fn a_program_and_its_graph_restore_each_others_checkpoints() {
     let (mut from_program, mut graph) = (Nor::holding(&mut program.open()), trained(0));
     assert_eq!(from_program.bytes, from_graph.bytes);
     assert_eq!(from_program.checkpoints().restore(&mut graph, &mut []), Ok(4));
-    assert_eq!(Nor::holding(&mut graph).bytes, from_graph.bytes);
+    assert_eq!(Nor::holding(graph.raw_mut()).bytes, from_graph.bytes);
 }
 
 #[test]
@@ -201,7 +201,8 @@ fn a_fixed_tensor_must_match_but_takes_no_values() {
         let mut rows = ROWS;
         rows[1] = fixed;
         let mut program = Program::new(&rows);
-        let outcome = Nor::holding(&mut trained(5)).checkpoints().restore_into(&mut program.open(), &mut []);
+        let outcome =
+            Nor::holding(trained(5).raw_mut()).checkpoints().restore_into(&mut program.open(), &mut []);
         assert_eq!(program.values(fixed.0), [7.0]);
         assert_eq!(program.values("weight") == ROWS[0].3, outcome.is_err());
         outcome
@@ -216,7 +217,7 @@ fn a_program_refuses_another_models_checkpoint() {
     let mut program = Program::new(&ROWS);
     program.table.identity[0] ^= 1;
     let mut model = program.open();
-    let outcome = Nor::holding(&mut trained(5)).checkpoints().restore_into(&mut model, &mut []);
+    let outcome = Nor::holding(trained(5).raw_mut()).checkpoints().restore_into(&mut model, &mut []);
     assert_eq!((outcome, model.is_spoilt()), (Err(Error::WrongModel), false));
     assert!(program.changed().is_empty());
 }
@@ -225,7 +226,7 @@ fn a_program_refuses_another_models_checkpoint() {
 fn a_fingerprint_of_zero_matches_none() {
     let mut program = Program::new(&ROWS);
     let saved = |fingerprint| Summary { fingerprint: Some(fingerprint), ..Summary::default() };
-    assert!(is_same_model(&program.open(), &saved(fingerprint(&trained(0)))));
+    assert!(is_same_model(&program.open(), &saved(trained(0).read(fingerprint))));
     assert!(!is_same_model(&program.open(), &saved(1)));
     program.table.fingerprint = [0, 0];
     assert!(!is_same_model(&program.open(), &saved(0)));
@@ -246,7 +247,7 @@ fn a_program_does_not_save_what_training_could_not_go_on_from() {
 
 #[test]
 fn a_failed_restore_leaves_a_program_as_it_was_or_spoilt() {
-    let (saved, untouched, mut spoilt) = (Nor::holding(&mut trained(5)), Program::new(&ROWS).ram, 0);
+    let (saved, untouched, mut spoilt) = (Nor::holding(trained(5).raw_mut()), Program::new(&ROWS).ram, 0);
     for failing_read in 0.. {
         let (mut flash, mut program) = (Nor { failing_read, ..saved.clone() }, Program::new(&ROWS));
         let mut model = program.open();
@@ -273,7 +274,7 @@ const UPDATED: [Row; 6] = [
 
 #[test]
 fn a_program_restores_by_name() {
-    let (mut flash, mut program) = (Nor::holding(&mut trained(5)), Program::new(&UPDATED));
+    let (mut flash, mut program) = (Nor::holding(trained(5).raw_mut()), Program::new(&UPDATED));
     let (restored, skipped) = flash.restore_by_name(&mut program).unwrap();
     assert_eq!(restored, 2);
     assert_eq!(
@@ -296,7 +297,7 @@ fn a_program_restores_by_name() {
 fn one_misread_does_not_change_a_restore_by_name() {
     // The checkpoint has no "norm3", but a misread of "norm2" says so.
     let rows = [ROWS[4], ("norm3", PARAMETER, &[2], &[8.0, 9.0]), ROWS[0]];
-    let (saved, mut expected) = (Nor::holding(&mut trained(5)), Program::new(&rows));
+    let (saved, mut expected) = (Nor::holding(trained(5).raw_mut()), Program::new(&rows));
     let mut quiet = saved.clone();
     let report = quiet.restore_by_name(&mut expected).unwrap();
     let name_end = saved.bytes.windows(5).position(|name| name == b"norm2").unwrap() + 4;
@@ -326,6 +327,6 @@ fn a_table_may_be_null_and_empty() {
     let mut model = program.open();
     assert_eq!((model.reset(None), model.find(b"weight")), (Ok(()), Err(Error::NotFound)));
     assert_eq!(Nor::holding(&mut model).checkpoints().restore_into(&mut model, &mut []), Ok(4));
-    let (restored, skipped) = Nor::holding(&mut trained(0)).restore_by_name(&mut program).unwrap();
+    let (restored, skipped) = Nor::holding(trained(0).raw_mut()).restore_by_name(&mut program).unwrap();
     assert_eq!((restored, skipped.len()), (0, ROWS.len()));
 }

@@ -7,7 +7,6 @@ use super::persistent::abandon;
 use super::records::{NodeRecord, TensorRecord};
 use super::replay::{footprint, replay};
 use super::{op, persistent};
-use crate::NODE_BYTES;
 use crate::error::{Error, Result, require};
 use crate::format::wire::crc::Crc;
 use crate::format::wire::frame::feature;
@@ -16,6 +15,7 @@ use crate::graph::device::Device;
 use crate::graph::node::NO_ID;
 use crate::graph::{Code, Phase, RawGraph};
 use crate::tensor::byte_range;
+use crate::{Graph, NODE_BYTES, Sharing};
 
 /// The bytes of each buffer that loading takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,14 +67,14 @@ impl<'a> Model<'a> {
     /// op or the size needed. Unless it is the device that fails, it leaves both buffers alone.
     pub fn load(
         &self,
-        graph: &mut RawGraph<'a>,
+        graph: &mut Graph<'a, impl Sharing>,
         options: &LoadOptions,
         weights: &'a mut [u8],
         arena: &'a mut [u8],
     ) -> Result<()> {
         let (weights, arena) = ((weights.as_mut_ptr(), weights.len()), (arena.as_mut_ptr(), arena.len()));
         // SAFETY: exclusive slices, borrowed for `'a`.
-        unsafe { self.load_raw(graph, options, weights, Some(arena), options.device) }
+        unsafe { self.load_raw(graph.raw_mut(), options, weights, Some(arena), options.device) }
     }
 
     /// As [`load`](Self::load), but stops before planning, so that more nodes can be recorded. An optimiser
@@ -82,12 +82,20 @@ impl<'a> Model<'a> {
     /// frozen as the weights are.
     pub fn record(
         &self,
-        graph: &mut RawGraph<'a>,
+        graph: &mut Graph<'a, impl Sharing>,
         options: &LoadOptions,
         weights: &'a mut [u8],
     ) -> Result<()> {
         // SAFETY: an exclusive slice, borrowed for `'a`.
-        unsafe { self.load_raw(graph, options, (weights.as_mut_ptr(), weights.len()), None, options.device) }
+        unsafe {
+            self.load_raw(
+                graph.raw_mut(),
+                options,
+                (weights.as_mut_ptr(), weights.len()),
+                None,
+                options.device,
+            )
+        }
     }
 
     /// As [`record`](Self::record), once [`sizes`](Self::sizes) has passed the options, but copies nothing. The graph must
@@ -239,7 +247,7 @@ impl<'a> Model<'a> {
             let needed = graph.arena_bytes().map_err(|error| abandon(graph, error, "the arena", 0))?;
             self.check_buffer(arena, needed)
                 // SAFETY: by this function's contract.
-                .and_then(|()| unsafe { graph.plan_raw(arena.0, arena.1) })
+                .and_then(|()| unsafe { graph.plan(arena.0, arena.1) })
                 .map_err(|error| abandon(graph, error, "the arena", needed))?;
         }
         let mut origin = Crc::default();

@@ -14,6 +14,7 @@ use crate::graph::device::Device;
 /// let options = LoadOptions::train(&ops).batch(4).only(&["head"]).optimizer(Op::SGD, OptimizerOptions::new(0.01));
 /// ```
 #[derive(Clone, Copy, Debug)]
+#[must_use]
 pub struct LoadOptions<'o> {
     ops: &'o [Op],
     trained: Option<&'o [&'o str]>,

@@ -26,7 +26,6 @@ pub(crate) mod load_options;
 pub(crate) mod names;
 pub(crate) mod numbering;
 pub(crate) mod op;
-#[allow(unsafe_code)]
 pub(crate) mod persistent;
 pub(crate) mod records;
 mod replay;

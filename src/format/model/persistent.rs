@@ -8,8 +8,6 @@ use crate::graph::node::NO_ID;
 use crate::graph::updates::moments;
 use crate::graph::{Code, Id, Phase, RawGraph};
 use crate::runtime::persistent::ROLES;
-use crate::tensor::RawTensor;
-use crate::{Node, Parameter, TensorMut};
 
 /// The updates, the pending batches and the training runs so far: fields 1 to 3 of the message `Progress`.
 #[derive(Clone, Copy, Default)]
@@ -48,12 +46,6 @@ pub(crate) fn written_leaves<'g>(graph: &'g RawGraph) -> impl Iterator<Item = Id
     (0..graph.next_id()).filter(|&id| graph.slot(id).is_written_leaf())
 }
 
-/// A parameter, frozen tensor or state, whole.
-#[inline(never)]
-pub(crate) fn leaf_tensor(graph: &RawGraph, id: Id) -> RawTensor {
-    graph.slot(id).tensor.with(graph.full_layout(id))
-}
-
 /// Where the optimiser keeps each role for a parameter: one f32 for each weight, in row-major order.
 /// The addresses mean nothing until the graph is planned.
 pub(crate) type Roles = [Option<*mut f32>; ROLES];
@@ -74,6 +66,7 @@ pub(crate) fn roles(graph: &RawGraph, leaf: Id) -> Roles {
 pub(crate) fn settle(graph: &mut RawGraph) -> Result<()> {
     graph.status()?;
     require(graph.phase != Phase::Running, Error::Running).or_else(|error| graph.fail(error, NO_ID))?;
+    graph.require_names()?;
     graph.download()
 }
 
@@ -84,16 +77,4 @@ pub(crate) fn abandon(graph: &mut RawGraph, error: Error, subject: &'static str,
     }
     graph.phase = Phase::Stuck;
     graph.status().err().unwrap_or(error)
-}
-
-impl<'a> RawGraph<'a> {
-    /// The tensor of a parameter or a state, such as one that loading made: to read it, or to share it
-    /// with another graph. After [`defer_downloads`](Self::defer_downloads), download before reading it.
-    pub fn shared(&self, node: Node) -> Result<Parameter<'a>> {
-        self.status()?;
-        let id = self.resolve(node)?;
-        require(self.slot(id).is_written_leaf(), Error::WrongNode)?;
-        // SAFETY: the memory is live during `'a`, and is used only as a `Parameter` is: by copying, on one thread.
-        Ok(Parameter::new(unsafe { TensorMut::from_raw(leaf_tensor(self, id)) }))
-    }
 }

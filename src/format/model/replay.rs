@@ -154,7 +154,7 @@ impl<'a> Replay<'_, 'a> {
         let node = &self.nodes.node;
         let name = if node.is(Code::Input) { "" } else { node.name };
         if node.output || !name.is_empty() {
-            self.graph.mark_output(name.as_bytes(), recorded);
+            self.graph.output(name.as_bytes(), recorded);
         }
     }
 

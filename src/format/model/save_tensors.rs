@@ -128,5 +128,5 @@ pub(crate) fn open_tensor(sink: &mut Sink, name: &[u8], tensor: &RawTensor) {
 #[inline(never)]
 pub(crate) fn write_leaf(sink: &mut Sink, graph: &RawGraph, id: Id, with_roles: bool) {
     let roles = if with_roles { persistent::roles(graph, id) } else { NO_ROLES };
-    write_tensor(sink, graph.name(id), &persistent::leaf_tensor(graph, id), &roles);
+    write_tensor(sink, graph.name(id), &graph.leaf_tensor(id), &roles);
 }

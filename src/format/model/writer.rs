@@ -6,7 +6,6 @@ use super::persistent::Counters;
 use super::records::{MAX_TENSORS, checked_name};
 use super::save_nodes::{check_nodes, holds_tensor, mark_predicting, write_nodes};
 use super::save_tensors::{NO_ROLES, write_leaf, write_tensor};
-use crate::Tensor;
 use crate::error::{Error, Result, require};
 use crate::format::wire::frame;
 use crate::format::wire::frame::{feature, field};
@@ -15,6 +14,7 @@ use crate::format::{Model, TensorType};
 use crate::graph::node::NO_ID;
 use crate::graph::{Id, RawGraph};
 use crate::tensor::{RawTensor, byte_range, ranges_meet};
+use crate::{Graph, Sharing, Tensor};
 use core::ops::Range;
 
 /// Valid, live tensors and their names: Rust's list or C's.
@@ -120,7 +120,7 @@ impl Contents<'_> {
             Source::Nothing => false,
             Source::Model(model) => model.meets(addresses),
             Source::Graph { graph, .. } => {
-                let leaf = |id| holds_tensor(graph.slot(id)).then(|| persistent::leaf_tensor(graph, id));
+                let leaf = |id| holds_tensor(graph.slot(id)).then(|| graph.leaf_tensor(id));
                 meets(graph.storage_range())
                     || meets(byte_range(graph.arena, graph.arena_size))
                     || (0..graph.next_id()).any(|id| holds(graph.name(id), leaf(id)))
@@ -190,6 +190,7 @@ fn write_graph(sink: &mut Sink, graph: &RawGraph, with_state: bool) {
 /// assert_eq!(Model::open(&file.0)?.tensor("bias")?.as_slice::<f32>()?, [0.5, 2.0]);
 /// # Ok::<(), baretensor::Error>(())
 /// ```
+#[must_use = "a writer does nothing until it writes or streams"]
 pub struct ModelWriter<'w> {
     source: Source<'w>,
     tensors: &'w [(&'w str, Tensor<'w>)],
@@ -209,7 +210,11 @@ impl<'w> ModelWriter<'w> {
 
     /// A file of `graph`, its tensors and, if it is planned, its optimiser's state. Every leaf needs a name
     /// of its own. After a failure, [`Graph::error_message`] names the node.
-    pub fn graph(graph: &'w mut RawGraph) -> Result<Self> {
+    pub fn graph(graph: &'w mut Graph<impl Sharing>) -> Result<Self> {
+        Self::of_raw(graph.raw_mut())
+    }
+
+    pub(crate) fn of_raw(graph: &'w mut RawGraph) -> Result<Self> {
         prepare_graph(graph)?;
         Self { source: Source::Graph { graph, with_state: true }, tensors: &[] }.with_tensors(&[])
     }

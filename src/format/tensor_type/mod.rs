@@ -93,6 +93,7 @@ impl TensorType {
     }
 
     /// A copy with another base.
+    #[must_use]
     pub fn with_base(self, base: Base) -> Self {
         Self { base, ..self }
     }
@@ -114,6 +115,7 @@ impl TensorType {
     }
 
     /// A copy with no dimensions.
+    #[must_use]
     pub fn clear_dimensions(self) -> Self {
         Self::default().with_base(self.base)
     }

@@ -171,6 +171,8 @@ pub(super) struct Owned<T: Copy> {
 
 // SAFETY: `Context::own` takes only a handle that any thread may destroy.
 unsafe impl<T: Copy> Send for Owned<T> {}
+// SAFETY: a reference only copies the handle, which the driver takes on any thread.
+unsafe impl<T: Copy> Sync for Owned<T> {}
 
 impl<T: Copy> Drop for Owned<T> {
     fn drop(&mut self) {

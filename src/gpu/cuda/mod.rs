@@ -25,7 +25,6 @@ use core::ops::Range;
 use cudarc::driver::sys;
 use memory::{DeviceMemory, HostMemory, Registration};
 use module::Module;
-use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::vec::Vec;
 use toolkit::Toolkit;
@@ -48,7 +47,7 @@ struct Engine {
 pub(super) struct Replay {
     /// The steps and the copies of their results. `None` until the first run, or if there are no steps.
     graph: Option<Owned<sys::CUgraphExec>>,
-    memory: Rc<DeviceMemory>,
+    memory: Arc<DeviceMemory>,
     steps: Vec<Step>,
     results: Vec<Range<usize>>,
     readback: HostMemory,
@@ -169,7 +168,7 @@ impl Cuda {
 
 impl Driver for Cuda {
     const HAS_BLAS: bool = true;
-    type Memory = Rc<DeviceMemory>;
+    type Memory = Arc<DeviceMemory>;
     type Staging = HostMemory;
     type Replay = Replay;
     type Lock = Registration;
@@ -185,7 +184,7 @@ impl Driver for Cuda {
                 })
             })?;
         }
-        Ok(Rc::new(memory))
+        Ok(Arc::new(memory))
     }
 
     fn staging(&self, bytes: usize) -> Outcome<HostMemory> {

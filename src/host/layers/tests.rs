@@ -21,14 +21,14 @@ fn values(shape: &[usize]) -> Parameter<'static> {
 /// Such as `Relu fc/relu`, for the recorded ops or for those of reverse passes.
 fn listing(graph: &Graph, derived: bool) -> String {
     graph.status().unwrap();
-    let nodes = graph.slots().iter().zip(layer_names(graph));
+    let nodes = graph.read(|raw| raw.slots().to_vec()).into_iter().zip(graph.read(layer_names));
     let ops = nodes.filter(|(slot, _)| !slot.is_leaf() && slot.has(mark::DERIVED) == derived);
     ops.map(|(slot, name)| format!("{:?} {name}", slot.code())).collect::<Vec<_>>().join(", ")
 }
 
 #[test]
 fn ops_are_named_by_weights_outputs_or_the_layer_before() {
-    let mut graph = graph();
+    let graph = graph();
     let x = graph.input("x", DType::F32, &[2, 3]);
     let weight = graph.parameter("body.0.weight", values(&[3, 3]));
     let [mean, variance] = ["norm.mean", "norm.var"].map(|name| graph.state(name, values(&[3]), false));
@@ -42,8 +42,8 @@ fn ops_are_named_by_weights_outputs_or_the_layer_before() {
     let x = graph.tanh(x);
     let x = graph.output("y", x);
     let target = graph.input("target", DType::F32, &[2, 3]);
-    graph.mse_loss(x, target);
-    assert_eq!(layer_names(&graph)[..4], ["x", "body.0.weight", "norm.mean", "norm.var"]);
+    _ = graph.mse_loss(x, target);
+    assert_eq!(graph.read(layer_names)[..4], ["x", "body.0.weight", "norm.mean", "norm.var"]);
     assert_eq!(
         listing(&graph, false),
         "Relu x/relu, Transpose body.0, Matmul body.0, Moments norm, BatchNorm norm, Relu norm/relu, \
@@ -82,7 +82,7 @@ fn each_reverse_pass_is_named_by_what_it_differentiates() {
 
 #[test]
 fn the_link_holds_past_every_form_of_gradient_rule() {
-    let ops: [fn(&mut Graph<'static>, Node) -> Node; 12] = [
+    let ops: [fn(&Graph<'static>, Node) -> Node; 12] = [
         |graph, x| graph.sub(x, x),
         |graph, x| graph.pow(x, x),
         |graph, x| graph.concat(&[x; 6], 1),
@@ -104,12 +104,12 @@ fn the_link_holds_past_every_form_of_gradient_rule() {
         },
     ];
     for op in ops {
-        let mut graph = graph();
+        let graph = graph();
         let x = graph.input("x", DType::F32, &[2, 3]);
         let weight = graph.parameter("fc.weight", values(&[3, 3]));
         let x = graph.linear(x, weight, None);
         let x = graph.tanh(x);
-        let x = op(&mut graph, x);
+        let x = op(&graph, x);
         graph.backward(x, Some(x), true);
         let pass = listing(&graph, true);
         assert!(pass.contains(", TanhGradient fc/tanh, MatmulGradient fc, End "), "{pass}");
@@ -135,10 +135,10 @@ fn an_optimisers_nodes_are_named_by_their_parameter() {
 #[test]
 fn a_long_name_is_not_repeated_whole() {
     let name = format!("first{}last", "é".repeat(1000)).leak();
-    let mut graph = graph();
+    let graph = graph();
     let x = graph.input(name, DType::F32, &[2]);
-    graph.relu(x);
-    let names = layer_names(&graph);
+    _ = graph.relu(x);
+    let names = graph.read(layer_names);
     assert_eq!(names[0], *name);
     assert!(names[1].starts_with("firsté") && names[1].ends_with("élast/relu"), "{}", names[1]);
     assert_eq!(names[1].chars().count(), super::LONGEST_NAME + "/relu".len());

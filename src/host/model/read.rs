@@ -8,7 +8,7 @@ use crate::format::{LoadOptions, Model, Op};
 use crate::graph::op::Storage;
 use crate::graph::{Code, RawGraph};
 use crate::host::{Array, FileError};
-use crate::{DType, Error};
+use crate::{DType, Error, Graph};
 use std::collections::HashMap;
 use std::format;
 use std::string::String;
@@ -75,14 +75,15 @@ impl HostModel {
         let sizes = measured.map_or((0, 0), |sizes| (sizes.storage_bytes, sizes.weight_bytes));
         let (mut storage, mut weights) =
             (Array::zeros(DType::U8, &[sizes.0])?, Array::zeros(DType::U8, &[sizes.1])?);
-        let mut graph = RawGraph::new(storage.as_bytes_mut())?;
+        let mut graph = Graph::new(storage.as_bytes_mut())?;
         // The loader's own account of a failure comes from the recording, unless that only missed its buffers.
         file.record(&mut graph, &options, weights.as_bytes_mut()).map_err(|error| match measured {
             Err(cause) if cause != error => cause.into(),
-            _ => FileError::in_graph(error, &graph),
+            _ => FileError::in_graph(error, graph.raw_mut()),
         })?;
 
-        Ok((Self::of_graph(&graph, file, batch)?, graph.origin, fingerprint(&graph)))
+        let graph = graph.raw_mut();
+        Ok((Self::of_graph(graph, file, batch)?, graph.origin, fingerprint(graph)))
     }
 
     fn of_graph(graph: &RawGraph, file: &Model, batch: usize) -> Result<Self, FileError> {

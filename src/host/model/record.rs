@@ -45,7 +45,7 @@ impl HostModel {
 
     fn save_with<T>(&self, write: fn(&ModelWriter, usize) -> crate::Result<T>) -> Result<T, FileError> {
         self.record(|graph, _| {
-            let written = ModelWriter::graph(graph).and_then(|writer| write(&writer, writer.size()?));
+            let written = ModelWriter::of_raw(graph).and_then(|writer| write(&writer, writer.size()?));
             written.map_err(|error| FileError::in_graph(error, graph))
         })
     }
@@ -56,8 +56,10 @@ impl HostModel {
             let operands: Vec<Node> = node.operands.iter().map(|&operand| handles[operand]).collect();
             handles.push(node.record(graph, &operands));
         }
-        let outputs =
-            self.outputs.iter().map(|&output| graph.output(&self.nodes[output].name, handles[output]));
+        let outputs = self
+            .outputs
+            .iter()
+            .map(|&output| graph.output(self.nodes[output].name.as_bytes(), handles[output]));
         let outputs: Vec<Node> = outputs.collect();
         let Some(training) = &self.training else { return graph.group(&outputs) };
         let optimize = match training.algorithm {

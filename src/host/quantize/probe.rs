@@ -7,7 +7,7 @@ use crate::host::error::Result;
 use crate::host::model::{HostModel, HostNode};
 use crate::host::{Array, FileError};
 use crate::ops::views::STOP_GRADIENT;
-use crate::{DType, Descriptor, Graph, InputFlags, Node, Parameter, Tensor, TensorMut};
+use crate::{DType, Descriptor, Graph, InputFlags, Node, Tensor, TensorMut};
 use std::format;
 use std::vec::Vec;
 
@@ -59,17 +59,17 @@ impl Probe<'_, '_> {
             let flags = node.attributes.0[0];
             handles.push(match (state, &node.values) {
                 (Some(state), _) => {
-                    graph.state("", Parameter::new(TensorMut::wrap(state.as_bytes_mut(), dense)?), flags != 0)
+                    graph.state("", TensorMut::wrap(state.as_bytes_mut(), dense)?, flags != 0)
                 }
                 (None, Some(values)) => graph.frozen("", values.view()),
                 _ if node.code() == Code::Input => {
                     graph.input_with(&node.name, &dense, InputFlags(flags as u32))
                 }
-                _ => graph.record(node.op, &operands, node.attributes),
+                _ => graph.raw_mut().record(node.op, &operands, node.attributes),
             });
         }
         let entry = graph.group(&Vec::from_iter(model.outputs.iter().map(|&output| handles[output])));
-        let bytes = graph.arena_bytes().map_err(|error| FileError::in_graph(error, &graph))?;
+        let bytes = graph.arena_bytes().map_err(|error| FileError::in_graph(error, graph.raw_mut()))?;
         arena = Array::zeros(DType::U8, &[bytes])?;
         graph.plan(arena.as_bytes_mut())?;
         let room = |&output: &usize| {

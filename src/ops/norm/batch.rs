@@ -99,12 +99,6 @@ fn gradient(pass: &mut Backward, position: usize) -> Id {
 }
 
 impl RawGraph<'_> {
-    /// Normalises each channel of `x`, `[batch, channels, ...]`, then multiplies by `weight` and adds
-    /// `bias`. A bias needs a weight. Every operand but `x` has a value for each channel.
-    ///
-    /// `mean` and `variance` are [states](Self::state). A training run uses the batch's statistics, and
-    /// moves the states towards them by `momentum`; it fails if a channel has only one value. Other runs
-    /// use the states. PyTorch's `momentum` is 0.1, and its `epsilon` 1e-5.
     #[allow(clippy::too_many_arguments)]
     pub fn batch_norm(
         &mut self,
@@ -121,8 +115,6 @@ impl RawGraph<'_> {
         self.normalize_channels(x, moments, [weight, bias], epsilon)
     }
 
-    /// As [`batch_norm`](Self::batch_norm), but every run uses `mean` and `variance`, which can be any
-    /// nodes. They take no gradient and never change.
     pub fn frozen_batch_norm(
         &mut self,
         x: Node,

@@ -74,9 +74,6 @@ fn gradient(pass: &mut Backward, position: usize) -> Id {
 }
 
 impl RawGraph<'_> {
-    /// Gives `x` a mean of 0 and a variance of 1 over its last `axes` axes, then multiplies by `weight`
-    /// and adds `bias`, which have the shape of those axes. A bias needs a weight. PyTorch's `epsilon`
-    /// is 1e-5.
     pub fn layer_norm(
         &mut self,
         x: Node,

@@ -91,12 +91,10 @@ fn hard_swish(attributes: &Attributes) -> HardSwish {
 }
 
 impl RawGraph<'_> {
-    /// `max(x, 0)` on i8, at the result's scale.
     pub fn quantized_relu(&mut self, x: Node, x_quantization: Quantization, result: Quantization) -> Node {
         self.quantized_clamp(x, x_quantization, result, result.bounds(0.0, f32::INFINITY))
     }
 
-    /// i8 `x` held between 0 and 6, at the result's scale.
     pub fn quantized_relu6(&mut self, x: Node, x_quantization: Quantization, result: Quantization) -> Node {
         self.quantized_clamp(x, x_quantization, result, result.bounds(0.0, 6.0))
     }

@@ -49,7 +49,6 @@ pub(crate) fn sum(pair: &QuantizedPair, sign: isize) -> Sum {
 }
 
 impl RawGraph<'_> {
-    /// `a + b` on i8, with broadcasting. The result's integers are held to `bounds`.
     pub fn quantized_add(
         &mut self,
         a: Node,
@@ -62,7 +61,6 @@ impl RawGraph<'_> {
         self.record_pair(&QUANTIZED_ADD, [a, b], [a_quantization, b_quantization, result], bounds)
     }
 
-    /// As [`quantized_add`](Self::quantized_add), for `a - b`.
     pub fn quantized_sub(
         &mut self,
         a: Node,
@@ -75,7 +73,6 @@ impl RawGraph<'_> {
         self.record_pair(&QUANTIZED_SUB, [a, b], [a_quantization, b_quantization, result], bounds)
     }
 
-    /// As [`quantized_add`](Self::quantized_add), for `a * b`.
     pub fn quantized_mul(
         &mut self,
         a: Node,

@@ -72,7 +72,6 @@ fn prepare_requantize(call: &Call) -> Result<()> {
 }
 
 impl RawGraph<'_> {
-    /// i8 or u8 `x` at another scale and zero point, as u8 with `to_u8` and otherwise as i8.
     pub fn requantize(
         &mut self,
         x: Node,

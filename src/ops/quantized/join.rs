@@ -34,13 +34,10 @@ fn prepare_pad(call: &Call) -> Result<()> {
 }
 
 impl RawGraph<'_> {
-    /// Joins i8 `parts`, which all have one scale and zero point, along an axis.
     pub fn quantized_concat(&mut self, parts: &[Node], axis: i32) -> Node {
         self.record_chain(&QUANTIZED_CONCAT, parts, Axis { axis }.words())
     }
 
-    /// Surrounds i8 `x` with `value`, which is the zero point for zeros: `before[i]` and `after[i]` more elements on
-    /// axis `i`.
     pub fn quantized_pad(&mut self, x: Node, before: &[usize], after: &[usize], value: i8) -> Node {
         let attributes = |axis, before, after| QuantizedPad { axis, before, after, value }.words();
         self.pad_each_axis(&QUANTIZED_PAD, x, [before, after], attributes)

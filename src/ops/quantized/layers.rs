@@ -200,13 +200,10 @@ impl QuantizedLayer {
 }
 
 impl RawGraph<'_> {
-    /// Convolves i8 `x`, `[batch, height, width, channels]`, with weights of `[outputs, rows, columns, channels / groups]`.
     pub fn quantized_conv2d(&mut self, x: Node, layer: &QuantizedLayer, window: &QuantizedWindow) -> Node {
         layer.record(self, &QUANTIZED_CONV2D, x, Some(window))
     }
 
-    /// Convolves each channel of `x` alone, with weights of `[rows, columns, outputs]`. The outputs are a multiple of
-    /// the channels, and those of one channel are consecutive.
     pub fn quantized_depthwise_conv2d(
         &mut self,
         x: Node,
@@ -216,7 +213,6 @@ impl RawGraph<'_> {
         layer.record(self, &QUANTIZED_DEPTHWISE_CONV2D, x, Some(window))
     }
 
-    /// Multiplies the last axis of i8 `x` by weights of `[outputs, inputs]`.
     pub fn quantized_linear(&mut self, x: Node, layer: &QuantizedLayer) -> Node {
         layer.record(self, &QUANTIZED_LINEAR, x, None)
     }

@@ -69,8 +69,6 @@ fn prepare(kernel: Kernel<Pool>, call: &Call) -> Result<()> {
 }
 
 impl RawGraph<'_> {
-    /// The largest value in each window of i8 `x`, `[batch, height, width, channels]`, held to `bounds`. `size` is the
-    /// window's rows and columns, and the padding is less than that.
     pub fn quantized_max_pool2d(
         &mut self,
         x: Node,
@@ -81,7 +79,6 @@ impl RawGraph<'_> {
         self.record_pool(&QUANTIZED_MAX_POOL2D, x, size, window, bounds)
     }
 
-    /// As [`quantized_max_pool2d`](Self::quantized_max_pool2d), for the mean of the values that are not padding.
     pub fn quantized_avg_pool2d(
         &mut self,
         x: Node,

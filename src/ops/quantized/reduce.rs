@@ -106,7 +106,6 @@ fn prepare_argmax(call: &Call) -> Result<()> {
 }
 
 impl RawGraph<'_> {
-    /// The mean of i8 `x` over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
     pub fn quantized_mean(
         &mut self,
         x: Node,
@@ -121,8 +120,6 @@ impl RawGraph<'_> {
         self.reduce_with(&QUANTIZED_MEAN, x, axes, keep_axes, attributes)
     }
 
-    /// The i32 index of the first largest element along an axis of f32 or i8 `x`. With `keep_axes` the axis stays, with
-    /// length 1.
     pub fn argmax(&mut self, x: Node, axis: i32, keep_axes: bool) -> Node {
         self.reduce_with(&ARGMAX, x, &[axis], keep_axes, |_| Axis { axis }.words())
     }

@@ -86,11 +86,6 @@ pub(crate) const LAST_CELL: Select = Select { axis: 1, index: 1 };
 
 #[allow(clippy::too_many_arguments)]
 impl RawGraph<'_> {
-    /// One layer and one direction of PyTorch's LSTM, over `x`, `[batch, time, features]`. It gives the hidden state
-    /// after each step, `[batch, time, units]`. With `last_only` it gives the last, `[batch, units]`, and stores no others.
-    ///
-    /// The weights and biases are PyTorch's. `hidden` and `cell`, `[batch, units]`, are the first state, or else zeros.
-    /// With `reverse` it starts from the end of `x`.
     pub fn lstm(
         &mut self,
         x: Node,
@@ -111,8 +106,6 @@ impl RawGraph<'_> {
         self.recurrent(&LSTM, &tensors, [reverse, last_only, false])
     }
 
-    /// As [`lstm`](Self::lstm), for a GRU. With `reset_first`, the reset gate scales the hidden state before its product
-    /// with the weights, as ONNX's does without `linear_before_reset`. PyTorch's scales the product.
     pub fn gru(
         &mut self,
         x: Node,
@@ -133,7 +126,6 @@ impl RawGraph<'_> {
         self.recurrent(&GRU, &tensors, [reverse, last_only, reset_first])
     }
 
-    /// As [`lstm`](Self::lstm), for PyTorch's plain RNN, with a tanh or a `relu`.
     pub fn rnn(
         &mut self,
         x: Node,
@@ -154,12 +146,10 @@ impl RawGraph<'_> {
         self.recurrent(&RNN, &tensors, [reverse, last_only, relu])
     }
 
-    /// The last hidden state, `[batch, units]`, of the recurrent layer that gave `y`.
     pub fn last_hidden(&mut self, y: Node) -> Node {
         self.last_state(y, LAST_HIDDEN)
     }
 
-    /// The last cell state, `[batch, units]`, of the LSTM that gave `y`.
     pub fn last_cell(&mut self, y: Node) -> Node {
         self.last_state(y, LAST_CELL)
     }

@@ -173,27 +173,22 @@ pub fn min(x: Tensor, axes: &[i32], out: &mut TensorMut) -> Result<()> {
 }
 
 impl RawGraph<'_> {
-    /// The sum over `axes`, or over all if there are none. With `keep_axes` they stay, with length 1.
     pub fn sum(&mut self, x: Node, axes: &[i32], keep_axes: bool) -> Node {
         self.reduce(&SUM, x, axes, 0, keep_axes)
     }
 
-    /// As [`sum`](Self::sum), for the mean.
     pub fn mean(&mut self, x: Node, axes: &[i32], keep_axes: bool) -> Node {
         self.reduce(&MEAN, x, axes, 0, keep_axes)
     }
 
-    /// As [`sum`](Self::sum), for the variance. The divisor is the count less `correction`; PyTorch uses 1.
     pub fn variance(&mut self, x: Node, axes: &[i32], correction: usize, keep_axes: bool) -> Node {
         self.reduce(&VARIANCE, x, axes, correction, keep_axes)
     }
 
-    /// As [`sum`](Self::sum), for the largest element. Ties share the gradient.
     pub fn max(&mut self, x: Node, axes: &[i32], keep_axes: bool) -> Node {
         self.reduce(&MAX, x, axes, 0, keep_axes)
     }
 
-    /// As [`sum`](Self::sum), for the smallest element. Ties share the gradient.
     pub fn min(&mut self, x: Node, axes: &[i32], keep_axes: bool) -> Node {
         self.reduce(&MIN, x, axes, 0, keep_axes)
     }

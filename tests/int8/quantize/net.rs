@@ -32,7 +32,7 @@ pub struct Quantized {
 
 impl Net {
     pub fn new(shape: &[usize]) -> Self {
-        let mut graph = Graph::new(memory(512 * NODE_BYTES)).unwrap();
+        let graph = Graph::new(memory(512 * NODE_BYTES)).unwrap();
         let x = graph.input("x", DType::F32, shape);
         Self { graph, x, rng: Rng::with_seed(7), shape: shape.into() }
     }

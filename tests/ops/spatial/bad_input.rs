@@ -143,13 +143,13 @@ fn norms_refuse_bad_axes_epsilons_and_operands() {
 fn batch_norm_needs_two_states_and_a_momentum_from_0_to_1() {
     let status = |second: usize, momentum| {
         let (mut storage, mut values) = (Guarded::default(), [[0f32; 3]; 2]);
-        let mut graph = Graph::new(storage.split(48 * NODE_BYTES).0).unwrap();
+        let graph = Graph::new(storage.split(48 * NODE_BYTES).0).unwrap();
         let x = graph.input("x", DType::F32, &[2, 3]);
         let [mean, variance] = values
             .each_mut()
             .map(|state| graph.state("", Parameter::new(TensorMut::from_slice(state, &[3]).unwrap()), false));
         let choices = [variance, mean, graph.input("", DType::F32, &[3])];
-        graph.batch_norm(x, mean, choices[second], None, None, momentum, 0.0);
+        _ = graph.batch_norm(x, mean, choices[second], None, None, momentum, 0.0);
         graph.status()
     };
     assert_eq!(status(0, 1.0), Ok(()));

@@ -43,7 +43,7 @@ pub const NAMES: &[&str] = &[
     "soft_cross_entropy",
 ];
 
-pub fn record(name: &str, graph: &mut Graph, x: &[Node], a: &Arguments) -> Option<Node> {
+pub fn record(name: &str, graph: &Graph, x: &[Node], a: &Arguments) -> Option<Node> {
     Some(match name {
         "add" => graph.add(x[0], x[1]),
         "sub" => graph.sub(x[0], x[1]),

@@ -1,7 +1,8 @@
 //! Runs from safe Rust: inputs are borrowed for as long as the run and its results are in use.
 
-use super::{Node, Phase, RawGraph};
+use super::{Graph, Sharing};
 use crate::error::{Error, Result, require};
+use crate::graph::{Code, Node, Phase, RawGraph};
 use crate::{Tensor, TensorMut};
 
 /// A run in progress, or its results. Dropping one that is part-way through finishes it.
@@ -9,7 +10,7 @@ pub struct Run<'r, 'a> {
     graph: &'r mut RawGraph<'a>,
 }
 
-impl<'a> RawGraph<'a> {
+impl<'a, S: Sharing> Graph<'a, S> {
     /// Computes `entry` for `batch` samples, reading `inputs` where they lie. If no input has a batch
     /// axis, `batch` is 1.
     ///
@@ -33,16 +34,17 @@ impl<'a> RawGraph<'a> {
         batch: usize,
         inputs: &[(Node, Tensor<'r>)],
     ) -> Result<Run<'r, 'a>> {
-        require(self.phase != Phase::Running, Error::Running)?;
-        self.unbind_all();
-        let bound = inputs.iter().try_for_each(|(input, tensor)| self.bind(*input, &tensor.raw));
+        let graph = self.raw_mut();
+        require(graph.phase != Phase::Running, Error::Running)?;
+        graph.unbind_all();
+        let bound = inputs.iter().try_for_each(|(input, tensor)| graph.bind(*input, &tensor.raw));
         // SAFETY: only these inputs are bound, and only the `Run`, which borrows them, can go on.
-        bound.and_then(|()| unsafe { self.begin(entry, batch) }).inspect_err(|_| self.unbind_all())?;
+        bound.and_then(|()| unsafe { graph.begin(entry, batch) }).inspect_err(|_| graph.unbind_all())?;
         #[cfg(feature = "gpu")]
         {
-            self.write_back.in_this_run = self.backend.is_some() && !self.write_back.is_deferred;
+            graph.write_back.in_this_run = graph.backend.is_some() && !graph.write_back.is_deferred;
         }
-        Ok(Run { graph: self })
+        Ok(Run { graph })
     }
 }
 
@@ -58,7 +60,7 @@ impl Run<'_, '_> {
     pub fn read(&self, node: Node) -> Result<Tensor<'_>> {
         let id = self.graph.resolve(node)?;
         let base = self.graph.slot(self.graph.slot(id).base);
-        require(!base.is_leaf() || base.code() == super::Code::Input, Error::WrongNode)?;
+        require(!base.is_leaf() || base.code() == Code::Input, Error::WrongNode)?;
         // SAFETY: the value lies in the arena or an input, and `self` borrows both.
         Ok(unsafe { Tensor::from_raw(self.graph.readable(id)?) })
     }
@@ -72,6 +74,17 @@ impl Run<'_, '_> {
     pub fn scalar(&self, node: Node) -> Result<f32> {
         // SAFETY: a readable value is live.
         unsafe { self.graph.readable(self.graph.resolve(node)?)?.only_f32() }
+    }
+}
+
+impl core::fmt::Debug for Run<'_, '_> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
+        formatter
+            .debug_struct("Run")
+            .field("entry", &self.graph.handle(self.graph.selection.entry))
+            .field("batch", &self.graph.selection.batch)
+            .field("is_finished", &(self.graph.phase == Phase::Finished))
+            .finish_non_exhaustive()
     }
 }
 

@@ -57,6 +57,12 @@ impl<'a> Parameter<'a> {
     }
 }
 
+impl<'a> From<TensorMut<'a>> for Parameter<'a> {
+    fn from(tensor: TensorMut<'a>) -> Self {
+        Self::new(tensor)
+    }
+}
+
 /// What [`Graph::frozen`](super::Graph::frozen) takes: a [`Tensor`], or a [`Parameter`] that another
 /// graph trains.
 #[derive(Clone, Copy, Debug)]
