@@ -19,6 +19,8 @@
 #define CHECK_BOARD "host"
 #endif
 
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
 static unsigned check_count, check_failures;
 static const char *check_test = "main";
 

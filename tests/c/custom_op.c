@@ -44,7 +44,7 @@ static void start(void) {
 
 static void trains_on_a_short_batch_and_stops_when_it_fails(void) {
     static const float rows[2][2] = {{1, 2}, {3, 4}};
-    float weights[2] = {10, 20}, total = 0, slope = 0;
+    float weights[2] = {10, 20}, total = 0, derivative = 0;
     tensor_t data, weight, view;
     tensor_optimizer_options_t options;
     start();
@@ -63,8 +63,8 @@ static void trains_on_a_short_batch_and_stops_when_it_fails(void) {
     CHECK_OK(tensor_graph_run(&graph, step, 2));
     CHECK_OK(tensor_graph_read_f32(&graph, loss, &total));
     CHECK_OK(tensor_graph_read(&graph, x_gradient, &view));
-    CHECK_OK(tensor_get_f32(&view, (size_t[]){1, 1}, &slope));
-    CHECK(total == 160 && slope == 20 && weights[0] == 8 && weights[1] == 17 && forward_calls == 1);
+    CHECK_OK(tensor_get_f32(&view, (size_t[]){1, 1}, &derivative));
+    CHECK(total == 160 && derivative == 20 && weights[0] == 8 && weights[1] == 17 && forward_calls == 1);
 
     forward_fails = true;
     CHECK_STATUS(tensor_graph_run(&graph, step, 2), TENSOR_ERR_CUSTOM_OP);

@@ -120,7 +120,7 @@ static void clipping_scales_gradients_whose_squares_overflow(void) {
     for (size_t at = 0; at < WEIGHTS; at++) CHECK_NEAR(weights[at], -0.01 / sqrt(WEIGHTS), 1e-9);
 }
 
-/* The root of a variance of 0 has a finite value and an infinite slope. */
+/* The root of a variance of 0 has a finite value and an infinite gradient. */
 static void a_sample_of_zeros_leaves_the_weights_finite(void) {
     tensor_t weight = floats(weights, 2, (size_t[]){5, 7}), sample = floats(gradients, 2, (size_t[]){1, 7});
     for (size_t at = 0; at < WEIGHTS; at++) weights[at] = (float)at / WEIGHTS;

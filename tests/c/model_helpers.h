@@ -5,8 +5,6 @@
 #include "../fixtures/version_1.h"
 #include "check.h"
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-
 /* The last two are only for training. */
 static const tensor_op_t ops[] = {
     tensor_op_mul,  tensor_op_linear, tensor_op_moments,       tensor_op_batch_norm, tensor_op_add,

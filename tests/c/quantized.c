@@ -1,8 +1,6 @@
 /* The int8 ops without weights against plain formulas, at every tail size and alignment of each core's loops. */
 #include "check.h"
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-
 enum { MOST = 6000 };
 
 static tensor_graph_t state, *const graph = &state;

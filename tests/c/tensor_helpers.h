@@ -4,7 +4,6 @@
 
 #include "check.h"
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define SIZES(...) ((const size_t[]){__VA_ARGS__})
 #define STEPS(...) ((const ptrdiff_t[]){__VA_ARGS__})
 #define AXES(...) ((const int32_t[]){__VA_ARGS__})

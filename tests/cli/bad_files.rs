@@ -1,7 +1,7 @@
 //! Every command refuses a bad input with its cause, and writes nothing.
 
 use crate::folder::Folder;
-use crc::{CRC_32_ISO_HDLC, Crc};
+use crate::forge::reseal;
 
 #[track_caller]
 fn all_refuse(folder: &Folder, name: &str, cause: &str) {
@@ -19,10 +19,10 @@ fn all_refuse(folder: &Folder, name: &str, cause: &str) {
 
 /// `model` with `patch` at `offset`, and a CRC that agrees. docs/file-format.md gives the offsets.
 fn patched(model: &[u8], offset: usize, patch: &[u8]) -> Vec<u8> {
-    let mut bytes = model[..model.len() - 4].to_vec();
+    let mut bytes = model.to_vec();
     bytes[offset..][..patch.len()].copy_from_slice(patch);
-    let crc = Crc::<u32>::new(&CRC_32_ISO_HDLC).checksum(&bytes);
-    [bytes, crc.to_le_bytes().into()].concat()
+    reseal(&mut bytes);
+    bytes
 }
 
 #[test]

@@ -29,8 +29,13 @@ pub fn bytes_of(writer: ModelWriter) -> Vec<u8> {
 }
 
 fn random(shape: &[usize]) -> Array {
+    seeded(6, shape)
+}
+
+/// Values from -1 to 1.
+pub fn seeded(seed: u32, shape: &[usize]) -> Array {
     let mut array = Array::zeros(DType::F32, shape).unwrap();
-    Random::new(6).uniform(-1.0, 1.0, &mut array.view_mut()).unwrap();
+    Random::new(seed).uniform(-1.0, 1.0, &mut array.view_mut()).unwrap();
     array
 }
 

@@ -4,12 +4,10 @@ use crate::folder::Folder;
 use crate::models::{self, aligned};
 use baretensor::exchange::{Array, read_npy, read_safetensors, write_npy};
 use baretensor::format::{LoadOptions, Model, Op};
-use baretensor::{DType, Graph, Random, Tensor};
+use baretensor::{DType, Graph, Tensor};
 
 pub fn random(shape: &[usize]) -> Array {
-    let mut array = Array::zeros(DType::F32, shape).unwrap();
-    Random::new(3).uniform(-1.0, 1.0, &mut array.view_mut()).unwrap();
-    array
+    models::seeded(3, shape)
 }
 
 fn picks(values: &[i64]) -> Array {

@@ -94,7 +94,7 @@ fn a_loss_that_overflows_on_a_late_sample_changes_nothing() {
     }
 }
 
-/// Where `gate` is 0 the root has a finite value and an infinite slope, which reaches all but the last parameter.
+/// Where `gate` is 0 the root has a finite value and an infinite gradient, which reaches all but the last parameter.
 fn with_root(options: &OptimizerOptions, optimize: Optimize) -> Model<'static> {
     let head = |net: &mut Net, y| {
         let (pooled, weight) = (net.mean(y, &[2], false), net.trained("head", &[2, 4]));

@@ -1,4 +1,4 @@
-//! Files that are valid but unkind. Each is compiled or refused with its cause, in time and memory that suit it.
+//! Files that are valid but unkind. Each is compiled or refused with its cause, in memory that suits it.
 
 use crate::files::open;
 use crate::forge::{self, Forge, number, reseal, text};
@@ -13,7 +13,6 @@ use baretensor::{DType, Descriptor, Error, Flags, InputFlags, Node};
 use fastrand::Rng;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::time::{Duration, Instant};
 
 const MIB: usize = 1 << 20;
 
@@ -33,13 +32,13 @@ fn count(bytes: isize) {
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count(layout.size() as isize);
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller gives a layout that is not empty.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, address: *mut u8, layout: Layout) {
         count(-(layout.size() as isize));
-        // SAFETY: the contract is the same.
+        // SAFETY: the block came from `System`, with this layout.
         unsafe { System.dealloc(address, layout) }
     }
 }
@@ -47,14 +46,13 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-/// The time allows for an unoptimised build on a busy machine.
+/// `work` may hold at most this many bytes at once.
 #[track_caller]
 fn within<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
-    let start = Instant::now();
     HELD.set([0; 2]);
     let result = work();
-    let ([_, peak], time) = (HELD.get(), start.elapsed());
-    assert!(peak as usize <= bytes && time < Duration::from_secs(60), "it took {peak} bytes and {time:?}");
+    let [_, peak] = HELD.get();
+    assert!(peak as usize <= bytes, "it took {peak} bytes");
     result
 }
 

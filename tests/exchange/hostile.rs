@@ -17,12 +17,12 @@ struct Watched;
 unsafe impl GlobalAlloc for Watched {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         LARGEST_REQUEST.set(LARGEST_REQUEST.get().max(layout.size()));
-        // SAFETY: the same contract.
+        // SAFETY: the caller gives a layout that is not empty.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the same contract.
+        // SAFETY: the block came from `System`, with this layout.
         unsafe { System.dealloc(pointer, layout) }
     }
 }

@@ -4,8 +4,6 @@
 
 #include "../c/check.h"
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-
 /* Quarters from -1.5 to 1.5, which differ with `seed`. */
 static inline void fill(float *values, size_t count, size_t seed) {
     for (size_t i = 0; i < count; i++) values[i] = (float)((i * i + 5 * seed * (i + 1)) % 13) / 4 - 1.5f;
