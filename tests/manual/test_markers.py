@@ -44,7 +44,7 @@ class Markers(unittest.TestCase):
                 self.found(page, *frames)
 
     def test_links_and_targets_must_exist(self) -> None:
-        good = "## `make lib`, again\n[a](#make-lib-again) [b](page.md) [c](https://example.com) `x[i](y)`\n"
+        good = "## `make lib`, again\n[a](#make-lib-again) [b](page.md) [c](https://example.com) `x[i](y)` `src/*.rs`\n"
         self.assertEqual(broken(self.write("page.md", good), {"lib"}), [])
-        for bad in ("[a](#lib)", "[a](other.md)", "`make libs`", "```sh\nmake libs\n```"):
+        for bad in ("[a](#lib)", "[a](other.md)", "`src/gone.rs`", "`make libs`", "```sh\nmake libs\n```"):
             self.assertEqual(len(broken(self.write("page.md", good + bad), {"lib"})), 1, bad)
