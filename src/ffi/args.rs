@@ -32,14 +32,14 @@ pub(crate) unsafe fn input<'a, T>(pointer: *const T) -> Result<&'a T> {
 /// An input that may be null.
 #[inline(always)]
 pub(crate) unsafe fn optional<'a, T>(pointer: *const T) -> Result<Option<&'a T>> {
-    // SAFETY: by the contract.
+    // SAFETY: the caller's pointer is null or valid.
     if pointer.is_null() { Ok(None) } else { unsafe { input(pointer) }.map(Some) }
 }
 
 /// A validated tensor.
 #[inline(always)]
 pub(crate) unsafe fn tensor<'a>(pointer: *const RawTensor) -> Result<&'a RawTensor> {
-    // SAFETY: by the contract.
+    // SAFETY: the caller's pointer is null, or to a tensor over live memory.
     Ok(unsafe { input(pointer) }?.check()?.tensor)
 }
 
@@ -47,7 +47,7 @@ pub(crate) unsafe fn tensor<'a>(pointer: *const RawTensor) -> Result<&'a RawTens
 #[inline]
 pub(crate) unsafe fn per_axis<'a, T>(pointer: *const T, rank: usize) -> Result<&'a [T]> {
     require(rank <= MAX_RANK, Error::Rank)?;
-    // SAFETY: by the contract.
+    // SAFETY: the caller's list has `rank` items.
     unsafe { list(pointer, rank) }
 }
 
@@ -60,7 +60,7 @@ pub(crate) unsafe fn layout(
     flags: u32,
 ) -> Result<Descriptor> {
     let mut layout = Descriptor::scalar(DType::F32);
-    // SAFETY: by the contract.
+    // SAFETY: the caller's `shape` and `strides` are null or have `rank` items.
     unsafe { read_layout(&mut layout, dtype, rank, shape, strides, flags) }.map(|()| layout)
 }
 
@@ -74,7 +74,7 @@ pub(crate) unsafe fn read_layout(
     strides: *const isize,
     flags: u32,
 ) -> Result<()> {
-    // SAFETY: by the contract.
+    // SAFETY: the caller's `shape` and `strides` are null or have `rank` items.
     let (shape, strides) =
         unsafe { (per_axis(shape, rank)?, list(strides, if strides.is_null() { 0 } else { rank })?) };
     layout.dtype = DType::from_code(dtype)?.code();
@@ -149,7 +149,7 @@ pub(crate) unsafe fn text(
         cursor.used
     };
     let size = pass(0);
-    // SAFETY: by the contract.
+    // SAFETY: the caller's `needed` is null or writable.
     unsafe { report(needed, size) }?;
     if buffer.is_null() {
         return require(bytes == 0, Error::NullPointer);
@@ -167,7 +167,7 @@ pub(crate) unsafe fn run_eager<const N: usize>(
     attributes: Attributes,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: the caller passes null, or tensors over live memory.
     status(|| unsafe {
         let out = input(out)?;
         let mut operands = [out; N];

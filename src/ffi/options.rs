@@ -9,7 +9,7 @@ use crate::error::{Error, Result, require};
 /// The body of an init call.
 #[inline(always)]
 pub(crate) unsafe fn init_options<T>(options: *mut T, size: usize, defaults: T) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for `size` bytes.
     unsafe { args::output(options, || require(size == size_of::<T>(), Error::Argument).map(|()| defaults)) }
 }
 

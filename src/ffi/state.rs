@@ -59,7 +59,7 @@ pub(crate) unsafe fn init<S: State>(
     bytes: usize,
     make: impl FnOnce() -> Result<S::Contents>,
 ) -> tensor_status_t {
-    // SAFETY: by the contract; the struct has room for what is written.
+    // SAFETY: C passes null or a writable struct; the struct has room for what is written.
     unsafe {
         output(sealed(state), || {
             require(!buffer.is_null() || bytes == 0, Error::NullPointer)?;

@@ -5,39 +5,61 @@
 // `RawGraph`'s methods are documented where `safe_graph` passes them on, mostly from the table.
 // A kernel's `unsafe` block relies on what the code that prepares it passed. The `_raw` calls take tensors whose fields
 // may hold anything: their memory must be live, and nothing else may use `out` meanwhile.
-#![allow(unsafe_code)]
 
+#[allow(unsafe_code)]
 pub(crate) mod activations;
 pub(crate) mod attributes;
+#[allow(unsafe_code)]
 pub(crate) mod binary;
+#[allow(unsafe_code)]
 mod calls;
 pub(crate) mod carry;
+#[allow(unsafe_code)]
 pub(crate) mod cast;
+#[allow(unsafe_code)]
 pub(crate) mod classify;
+#[allow(unsafe_code)]
 pub(crate) mod compare;
+#[allow(unsafe_code)]
 pub(crate) mod convolution;
+#[allow(unsafe_code)]
 pub(crate) mod copy;
+#[allow(unsafe_code)]
 pub(crate) mod custom;
+#[allow(unsafe_code)]
 pub(crate) mod eager;
 mod elementwise;
 mod input;
+#[allow(unsafe_code)]
 pub(crate) mod join;
+#[allow(unsafe_code)]
 pub(crate) mod lookup;
+#[allow(unsafe_code)]
 pub(crate) mod loss;
+#[allow(unsafe_code)]
 pub(crate) mod mask;
+#[allow(unsafe_code)]
 pub(crate) mod matmul;
+#[allow(unsafe_code)]
 pub(crate) mod norm;
+#[allow(unsafe_code)]
 pub(crate) mod pool;
 #[cfg(test)]
 mod properties;
 pub(crate) mod quantized;
+#[allow(unsafe_code)]
 pub(crate) mod random;
 pub(crate) mod recurrent;
+#[allow(unsafe_code)]
 pub(crate) mod reduce;
 pub(crate) mod reshape;
+#[allow(unsafe_code)]
 pub(crate) mod signal;
+#[allow(unsafe_code)]
 pub(crate) mod softmax;
+#[allow(unsafe_code)]
 pub(crate) mod transposed_convolution;
+#[allow(unsafe_code)]
 pub(crate) mod unary;
 pub(crate) mod views;
 pub(crate) mod window;

@@ -51,21 +51,21 @@ pub(crate) struct Callbacks<'a>(&'a tensor_flash_t);
 
 impl Medium for Callbacks<'_> {
     fn read(&mut self, offset: u32, bytes: &mut [u8]) -> bool {
-        // SAFETY: by the contract.
+        // SAFETY: C's callback writes only the bytes that it is given.
         self.0.read.is_some_and(|read| unsafe {
             read(self.0.context, offset, bytes.as_mut_ptr().cast(), bytes.len())
         })
     }
 
     fn program(&mut self, offset: u32, bytes: &[u8]) -> bool {
-        // SAFETY: by the contract.
+        // SAFETY: C's callback reads only the bytes that it is given.
         self.0.program.is_some_and(|program| unsafe {
             program(self.0.context, offset, bytes.as_ptr().cast(), bytes.len())
         })
     }
 
     fn erase(&mut self, offset: u32, bytes: u32) -> bool {
-        // SAFETY: by the contract.
+        // SAFETY: C's callback takes the context that came with it.
         self.0.erase.is_some_and(|erase| unsafe { erase(self.0.context, offset, bytes as usize) })
     }
 }
@@ -78,7 +78,7 @@ pub(crate) unsafe fn checked<'a>(
     flash: *const tensor_flash_t,
     writes: bool,
 ) -> Result<(Callbacks<'a>, Geometry)> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct of the size that it states.
     let flash = unsafe { sized_options(flash) }?;
     require(
         flash.read.is_some() && (!writes || (flash.program.is_some() && flash.erase.is_some())),
@@ -145,7 +145,7 @@ pub unsafe extern "C" fn tensor_flash_init(flash: *mut tensor_flash_t, size: usi
         erase_bytes: 4096,
         reserved: 0,
     };
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result.
     unsafe { init_options(flash, size, defaults) }
 }
 
@@ -157,7 +157,7 @@ pub unsafe extern "C" fn tensor_checkpoint_bytes(
     note_bytes: usize,
     bytes: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and room for each result.
     unsafe { output(bytes, || Checkpoints::size_for(graph_ref(graph)?, note_bytes)) }
 }
 
@@ -175,7 +175,8 @@ pub unsafe extern "C" fn tensor_checkpoint_save(
     note: *const c_void,
     note_bytes: usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or working flash callbacks, a graph that one call at a time uses, and buffers of the
+    // stated sizes.
     status(|| unsafe {
         let (mut medium, geometry) = checked(flash, true)?;
         Checkpoints::over(&mut medium, geometry)
@@ -197,7 +198,8 @@ pub unsafe extern "C" fn tensor_checkpoint_restore(
     note_bytes: usize,
     saved_note_bytes: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract; the pointers are checked before anything changes.
+    // SAFETY: C passes null, or working flash callbacks, a graph that one call at a time uses, buffers of the stated
+    // sizes, and room for each result; the pointers are checked before anything changes.
     status(|| unsafe {
         let (mut medium, geometry) = checked(flash, false)?;
         require(saved_note_bytes.is_aligned(), Error::Misaligned)?;
@@ -220,7 +222,8 @@ pub unsafe extern "C" fn tensor_checkpoint_restore_by_name(
     context: *mut c_void,
     restored: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract; the pointers are checked before anything changes.
+    // SAFETY: C passes null, or working flash callbacks, a graph that one call at a time uses, and room for each
+    // result; the pointers are checked before anything changes.
     status(|| unsafe {
         let (mut medium, geometry) = checked(flash, false)?;
         require(restored.is_aligned(), Error::Misaligned)?;
@@ -238,7 +241,7 @@ pub unsafe extern "C" fn tensor_checkpoint_restore_by_name(
 /// no longer be read, it erases every block.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_checkpoint_clear(flash: *const tensor_flash_t) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or working flash callbacks.
     status(|| unsafe {
         let (mut medium, geometry) = checked(flash, true)?;
         Checkpoints::over(&mut medium, geometry).clear()

@@ -66,7 +66,7 @@ impl Choices for Chosen<'_> {
     }
 
     fn op(&self, index: usize) -> Option<Op> {
-        // SAFETY: by the contract.
+        // SAFETY: C's list of ops has the stated length, and holds the library's functions.
         unsafe { resolve(*self.ops.get(index)?) }
     }
 
@@ -75,14 +75,14 @@ impl Choices for Chosen<'_> {
     }
 
     fn trained(&self, index: usize) -> Option<&[u8]> {
-        // SAFETY: by the contract.
+        // SAFETY: C's list has the stated length, and holds terminated strings.
         Some(unsafe { name(*self.only?.get(index)?) })
     }
 }
 
 #[inline(never)]
 unsafe fn choose<'o>(options: *const tensor_load_options_t) -> Result<Chosen<'o>> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or options of the size that they state, with lists of the stated lengths.
     unsafe {
         let options = sized_options(options)?;
         require(options.flags & !TENSOR_LOAD_TRAIN == 0 && options.reserved == 0, Error::Flags)?;
@@ -107,7 +107,7 @@ unsafe fn choose<'o>(options: *const tensor_load_options_t) -> Result<Chosen<'o>
 /// Builds the graph where its caller keeps it, and not in a copy beside that.
 #[inline(never)]
 unsafe fn trial_graph<'a>(scratch: *mut c_void, bytes: usize) -> Result<RawGraph<'a>> {
-    // SAFETY: by the contract.
+    // SAFETY: C's scratch is null or has `bytes` bytes, which nothing else uses.
     unsafe { RawGraph::from_raw(scratch.cast(), bytes) }
 }
 
@@ -130,7 +130,7 @@ pub unsafe extern "C" fn tensor_load_options_init(
         optimizer_options: null(),
         device: null(),
     };
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result.
     unsafe { init_options(options, size, defaults) }
 }
 
@@ -147,7 +147,8 @@ pub unsafe extern "C" fn tensor_model_sizes(
     weight_bytes: *mut usize,
     arena_bytes: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract, and all three pointers are checked before any is written.
+    // SAFETY: C passes null, or a model whose file is live, whole structs, buffers of the stated sizes, and room for
+    // each result; all three pointers are checked before any is written.
     status(|| unsafe {
         require(
             [storage_bytes, weight_bytes, arena_bytes].iter().all(|size| size.is_aligned()),
@@ -176,7 +177,7 @@ unsafe fn load(
     weights: Buffer,
     arena: Option<Buffer>,
 ) -> Result<()> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes an open model, a graph that one call at a time uses, and buffers that outlive it.
     unsafe {
         let graph = graph_mut(graph)?;
         require_empty(graph)?;
@@ -206,7 +207,8 @@ pub unsafe extern "C" fn tensor_model_load(
     arena: *mut c_void,
     arena_bytes: usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a model whose file is live, whole structs, a graph that one call at a time uses, and
+    // buffers of the stated sizes.
     status(|| unsafe {
         load(model, options, graph, (weights.cast(), weight_bytes), Some((arena.cast(), arena_bytes)))
     })
@@ -223,7 +225,8 @@ pub unsafe extern "C" fn tensor_model_record(
     weights: *mut c_void,
     weight_bytes: usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a model whose file is live, whole structs, a graph that one call at a time uses, and
+    // buffers of the stated sizes.
     status(|| unsafe { load(model, options, graph, (weights.cast(), weight_bytes), None) })
 }
 
@@ -235,6 +238,6 @@ pub unsafe extern "C" fn tensor_graph_shared(
     node: tensor_node_t,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and room for each result.
     unsafe { output(view, || graph_ref(graph)?.written_tensor(Node(node))) }
 }

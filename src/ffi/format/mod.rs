@@ -24,7 +24,7 @@ unsafe fn room(
     needed: *mut usize,
     size: usize,
 ) -> Result<Option<*mut u8>> {
-    // SAFETY: by the contract.
+    // SAFETY: C's buffer has `bytes` bytes, and `needed` is null or writable.
     unsafe { args::report(needed, size) }?;
     if buffer.is_null() {
         return require(bytes == 0, Error::NullPointer).map(|()| None);

@@ -71,7 +71,8 @@ pub unsafe extern "C" fn tensor_model_open(
     data: *const c_void,
     bytes: usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract; the struct has room for what is written.
+    // SAFETY: C passes null, or room for each result and buffers of the stated sizes; the struct has room for what is
+    // written.
     unsafe {
         output(model.cast::<Tagged>(), || {
             Ok(Tagged { tag: OPENED, model: Model::open(args::list(data.cast(), bytes)?)? })
@@ -85,7 +86,7 @@ pub unsafe extern "C" fn tensor_model_bytes(
     model: *const tensor_model_t,
     bytes: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a model whose file is live and room for each result.
     unsafe { output(bytes, || Ok(opened(model)?.as_bytes().len())) }
 }
 
@@ -95,7 +96,7 @@ pub unsafe extern "C" fn tensor_model_has_graph(
     model: *const tensor_model_t,
     has_graph: *mut bool,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a model whose file is live and room for each result.
     unsafe { output(has_graph, || Ok(opened(model)?.has_graph())) }
 }
 
@@ -105,7 +106,7 @@ pub unsafe extern "C" fn tensor_model_largest_batch(
     model: *const tensor_model_t,
     batch: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a model whose file is live and room for each result.
     unsafe { output(batch, || Ok(opened(model)?.largest_batch())) }
 }
 
@@ -116,7 +117,7 @@ pub unsafe extern "C" fn tensor_model_count(
     list: u32,
     count: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a model whose file is live and room for each result.
     unsafe { output(count, || with_names(&opened(model)?, list, |names| names.count())) }
 }
 
@@ -131,7 +132,7 @@ pub unsafe extern "C" fn tensor_model_name(
     bytes: usize,
     needed: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a model whose file is live, buffers of the stated sizes, and room for each result.
     status(|| unsafe {
         let name = with_names(&opened(model)?, list, |names| names.nth(index))?.ok_or(Error::Index)?;
         args::text(buffer, bytes, needed, &|text| text.put(name))
@@ -145,7 +146,7 @@ pub unsafe extern "C" fn tensor_model_tensor(
     index: usize,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a model whose file is live and room for each result.
     unsafe { output(view, || Ok(opened(model)?.tensors().nth(index).ok_or(Error::Index)?.1.raw)) }
 }
 
@@ -156,7 +157,7 @@ pub unsafe extern "C" fn tensor_model_find(
     name: *const c_char,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a model whose file is live, terminated strings, and room for each result.
     unsafe {
         output(view, || {
             args::check_pointer(name)?;

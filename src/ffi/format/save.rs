@@ -60,7 +60,7 @@ struct Named<'a>(&'a [tensor_named_t]);
 
 impl NamedTensors for Named<'_> {
     fn at(&self, index: usize) -> Option<(&[u8], &RawTensor)> {
-        // SAFETY: by the contract, and the pointer has been checked.
+        // SAFETY: C passes terminated names, and the pointer has been checked.
         self.0.get(index).map(|named| unsafe { (name(named.name), &*named.tensor) })
     }
 }
@@ -71,7 +71,7 @@ unsafe fn with_contents(
     options: *const tensor_save_options_t,
     save: &mut dyn FnMut(&Contents, usize) -> Result<()>,
 ) -> Result<()> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes a graph that one call at a time uses, and null or options with lists of the stated lengths.
     unsafe {
         let options = if options.is_null() { &DEFAULTS } else { sized_options(options)? };
         require(options.flags & !TENSOR_SAVE_NO_OPTIMIZER_STATE == 0 && options.reserved == 0, Error::Flags)?;
@@ -101,7 +101,7 @@ pub unsafe extern "C" fn tensor_save_options_init(
     options: *mut tensor_save_options_t,
     size: usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result.
     unsafe { init_options(options, size, DEFAULTS) }
 }
 
@@ -119,7 +119,8 @@ pub unsafe extern "C" fn tensor_model_save(
     bytes: usize,
     needed: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract. The buffer has room for the file, and holds nothing that goes into it.
+    // SAFETY: C passes null, or a graph that one call at a time uses, whole structs, buffers of the stated sizes, and
+    // room for each result. The buffer has room for the file, and holds nothing that goes into it.
     status(|| unsafe {
         with_contents(graph, options, &mut |contents, size| {
             let Some(buffer) = room(buffer, bytes, needed, size)? else { return Ok(()) };
@@ -137,7 +138,7 @@ pub unsafe extern "C" fn tensor_model_stream(
     write: tensor_write_t,
     context: *mut c_void,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and whole structs.
     status(|| unsafe {
         let write = write.ok_or(Error::NullPointer)?;
         with_contents(graph, options, &mut |contents, size| {

@@ -31,13 +31,13 @@ fn for_c(kind: TensorType) -> tensor_type_t {
 }
 
 unsafe fn read(kind: *const tensor_type_t) -> Result<TensorType> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a type's struct.
     let kind = unsafe { args::input(kind) }?;
     TensorType::new(Base(kind.base), kind.dimensions.get(..kind.rank as usize).ok_or(Error::Rank)?)
 }
 
 unsafe fn descriptor<'a>(desc: *const Descriptor) -> Result<&'a Descriptor> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a descriptor.
     let desc = unsafe { args::input(desc) }?;
     desc.with_axes().measure().map(|_| desc)
 }
@@ -50,7 +50,7 @@ pub unsafe extern "C" fn tensor_type_init(
     rank: usize,
     dimensions: *const i32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and lists of the stated lengths.
     unsafe { output(kind, || TensorType::new(Base(base), args::per_axis(dimensions, rank)?).map(for_c)) }
 }
 
@@ -60,7 +60,7 @@ pub unsafe extern "C" fn tensor_type_from_desc(
     kind: *mut tensor_type_t,
     desc: *const Descriptor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and whole structs.
     unsafe { output(kind, || TensorType::of(descriptor(desc)?).map(for_c)) }
 }
 
@@ -70,7 +70,7 @@ pub unsafe extern "C" fn tensor_type_to_desc(
     kind: *const tensor_type_t,
     desc: *mut Descriptor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     unsafe { output(desc, || read(kind)?.to_descriptor()) }
 }
 
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn tensor_type_check(
     kind: *const tensor_type_t,
     desc: *const Descriptor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs.
     status(|| unsafe { read(kind)?.check(descriptor(desc)?) })
 }
 
@@ -91,7 +91,7 @@ pub unsafe extern "C" fn tensor_type_add_dimensions(
     count: usize,
     dimensions: *const i32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and lists of the stated lengths.
     unsafe { output(kind, || read(kind)?.add_dimensions(args::per_axis(dimensions, count)?).map(for_c)) }
 }
 
@@ -102,7 +102,7 @@ pub unsafe extern "C" fn tensor_type_parse(
     data: *const c_void,
     bytes: usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and buffers of the stated sizes.
     unsafe { output(kind, || TensorType::parse(args::list(data.cast(), bytes)?).map(for_c)) }
 }
 
@@ -114,7 +114,7 @@ pub unsafe extern "C" fn tensor_type_parse_delimited(
     bytes: usize,
     used: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and buffers of the stated sizes.
     unsafe {
         output(kind, || {
             let (parsed, size) = TensorType::parse_delimited(args::list(data.cast(), bytes)?)?;
@@ -130,7 +130,7 @@ pub unsafe extern "C" fn tensor_type_merge(
     data: *const c_void,
     bytes: usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and buffers of the stated sizes.
     unsafe { output(kind, || read(kind)?.merge_from(args::list(data.cast(), bytes)?).map(for_c)) }
 }
 
@@ -142,7 +142,7 @@ unsafe fn write(
     needed: *mut usize,
 ) -> Result<()> {
     let mut encoded = [0; TensorType::MAX_BYTES];
-    // SAFETY: by the contract, and `room` checked the buffer's size.
+    // SAFETY: C passes null or valid pointers, and `room` checked the buffer's size.
     unsafe {
         let size = encode(&read(kind)?, &mut encoded)?;
         if let Some(buffer) = room(buffer, bytes, needed, size)? {
@@ -160,7 +160,7 @@ pub unsafe extern "C" fn tensor_type_write(
     bytes: usize,
     needed: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs, buffers of the stated sizes, and room for each result.
     status(|| unsafe { write(kind, TensorType::write_to, buffer, bytes, needed) })
 }
 
@@ -172,7 +172,7 @@ pub unsafe extern "C" fn tensor_type_write_delimited(
     bytes: usize,
     needed: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs, buffers of the stated sizes, and room for each result.
     status(|| unsafe { write(kind, TensorType::write_delimited_to, buffer, bytes, needed) })
 }
 
@@ -183,14 +183,14 @@ pub unsafe extern "C" fn tensor_type_equal(
     other: *const tensor_type_t,
     equal: *mut bool,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     unsafe { output(equal, || Ok(read(kind)? == read(other)?)) }
 }
 
 /// A hash that is the same on every target and in every release.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_type_hash(kind: *const tensor_type_t, hash: *mut u64) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     unsafe { output(hash, || Ok(read(kind)?.stable_hash())) }
 }
 
@@ -203,7 +203,7 @@ pub unsafe extern "C" fn tensor_type_format(
     bytes: usize,
     needed: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs, buffers of the stated sizes, and room for each result.
     status(|| unsafe {
         let kind = read(kind)?;
         args::text(buffer, bytes, needed, &|text| kind.describe(text))

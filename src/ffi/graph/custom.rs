@@ -17,7 +17,7 @@ pub unsafe extern "C" fn tensor_custom_op_init(op: *mut tensor_custom_op_t, size
         forward: None,
         backward: None,
     };
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result.
     unsafe { init_options(op, size, empty) }
 }
 
@@ -29,7 +29,7 @@ pub unsafe extern "C" fn tensor_graph_custom(
     count: usize,
     inputs: *const tensor_node_t,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses, whole structs, and lists of the stated lengths.
     unsafe {
         let arguments = sized_options(op).and_then(|op| Ok((op, args::list(inputs.cast::<Node>(), count)?)));
         record_with(graph, arguments, |graph, (op, inputs)| graph.custom(op, inputs))

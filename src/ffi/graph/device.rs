@@ -8,7 +8,7 @@ use core::ffi::c_char;
 
 /// A device's NUL-terminated name; null is the CPU. No device has a name that is not UTF-8.
 pub(crate) unsafe fn device_name<'a>(device: *const c_char) -> &'a str {
-    // SAFETY: by the contract.
+    // SAFETY: C passes a terminated string.
     if device.is_null() { "cpu" } else { str::from_utf8(unsafe { name(device) }).unwrap_or_default() }
 }
 
@@ -22,7 +22,7 @@ pub unsafe extern "C" fn tensor_graph_set_device(
     graph: *mut tensor_graph_t,
     device: *const c_char,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and terminated strings.
     status(|| unsafe { graph_mut(graph)?.set_device_named(device_name(device)) })
 }
 
@@ -30,7 +30,7 @@ pub unsafe extern "C" fn tensor_graph_set_device(
 /// memory. On the CPU it does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_download(graph: *mut tensor_graph_t) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses.
     status(|| unsafe { graph_ref(graph) }?.download())
 }
 
@@ -38,7 +38,7 @@ pub unsafe extern "C" fn tensor_graph_download(graph: *mut tensor_graph_t) -> te
 /// in place of what it holds. On the CPU it does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_upload(graph: *mut tensor_graph_t) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses.
     status(|| unsafe { graph_ref(graph) }?.upload())
 }
 
@@ -51,7 +51,8 @@ pub unsafe extern "C" fn tensor_graph_device_name(
     bytes: usize,
     needed: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses, buffers of the stated sizes, and room for each
+    // result.
     status(|| unsafe {
         let graph = graph_ref(graph)?;
         args::text(buffer, bytes, needed, &|text| text.put(graph.device_name()))
@@ -74,6 +75,6 @@ pub unsafe extern "C" fn tensor_device_list(
         .collect();
     #[cfg(not(feature = "gpu"))]
     let lines = "cpu\tCPU\n";
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or buffers of the stated sizes and room for each result.
     status(|| unsafe { args::text(buffer, bytes, needed, &|text| text.put(lines)) })
 }

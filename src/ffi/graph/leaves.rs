@@ -21,7 +21,8 @@ pub unsafe extern "C" fn tensor_graph_input(
     rank: usize,
     shape: *const usize,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses, terminated strings, and lists of the stated
+    // lengths.
     unsafe { tensor_graph_input_with(graph, name, dtype, rank, shape, core::ptr::null(), 0) }
 }
 
@@ -36,7 +37,8 @@ pub unsafe extern "C" fn tensor_graph_input_with(
     strides: *const isize,
     flags: u32,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses, terminated strings, and lists of the stated
+    // lengths.
     unsafe {
         record(graph, |graph| {
             graph.record_input(
@@ -55,7 +57,7 @@ unsafe fn record_tensor(
     op: &'static Definition,
     batched: bool,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes a graph that one call at a time uses, and a long name and a tensor's memory that outlive it.
     unsafe { record(graph, |graph| graph.record_tensor(op, super::name(name), args::input(tensor), batched)) }
 }
 
@@ -67,7 +69,8 @@ pub unsafe extern "C" fn tensor_graph_parameter(
     name: *const c_char,
     tensor: *const RawTensor,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses, terminated strings, and tensors over live
+    // memory.
     unsafe { record_tensor(graph, name, tensor, &PARAMETER, false) }
 }
 
@@ -78,7 +81,8 @@ pub unsafe extern "C" fn tensor_graph_frozen(
     name: *const c_char,
     tensor: *const RawTensor,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses, terminated strings, and tensors over live
+    // memory.
     unsafe { record_tensor(graph, name, tensor, &FROZEN, false) }
 }
 
@@ -91,7 +95,8 @@ pub unsafe extern "C" fn tensor_graph_state(
     tensor: *const RawTensor,
     batched: bool,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses, terminated strings, and tensors over live
+    // memory.
     unsafe { record_tensor(graph, name, tensor, &STATE, batched) }
 }
 
@@ -104,7 +109,7 @@ pub unsafe extern "C" fn tensor_graph_output(
     name: *const c_char,
     node: tensor_node_t,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and terminated strings.
     unsafe { record(graph, |graph| graph.output(super::name(name), Node(node))) }
 }
 
@@ -115,7 +120,7 @@ pub unsafe extern "C" fn tensor_graph_group(
     count: usize,
     nodes: *const tensor_node_t,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and lists of the stated lengths.
     unsafe { record_with(graph, args::list(nodes.cast::<Node>(), count), |graph, nodes| graph.group(nodes)) }
 }
 
@@ -135,7 +140,7 @@ pub unsafe extern "C" fn tensor_graph_find(
     name: *const c_char,
     node: *mut tensor_node_t,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses, terminated strings, and room for each result.
     unsafe {
         output(node, || {
             args::check_pointer(name)?;
@@ -151,6 +156,6 @@ pub unsafe extern "C" fn tensor_graph_descriptor(
     node: tensor_node_t,
     desc: *mut Descriptor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and room for each result.
     unsafe { output(desc, || graph_ref(graph)?.descriptor(Node(node))) }
 }

@@ -16,7 +16,7 @@ pub unsafe extern "C" fn tensor_graph_init(
     storage: *mut c_void,
     bytes: usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and buffers of the stated sizes.
     status(|| unsafe {
         args::check_pointer(graph)?;
         state::install(graph, RawGraph::from_raw(storage.cast(), bytes)?);
@@ -29,7 +29,7 @@ pub unsafe extern "C" fn tensor_graph_init(
 /// returns the error, and the graph is released all the same.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_deinit(graph: *mut tensor_graph_t) -> tensor_status_t {
-    // SAFETY: by the contract, and `graph_ref` has found the graph.
+    // SAFETY: C passes null, or a graph that one call at a time uses; `graph_ref` has found the graph.
     status(|| unsafe {
         let written = graph_ref(graph)?.write_back();
         state::end(graph);
@@ -40,7 +40,7 @@ pub unsafe extern "C" fn tensor_graph_deinit(graph: *mut tensor_graph_t) -> tens
 /// The error that recording stuck on, or `TENSOR_OK`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_status(graph: *const tensor_graph_t) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses.
     status(|| unsafe { graph_ref(graph) }?.status())
 }
 
@@ -53,7 +53,8 @@ pub unsafe extern "C" fn tensor_graph_error_message(
     bytes: usize,
     needed: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses, buffers of the stated sizes, and room for each
+    // result.
     status(|| unsafe {
         let graph = graph_ref(graph)?;
         args::text(buffer, bytes, needed, &|text| graph.write_error(text))
@@ -66,7 +67,7 @@ pub unsafe extern "C" fn tensor_graph_storage_bytes(
     graph: *const tensor_graph_t,
     bytes: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and room for each result.
     unsafe { output(bytes, || Ok(graph_ref(graph)?.storage_bytes())) }
 }
 
@@ -76,7 +77,7 @@ pub unsafe extern "C" fn tensor_graph_arena_bytes(
     graph: *mut tensor_graph_t,
     bytes: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and room for each result.
     unsafe { output(bytes, || graph_mut(graph)?.arena_bytes()) }
 }
 
@@ -90,7 +91,8 @@ pub unsafe extern "C" fn tensor_graph_plan(
     bytes: usize,
     needed: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses, buffers of the stated sizes, and room for each
+    // result.
     status(|| unsafe {
         let graph = graph_mut(graph)?;
         args::report(needed, graph.arena_bytes()?)?;
@@ -101,6 +103,6 @@ pub unsafe extern "C" fn tensor_graph_plan(
 /// Keeps every value readable and reuses no memory, for debugging. Call it before planning.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_graph_keep_values(graph: *mut tensor_graph_t) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses.
     status(|| unsafe { graph_mut(graph) }?.keep_values())
 }

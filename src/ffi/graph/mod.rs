@@ -50,7 +50,7 @@ pub(crate) unsafe fn graph_ref<'a>(graph: *const tensor_graph_t) -> Result<&'a R
 /// One copy of the check, for all of the graph's calls.
 #[inline(never)]
 unsafe fn contents(graph: *const tensor_graph_t) -> Result<*mut RawGraph<'static>> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph's struct.
     unsafe { state::contents(graph) }
 }
 
@@ -75,7 +75,7 @@ pub(crate) unsafe fn record(
     graph: *mut tensor_graph_t,
     build: impl FnOnce(&mut RawGraph<'static>) -> Node,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes a graph that one call at a time uses.
     unsafe { graph_mut(graph) }.map_or(TENSOR_NO_NODE, |graph| build(graph).0)
 }
 
@@ -86,7 +86,7 @@ pub(crate) unsafe fn record_with<T>(
     arguments: Result<T>,
     build: impl FnOnce(&mut RawGraph<'static>, T) -> Node,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes a graph that one call at a time uses.
     unsafe {
         record(graph, |graph| match arguments {
             Ok(arguments) => build(graph, arguments),

@@ -14,7 +14,7 @@ pub unsafe extern "C" fn tensor_graph_bind(
     input: tensor_node_t,
     tensor: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and tensors over live memory.
     status(|| unsafe {
         // A copy, since the graph is about to be borrowed exclusively.
         let tensor = *args::input(tensor)?;
@@ -31,7 +31,7 @@ pub unsafe extern "C" fn tensor_graph_run(
     entry: tensor_node_t,
     batch: usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses.
     status(|| unsafe {
         let graph = graph_mut(graph)?;
         graph.begin(Node(entry), batch)?;
@@ -47,7 +47,7 @@ pub unsafe extern "C" fn tensor_graph_start(
     entry: tensor_node_t,
     batch: usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses.
     status(|| unsafe { graph_mut(graph)?.begin(Node(entry), batch) })
 }
 
@@ -59,7 +59,7 @@ pub unsafe extern "C" fn tensor_graph_advance(
     nodes: usize,
     finished: *mut bool,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and room for each result.
     unsafe { output(finished, || graph_mut(graph)?.proceed(nodes)) }
 }
 
@@ -70,7 +70,7 @@ pub unsafe extern "C" fn tensor_graph_read(
     node: tensor_node_t,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and room for each result.
     unsafe { output(view, || graph_mut(graph)?.value(Node(node))) }
 }
 
@@ -81,6 +81,6 @@ pub unsafe extern "C" fn tensor_graph_read_f32(
     node: tensor_node_t,
     value: *mut f32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and room for each result.
     unsafe { output(value, || graph_mut(graph)?.value(Node(node))?.only_f32()) }
 }

@@ -71,12 +71,12 @@ pub unsafe extern "C" fn tensor_optimizer_options_init(
         flags: 0,
         reserved: 0,
     };
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result.
     unsafe { init_options(options, size, defaults) }
 }
 
 pub(crate) unsafe fn read_options(options: *const tensor_optimizer_options_t) -> Result<OptimizerOptions> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or options of the size that they state.
     let tensor_optimizer_options_t {
         learning_rate,
         momentum,
@@ -112,7 +112,7 @@ pub unsafe extern "C" fn tensor_graph_sgd(
     loss: tensor_node_t,
     options: *const tensor_optimizer_options_t,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and whole structs.
     unsafe { record_with(graph, read_options(options), |graph, options| graph.sgd(Node(loss), &options)) }
 }
 
@@ -123,7 +123,7 @@ pub unsafe extern "C" fn tensor_graph_adam(
     loss: tensor_node_t,
     options: *const tensor_optimizer_options_t,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and whole structs.
     unsafe { record_with(graph, read_options(options), |graph, options| graph.adam(Node(loss), &options)) }
 }
 
@@ -134,7 +134,7 @@ pub unsafe extern "C" fn tensor_graph_adamw(
     loss: tensor_node_t,
     options: *const tensor_optimizer_options_t,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and whole structs.
     unsafe { record_with(graph, read_options(options), |graph, options| graph.adamw(Node(loss), &options)) }
 }
 
@@ -144,7 +144,7 @@ pub unsafe extern "C" fn tensor_graph_set_learning_rate(
     graph: *mut tensor_graph_t,
     learning_rate: f32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses.
     status(|| unsafe { graph_mut(graph) }?.set_learning_rate(learning_rate))
 }
 
@@ -155,7 +155,8 @@ pub unsafe extern "C" fn tensor_graph_step_and_loss(
     step: *mut tensor_node_t,
     loss: *mut tensor_node_t,
 ) -> tensor_status_t {
-    // SAFETY: by the contract, and both pointers are checked before either is written.
+    // SAFETY: C passes null, or a graph that one call at a time uses and room for each result; both pointers are
+    // checked before either is written.
     status(|| unsafe {
         args::check_pointer(step).and(args::check_pointer(loss))?;
         let nodes = graph_ref(graph)?.step_and_loss()?;
@@ -175,7 +176,7 @@ pub unsafe extern "C" fn tensor_graph_backward(
     output_gradient: tensor_node_t,
     training: bool,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses.
     unsafe { record(graph, |graph| graph.backward(Node(output), optional_node(output_gradient), training)) }
 }
 
@@ -185,6 +186,6 @@ pub unsafe extern "C" fn tensor_graph_gradient(
     graph: *mut tensor_graph_t,
     leaf: tensor_node_t,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses.
     unsafe { record(graph, |graph| graph.gradient(Node(leaf))) }
 }

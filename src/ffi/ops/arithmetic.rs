@@ -14,7 +14,7 @@ pub unsafe extern "C" fn tensor_add(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { add_raw::<ALL_DTYPES>(input(a)?, input(b)?, input(out)?) })
 }
 
@@ -25,7 +25,7 @@ pub unsafe extern "C" fn tensor_add_f32(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { add_raw::<F32_ONLY>(input(a)?, input(b)?, input(out)?) })
 }
 
@@ -36,7 +36,7 @@ pub unsafe extern "C" fn tensor_sub(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { sub_raw::<ALL_DTYPES>(input(a)?, input(b)?, input(out)?) })
 }
 
@@ -47,7 +47,7 @@ pub unsafe extern "C" fn tensor_sub_f32(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { sub_raw::<F32_ONLY>(input(a)?, input(b)?, input(out)?) })
 }
 
@@ -58,7 +58,7 @@ pub unsafe extern "C" fn tensor_mul(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { mul_raw::<ALL_DTYPES>(input(a)?, input(b)?, input(out)?) })
 }
 
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn tensor_mul_f32(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { mul_raw::<F32_ONLY>(input(a)?, input(b)?, input(out)?) })
 }
 
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn tensor_minimum(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { minimum_raw::<ALL_DTYPES>(input(a)?, input(b)?, input(out)?) })
 }
 
@@ -91,7 +91,7 @@ pub unsafe extern "C" fn tensor_minimum_f32(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { minimum_raw::<F32_ONLY>(input(a)?, input(b)?, input(out)?) })
 }
 
@@ -102,7 +102,7 @@ pub unsafe extern "C" fn tensor_maximum(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { maximum_raw::<ALL_DTYPES>(input(a)?, input(b)?, input(out)?) })
 }
 
@@ -113,6 +113,6 @@ pub unsafe extern "C" fn tensor_maximum_f32(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { maximum_raw::<F32_ONLY>(input(a)?, input(b)?, input(out)?) })
 }

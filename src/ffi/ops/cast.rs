@@ -11,7 +11,7 @@ unsafe fn convert(
     conversion: Conversion,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { convert_raw(input(source)?, &conversion, input(out)?) })
 }
 
@@ -20,7 +20,7 @@ unsafe fn convert(
 /// but zero is true.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_cast(source: *const RawTensor, out: *const RawTensor) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { cast_raw(input(source)?, input(out)?) })
 }
 
@@ -30,7 +30,7 @@ pub unsafe extern "C" fn tensor_cast_f16_to_f32(
     source: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed::<half::f16, f32>(), out) }
 }
 
@@ -40,7 +40,7 @@ pub unsafe extern "C" fn tensor_cast_f32_to_f16(
     source: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed::<f32, half::f16>(), out) }
 }
 
@@ -50,7 +50,7 @@ pub unsafe extern "C" fn tensor_cast_bf16_to_f32(
     source: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed::<half::bf16, f32>(), out) }
 }
 
@@ -60,7 +60,7 @@ pub unsafe extern "C" fn tensor_cast_f32_to_bf16(
     source: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed::<f32, half::bf16>(), out) }
 }
 
@@ -73,7 +73,7 @@ pub unsafe extern "C" fn tensor_cast_scaled(
     offset: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe {
         let (source, out) = (input(source)?, input(out)?);
         convert_raw(source, &scaled_conversion(source, scale, offset, out)?, out)
@@ -88,7 +88,7 @@ pub unsafe extern "C" fn tensor_cast_scaled_i8_to_f32(
     offset: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed_scaled::<i8, f32>(scale, offset), out) }
 }
 
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn tensor_cast_scaled_u8_to_f32(
     offset: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed_scaled::<u8, f32>(scale, offset), out) }
 }
 
@@ -112,7 +112,7 @@ pub unsafe extern "C" fn tensor_cast_scaled_i16_to_f32(
     offset: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed_scaled::<i16, f32>(scale, offset), out) }
 }
 
@@ -124,7 +124,7 @@ pub unsafe extern "C" fn tensor_cast_scaled_u16_to_f32(
     offset: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed_scaled::<u16, f32>(scale, offset), out) }
 }
 
@@ -136,7 +136,7 @@ pub unsafe extern "C" fn tensor_cast_scaled_i32_to_f32(
     offset: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed_scaled::<i32, f32>(scale, offset), out) }
 }
 
@@ -148,7 +148,7 @@ pub unsafe extern "C" fn tensor_cast_scaled_f32_to_i8(
     offset: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed_scaled::<f32, i8>(scale, offset), out) }
 }
 
@@ -160,7 +160,7 @@ pub unsafe extern "C" fn tensor_cast_scaled_f32_to_u8(
     offset: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed_scaled::<f32, u8>(scale, offset), out) }
 }
 
@@ -172,7 +172,7 @@ pub unsafe extern "C" fn tensor_cast_scaled_f32_to_i16(
     offset: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed_scaled::<f32, i16>(scale, offset), out) }
 }
 
@@ -184,7 +184,7 @@ pub unsafe extern "C" fn tensor_cast_scaled_f32_to_u16(
     offset: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed_scaled::<f32, u16>(scale, offset), out) }
 }
 
@@ -196,6 +196,6 @@ pub unsafe extern "C" fn tensor_cast_scaled_f32_to_i32(
     offset: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     unsafe { convert(source, Conversion::typed_scaled::<f32, i32>(scale, offset), out) }
 }

@@ -68,7 +68,7 @@ pub unsafe extern "C" fn tensor_compare(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { compare_raw::<ALL_DTYPES>(input(a)?, from_code(comparison)?, input(b)?, input(out)?) })
 }
 
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn tensor_compare_f32(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { compare_raw::<F32_ONLY>(input(a)?, from_code(comparison)?, input(b)?, input(out)?) })
 }
 
@@ -93,7 +93,7 @@ pub unsafe extern "C" fn tensor_where(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { where_raw(input(condition)?, input(a)?, input(b)?, input(out)?) })
 }
 
@@ -106,7 +106,7 @@ pub unsafe extern "C" fn tensor_clamp(
     high: f64,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe {
         let out = input(out)?;
         clamp_raw::<ALL_DTYPES>(input(x)?, [argument(low, out), argument(high, out)], out)
@@ -121,6 +121,6 @@ pub unsafe extern "C" fn tensor_clamp_f32(
     high: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { clamp_raw::<F32_ONLY>(input(x)?, [Scalar::new(low), Scalar::new(high)], input(out)?) })
 }

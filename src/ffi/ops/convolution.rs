@@ -35,7 +35,7 @@ pub unsafe extern "C" fn tensor_conv_options_init(
 ) -> tensor_status_t {
     let defaults =
         tensor_conv_options_t { size, stride: [1; 2], padding: [0; 2], dilation: [1; 2], groups: 1 };
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result.
     unsafe { init_options(options, size, defaults) }
 }
 
@@ -43,7 +43,7 @@ unsafe fn read_options<const N: usize>(options: *const tensor_conv_options_t) ->
     if options.is_null() {
         return Ok(ConvOptions::new());
     }
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or options of the size that they state.
     let tensor_conv_options_t { stride, padding, dilation, groups, .. } = *unsafe { sized_options(options) }?;
     let first = |pair: [usize; 2]| core::array::from_fn(|axis| pair[axis]);
     Ok(ConvOptions::new()
@@ -63,7 +63,7 @@ pub unsafe extern "C" fn tensor_graph_conv1d(
     bias: tensor_node_t,
     options: *const tensor_conv_options_t,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and whole structs.
     unsafe {
         record_with(graph, read_options(options), |graph, options| {
             graph.conv1d(Node(x), Node(weight), optional_node(bias), options)
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn tensor_graph_conv2d(
     bias: tensor_node_t,
     options: *const tensor_conv_options_t,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and whole structs.
     unsafe {
         record_with(graph, read_options(options), |graph, options| {
             graph.conv2d(Node(x), Node(weight), optional_node(bias), options)
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn tensor_conv1d(
     options: *const tensor_conv_options_t,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and whole structs.
     status(|| unsafe {
         convolve_raw::<1>(
             &CONV1D,
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn tensor_conv2d(
     options: *const tensor_conv_options_t,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and whole structs.
     status(|| unsafe {
         convolve_raw::<2>(
             &CONV2D,

@@ -16,7 +16,7 @@ pub(super) fn argument(value: f64, out: &RawTensor) -> Scalar {
 /// Copies `source`, broadcast to the shape of `out`, bit for bit. The dtypes must match.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_copy(source: *const RawTensor, out: *const RawTensor) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { copy_raw(input(source)?, input(out)?) })
 }
 
@@ -27,7 +27,7 @@ pub unsafe extern "C" fn tensor_reshape_gradient(
     gradient: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { reshape_copy_raw(input(gradient)?, input(out)?) })
 }
 
@@ -37,7 +37,7 @@ pub unsafe extern "C" fn tensor_reshape_copy(
     source: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { reshape_copy_raw(input(source)?, input(out)?) })
 }
 
@@ -45,7 +45,7 @@ pub unsafe extern "C" fn tensor_reshape_copy(
 /// give `tensor_copy` a tensor of rank 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_fill(value: f64, out: *const RawTensor) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe {
         let out = input(out)?;
         fill_raw(argument(value, out), out)
@@ -55,7 +55,7 @@ pub unsafe extern "C" fn tensor_fill(value: f64, out: *const RawTensor) -> tenso
 /// As `tensor_fill`, but links only the f32 kernel.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_fill_f32(value: f32, out: *const RawTensor) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { fill_f32_raw(value, input(out)?) })
 }
 
@@ -68,7 +68,7 @@ pub unsafe extern "C" fn tensor_concat(
     axis: i32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { concat_raw(args::list(parts, count)?.iter(), axis, input(out)?) })
 }
 
@@ -79,7 +79,7 @@ unsafe fn pad(
     value: Scalar,
     out: &RawTensor,
 ) -> Result<()> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes tensors over live memory, and lists with an item for each axis.
     unsafe {
         let x = args::tensor(x)?;
         let rank = x.desc.rank();
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn tensor_pad(
     value: f64,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and lists of the stated lengths.
     status(|| unsafe {
         let out = input(out)?;
         pad(x, before, after, argument(value, out), out)
@@ -113,6 +113,6 @@ pub unsafe extern "C" fn tensor_pad_f32(
     value: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and lists of the stated lengths.
     status(|| unsafe { pad(x, before, after, Scalar::new(value), input(out)?) })
 }

@@ -15,7 +15,7 @@ pub unsafe extern "C" fn tensor_index_select(
     indices: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { index_select_raw(input(x)?, axis, input(indices)?, input(out)?) })
 }
 
@@ -28,7 +28,7 @@ pub unsafe extern "C" fn tensor_gather(
     indices: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { gather_raw(input(x)?, axis, input(indices)?, input(out)?) })
 }
 
@@ -41,7 +41,7 @@ pub unsafe extern "C" fn tensor_scatter_add(
     indices: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { scatter_add_raw::<ALL_DTYPES>(input(source)?, axis, input(indices)?, input(out)?) })
 }
 
@@ -53,6 +53,6 @@ pub unsafe extern "C" fn tensor_scatter_add_f32(
     indices: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { scatter_add_raw::<F32_ONLY>(input(source)?, axis, input(indices)?, input(out)?) })
 }

@@ -13,7 +13,7 @@ pub unsafe extern "C" fn tensor_matmul(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { matmul::matmul_raw(args::input(a)?, args::input(b)?, args::input(out)?) })
 }
 
@@ -25,7 +25,7 @@ pub unsafe extern "C" fn tensor_linear(
     bias: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe {
         matmul::linear_raw(args::input(x)?, args::input(weight)?, args::optional(bias)?, args::input(out)?)
     })

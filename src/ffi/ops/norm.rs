@@ -17,7 +17,7 @@ pub unsafe extern "C" fn tensor_layer_norm(
     epsilon: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe {
         layer_norm_raw(input(x)?, axes, [optional(weight)?, optional(bias)?], epsilon, input(out)?)
     })
@@ -35,7 +35,7 @@ pub unsafe extern "C" fn tensor_frozen_batch_norm(
     epsilon: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe {
         let required = [input(x)?, input(mean)?, input(variance)?];
         frozen_batch_norm_raw(required, [optional(weight)?, optional(bias)?], epsilon, input(out)?)

@@ -14,7 +14,7 @@ pub unsafe extern "C" fn tensor_graph_pad(
     after: *const usize,
     value: f32,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and lists of the stated lengths.
     unsafe {
         let widths =
             args::per_axis(before, rank).and_then(|before| Ok((before, args::per_axis(after, rank)?)));

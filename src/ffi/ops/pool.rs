@@ -34,7 +34,7 @@ pub unsafe extern "C" fn tensor_graph_max_pool1d(
     stride: usize,
     padding: usize,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses.
     unsafe { record(graph, |graph| graph.max_pool1d(Node(x), line(size, stride, padding))) }
 }
 
@@ -48,7 +48,7 @@ pub unsafe extern "C" fn tensor_graph_max_pool2d(
     stride: *const usize,
     padding: *const usize,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and lists of the stated lengths.
     unsafe {
         record_with(graph, rectangle(size, stride, padding), |graph, window| {
             graph.max_pool2d(Node(x), window)
@@ -65,7 +65,7 @@ pub unsafe extern "C" fn tensor_graph_avg_pool1d(
     stride: usize,
     padding: usize,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses.
     unsafe { record(graph, |graph| graph.avg_pool1d(Node(x), line(size, stride, padding))) }
 }
 
@@ -78,7 +78,7 @@ pub unsafe extern "C" fn tensor_graph_avg_pool2d(
     stride: *const usize,
     padding: *const usize,
 ) -> tensor_node_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a graph that one call at a time uses and lists of the stated lengths.
     unsafe {
         record_with(graph, rectangle(size, stride, padding), |graph, window| {
             graph.avg_pool2d(Node(x), window)
@@ -95,7 +95,7 @@ pub unsafe extern "C" fn tensor_max_pool1d(
     padding: usize,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe {
         eager(&MAX_POOL1D, &[input(x)?], line(size, stride, padding).attributes(), input(out)?)
     })
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn tensor_max_pool2d(
     padding: *const usize,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and lists of the stated lengths.
     status(|| unsafe {
         eager(&EAGER_MAX_POOL2D, &[input(x)?], rectangle(size, stride, padding)?.attributes(), input(out)?)
     })
@@ -125,7 +125,7 @@ pub unsafe extern "C" fn tensor_avg_pool1d(
     padding: usize,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe {
         eager(&AVG_POOL1D, &[input(x)?], line(size, stride, padding).attributes(), input(out)?)
     })
@@ -140,7 +140,7 @@ pub unsafe extern "C" fn tensor_avg_pool2d(
     padding: *const usize,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and lists of the stated lengths.
     status(|| unsafe {
         eager(&AVG_POOL2D, &[input(x)?], rectangle(size, stride, padding)?.attributes(), input(out)?)
     })

@@ -20,7 +20,7 @@ unsafe fn with_random<T>(
     random: *mut tensor_random_t,
     draw: impl FnOnce(&mut Random) -> Result<T>,
 ) -> Result<T> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a generator that one call at a time uses.
     unsafe {
         let mut generator = Random { state: args::input(random)?.opaque };
         let drawn = draw(&mut generator)?;
@@ -32,7 +32,7 @@ unsafe fn with_random<T>(
 /// Starts a generator.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_random_init(random: *mut tensor_random_t, seed: u32) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses.
     unsafe { output(random, || Ok(tensor_random_t { opaque: Random::new(seed).state })) }
 }
 
@@ -43,7 +43,7 @@ pub unsafe extern "C" fn tensor_random_below(
     bound: u32,
     value: *mut u32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses and room for each result.
     unsafe { output(value, || with_random(random, |generator| generator.below(bound))) }
 }
 
@@ -55,7 +55,7 @@ pub unsafe extern "C" fn tensor_random_uniform(
     high: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses and tensors over live memory.
     status(|| unsafe { with_random(random, |generator| generator.uniform_raw(low, high, args::input(out)?)) })
 }
 
@@ -67,7 +67,7 @@ pub unsafe extern "C" fn tensor_random_normal(
     deviation: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses and tensors over live memory.
     status(|| unsafe {
         with_random(random, |generator| generator.normal_raw(mean, deviation, args::input(out)?))
     })
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn tensor_random_layer(
     weight: *const RawTensor,
     bias: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses and tensors over live memory.
     status(|| unsafe {
         with_random(random, |generator| generator.layer_raw(args::input(weight)?, args::optional(bias)?))
     })

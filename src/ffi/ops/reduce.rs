@@ -16,7 +16,7 @@ pub unsafe extern "C" fn tensor_sum(
     axes: *const i32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and lists of the stated lengths.
     status(|| unsafe { sum_raw::<ALL_DTYPES>(input(x)?, args::list(axes, count)?, input(out)?) })
 }
 
@@ -28,7 +28,7 @@ pub unsafe extern "C" fn tensor_sum_f32(
     axes: *const i32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and lists of the stated lengths.
     status(|| unsafe { sum_raw::<F32_ONLY>(input(x)?, args::list(axes, count)?, input(out)?) })
 }
 
@@ -40,7 +40,7 @@ pub unsafe extern "C" fn tensor_argmax(
     axis: i32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { argmax_raw::<ALL_DTYPES>(input(x)?, axis, input(out)?) })
 }
 
@@ -51,7 +51,7 @@ pub unsafe extern "C" fn tensor_argmax_f32(
     axis: i32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { argmax_raw::<F32_ONLY>(input(x)?, axis, input(out)?) })
 }
 
@@ -63,7 +63,7 @@ pub unsafe extern "C" fn tensor_dot(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { dot_raw::<ALL_DTYPES>(input(a)?, input(b)?, input(out)?) })
 }
 
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn tensor_dot_f32(
     b: *const RawTensor,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { dot_raw::<F32_ONLY>(input(a)?, input(b)?, input(out)?) })
 }
 
@@ -86,7 +86,7 @@ pub unsafe extern "C" fn tensor_mean(
     axes: *const i32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and lists of the stated lengths.
     status(|| unsafe { reduce_raw(&MEAN, input(x)?, args::per_axis(axes, count)?, 0, input(out)?) })
 }
 
@@ -98,7 +98,7 @@ pub unsafe extern "C" fn tensor_max(
     axes: *const i32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and lists of the stated lengths.
     status(|| unsafe { reduce_raw(&MAX, input(x)?, args::per_axis(axes, count)?, 0, input(out)?) })
 }
 
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn tensor_min(
     axes: *const i32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and lists of the stated lengths.
     status(|| unsafe { reduce_raw(&MIN, input(x)?, args::per_axis(axes, count)?, 0, input(out)?) })
 }
 
@@ -123,7 +123,7 @@ pub unsafe extern "C" fn tensor_variance(
     correction: usize,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and lists of the stated lengths.
     status(|| unsafe {
         reduce_raw(&VARIANCE, input(x)?, args::per_axis(axes, count)?, correction, input(out)?)
     })

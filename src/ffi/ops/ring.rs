@@ -15,7 +15,7 @@ pub unsafe extern "C" fn tensor_ring_copy(
     start: usize,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { ring_copy_raw(input(ring)?, axis, start, input(out)?) })
 }
 
@@ -29,7 +29,7 @@ pub unsafe extern "C" fn tensor_ring_cast_scaled(
     offset: f32,
     out: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe {
         let (ring, out) = (input(ring)?, input(out)?);
         ring_convert_raw(ring, axis, start, &scaled_conversion(ring, scale, offset, out)?, out)
@@ -47,7 +47,7 @@ pub unsafe extern "C" fn tensor_ring_cast_scaled_i16_to_f32(
     out: *const RawTensor,
 ) -> tensor_status_t {
     let conversion = Conversion::typed_scaled::<i16, f32>(scale, offset);
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { ring_convert_raw(input(ring)?, axis, start, &conversion, input(out)?) })
 }
 
@@ -62,7 +62,7 @@ pub unsafe extern "C" fn tensor_ring_cast_scaled_u16_to_f32(
     out: *const RawTensor,
 ) -> tensor_status_t {
     let conversion = Conversion::typed_scaled::<u16, f32>(scale, offset);
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { ring_convert_raw(input(ring)?, axis, start, &conversion, input(out)?) })
 }
 
@@ -77,6 +77,6 @@ pub unsafe extern "C" fn tensor_ring_cast_scaled_i32_to_f32(
     out: *const RawTensor,
 ) -> tensor_status_t {
     let conversion = Conversion::typed_scaled::<i32, f32>(scale, offset);
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory.
     status(|| unsafe { ring_convert_raw(input(ring)?, axis, start, &conversion, input(out)?) })
 }

@@ -21,7 +21,7 @@ impl State for tensor_arena_t {
 }
 
 unsafe fn read<'a>(arena: *const tensor_arena_t) -> Result<&'a RawArena> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or an arena's struct.
     unsafe { Ok(&*state::contents(arena)?) }
 }
 
@@ -32,7 +32,7 @@ pub unsafe extern "C" fn tensor_arena_init(
     buffer: *mut c_void,
     bytes: usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses and buffers of the stated sizes.
     unsafe { state::init(arena, buffer, bytes, || Ok(RawArena::new(buffer.cast(), bytes))) }
 }
 
@@ -48,7 +48,8 @@ pub unsafe extern "C" fn tensor_arena_create(
     flags: u32,
     tensor: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses, lists of the stated lengths, and room for each
+    // result.
     unsafe {
         output(tensor, || (*state::contents(arena)?).create(layout(dtype, rank, shape, strides, flags)?))
     }
@@ -65,7 +66,8 @@ pub unsafe extern "C" fn tensor_arena_required_bytes(
     flags: u32,
     bytes: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses, lists of the stated lengths, and room for each
+    // result.
     unsafe {
         output(bytes, || {
             let arena = read(arena)?;
@@ -80,7 +82,7 @@ pub unsafe extern "C" fn tensor_arena_mark(
     arena: *const tensor_arena_t,
     mark: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses and room for each result.
     unsafe { output(mark, || Ok(read(arena)?.mark)) }
 }
 
@@ -88,7 +90,7 @@ pub unsafe extern "C" fn tensor_arena_mark(
 /// the present position gives `TENSOR_ERR_ARGUMENT`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_arena_release(arena: *mut tensor_arena_t, mark: usize) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses.
     status(|| unsafe {
         let arena = &mut *state::contents(arena)?;
         require(mark <= arena.mark, Error::Argument)?;
@@ -100,7 +102,7 @@ pub unsafe extern "C" fn tensor_arena_release(arena: *mut tensor_arena_t, mark: 
 /// Frees every tensor, pinned ones aside. The high-water mark stays.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_arena_reset(arena: *mut tensor_arena_t) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses.
     unsafe { tensor_arena_release(arena, 0) }
 }
 
@@ -110,7 +112,7 @@ pub unsafe extern "C" fn tensor_arena_used(
     arena: *const tensor_arena_t,
     bytes: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses and room for each result.
     unsafe { output(bytes, || read(arena).map(|arena| arena.used(arena.mark))) }
 }
 
@@ -120,6 +122,6 @@ pub unsafe extern "C" fn tensor_arena_high_water(
     arena: *const tensor_arena_t,
     bytes: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses and room for each result.
     unsafe { output(bytes, || Ok(read(arena)?.high_water)) }
 }

@@ -19,7 +19,7 @@ pub unsafe extern "C" fn tensor_required_bytes(
     flags: u32,
     bytes: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or lists of the stated lengths and room for each result.
     unsafe { output(bytes, || Ok(layout(dtype, rank, shape, strides, flags)?.required_bytes())) }
 }
 
@@ -37,7 +37,7 @@ pub unsafe extern "C" fn tensor_create(
     strides: *const isize,
     flags: u32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result, buffers of the stated sizes, and lists of the stated lengths.
     status(|| unsafe {
         output_from(tensor, RawTensor::blank(buffer, bytes), |made| {
             read_layout(&mut made.desc, dtype, rank, shape, strides, flags)?;
@@ -59,7 +59,7 @@ pub unsafe extern "C" fn tensor_wrap(
     strides: *const isize,
     flags: u32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result, buffers of the stated sizes, and lists of the stated lengths.
     status(|| unsafe {
         output_from(tensor, RawTensor::blank(buffer, bytes), |made| {
             read_layout(&mut made.desc, dtype, rank, shape, strides, flags)?;
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn tensor_wrap_const(
     strides: *const isize,
     flags: u32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result, buffers of the stated sizes, and lists of the stated lengths.
     unsafe {
         let status = tensor_wrap(tensor, buffer.cast_mut(), bytes, dtype, rank, shape, strides, flags);
         if status == TENSOR_OK {
@@ -98,7 +98,7 @@ pub unsafe extern "C" fn tensor_create_from_desc(
     bytes: usize,
     desc: *const Descriptor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result, buffers of the stated sizes, and whole structs.
     unsafe { output(tensor, || RawTensor::create(buffer.cast(), bytes, descriptor(desc)?.for_writing())) }
 }
 
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn tensor_wrap_from_desc(
     bytes: usize,
     desc: *const Descriptor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result, buffers of the stated sizes, and whole structs.
     unsafe { output(tensor, || RawTensor::wrap(buffer.cast(), bytes, descriptor(desc)?.for_writing())) }
 }
 
@@ -122,6 +122,6 @@ pub unsafe extern "C" fn tensor_wrap_const_from_desc(
     bytes: usize,
     desc: *const Descriptor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result, buffers of the stated sizes, and whole structs.
     unsafe { output(tensor, || RawTensor::wrap_const(buffer.cast(), bytes, descriptor(desc)?.with_axes())) }
 }

@@ -8,7 +8,7 @@ use core::ffi::c_char;
 
 /// A validated descriptor.
 pub(super) unsafe fn descriptor<'a>(desc: *const Descriptor) -> Result<&'a Descriptor> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a descriptor.
     let desc = unsafe { args::input(desc) }?;
     desc.with_axes().measure().map(|_| desc)
 }
@@ -35,14 +35,14 @@ pub unsafe extern "C" fn tensor_desc_init(
     strides: *const isize,
     flags: u32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and lists of the stated lengths.
     unsafe { output(desc, || layout(dtype, rank, shape, strides, flags)) }
 }
 
 /// ND4J's empty descriptor: rank 0 and no elements. A tensor made from it has shape [0].
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_desc_empty(desc: *mut Descriptor, dtype: tensor_dtype_t) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result.
     unsafe { output(desc, || DType::from_code(dtype).map(Descriptor::empty)) }
 }
 
@@ -53,28 +53,28 @@ pub unsafe extern "C" fn tensor_desc_with_dtype(
     dtype: tensor_dtype_t,
     out: *mut Descriptor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     unsafe { output(out, || descriptor(desc)?.with_dtype(DType::from_code(dtype)?)) }
 }
 
 /// The number of elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_desc_len(desc: *const Descriptor, len: *mut usize) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     unsafe { output(len, || Ok(descriptor(desc)?.len())) }
 }
 
 /// Whether there are no elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_desc_is_empty(desc: *const Descriptor, empty: *mut bool) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     unsafe { output(empty, || Ok(descriptor(desc)?.is_empty())) }
 }
 
 /// Whether the elements fill their span with no gaps and no repeats, in any order of axes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_desc_is_dense(desc: *const Descriptor, dense: *mut bool) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     unsafe { output(dense, || Ok(descriptor(desc)?.is_dense())) }
 }
 
@@ -84,14 +84,14 @@ pub unsafe extern "C" fn tensor_desc_required_bytes(
     desc: *const Descriptor,
     bytes: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     unsafe { output(bytes, || Ok(descriptor(desc)?.required_bytes())) }
 }
 
 /// A hash of what `tensor_desc_equal` covers, the same on every target and in every release.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_desc_hash(desc: *const Descriptor, hash: *mut u64) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     unsafe { output(hash, || Ok(descriptor(desc)?.stable_hash())) }
 }
 
@@ -103,7 +103,7 @@ pub unsafe extern "C" fn tensor_desc_equal(
     other: *const Descriptor,
     equal: *mut bool,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     unsafe { output(equal, || Ok(descriptor(desc)? == descriptor(other)?)) }
 }
 
@@ -116,7 +116,7 @@ pub unsafe extern "C" fn tensor_desc_format(
     bytes: usize,
     needed: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs, buffers of the stated sizes, and room for each result.
     status(|| unsafe {
         let desc = *descriptor(desc)?;
         args::text(buffer, bytes, needed, &|text| desc.describe(text))

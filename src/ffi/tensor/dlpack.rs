@@ -22,7 +22,7 @@ unsafe impl Send for Loan {}
 impl Drop for Loan {
     fn drop(&mut self) {
         if let Some(release) = self.release {
-            // SAFETY: by the contract.
+            // SAFETY: C's callback takes the context that came with it, once.
             unsafe { release(self.context) };
         }
     }
@@ -32,7 +32,7 @@ impl Drop for Loan {
 macro_rules! with_host {
     ($body:expr) => {{
         #[cfg(feature = "host")]
-        // SAFETY: by the contract.
+        // SAFETY: C passes null, or live tensors and room for each result.
         unsafe {
             $body
         }

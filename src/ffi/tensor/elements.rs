@@ -19,7 +19,7 @@ pub struct tensor_iterator_t {
 const _: () = assert!(size_of::<Addresses>() <= size_of::<tensor_iterator_t>());
 
 unsafe fn element(tensor: &RawTensor, index: *const usize) -> Result<*mut u8> {
-    // SAFETY: by the contract.
+    // SAFETY: C's index has an item for each axis.
     Ok(tensor.element(tensor.desc.locate(unsafe { args::per_axis(index, tensor.desc.rank()) }?)?))
 }
 
@@ -40,7 +40,8 @@ pub unsafe extern "C" fn tensor_get(
     dtype: tensor_dtype_t,
     value: *mut c_void,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory, lists of the stated lengths, and buffers of the stated
+    // sizes.
     status(|| unsafe {
         args::check_pointer(value)?;
         let tensor = args::tensor(tensor)?;
@@ -58,7 +59,8 @@ pub unsafe extern "C" fn tensor_set(
     dtype: tensor_dtype_t,
     value: *const c_void,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory, lists of the stated lengths, and buffers of the stated
+    // sizes.
     status(|| unsafe {
         args::check_pointer(value)?;
         let tensor = args::input(tensor)?.check_output()?.tensor;
@@ -74,7 +76,8 @@ pub unsafe extern "C" fn tensor_get_f32(
     index: *const usize,
     value: *mut f32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract; the address is that of an f32 element (T2, T3).
+    // SAFETY: C passes null, or tensors over live memory, lists of the stated lengths, and room for each result; the
+    // address is that of an f32 element (T2, T3).
     unsafe {
         output(value, || {
             let tensor = args::tensor(tensor)?;
@@ -90,7 +93,8 @@ pub unsafe extern "C" fn tensor_set_f32(
     index: *const usize,
     value: f32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract; the address is that of a writable f32 element (T2 to T4).
+    // SAFETY: C passes null, or tensors over live memory and lists of the stated lengths; the address is that of a
+    // writable f32 element (T2 to T4).
     status(|| unsafe {
         let tensor = args::input(tensor)?.check_output()?.tensor;
         tensor.typed_element::<f32>(args::per_axis(index, tensor.desc.rank())?)?.write(value);
@@ -104,7 +108,7 @@ pub unsafe extern "C" fn tensor_iterator_init(
     iterator: *mut tensor_iterator_t,
     tensor: *const RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a struct that one call at a time uses and tensors over live memory.
     unsafe { output(iterator.cast(), || Ok(args::tensor(tensor)?.addresses())) }
 }
 
@@ -112,7 +116,8 @@ pub unsafe extern "C" fn tensor_iterator_init(
 /// `iterator` is NULL. Do not write through it if the tensor is read-only.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_iterator_next(iterator: *mut tensor_iterator_t) -> *mut c_void {
-    // SAFETY: by the contract; any bytes are valid `Addresses`, which reads no memory.
+    // SAFETY: C passes null, or a struct that one call at a time uses; any bytes are valid `Addresses`, which reads
+    // no memory.
     let next = args::check_pointer(iterator)
         .ok()
         .and_then(|()| unsafe { &mut *iterator.cast::<Addresses>() }.next());
@@ -128,7 +133,7 @@ pub unsafe extern "C" fn tensor_format(
     bytes: usize,
     needed: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory, buffers of the stated sizes, and room for each result.
     status(|| unsafe {
         let read = args::input(tensor)?.check()?;
         require(!ranges_meet(&(read.start..read.end), &byte_range(buffer, bytes)), Error::Overlap)?;

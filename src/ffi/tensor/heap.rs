@@ -26,7 +26,7 @@ impl state::State for tensor_heap_t {
 
 #[cfg(feature = "heap")]
 unsafe fn shared<'a>(heap: *const tensor_heap_t) -> Result<&'a Heap<'static>> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or a heap's struct.
     unsafe { Ok(&*state::contents(heap)?) }
 }
 
@@ -34,7 +34,7 @@ unsafe fn shared<'a>(heap: *const tensor_heap_t) -> Result<&'a Heap<'static>> {
 macro_rules! with_heap {
     ($($body:tt)*) => {{
         #[cfg(feature = "heap")]
-        // SAFETY: by the contract.
+        // SAFETY: C passes null, or a heap's struct.
         unsafe { $($body)* }
         #[cfg(not(feature = "heap"))]
         crate::Error::FeatureOff.status()

@@ -11,7 +11,7 @@ use core::ffi::c_void;
 
 /// A validated copy, since the indexer may itself lie in the buffer that it writes.
 pub(super) unsafe fn valid(indexer: *const RawIndexer) -> Result<RawIndexer> {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or an indexer over live memory.
     unsafe { args::input(indexer) }?.check().copied()
 }
 
@@ -23,7 +23,7 @@ pub unsafe extern "C" fn tensor_indexer_build(
     bytes: usize,
     offset: isize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and buffers of the stated sizes.
     unsafe { output(indexer, || RawIndexer::new(buffer.cast(), bytes, offset, true).check().copied()) }
 }
 
@@ -35,7 +35,7 @@ pub unsafe extern "C" fn tensor_indexer_build_const(
     bytes: usize,
     offset: isize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and buffers of the stated sizes.
     unsafe {
         output(indexer, || RawIndexer::new(buffer.cast_mut().cast(), bytes, offset, false).check().copied())
     }
@@ -49,7 +49,7 @@ pub unsafe extern "C" fn tensor_indexer_from_tensor(
     tensor: *const RawTensor,
     index: *const usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result, tensors over live memory, and lists of the stated lengths.
     unsafe {
         output(indexer, || {
             let tensor = args::tensor(tensor)?;
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn tensor_indexer_pointer(
     indexer: *const tensor_indexer_t,
     pointer: *mut *mut c_void,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory.
     unsafe { output(pointer, || Ok(valid(indexer)?.pointer().cast())) }
 }
 
@@ -75,7 +75,7 @@ pub unsafe extern "C" fn tensor_indexer_displace(
     bytes: isize,
     out: *mut tensor_indexer_t,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory and room for each result.
     unsafe { output(out, || valid(indexer)?.displace(bytes)) }
 }
 
@@ -86,7 +86,7 @@ pub unsafe extern "C" fn tensor_indexer_difference(
     other: *const tensor_indexer_t,
     bytes: *mut isize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory and room for each result.
     unsafe { output(bytes, || Ok(valid(indexer)?.difference(&valid(other)?))) }
 }
 
@@ -129,7 +129,8 @@ pub unsafe extern "C" fn tensor_indexer_gather(
     dtype: tensor_dtype_t,
     values: *mut c_void,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory, lists of the stated lengths, and buffers of the stated
+    // sizes.
     status(|| unsafe {
         transfer_lanes(valid(indexer)?, args::list(lanes, count)?, dtype, values.cast(), false)
     })
@@ -145,7 +146,8 @@ pub unsafe extern "C" fn tensor_indexer_scatter(
     dtype: tensor_dtype_t,
     values: *const c_void,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory, lists of the stated lengths, and buffers of the stated
+    // sizes.
     status(|| unsafe {
         let indexer = valid(indexer)?;
         indexer.require_writable()?;

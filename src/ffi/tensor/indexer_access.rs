@@ -7,12 +7,12 @@ use crate::tensor::indexer::raw::tensor_indexer_t;
 use core::ffi::c_void;
 
 unsafe fn load<T>(indexer: *const tensor_indexer_t, value: *mut T) -> tensor_status_t {
-    // SAFETY: by the contract; any bytes are a valid number or pointer.
+    // SAFETY: C passes an indexer over live memory, and room for the value; any bytes are a valid number or pointer.
     unsafe { output(value, || valid(indexer)?.load(0)) }
 }
 
 unsafe fn store<T>(indexer: *const tensor_indexer_t, value: T) -> tensor_status_t {
-    // SAFETY: by the contract; numbers and pointers have no padding.
+    // SAFETY: C passes an indexer over live memory; numbers and pointers have no padding.
     status(|| unsafe { valid(indexer)?.store(0, value) })
 }
 
@@ -22,7 +22,7 @@ pub unsafe extern "C" fn tensor_indexer_load_i8(
     indexer: *const tensor_indexer_t,
     value: *mut i8,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory and room for each result.
     unsafe { load(indexer, value) }
 }
 
@@ -32,7 +32,7 @@ pub unsafe extern "C" fn tensor_indexer_load_i16(
     indexer: *const tensor_indexer_t,
     value: *mut i16,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory and room for each result.
     unsafe { load(indexer, value) }
 }
 
@@ -42,7 +42,7 @@ pub unsafe extern "C" fn tensor_indexer_load_i32(
     indexer: *const tensor_indexer_t,
     value: *mut i32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory and room for each result.
     unsafe { load(indexer, value) }
 }
 
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn tensor_indexer_load_i64(
     indexer: *const tensor_indexer_t,
     value: *mut i64,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory and room for each result.
     unsafe { load(indexer, value) }
 }
 
@@ -62,7 +62,7 @@ pub unsafe extern "C" fn tensor_indexer_load_u8(
     indexer: *const tensor_indexer_t,
     value: *mut u8,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory and room for each result.
     unsafe { load(indexer, value) }
 }
 
@@ -72,7 +72,7 @@ pub unsafe extern "C" fn tensor_indexer_load_u16(
     indexer: *const tensor_indexer_t,
     value: *mut u16,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory and room for each result.
     unsafe { load(indexer, value) }
 }
 
@@ -82,7 +82,7 @@ pub unsafe extern "C" fn tensor_indexer_load_u32(
     indexer: *const tensor_indexer_t,
     value: *mut u32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory and room for each result.
     unsafe { load(indexer, value) }
 }
 
@@ -92,7 +92,7 @@ pub unsafe extern "C" fn tensor_indexer_load_u64(
     indexer: *const tensor_indexer_t,
     value: *mut u64,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory and room for each result.
     unsafe { load(indexer, value) }
 }
 
@@ -102,7 +102,7 @@ pub unsafe extern "C" fn tensor_indexer_load_f32(
     indexer: *const tensor_indexer_t,
     value: *mut f32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory and room for each result.
     unsafe { load(indexer, value) }
 }
 
@@ -112,7 +112,7 @@ pub unsafe extern "C" fn tensor_indexer_load_f64(
     indexer: *const tensor_indexer_t,
     value: *mut f64,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory and room for each result.
     unsafe { load(indexer, value) }
 }
 
@@ -122,7 +122,7 @@ pub unsafe extern "C" fn tensor_indexer_load_pointer(
     indexer: *const tensor_indexer_t,
     value: *mut *mut c_void,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory.
     unsafe { load(indexer, value) }
 }
 
@@ -132,7 +132,7 @@ pub unsafe extern "C" fn tensor_indexer_store_i8(
     indexer: *const tensor_indexer_t,
     value: i8,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory.
     unsafe { store(indexer, value) }
 }
 
@@ -142,7 +142,7 @@ pub unsafe extern "C" fn tensor_indexer_store_i16(
     indexer: *const tensor_indexer_t,
     value: i16,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory.
     unsafe { store(indexer, value) }
 }
 
@@ -152,7 +152,7 @@ pub unsafe extern "C" fn tensor_indexer_store_i32(
     indexer: *const tensor_indexer_t,
     value: i32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory.
     unsafe { store(indexer, value) }
 }
 
@@ -162,7 +162,7 @@ pub unsafe extern "C" fn tensor_indexer_store_i64(
     indexer: *const tensor_indexer_t,
     value: i64,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory.
     unsafe { store(indexer, value) }
 }
 
@@ -172,7 +172,7 @@ pub unsafe extern "C" fn tensor_indexer_store_u8(
     indexer: *const tensor_indexer_t,
     value: u8,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory.
     unsafe { store(indexer, value) }
 }
 
@@ -182,7 +182,7 @@ pub unsafe extern "C" fn tensor_indexer_store_u16(
     indexer: *const tensor_indexer_t,
     value: u16,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory.
     unsafe { store(indexer, value) }
 }
 
@@ -192,7 +192,7 @@ pub unsafe extern "C" fn tensor_indexer_store_u32(
     indexer: *const tensor_indexer_t,
     value: u32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory.
     unsafe { store(indexer, value) }
 }
 
@@ -202,7 +202,7 @@ pub unsafe extern "C" fn tensor_indexer_store_u64(
     indexer: *const tensor_indexer_t,
     value: u64,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory.
     unsafe { store(indexer, value) }
 }
 
@@ -212,7 +212,7 @@ pub unsafe extern "C" fn tensor_indexer_store_f32(
     indexer: *const tensor_indexer_t,
     value: f32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory.
     unsafe { store(indexer, value) }
 }
 
@@ -222,7 +222,7 @@ pub unsafe extern "C" fn tensor_indexer_store_f64(
     indexer: *const tensor_indexer_t,
     value: f64,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory.
     unsafe { store(indexer, value) }
 }
 
@@ -232,7 +232,7 @@ pub unsafe extern "C" fn tensor_indexer_store_pointer(
     indexer: *const tensor_indexer_t,
     value: *const c_void,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory and buffers of the stated sizes.
     unsafe { store(indexer, value) }
 }
 
@@ -242,6 +242,6 @@ pub unsafe extern "C" fn tensor_indexer_store_indexer(
     indexer: *const tensor_indexer_t,
     other: *const tensor_indexer_t,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or indexers over live memory.
     status(|| unsafe { valid(indexer)?.store(0, valid(other)?.pointer()) })
 }

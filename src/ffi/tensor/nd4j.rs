@@ -16,7 +16,7 @@ pub unsafe extern "C" fn tensor_desc_from_shape_i32(
     rank: usize,
     shape: *const i32,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and lists of the stated lengths.
     unsafe { output(desc, || Descriptor::from_shape(DType::from_code(dtype)?, per_axis(shape, rank)?)) }
 }
 
@@ -28,7 +28,7 @@ pub unsafe extern "C" fn tensor_desc_from_shape_i64(
     rank: usize,
     shape: *const i64,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and lists of the stated lengths.
     unsafe { output(desc, || Descriptor::from_shape(DType::from_code(dtype)?, per_axis(shape, rank)?)) }
 }
 
@@ -40,7 +40,7 @@ pub unsafe extern "C" fn tensor_desc_from_extras(
     shape: *const i64,
     extras: i64,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and lists of the stated lengths.
     unsafe { output(desc, || Descriptor::from_extras(per_axis(shape, rank)?, extras)) }
 }
 
@@ -57,7 +57,7 @@ pub unsafe extern "C" fn tensor_desc_from_fields_i64(
     order: i32,
     extras: i64,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and lists of the stated lengths.
     unsafe {
         output(desc, || {
             let (shape, strides) = (per_axis(shape, rank)?, per_axis(strides, rank)?);
@@ -79,7 +79,7 @@ pub unsafe extern "C" fn tensor_desc_from_fields_i32(
     order: i32,
     extras: i64,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and lists of the stated lengths.
     unsafe {
         output(desc, || {
             let (shape, strides) = (per_axis(shape, rank)?, per_axis(strides, rank)?);
@@ -96,7 +96,7 @@ pub unsafe extern "C" fn tensor_desc_from_shape_info(
     count: usize,
     words: *const i64,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or room for each result and lists of the stated lengths.
     unsafe { output(desc, || Descriptor::from_shape_info(args::list(words, count)?)) }
 }
 
@@ -109,7 +109,7 @@ pub unsafe extern "C" fn tensor_desc_shape_info(
     capacity: usize,
     needed: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     status(|| unsafe {
         let info = descriptor(desc)?.shape_info();
         args::report(needed, info.len())?;
@@ -127,7 +127,7 @@ pub unsafe extern "C" fn tensor_desc_shape_info(
 /// both or neither, the order that the layout was made in.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_desc_order(desc: *const Descriptor, order: *mut i32) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     unsafe { output(order, || Ok(descriptor(desc)?.order().letter() as i32)) }
 }
 
@@ -137,14 +137,14 @@ pub unsafe extern "C" fn tensor_desc_element_wise_stride(
     desc: *const Descriptor,
     stride: *mut isize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     unsafe { output(stride, || Ok(descriptor(desc)?.element_wise_stride())) }
 }
 
 /// ND4J's bits for the dtype, and for having no elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_desc_extras(desc: *const Descriptor, extras: *mut i64) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs and room for each result.
     unsafe { output(extras, || Ok(descriptor(desc)?.extras())) }
 }
 
@@ -156,7 +156,7 @@ pub unsafe extern "C" fn tensor_desc_format_nd4j(
     bytes: usize,
     needed: *mut usize,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or whole structs, buffers of the stated sizes, and room for each result.
     status(|| unsafe {
         let info = descriptor(desc)?.shape_info();
         args::text(buffer, bytes, needed, &|text| info.describe(text))

@@ -13,7 +13,7 @@ pub(super) unsafe fn derive(
     view: *mut RawTensor,
     layout: impl FnOnce(&Descriptor) -> Result<Descriptor>,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null or a tensor, and null or room for the view.
     unsafe {
         args::output(view, || {
             let tensor = args::tensor(tensor)?;
@@ -31,7 +31,7 @@ pub unsafe extern "C" fn tensor_reshape(
     shape: *const isize,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory, lists of the stated lengths, and room for each result.
     args::status(|| unsafe {
         args::output_from(view, RawTensor::blank(core::ptr::null_mut(), 0), |view| {
             let source = args::tensor(tensor)?;
@@ -50,7 +50,7 @@ pub unsafe extern "C" fn tensor_transpose(
     axis1: i32,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and room for each result.
     unsafe { derive(tensor, view, |layout| layout.transpose(axis0, axis1)) }
 }
 
@@ -61,7 +61,7 @@ pub unsafe extern "C" fn tensor_flip(
     axis: i32,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and room for each result.
     unsafe { derive(tensor, view, |layout| layout.flip(axis)) }
 }
 
@@ -76,7 +76,7 @@ pub unsafe extern "C" fn tensor_slice(
     step: isize,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and room for each result.
     unsafe { derive(tensor, view, |layout| layout.slice(axis, start, stop, step)) }
 }
 
@@ -89,14 +89,14 @@ pub unsafe extern "C" fn tensor_broadcast(
     shape: *const usize,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory, lists of the stated lengths, and room for each result.
     unsafe { derive(tensor, view, |layout| layout.broadcast(args::per_axis(shape, rank)?)) }
 }
 
 /// A view of the elements along one axis, in row-major order. Fails as `tensor_reshape` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tensor_flatten(tensor: *const RawTensor, view: *mut RawTensor) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and room for each result.
     unsafe { derive(tensor, view, Descriptor::flatten) }
 }
 
@@ -107,7 +107,7 @@ pub unsafe extern "C" fn tensor_squeeze(
     axis: i32,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and room for each result.
     unsafe { derive(tensor, view, |layout| layout.squeeze(axis)) }
 }
 
@@ -117,7 +117,7 @@ pub unsafe extern "C" fn tensor_squeeze_all(
     tensor: *const RawTensor,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and room for each result.
     unsafe { derive(tensor, view, |layout| Ok(layout.squeeze_all())) }
 }
 
@@ -128,7 +128,7 @@ pub unsafe extern "C" fn tensor_unsqueeze(
     axis: i32,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and room for each result.
     unsafe { derive(tensor, view, |layout| layout.unsqueeze(axis)) }
 }
 
@@ -140,7 +140,7 @@ pub unsafe extern "C" fn tensor_permute(
     axes: *const i32,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory, lists of the stated lengths, and room for each result.
     unsafe { derive(tensor, view, |layout| layout.permute(args::per_axis(axes, rank)?)) }
 }
 
@@ -152,7 +152,7 @@ pub unsafe extern "C" fn tensor_select(
     index: isize,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and room for each result.
     unsafe { derive(tensor, view, |layout| layout.select(axis, index)) }
 }
 
@@ -166,7 +166,7 @@ pub unsafe extern "C" fn tensor_diagonal(
     axis1: i32,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and room for each result.
     unsafe { derive(tensor, view, |layout| layout.diagonal(offset, axis0, axis1)) }
 }
 
@@ -180,7 +180,7 @@ pub unsafe extern "C" fn tensor_windows(
     step: usize,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and room for each result.
     unsafe { derive(tensor, view, |layout| layout.windows(axis, size, step)) }
 }
 
@@ -195,7 +195,7 @@ pub unsafe extern "C" fn tensor_as_strided(
     offset: usize,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory, lists of the stated lengths, and room for each result.
     unsafe {
         derive(tensor, view, |layout| {
             layout.as_strided(args::per_axis(shape, rank)?, args::per_axis(strides, rank)?, offset)
@@ -211,7 +211,7 @@ pub unsafe extern "C" fn tensor_reinterpret(
     dtype: tensor_dtype_t,
     view: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and room for each result.
     unsafe { args::output(view, || args::tensor(tensor)?.reinterpret(DType::from_code(dtype)?)) }
 }
 
@@ -224,7 +224,7 @@ pub unsafe extern "C" fn tensor_split_at(
     first: *mut RawTensor,
     rest: *mut RawTensor,
 ) -> tensor_status_t {
-    // SAFETY: by the contract.
+    // SAFETY: C passes null, or tensors over live memory and room for each result.
     args::status(|| unsafe {
         args::check_pointer(first)?;
         args::check_pointer(rest)?;
