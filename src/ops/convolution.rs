@@ -165,7 +165,7 @@ pub(crate) unsafe fn convolve_raw<const N: usize>(
     unsafe { eager(op, &inputs[..2 + usize::from(bias.is_some())], options.attributes(), out) }
 }
 
-/// The eager form of [`Graph::conv1d`].
+/// The eager form of [`Graph::conv1d`](crate::Graph::conv1d).
 ///
 /// ```
 /// use baretensor::ops::{ConvOptions, conv1d};
@@ -192,7 +192,7 @@ pub fn conv1d(
     }
 }
 
-/// The eager form of [`Graph::conv2d`].
+/// The eager form of [`Graph::conv2d`](crate::Graph::conv2d).
 pub fn conv2d(
     x: Tensor,
     weight: Tensor,

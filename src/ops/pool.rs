@@ -130,25 +130,25 @@ impl RawGraph<'_> {
     }
 }
 
-/// The eager form of [`Graph::max_pool1d`].
+/// The eager form of [`Graph::max_pool1d`](crate::Graph::max_pool1d).
 pub fn max_pool1d(x: Tensor, options: PoolOptions<1>, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the views borrow their elements.
     unsafe { eager(&MAX_POOL1D, &[&x.raw], options.attributes(), &out.raw) }
 }
 
-/// The eager form of [`Graph::max_pool2d`].
+/// The eager form of [`Graph::max_pool2d`](crate::Graph::max_pool2d).
 pub fn max_pool2d(x: Tensor, options: PoolOptions<2>, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the views borrow their elements.
     unsafe { eager(&EAGER_MAX_POOL2D, &[&x.raw], options.attributes(), &out.raw) }
 }
 
-/// The eager form of [`Graph::avg_pool1d`].
+/// The eager form of [`Graph::avg_pool1d`](crate::Graph::avg_pool1d).
 pub fn avg_pool1d(x: Tensor, options: PoolOptions<1>, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the views borrow their elements.
     unsafe { eager(&AVG_POOL1D, &[&x.raw], options.attributes(), &out.raw) }
 }
 
-/// The eager form of [`Graph::avg_pool2d`].
+/// The eager form of [`Graph::avg_pool2d`](crate::Graph::avg_pool2d).
 pub fn avg_pool2d(x: Tensor, options: PoolOptions<2>, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the views borrow their elements.
     unsafe { eager(&AVG_POOL2D, &[&x.raw], options.attributes(), &out.raw) }

@@ -251,43 +251,43 @@ pub(crate) unsafe fn dct_raw(x: &RawTensor, orthonormal: bool, out: &RawTensor) 
     unsafe { eager(&DCT, &[x], attributes.words(), out) }
 }
 
-/// The eager form of [`Graph::rfft`].
+/// The eager form of [`Graph::rfft`](crate::Graph::rfft).
 pub fn rfft(x: Tensor, window: Option<Tensor>, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the views borrow their elements.
     unsafe { rfft_raw(&x.raw, window.as_ref().map(|window| &window.raw), &out.raw) }
 }
 
-/// The eager form of [`Graph::stft`].
+/// The eager form of [`Graph::stft`](crate::Graph::stft).
 pub fn stft(x: Tensor, size: usize, hop: usize, window: Option<Tensor>, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the views borrow their elements.
     unsafe { stft_raw(&x.raw, size, hop, window.as_ref().map(|window| &window.raw), &out.raw) }
 }
 
-/// The eager form of [`Graph::complex_magnitude`].
+/// The eager form of [`Graph::complex_magnitude`](crate::Graph::complex_magnitude).
 pub fn complex_magnitude(x: Tensor, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the views borrow their elements.
     unsafe { eager(&COMPLEX_MAGNITUDE, &[&x.raw], Attributes::NONE, &out.raw) }
 }
 
-/// The eager form of [`Graph::complex_power`].
+/// The eager form of [`Graph::complex_power`](crate::Graph::complex_power).
 pub fn complex_power(x: Tensor, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the views borrow their elements.
     unsafe { eager(&COMPLEX_POWER, &[&x.raw], Attributes::NONE, &out.raw) }
 }
 
-/// Fills the vector `out` with what [`Graph::hann_window`] gives.
+/// Fills the vector `out` with what [`Graph::hann_window`](crate::Graph::hann_window) gives.
 pub fn hann_window(periodic: bool, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the view borrows its elements.
     unsafe { window_raw(&HANN_WINDOW, periodic, &out.raw) }
 }
 
-/// Fills the vector `out` with what [`Graph::hamming_window`] gives.
+/// Fills the vector `out` with what [`Graph::hamming_window`](crate::Graph::hamming_window) gives.
 pub fn hamming_window(periodic: bool, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the view borrows its elements.
     unsafe { window_raw(&HAMMING_WINDOW, periodic, &out.raw) }
 }
 
-/// The eager form of [`Graph::mel`]. The last axis of `out` gives the number of bands.
+/// The eager form of [`Graph::mel`](crate::Graph::mel). The last axis of `out` gives the number of bands.
 pub fn mel(
     x: Tensor,
     sample_rate: f32,
@@ -301,7 +301,7 @@ pub fn mel(
     unsafe { mel_raw(&x.raw, [sample_rate, low, high], [slaney, equal_area], &out.raw) }
 }
 
-/// The eager form of [`Graph::dct`]. The last axis of `out` gives the number of coefficients.
+/// The eager form of [`Graph::dct`](crate::Graph::dct). The last axis of `out` gives the number of coefficients.
 pub fn dct(x: Tensor, orthonormal: bool, out: &mut TensorMut) -> Result<()> {
     // SAFETY: the views borrow their elements.
     unsafe { dct_raw(&x.raw, orthonormal, &out.raw) }

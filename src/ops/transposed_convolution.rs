@@ -137,7 +137,7 @@ pub(crate) unsafe fn conv_transpose_raw(
     unsafe { eager(&CONV_TRANSPOSE2D, &inputs[..2 + usize::from(bias.is_some())], attributes, out) }
 }
 
-/// The eager form of [`Graph::conv_transpose2d`].
+/// The eager form of [`Graph::conv_transpose2d`](crate::Graph::conv_transpose2d).
 pub fn conv_transpose2d(
     x: Tensor,
     weight: Tensor,

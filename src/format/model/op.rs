@@ -45,15 +45,15 @@ pub(crate) enum Kind {
 pub struct Op(pub(crate) Kind);
 
 impl Op {
-    /// A reverse pass that [`Graph::backward`] recorded.
+    /// A reverse pass that [`Graph::backward`](crate::Graph::backward) recorded.
     pub const BACKWARD: Self =
         Self(Kind::Backward(|graph, output, gradient, training| graph.backward(output, gradient, training)));
-    /// [`Graph::sgd`].
+    /// [`Graph::sgd`](crate::Graph::sgd).
     pub const SGD: Self = Self(Kind::Optimizer(number::SGD, |graph, loss, options| graph.sgd(loss, options)));
-    /// [`Graph::adam`].
+    /// [`Graph::adam`](crate::Graph::adam).
     pub const ADAM: Self =
         Self(Kind::Optimizer(number::ADAM, |graph, loss, options| graph.adam(loss, options)));
-    /// [`Graph::adamw`].
+    /// [`Graph::adamw`](crate::Graph::adamw).
     pub const ADAMW: Self =
         Self(Kind::Optimizer(number::ADAMW, |graph, loss, options| graph.adamw(loss, options)));
 

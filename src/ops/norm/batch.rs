@@ -174,7 +174,7 @@ pub(crate) unsafe fn frozen_batch_norm_raw(
     unsafe { eager(&UNSTACKED, &inputs[..count], BatchNorm { epsilon }.words(), out) }
 }
 
-/// The eager form of [`Graph::frozen_batch_norm`].
+/// The eager form of [`Graph::frozen_batch_norm`](crate::Graph::frozen_batch_norm).
 pub fn frozen_batch_norm(
     x: impl Input,
     mean: Tensor,

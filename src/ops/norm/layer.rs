@@ -100,7 +100,7 @@ pub(crate) unsafe fn layer_norm_raw(
     unsafe { eager(&LAYER_NORM, operands.list(), LayerNorm { axes, epsilon }.words(), out) }
 }
 
-/// The eager form of [`Graph::layer_norm`].
+/// The eager form of [`Graph::layer_norm`](crate::Graph::layer_norm).
 pub fn layer_norm(
     x: impl Input,
     axes: usize,
