@@ -62,12 +62,6 @@ pub struct Memory<P, const WORDS: usize> {
     program: PhantomData<fn() -> P>,
 }
 
-impl<P, const WORDS: usize> core::fmt::Debug for Memory<P, WORDS> {
-    fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
-        formatter.debug_struct("Memory").field("bytes", &size_of::<Self>()).finish_non_exhaustive()
-    }
-}
-
 impl<P: Compiled<WORDS>, const WORDS: usize> Memory<P, WORDS> {
     #[expect(clippy::new_without_default)]
     pub const fn new() -> Self {
