@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::string::ToString;
 use std::vec::Vec;
 
-/// Predict on this machine, with the program that `compile` gives firmware and so with its bits
+/// Predict on this machine, with the program that `compile` gives firmware
 ///
 /// Each input holds any number of samples along axis 0. They are taken in order, so a recurrent state
 /// carries from one to the next.
