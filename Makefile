@@ -86,7 +86,7 @@ header: ## Regenerate include/baretensor.h
 
 # These build in Cargo's dev profile, whose folder takes one build at a time. The other checks run beside them.
 DEV_PROFILE_CHECKS := check-rust check-gpu-c check-cuda check-nvrtc check-watch check-watch-gpu check-exchange \
-  check-from-pytorch check-exact-ram check-release-names check-figures check-docs check-consumers \
+  check-from-pytorch check-exact-ram check-release-names check-figures check-consumers \
   check-generated-c check-generated-rust check-generated-sources check-compiler check-int8 check-tflite-boards \
   check-person check-package check-onnx check-manual
 

@@ -4,8 +4,9 @@
 sources = $(patsubst ./%,%,$(shell find . \( -name target -o -name build -o -name '.?*' \) -prune -o -name '$1' -print))
 # Packages outside the workspace: benchmarks, examples and consumers.
 SIDE_PACKAGES = $(filter-out ./ python/ staticlib/,$(dir $(call sources,Cargo.toml)))
-# It has a folder of its own, so that it need not wait for the dev profile's builds.
-CLIPPY := cargo clippy --quiet --target-dir $(CURDIR)/target/clippy
+# Clippy and rustdoc have a folder of their own, so that they need not wait for the dev profile's builds.
+LINT_FOLDER := --target-dir $(CURDIR)/target/clippy
+CLIPPY := cargo clippy --quiet $(LINT_FOLDER)
 # The Python module would turn on the feature `host` for the rest.
 LIBRARY := --workspace --exclude baretensor-python
 DENY := -- -D warnings
@@ -30,11 +31,11 @@ define clippy_side_package
 
 endef
 
+# The Python module's run also takes the library with only the feature `host`.
 check-clippy: setup-rust-lints $(FIRMWARE_BOARDS:%=setup-%)
 	$(CLIPPY) $(LIBRARY) --all-targets $(DENY)
 	$(CLIPPY) $(LIBRARY) --all-targets --features $(HOST_FEATURES) $(DENY)
 	$(CLIPPY) --features std $(DENY)
-	$(CLIPPY) --features host $(DENY)
 	$(CLIPPY) --features gpu $(DENY)
 	PYO3_NO_PYTHON=1 PYO3_BUILD_EXTENSION_MODULE=1 $(CLIPPY) -p baretensor-python $(DENY)
 	$(foreach board,$(FIRMWARE_BOARDS),$(call clippy_board,$(board),heap defmt))
@@ -50,7 +51,7 @@ check-python: setup-oracle
 	@for folder in $(sort $(dir $(call sources,*.py))); do $(PYTHON) -m mypy --no-error-summary $$folder*.py; done
 
 check-docs: setup-host
-	RUSTDOCFLAGS='-D warnings' cargo doc --quiet --no-deps --lib --features $(HOST_FEATURES)
+	RUSTDOCFLAGS='-D warnings' cargo doc --quiet $(LINT_FOLDER) --no-deps --lib --features $(HOST_FEATURES)
 
 check-rust: setup-host setup-vulkan
 	cargo test --features std,heap --no-fail-fast

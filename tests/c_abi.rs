@@ -46,14 +46,17 @@ fn c_files(folder: &str) -> Vec<PathBuf> {
     paths.filter(|path| path.extension() == Some(OsStr::new("c"))).collect()
 }
 
-/// Compiles and runs one program, and returns what it printed.
-fn run_c(source: &Path) -> String {
-    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(static_library);
-    let folder = tempfile::tempdir().expect("a temporary folder");
-    let program = folder.path().join("test");
+fn c_compiler() -> Command {
     let mut compiler = Command::new(std::env::var_os("CC").unwrap_or_else(|| "cc".into()));
     compiler.args(["-std=c11", "-Wall", "-Wextra", "-Werror", "-ffp-contract=off", "-Iinclude", "-Itests/c"]);
-    compiler.arg(source).arg(&*LIBRARY).args(["-lm", "-lpthread", "-ldl", "-o"]).arg(&program);
+    compiler
+}
+
+/// Links sources or objects into a program in `folder`.
+fn link(inputs: &[PathBuf], folder: &Path) -> PathBuf {
+    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(static_library);
+    let (program, mut compiler) = (folder.join("test"), c_compiler());
+    compiler.args(inputs).arg(&*LIBRARY).args(["-lm", "-lpthread", "-ldl", "-o"]).arg(&program);
     if cfg!(target_os = "linux") {
         compiler.arg("-Wl,--gc-sections");
     } else if cfg!(all(target_os = "macos", feature = "std")) {
@@ -61,7 +64,7 @@ fn run_c(source: &Path) -> String {
         compiler.args(frameworks.iter().flat_map(|name| ["-framework", name]));
     }
     output_of(&mut compiler);
-    output_of(&mut Command::new(&program))
+    program
 }
 
 #[test]
@@ -78,19 +81,46 @@ fn the_library_defines_every_call_in_the_header() {
     let program =
         format!("#include <baretensor.h>\nvoid (*volatile call)(void);\nint main(void) {{\n{uses}}}\n");
     std::fs::write(&source, program).expect("the folder is writable");
-    run_c(&source);
+    output_of(&mut Command::new(link(&[source], folder.path())));
+}
+
+/// A link takes seconds, so the programs share one, and its argument says which to run.
+#[test]
+fn c_programs_pass() {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let sources = c_files("tests/c");
+    assert!(!sources.is_empty(), "tests/c holds no programs");
+    let (mut inputs, mut cases) = (Vec::new(), String::new());
+    for (number, source) in sources.iter().enumerate() {
+        let object = folder.path().join(format!("{number}.o"));
+        output_of(
+            c_compiler().arg(format!("-Dmain=main_{number}")).arg("-c").arg(source).arg("-o").arg(&object),
+        );
+        inputs.push(object);
+        cases += &format!(
+            "int main_{number}(void);\nif (atoi(words[count - 1]) == {number}) return main_{number}();\n"
+        );
+    }
+    let chooser = folder.path().join("chooser.c");
+    std::fs::write(
+        &chooser,
+        format!("#include <stdlib.h>\nint main(int count, char **words) {{\n{cases}return 1;\n}}\n"),
+    )
+    .expect("the folder is writable");
+    inputs.push(chooser);
+    let program = link(&inputs, folder.path());
+    for number in 0..sources.len() {
+        print!("{}", output_of(Command::new(&program).arg(number.to_string())));
+    }
 }
 
 #[test]
-fn c_programs_pass() {
-    let mut sources = c_files("tests/c");
-    assert!(!sources.is_empty(), "tests/c holds no programs");
-    if cfg!(feature = "std") {
-        sources.extend(c_files("tests/c/std"));
-    } else {
-        println!("skipped tests/c/std: it needs the feature std");
-    }
+#[cfg_attr(not(feature = "std"), ignore = "it needs the feature std")]
+fn c_programs_that_need_std_pass() {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let sources = c_files("tests/c/std");
+    assert!(!sources.is_empty(), "tests/c/std holds no programs");
     for source in sources {
-        print!("{}", run_c(&source));
+        print!("{}", output_of(&mut Command::new(link(&[source], folder.path()))));
     }
 }

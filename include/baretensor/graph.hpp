@@ -53,6 +53,8 @@ class Graph : public detail::GraphOps {
     template <class T> Node frozen(const char *name, const Tensor<T> &tensor) { return leaf(tensor_graph_frozen, name, tensor); }
     Node state(const char *name, Out<float> tensor, bool batched = false) { return leaf(tensor_graph_state, name, tensor, batched); }
     Node output(const char *name, Node x) { return node(tensor_graph_output(c(), name, x.handle)); }
+    /** A copy of `text` in the graph's storage, for a long name that is built in a buffer. */
+    const char *name(const char *text) { return tensor_graph_name(c(), text); }
     Node group(List<Node> nodes) {
         return chain(nodes, [&](size_t count, const tensor_node_t *handles) { return tensor_graph_group(c(), count, handles); });
     }

@@ -23,6 +23,15 @@ static void operators_record_as_the_maths_reads() {
     FAILS(TENSOR_ERR_DTYPE_MISMATCH, graph.read(nodes[8]).status());
 }
 
+static void a_long_name_may_be_built_in_a_buffer() {
+    bt::Graph graph(graph_memory);
+    char text[] = "encoder.layers.0.attention.input";
+    bt::Node x = graph.input<float>(graph.name(text), {1}), found;
+    text[15] = '1';
+    SUCCEEDS(graph.find("encoder.layers.0.attention.input", found));
+    CHECK(found.handle == x.handle);
+}
+
 static void a_node_with_no_graph_is_an_error_even_as_a_bias() {
     static const float one[1][1] = {{1}};
     bt::Graph graph(graph_memory);
@@ -99,6 +108,7 @@ static void quantized_settings_come_from_real_numbers() {
 
 static void test_graphs() {
     RUN(operators_record_as_the_maths_reads);
+    RUN(a_long_name_may_be_built_in_a_buffer);
     RUN(a_node_with_no_graph_is_an_error_even_as_a_bias);
     RUN(a_long_list_takes_the_nodes_that_it_does_in_c);
     RUN(a_custom_op_trains_in_slices);
