@@ -53,5 +53,5 @@ check-python: setup-oracle
 check-docs: setup-host
 	RUSTDOCFLAGS='-D warnings' cargo doc --quiet $(LINT_FOLDER) --no-deps --lib --features $(HOST_FEATURES)
 
-check-rust: setup-host setup-vulkan
+check-rust: setup-host setup-c++ setup-vulkan
 	cargo test --features std,heap --no-fail-fast

@@ -90,7 +90,13 @@ fn no_macro_leads_to_an_empty_array() {
         for (variable, default, language) in
             [("CC", "cc", ["-xc", "-std=c11"]), ("CXX", "c++", ["-xc++", "-std=c++17"])]
         {
-            let mut compiler = folder.command(&std::env::var(variable).unwrap_or_else(|_| default.into()));
+            let program = std::env::var(variable).unwrap_or_else(|_| default.into());
+            if variable == "CXX" && folder.command(&program).arg("--version").output().is_err() {
+                assert!(std::env::var_os("CI").is_none(), "CI has no C++ compiler");
+                println!("skipped the header as C++: there is no {program}");
+                continue;
+            }
+            let mut compiler = folder.command(&program);
             compiler.args(language).args(["-Wall", "-Wextra", "-pedantic", "-Werror", "-c", "main.c"]);
             succeeded(compiler.arg(format!("-I{ROOT}/include")));
         }
