@@ -23,8 +23,9 @@ ARCHIVE_BOARDS = $(foreach board,$(PREBUILT_BOARDS),$(if $($(board).archive),,$(
 # Seconds after which an emulated program is stopped.
 TIMEOUT ?= 300
 
-# $(call picolibc,FLASH FLASH_SIZE RAM RAM_SIZE): picolibc's start-up code reports faults and exits.
+# $(call memory_map,FLASH FLASH_SIZE RAM RAM_SIZE)
 memory_map = $(join $(patsubst %,-Wl$(comma)--defsym=__%=,flash flash_size ram ram_size),$1)
+# The same, with picolibc's start-up code, which reports faults and exits.
 picolibc = --oslib=semihost --crt0=semihost -Wl,--gc-sections $(call memory_map,$1)
 # $(call qemu,SYSTEM,MACHINE FLAGS)
 qemu = </dev/null timeout $(TIMEOUT) qemu-system-$1 $2 -display none -serial none -monitor none \

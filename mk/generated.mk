@@ -1,8 +1,6 @@
 # The C and the Rust that `baretensor compile` writes, used as firmware uses them.
 
 GENERATED := build/generated
-# The library that `host-tools` builds.
-HOST_RLIB = -L $(DEBUG_FOLDER)/deps --extern baretensor=$(DEBUG_FOLDER)/libbaretensor.rlib
 
 $(GENERATED)/models.stamp: tests/generated/models.rs tests/cli/models.rs $(TOOL)
 	@mkdir -p $(GENERATED)/models

@@ -1,6 +1,8 @@
 # The host's tools, against live NumPy and PyTorch.
 
 DEBUG_FOLDER := $(or $(CARGO_TARGET_DIR),target)/debug
+# rustc's options for the library that `host-tools` builds.
+HOST_RLIB := -L $(abspath $(DEBUG_FOLDER))/deps --extern baretensor=$(abspath $(DEBUG_FOLDER))/libbaretensor.rlib
 
 # Naming a test brings in the dev-dependencies' features, so this shares the build of `cargo test`.
 .PHONY: host-tools
@@ -15,8 +17,7 @@ $(TOOL): host-tools
 
 build/host/libbridge.so: tests/exchange/bridge.rs host-tools
 	@mkdir -p $(@D)
-	@rustc --edition 2024 --crate-type cdylib -D warnings -Cstrip=debuginfo -L $(DEBUG_FOLDER)/deps \
-	  --extern baretensor=$(DEBUG_FOLDER)/libbaretensor.rlib $< -o $@
+	@rustc --edition 2024 --crate-type cdylib -D warnings -Cstrip=debuginfo $(HOST_RLIB) $< -o $@
 
 .PHONY: check-exchange
 check-exchange: build/host/libbridge.so setup-oracle

@@ -8,5 +8,4 @@ manual_tools = $2_C='$($1.cc)' $2_CPP='$($1.cxx)' $2_LINK='$(CURDIR)/$(call arch
 check-manual: $(TOOL) $(foreach board,host m4,$(call archive,$(board),$(CHECK_FEATURES))) setup-c++ setup-arm-c++ setup-cmake
 	@cd tests/manual && python3 -B -m unittest --quiet
 	@TOOL=$(TOOL) $(call manual_tools,host,HOST) $(call manual_tools,m4,M4) M4_RUN='$(m4.run)' \
-	  RUST_LINK='-L $(abspath $(DEBUG_FOLDER))/deps --extern baretensor=$(abspath $(DEBUG_FOLDER))/libbaretensor.rlib' \
-	  python3 -B tests/manual/check.py $(SAMPLE)
+	  RUST_LINK='$(HOST_RLIB)' python3 -B tests/manual/check.py $(SAMPLE)

@@ -20,6 +20,5 @@ check-release-names: host-tools
 	@awk '!/^#/ { for (at = 2; at <= NF; at++) print "//! [" $$1 "::" $$at "]\n//!" }' tests/release/names.txt \
 	  >build/release-names/names.rs
 	@echo 'extern crate baretensor;' >>build/release-names/names.rs
-	@rustdoc --edition 2024 -D warnings -L $(DEBUG_FOLDER)/deps --extern baretensor=$(DEBUG_FOLDER)/libbaretensor.rlib \
-	  build/release-names/names.rs -o build/release-names
+	@rustdoc --edition 2024 -D warnings $(HOST_RLIB) build/release-names/names.rs -o build/release-names
 	@echo "every public name of the release is still there"

@@ -2,6 +2,7 @@
 
 use super::text::about;
 use super::{Result, output};
+use crate::format::wire::crc::Crc;
 use std::format;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ const ARCHIVE: &str = "libbaretensor.a";
 
 /// An archive has no room for `compile`'s mark, so the header beside it starts with this line, which identifies both.
 fn stamp(archive: &[u8]) -> String {
-    let crc = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(archive);
+    let crc = Crc::of(archive);
     format!("/* {}, with the {ARCHIVE} whose CRC-32 is {crc:08x}. */\n", output::GENERATED_MARK)
 }
 
